@@ -1,0 +1,137 @@
+"""What travels on the wire. `at` belongs to the envelope, so it is passed beside a message."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from attrs import define, field, frozen
+
+SWITCH_TASK = "switch_work_task"
+QUERY_CONTEXT = "query_game_context"
+
+# Maid's UUID -> item key -> new value, or None to drop the key. Plain dicts: this is the hot path.
+Changes = dict[str, dict[str, Any]]
+
+
+class Code(StrEnum):
+    """What a mod may answer to a command."""
+
+    OK = "OK"
+    NO_CHANGE = "NO_CHANGE"
+    MISSING_REQUIRED_ITEM = "MISSING_REQUIRED_ITEM"
+    PARTIAL_OK = "PARTIAL_OK"
+    EXPIRED = "EXPIRED"
+    REJECTED = "REJECTED"
+    UNKNOWN = "UNKNOWN"
+
+
+@define
+class Maid:
+    """The one mutable record: deltas are merged into `values` in place."""
+
+    name: str
+    owner: str | None
+    values: dict[str, str]
+
+    def copy(self) -> "Maid":
+        return Maid(self.name, self.owner, dict(self.values))
+
+
+@frozen
+class Item:
+    key: str
+    label: str
+
+
+@frozen
+class Category:
+    id: str
+    summary: str
+    prompt: bool
+    items: tuple[Item, ...]
+    interval_ms: int | None = None
+
+
+@frozen
+class Task:
+    id: str
+    summary: str | None = None
+
+
+@frozen
+class Tool:
+    name: str
+    summary: str
+    parameters: Mapping[str, Any]
+
+
+@frozen
+class Hello:
+    mod: str
+
+
+@frozen(slots=False)
+class Catalog:
+    categories: tuple[Category, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    tools: tuple[Tool, ...] = ()
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(item.key for category in self.categories for item in category.items)
+
+
+@frozen
+class Snapshot:
+    seq: int
+    tick: int
+    maids: dict[str, Maid]
+    last: bool
+
+
+@frozen
+class Delta:
+    seq: int
+    tick: int
+    add: dict[str, Maid] = field(factory=dict)
+    set: Changes = field(factory=dict)
+    remove: dict[str, str] = field(factory=dict)
+    # Not on the wire: the decoder has seen that every string is UTF-8 and short enough for a value.
+    sound_strings: bool = field(default=False, eq=False)
+
+
+@frozen
+class Heartbeat:
+    seq: int
+    tick: int
+
+
+@frozen
+class Result:
+    id: str
+    code: Code
+    text: str | None = None
+
+
+@frozen
+class Other:
+    """A frame of a type from a later version. Only its `at` counts."""
+
+
+@frozen
+class Resync:
+    pass
+
+
+@frozen
+class Command:
+    id: str
+    maid: str
+    tool: str
+    args: Mapping[str, Any]
+    deadline: int
+
+
+FromMod = Hello | Catalog | Snapshot | Delta | Heartbeat | Result | Other
+FromDaemon = Resync | Command

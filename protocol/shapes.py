@@ -1,0 +1,122 @@
+"""Checks of a decoded frame's fields. Nothing is coerced, and every error names the field."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from protocol.errors import ProtocolError
+from protocol.limits import MAX_DEPTH, MAX_ITEMS, MAX_TASKS, MAX_TOOLS
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Category, Item, Maid, Task, Tool
+
+T = TypeVar("T")
+Fields = dict[str, Any]
+
+_NAMES = {str: "a string", int: "an integer", bool: "a boolean", dict: "a map", list: "an array"}
+
+
+def required(fields: Fields, name: str, kind: type[T], where: str) -> T:
+    value = fields.get(name)
+    if type(value) is not kind:  # Not isinstance: true is no integer.
+        raise ProtocolError(f"{where}.{name} must be {_NAMES[kind]}")
+    return value
+
+
+def optional(fields: Fields, name: str, kind: type[T], where: str) -> T | None:
+    return None if fields.get(name) is None else required(fields, name, kind, where)
+
+
+def entries(fields: Fields, name: str, where: str) -> Iterator[tuple[Fields, str]]:
+    """The maps in an array, each with its place."""
+    for index, entry in enumerate(required(fields, name, list, where)):
+        place = f"{where}.{name}[{index}]"
+        if type(entry) is not dict:
+            raise ProtocolError(f"{place} must be a map")
+        yield entry, place
+
+
+def check_map(value: Any, kind: type, where: str) -> None:
+    """Check a map from UUIDs to things of one kind."""
+    for key, entry in value.items():
+        if type(key) is not str:
+            raise ProtocolError(f"{where} has a key that is not a string")
+        if type(entry) is not kind:
+            raise ProtocolError(f"{where}[{key[:36]}] must be {_NAMES[kind]}")
+
+
+def check_json(value: Any, where: str, depth: int = 0) -> None:
+    """Schemas and arguments are passed on as JSON, which holds less than msgpack does."""
+    if depth > MAX_DEPTH:
+        raise ProtocolError(f"{where} is nested more than {MAX_DEPTH} deep")
+    if isinstance(value, dict):
+        if not all(type(key) is str for key in value):
+            raise ProtocolError(f"{where} has a key that is not a string")
+        value = list(value.values())
+    if isinstance(value, list):
+        for entry in value:
+            check_json(entry, where, depth + 1)
+    elif isinstance(value, bytes) or (isinstance(value, float) and not math.isfinite(value)):
+        raise ProtocolError(f"{where} holds a value that JSON cannot")
+
+
+def parse_maids(maids: Fields, where: str) -> dict[str, Maid]:
+    """The values inside are left to `protocol.values`, which forgives."""
+    check_map(maids, dict, where)
+    parsed = {}
+    for uuid, maid in maids.items():
+        place = f"{where}[{uuid[:36]}]"
+        parsed[uuid] = Maid(
+            required(maid, "name", str, place),
+            optional(maid, "owner", str, place),
+            required(maid, "values", dict, place),
+        )
+    return parsed
+
+
+def parse_catalog(fields: Fields) -> Catalog:
+    categories = tuple(_category(*entry) for entry in entries(fields, "categories", "catalog"))
+    tasks = tuple(
+        Task(required(task, "id", str, place), optional(task, "summary", str, place))
+        for task, place in entries(fields, "tasks", "catalog")
+    )
+    tools = tuple(
+        _tool(tool, place)
+        for tool, place in entries(fields, "tools", "catalog")
+        if tool.get("name") not in (SWITCH_TASK, QUERY_CONTEXT)
+    )
+    _check_names("items", [item.key for category in categories for item in category.items], MAX_ITEMS)
+    _check_names("categories", [category.id for category in categories], len(categories))
+    _check_names("tasks", [task.id for task in tasks], MAX_TASKS)
+    _check_names("tools", [tool.name for tool in tools], MAX_TOOLS)
+    return Catalog(categories, tasks, tools)
+
+
+def _category(fields: Fields, where: str) -> Category:
+    interval = optional(fields, "interval_ms", int, where)
+    if interval is not None and interval < 0:
+        raise ProtocolError(f"{where}.interval_ms must not be negative")
+    return Category(
+        required(fields, "id", str, where),
+        required(fields, "summary", str, where),
+        required(fields, "prompt", bool, where),
+        tuple(
+            Item(required(item, "key", str, place), required(item, "label", str, place))
+            for item, place in entries(fields, "items", where)
+        ),
+        interval,
+    )
+
+
+def _tool(fields: Fields, where: str) -> Tool:
+    parameters = required(fields, "parameters", dict, where)
+    check_json(parameters, f"{where}.parameters")
+    return Tool(required(fields, "name", str, where), required(fields, "summary", str, where), parameters)
+
+
+def _check_names(what: str, names: list[str], limit: int) -> None:
+    if len(names) > limit:
+        raise ProtocolError(f"catalog has more than {limit} {what}")
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise ProtocolError(f"catalog has {name[:60]!r} twice among its {what}")
+        seen.add(name)
