@@ -1,0 +1,98 @@
+"""A blocking client of the debug socket. It imports little, so that the CLI starts fast."""
+
+import json
+import socket
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, Self
+
+from bridge import paths
+from bridge.errors import MaidlinkError, NoAnswer, NoDaemon, TooLarge
+from bridge.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT
+
+PATIENCE = 10.0
+# Methods that wait for the game or for plugins, for as long as the daemon's config says.
+_SLOW = ("call", "turn")
+
+
+class DaemonError(MaidlinkError):
+    """The daemon's own refusal, with its `data`."""
+
+
+class Client:
+    """One connection. With no path: the user's runtime folder, then the system service's."""
+
+    def __init__(self, path: str | None = None) -> None:
+        tried = []
+        for place in [path] if path else _default_paths():
+            self._socket = socket.socket(socket.AF_UNIX)
+            self._socket.settimeout(PATIENCE)
+            try:
+                self._socket.connect(place)
+            except OSError as error:
+                self._socket.close()
+                if isinstance(error, PermissionError):
+                    raise NoDaemon(
+                        f"permission denied on {place}; join the daemon's group "
+                        "(sudo usermod -aG maidlink $USER), then log in again"
+                    ) from None
+                usual = isinstance(error, FileNotFoundError | ConnectionRefusedError)
+                tried.append(place if usual else f"{place} ({error.strerror or error})")
+            else:
+                self._lines = self._socket.makefile("rb")
+                return
+        raise NoDaemon(f"no daemon is running: looked for its socket at {' and '.join(tried)}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc: object) -> None:
+        self._lines.close()
+        self._socket.close()
+
+    def ask(self, method: str, /, **params: Any) -> Any:
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        line = json.dumps(request, ensure_ascii=False).encode(errors="replace")
+        if len(line) > MAX_REQUEST_BYTES:
+            raise TooLarge("the request is larger than 1 MiB")
+        self._socket.settimeout(PATIENCE + MAX_TIMEOUT * (method in _SLOW))
+        with suppress(OSError):  # The daemon may have said why before it closed.
+            self._socket.sendall(line + b"\n")
+        reply = self._read()
+        if "error" in reply:
+            raise DaemonError(reply["error"]["message"], **reply["error"]["data"])
+        return reply["result"]
+
+    def call(self, **params: Any) -> Any:
+        """As `ask("call")`, but a lost answer is the outcome UNKNOWN: the game may have acted."""
+        try:
+            return self.ask("call", **params)
+        except NoAnswer as error:
+            text = f"The outcome is unknown: {error}. Check her state before you claim anything."
+            return {"code": "UNKNOWN", "text": text}
+
+    def events(self) -> Iterator[Any]:
+        """The notifications that follow `watch` or `trace`."""
+        self._socket.settimeout(None)
+        while True:
+            yield self._read()["params"]
+
+    def _read(self) -> Any:
+        try:
+            line = self._lines.readline()
+            if not line.endswith(b"\n"):
+                raise NoAnswer("the daemon closed the connection")
+            reply = json.loads(line)
+        except OSError as error:
+            raise NoAnswer(f"the daemon did not answer ({error.strerror or error})") from None
+        except ValueError:
+            reply = None
+        if not isinstance(reply, dict) or reply.get("jsonrpc") != "2.0":
+            raise NoAnswer("what listens on that socket is not maidlink")
+        return reply
+
+
+def _default_paths() -> Iterator[str]:
+    with suppress(OSError):  # There may be no runtime folder that is safe to use.
+        yield paths.user_socket()
+    yield paths.SYSTEM_SOCKET

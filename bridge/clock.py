@@ -1,0 +1,18 @@
+"""The clock that ages are measured on."""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+Clock = Callable[[], float]
+
+
+def system_clock() -> Clock:
+    """A monotonic clock that runs on while the machine sleeps, which Trio's does not.
+
+    On Trio's clock, state from before a night's suspend would look seconds old.
+    """
+    if sys.platform == "linux":
+        return partial(time.clock_gettime, time.CLOCK_BOOTTIME)
+    return partial(time.clock_gettime, time.CLOCK_MONOTONIC)  # On macOS this one counts sleep.

@@ -1,0 +1,137 @@
+"""Values as people type them. Each raises a `ValueError` whose text follows the key's name."""
+
+import math
+import re
+import uuid
+from urllib.parse import urlsplit
+
+from bridge.config.files import name_look_alike
+from bridge.config.settings import MAIDBRIDGE, NATIVE, Address
+
+_SECONDS = {"": 1.0, "ms": 0.001, "毫秒": 0.001, "m": 60.0, "min": 60.0}
+_SECONDS |= dict.fromkeys(("s", "sec", "secs", "second", "seconds", "秒"), 1.0)
+_SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def _plain(text: str) -> str:
+    if advice := name_look_alike(text):
+        raise ValueError(advice)
+    return text
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("must be text; put it between quotes")
+    value = value.strip().strip("\u200b\ufeff").strip()
+    if "\0" in value:
+        raise ValueError("holds a NUL character; remove it")
+    return value
+
+
+def name(value: object) -> str:
+    """Of a server or a client. It becomes part of paths and of `<server>/<maid>`."""
+    value = text(value)
+    if not re.fullmatch(r"\w[\w.-]{0,63}", value):
+        raise ValueError("must be a name of 1 to 64 letters, digits, '_', '-' or '.'")
+    return value
+
+
+def boolean(value: object) -> bool:
+    truth = _TRUTH.get(str(value).strip().lower())
+    if truth is None:
+        raise ValueError("must be true or false")
+    return truth
+
+
+def number(value: object, low: float, high: float) -> float:
+    typed = _plain(str(value))
+    try:
+        found = float(typed)
+    except ValueError:
+        found = math.nan
+    if not low <= found <= high:
+        raise ValueError(f"must be a number from {low:g} to {high:g}")
+    return found
+
+
+def seconds(value: object, low: float, high: float) -> float:
+    found = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*(\w*)", _plain(str(value)).strip().lower())
+    amount = float(found[1]) * _SECONDS.get(found[2], math.nan) if found else math.nan
+    if not low <= amount <= high:
+        raise ValueError(f'must be a time from {low:g} to {high:g} seconds, such as 2, "2s" or "500ms"')
+    return amount
+
+
+def choice(value: object, *choices: str) -> str:
+    value = _plain(text(value)).lower()
+    if value not in choices:
+        raise ValueError("must be " + " or ".join(f'"{each}"' for each in choices))
+    return value
+
+
+def token(value: object) -> str:
+    value = text(value)
+    if name_look_alike(value):
+        raise ValueError("has full-width quotes or punctuation; a token is plain ASCII (请改用半角符号)")
+    if not (value.isascii() and value.isprintable()) or len(value) > 4096:
+        raise ValueError("must be one line of ASCII, 4096 characters at most, to fit an HTTP header")
+    return value
+
+
+def player_or_maid_id(value: object) -> str:
+    value = _plain(text(value))
+    try:
+        return str(uuid.UUID(value))
+    except ValueError:
+        raise ValueError('must be a UUID, such as "00000000-0000-4000-8000-000000000001"') from None
+
+
+def address(value: object) -> Address:
+    """`host:port`. A port alone is on loopback."""
+    typed = _plain(str(value) if type(value) is int else text(value))
+    typed = re.sub(r"^\w+://|/$|\s", "", typed)
+    found = re.fullmatch(r"(?:(?:\[([0-9a-fA-F:.]+)\]|([\w.-]*)):)?(\d{1,5})", typed, re.ASCII)
+    if not found or int(found[3]) > 65535:
+        raise ValueError('must be a host and a port, such as "127.0.0.1:8767" or "[::1]:8767"')
+    return Address(_host(found[1] or found[2] or "127.0.0.1"), int(found[3]))
+
+
+def _host(host: str) -> str:
+    try:
+        host.encode("idna")
+    except UnicodeError:
+        raise ValueError("has a host name with an empty or overlong part") from None
+    return host
+
+
+def url(value: object) -> str:
+    typed = re.sub(r"\s*([:/])\s*", r"\1", _plain(text(value)))
+    example = 'such as "ws://127.0.0.1:8765/maidbridge"'
+    try:
+        parts = urlsplit(typed if "://" in typed else f"ws://{typed}")
+        port = parts.port
+    except ValueError:
+        raise ValueError(f"has a bad host or port; it must be a URL {example}") from None
+    if parts.scheme not in _SCHEMES or not parts.hostname or port == 0 or re.search(r"[\s\\]", typed):
+        raise ValueError(f"must be a ws:// or wss:// URL, {example}")
+    if "@" in parts.netloc or not typed.isprintable():
+        raise ValueError("must hold no user name, password or control character; a secret goes in token")
+    _host(parts.hostname)
+    if parts.path.rstrip("/").lower() == "/maidbridge":
+        # MaidBridge takes a trailing slash or a query for a wrong token.
+        if parts.query:
+            raise ValueError("must end in /maidbridge, with no ?query; the secret goes in token")
+        parts = parts._replace(path="/maidbridge")
+    return parts._replace(scheme=_SCHEMES[parts.scheme], netloc=parts.netloc.lower(), fragment="").geturl()
+
+
+def dialect_of(url: str | None) -> str:
+    return MAIDBRIDGE if url and urlsplit(url).path == "/maidbridge" else NATIVE
+
+
+def proxy(value: object) -> str:
+    value = _plain(text(value))
+    if not re.fullmatch(r"https?://[^/\s]+/?", value):
+        raise ValueError('must be the URL of an HTTP proxy, such as "http://127.0.0.1:7890"')
+    return value

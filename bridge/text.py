@@ -1,0 +1,69 @@
+"""Makes text from a game, a player or a plugin safe for a prompt, a log or a terminal."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MAX_INLINE = 2000
+
+_TAG_START = re.compile(
+    r"<(?=[\s/\u200b-\u200f\u2060\ufeff]*+(?:plugin_runtime_)?context(?![a-z0-9_]))", re.IGNORECASE
+)
+_COLOUR_CODE = re.compile("§[0-9a-z]?", re.IGNORECASE)
+_BREAK = re.compile("\r\n|[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+# Terminal controls, characters that reorder or hide text, and halves of surrogate pairs.
+_CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff"
+_CONTROL = re.compile(f"[{_CONTROLS}]")
+
+
+def defuse(text: str) -> str:
+    """Keep text from opening or closing the two tags that the model trusts. Nothing else changes."""
+    return _TAG_START.sub("&lt;", text) if "<" in text else text
+
+
+def cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}… [{len(text) - limit} more characters cut]"
+
+
+def one_line(text: str, limit: int = MAX_INLINE) -> str:
+    """For logs and tables: no line breaks, colour codes or control characters, and a bounded length."""
+    if not text.isprintable() or "§" in text:
+        text = _COLOUR_CODE.sub("", _CONTROL.sub("", _BREAK.sub(" ", text)))
+    return cut(text, limit)
+
+
+def inline(text: str, limit: int = MAX_INLINE) -> str:
+    """For a line of a prompt. Defusing comes last, since removing a character could form a tag."""
+    if text.isprintable() and "§" not in text and "<" not in text and len(text) <= limit:
+        return text
+    return defuse(one_line(text, limit))
+
+
+def joined(text: str) -> str:
+    """A summary as one line, without the indentation of the lines that it had."""
+    return inline(" ".join(text.split()))
+
+
+def escape_controls(text: str) -> str:
+    """For whole texts and JSON on a terminal: lines stay, and controls become JSON's escapes."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def name_key(name: str) -> str:
+    """What is compared when a name is looked up: case, width, colour and spacing do not count."""
+    return " ".join(unicodedata.normalize("NFKC", one_line(name, 256)).casefold().split())
+
+
+def listed(names: Iterable[str], most: int = 64) -> str:
+    """Choices, for an error message."""
+    names = list(names)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return (", ".join(inline(name, 200) for name in names[:most]) or "none") + more
+
+
+def duration(seconds: float) -> str:
+    """Coarse on purpose: the fewer ways a prompt can differ, the more often its cache hits."""
+    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{int(seconds // size)} {unit}"
+    return f"{seconds:.0f} s"
