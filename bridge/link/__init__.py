@@ -1,0 +1,1 @@
+"""Connections to games. `link` keeps one alive; `native` and `maidbridge` are its dialects."""

@@ -1,0 +1,128 @@
+"""One game server: its mirror, and whichever connection feeds it now."""
+
+import logging
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from random import Random
+
+import trio
+
+from bridge.config.settings import ServerConfig
+from bridge.errors import LinkError, first_leaf
+from bridge.link.native import NativeSession
+from bridge.link.session import Session
+from bridge.link.trace import hide_token
+from bridge.mirror.mirror import Mirror
+from bridge.text import one_line
+from bridge.transport.backoff import Backoff
+from bridge.transport.wire import Wire
+from protocol.errors import ProtocolError
+from protocol.limits import CLOSE_GOING_AWAY, CLOSE_REPLACED
+
+log = logging.getLogger(__name__)
+
+Dialer = Callable[[ServerConfig], AbstractAsyncContextManager[Wire]]
+
+# Going stale is the one change of state that no frame announces.
+NOTICE_EVERY = 0.5
+
+
+class Link:
+    def __init__(self, config: ServerConfig, mirror: Mirror, dial: Dialer, random: Random) -> None:
+        self.config = config
+        self.mirror = mirror
+        self.session: Session | None = None
+        self.last_error: str | None = None
+        self.on_state: Callable[[Link, str], None] = lambda link, state: None
+        self.on_frame: Callable[[Link, str, bytes | str], None] = lambda link, direction, data: None
+        self._dial, self._backoff = dial, Backoff(random)
+        self._life = trio.CancelScope()
+        self._connection = trio.CancelScope()
+        self._noticed = mirror.state()
+        self._live_since: float | None = None
+        self._longest_live = 0.0
+        mirror.on_step = self._notice_state
+
+    async def run(self) -> None:
+        """Keep the link up until `stop`."""
+        with self._life:
+            async with trio.open_nursery() as nursery:
+                if self.config.url:
+                    nursery.start_soon(self._keep_dialling)
+                while True:
+                    await trio.sleep(NOTICE_EVERY)
+                    self._notice_state()
+
+    def stop(self) -> None:
+        """The mirror is free for another link as soon as this returns."""
+        self._life.cancel()
+        self._release()
+
+    async def _keep_dialling(self) -> None:
+        while True:
+            self._longest_live = 0.0
+            try:
+                async with self._dial(self.config) as wire:
+                    await self.attach(wire)
+            except Exception as error:
+                self._failed(error)
+            await trio.sleep(self._backoff.next_delay(self._longest_live))
+
+    async def attach(self, wire: Wire) -> None:
+        """Serve a connection to its end, whoever dialled. It replaces any older one."""
+        code, reason = CLOSE_GOING_AWAY, "the daemon is stopping or has a new config"
+        session = None
+        try:
+            if self._life.cancel_called:
+                return
+            self._connection.cancel()
+            with trio.CancelScope() as self._connection:
+                self.session = session = self._open_session(wire)
+                self.mirror.counters["connects"] += 1
+                self._notice_state()
+                await session.run()
+            if not self._life.cancel_called:
+                code, reason = CLOSE_REPLACED, "replaced by a newer connection"
+        except Exception as error:  # Even a fault of ours costs only this connection.
+            cause = first_leaf(error)
+            code = cause.code if isinstance(cause, ProtocolError) else CLOSE_GOING_AWAY
+            reason = self._failed(error)
+        finally:
+            if self.session is session:
+                self._release()
+            await wire.close(code, reason)
+
+    def _open_session(self, wire: Wire) -> Session:
+        def on_frame(direction: str, data: bytes | str) -> None:
+            self.on_frame(self, direction, data)
+
+        return NativeSession(wire, self.mirror, on_frame)
+
+    def _release(self) -> None:
+        self._connection.cancel()
+        if self.session:
+            self.session = None
+            self.mirror.disconnect()
+            self._notice_state()
+
+    def _failed(self, error: Exception) -> str:
+        cause = first_leaf(error)
+        expected = isinstance(cause, LinkError | ProtocolError)
+        text = str(cause) if expected else f"internal error: {cause!r}"
+        self.last_error = text = one_line(hide_token(text, self.config.token), 500)
+        self.mirror.counters["errors"] += 1
+        log.warning("%s: %s", self.config.name, text, exc_info=None if expected else error)
+        return text
+
+    def _notice_state(self) -> None:
+        """Report the state if it is new."""
+        state, now = self.mirror.state(), self.mirror.clock()
+        if state == self._noticed:
+            return
+        if self._live_since is not None:
+            self._longest_live = max(self._longest_live, now - self._live_since)
+        self._live_since = now if state == "live" else None
+        maids = f", {len(self.mirror.maids)} maids" if state == "live" else ""
+        log.info("%s: %s -> %s%s", self.config.name, self._noticed, state, maids)
+        self._noticed = state
+        self.on_state(self, state)

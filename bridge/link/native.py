@@ -1,0 +1,120 @@
+"""One connection in our own dialect, `maidlink.v1`."""
+
+import logging
+from collections.abc import Callable, Mapping
+from itertools import count
+from typing import Any
+
+import trio
+from attrs import define, field
+
+from bridge.link.session import BUSY, INVALID, OFFLINE, Outcome
+from bridge.mirror.mirror import Mirror
+from bridge.text import one_line
+from bridge.transport.outbox import Letter, Outbox
+from bridge.transport.wire import Wire
+from protocol.codec import decode_from_mod, encode
+from protocol.limits import MAX_COMMANDS, MAX_MESSAGE_BYTES
+from protocol.messages import Code, Command, Result, Resync
+
+log = logging.getLogger(__name__)
+
+TIMER_EVERY = 0.25
+# Ids never repeat in a process, so a late answer cannot be taken for another command's.
+_ids = count(1)
+
+
+@define
+class _Waiting:
+    letter: Letter
+    scope: trio.CancelScope  # Cancelled to wake the caller.
+    result: Result | None = field(default=None, init=False)
+
+
+class NativeSession:
+    def __init__(self, wire: Wire, mirror: Mirror, on_frame: Callable[[str, bytes | str], None]) -> None:
+        self._wire, self._mirror, self._on_frame = wire, mirror, on_frame
+        self._receiver = mirror.connect()
+        self._outbox = Outbox(wire, 2 * MAX_COMMANDS, lambda data: on_frame("out", data))
+        self._waiting: dict[str, _Waiting] = {}
+        self._ended = False
+
+    async def run(self) -> None:
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._outbox.run)
+                nursery.start_soon(self._keep_time)
+                while True:
+                    self._receive(await self._wire.recv())
+        finally:
+            self._ended = True
+            # Callers whose command was sent wait on: until its deadline, it may still start.
+            for waiting in self._waiting.values():
+                if not waiting.letter.sent:
+                    waiting.scope.cancel()
+
+    def _receive(self, data: bytes | str) -> None:
+        if not self._mirror.is_fed_by(self._receiver):
+            return  # This connection has been replaced or stopped, and is about to be cancelled.
+        self._on_frame("in", data)
+        if decoded := decode_from_mod(data):
+            message, at = decoded
+            if gap := self._mirror.feed(message, at):
+                log.warning("%s: out of step: %s", self._mirror.server, gap.reason)
+                self._send_resync()
+            if type(message) is Result:
+                self._answer(message)
+
+    def _answer(self, result: Result) -> None:
+        waiting = self._waiting.get(result.id)
+        if waiting and waiting.letter.sent and not waiting.result:
+            waiting.result = result
+            waiting.scope.cancel()
+        else:
+            self._mirror.counters["late_results"] += 1
+            log.warning("%s: dropped the result %s, which nobody waits for", self._mirror.server, result.code)
+
+    async def _keep_time(self) -> None:
+        while True:
+            await trio.sleep(TIMER_EVERY)
+            self._receiver.check_alive(self._mirror.clock())
+            self._send_resync()
+
+    def _send_resync(self) -> None:
+        if self._receiver.resync_due(self._mirror.clock()):
+            self._mirror.counters["resyncs"] += 1
+            self._outbox.put(encode(Resync()))
+
+    def resync(self) -> None:
+        self._receiver.want_resync()
+        self._send_resync()
+
+    async def command(self, uuid: str, tool: str, args: Mapping[str, Any], timeout: float) -> Outcome:
+        if len(self._waiting) >= MAX_COMMANDS:
+            return Outcome(BUSY, f"Not sent: {MAX_COMMANDS} commands are already waiting for the game.")
+        id = str(next(_ids))
+        data = encode(
+            Command(id, uuid, tool, args, self._receiver.clock.deadline(self._mirror.clock(), timeout))
+        )
+        if len(data) > MAX_MESSAGE_BYTES:
+            return Outcome(INVALID, "Not sent: the arguments are too large.")
+        waiting = _Waiting(self._outbox.put(data), trio.CancelScope(deadline=trio.current_time() + timeout))
+        self._waiting[id] = waiting
+        try:
+            with waiting.scope:
+                await trio.sleep_forever()
+        finally:
+            del self._waiting[id]
+            self._outbox.withdraw(waiting.letter)
+
+        if waiting.result:
+            return Outcome(waiting.result.code, waiting.result.text)
+        if not waiting.letter.sent:
+            if self._ended:
+                return Outcome(OFFLINE, "Not sent: the link to the game went down.")
+            return Outcome(BUSY, "Not sent: the game is not reading its link.")
+        what = "The link dropped before the game answered" if self._ended else f"No answer in {timeout:g} s"
+        return Outcome(Code.UNKNOWN, f"{what}. The command may or may not have run; it will not start later.")
+
+    def problems(self) -> list[str]:
+        return [f"the key {one_line(key)} {flaw}" for key, flaw in self._receiver.flaws.items()]

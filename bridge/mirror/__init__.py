@@ -1,0 +1,1 @@
+"""Each server's maids, present and departed, and how fresh their values are. No I/O."""

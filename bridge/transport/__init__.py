@@ -1,0 +1,1 @@
+"""Websockets as the daemon, the simulator and `check` all use them. It knows no dialect."""

@@ -1,0 +1,111 @@
+"""Accepts connections."""
+
+import hmac
+import logging
+import os
+import socket
+import ssl
+from collections.abc import Awaitable, Callable
+
+import trio
+from websockets.http11 import Request, Response
+from websockets.trio.server import ServerConnection, serve
+from websockets.typing import Subprotocol
+
+from bridge.config.settings import Address
+from bridge.errors import Unavailable, first_leaf
+from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
+from protocol.limits import MAX_MESSAGE_BYTES, SUBPROTOCOL
+
+HANDSHAKE_TIMEOUT = 5.0
+MAX_CONNECTIONS = 128
+
+# websockets logs a traceback for each port scan, and headers (so tokens) when debugging.
+logging.getLogger("websockets").setLevel(logging.CRITICAL)
+
+
+async def open_listeners(address: Address) -> list[trio.SocketListener]:
+    """Trio sets SO_REUSEADDR, so a restart can bind at once."""
+    try:
+        return await trio.open_tcp_listeners(address.port, host=address.host)
+    except OSError as outer:
+        error = first_leaf(outer.__cause__ or outer)
+        errno = getattr(error, "errno", None)
+        why = os.strerror(errno) if errno and not isinstance(error, socket.gaierror) else error
+        raise Unavailable(f"cannot listen on {address}: {why}", errno=errno) from None
+
+
+def bound_address(listeners: list[trio.SocketListener]) -> Address:
+    host, port, *_ = listeners[0].socket.getsockname()
+    return Address(host, port)
+
+
+def bearer_is(header: str, token: str) -> bool:
+    scheme, _, given = header.partition(" ")
+    same = hmac.compare_digest(given.strip().encode(errors="replace"), token.encode())
+    return same and scheme.lower() == "bearer"
+
+
+def authorization(request: Request) -> str:
+    return next(iter(request.headers.get_all("Authorization")), "")
+
+
+async def serve_websockets(
+    listeners: list[trio.SocketListener],
+    handler: Callable[[Wire, Request], Awaitable[None]],
+    admit: Callable[[Request], bool] = lambda request: True,
+    *,
+    native: bool = True,
+    tls: ssl.SSLContext | None = None,
+) -> None:
+    """Run `handler` for each connection. A request that `admit` refuses gets 401, with no upgrade."""
+
+    def check(connection: ServerConnection, request: Request) -> Response | None:
+        if admit(request):
+            return None
+        response = connection.respond(401, "The token or the server's name is wrong.\n")
+        response.headers["WWW-Authenticate"] = "Bearer"
+        return response
+
+    async def run(connection: ServerConnection) -> None:
+        assert connection.request is not None
+        try:
+            await handler(WebSocket(connection), connection.request)
+        finally:
+            connection.nursery.cancel_scope.cancel()  # Its reader may have paused on a full queue.
+
+    await serve(
+        run,
+        listeners=[LimitedListener(listener, MAX_CONNECTIONS) for listener in listeners],  # type: ignore[misc]
+        ssl=tls,
+        subprotocols=[Subprotocol(SUBPROTOCOL)] if native else None,
+        compression=None,
+        process_request=check,
+        server_header=None,
+        open_timeout=HANDSHAKE_TIMEOUT,
+        close_timeout=CLOSE_TIMEOUT,
+        ping_interval=None,
+        max_size=MAX_MESSAGE_BYTES,
+        max_queue=READ_AHEAD,
+    )
+
+
+class LimitedListener(trio.abc.Listener[trio.SocketStream]):
+    """Drops connections past a limit, so that strangers cannot use up the file descriptors."""
+
+    def __init__(self, listener: trio.SocketListener, limit: int) -> None:
+        self.socket = listener.socket
+        self._listener, self._limit = listener, limit
+        self._open: list[trio.SocketStream] = []
+
+    async def accept(self) -> trio.SocketStream:
+        while True:
+            stream = await self._listener.accept()
+            self._open = [each for each in self._open if each.socket.fileno() != -1]
+            if len(self._open) < self._limit:
+                self._open.append(stream)
+                return stream
+            await stream.aclose()
+
+    async def aclose(self) -> None:
+        await self._listener.aclose()

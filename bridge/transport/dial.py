@@ -1,0 +1,104 @@
+"""Opens a websocket, and says in plain words why that failed."""
+
+import os
+import socket
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import trio
+from websockets.exceptions import InvalidMessage, InvalidStatus, WebSocketException
+from websockets.trio.client import ClientConnection, connect
+from websockets.typing import Subprotocol
+
+from bridge.config.settings import NATIVE, ServerConfig, public_url
+from bridge.config.tls import client_context
+from bridge.errors import ConfigError, LinkError, first_leaf
+from bridge.text import one_line
+from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
+from protocol.limits import MAX_MESSAGE_BYTES, SUBPROTOCOL
+
+OPEN_TIMEOUT = 10.0
+# MaidBridge's list of 20,000 maids takes about 5.5 MB.
+MAX_JSON_BYTES = 8 * 1024 * 1024
+# MaidBridge has no heartbeat, so only pings tell a dead connection from a stalled game.
+PING_EVERY = 10.0
+
+
+@asynccontextmanager
+async def dial(server: ServerConfig) -> AsyncIterator[Wire]:
+    """Leaving the block drops the connection at once. `Wire.close` is the polite way."""
+    failure = None
+    # websockets' reader task waits for ever if it has paused on a full queue, so it is cancelled.
+    # That would swallow an error on its way out, which is therefore carried round.
+    with trio.CancelScope() as scope:
+        async with AsyncExitStack() as stack:
+            connection = await _open(server, stack)
+            try:
+                if server.dialect == NATIVE and connection.subprotocol != SUBPROTOCOL:
+                    raise LinkError(
+                        f"the peer did not agree to the subprotocol {SUBPROTOCOL}; "
+                        "if it is MaidBridge, the URL must end in /maidbridge"
+                    )
+                yield WebSocket(connection)
+            except Exception as error:
+                failure = error
+            finally:
+                scope.cancel()
+    if failure:
+        raise failure
+
+
+async def _open(server: ServerConfig, stack: AsyncExitStack) -> ClientConnection:
+    assert server.url is not None
+    native = server.dialect == NATIVE
+    try:
+        tls = None
+        if server.url.startswith("wss:"):  # Reading the system's certificates takes a while.
+            tls = await trio.to_thread.run_sync(client_context, server.ca_file)
+        opening = connect(
+            server.url,
+            ssl=tls,
+            subprotocols=[Subprotocol(SUBPROTOCOL)] if native else None,
+            additional_headers={"Authorization": f"Bearer {server.token}"} if server.token else None,
+            compression=None,
+            proxy=server.proxy,  # Never the environment's, which is meant for the web.
+            open_timeout=OPEN_TIMEOUT,
+            close_timeout=CLOSE_TIMEOUT,
+            ping_interval=None if native else PING_EVERY,
+            ping_timeout=PING_EVERY,
+            max_size=MAX_MESSAGE_BYTES if native else MAX_JSON_BYTES,
+            max_queue=READ_AHEAD,
+        )
+        return await stack.enter_async_context(opening)
+    except (OSError, ValueError, WebSocketException, trio.BrokenResourceError, ConfigError) as error:
+        raise LinkError(f"cannot connect to {public_url(server.url)}: {_explain(error)}") from None
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, InvalidStatus):
+        status = error.response.status_code
+        hints = {
+            400: f"it may want the subprotocol {SUBPROTOCOL}, which is the native dialect",
+            401: "the token is wrong or missing",
+            403: "the token is wrong or missing",
+            404: "the URL's path is wrong",
+        }
+        return f"HTTP {status}; {hints.get(status, 'it is not a websocket endpoint')}"
+    if isinstance(error, InvalidMessage):
+        return "what listens there gave no HTTP answer; check the port, and ws:// against wss://"
+    if isinstance(error, TimeoutError):
+        return f"no answer within {OPEN_TIMEOUT:.0f} s; check the address and any firewall"
+    if isinstance(error, OSError | trio.BrokenResourceError) and error.__cause__:
+        error = first_leaf(error.__cause__)
+    if isinstance(error, ConnectionRefusedError):
+        return "nothing is listening there (connection refused)"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"its TLS certificate is not trusted ({error.verify_message}); see ca_file"
+    if isinstance(error, ssl.SSLError):
+        return f"TLS failed ({error.reason}); if it has no TLS, use ws://"
+    if isinstance(error, socket.gaierror):
+        return f"the host name is unknown ({error.strerror})"
+    if isinstance(error, OSError) and error.errno:
+        return os.strerror(error.errno)
+    return one_line(str(error), 200) or type(error).__name__

@@ -1,0 +1,57 @@
+"""The one writer of a connection.
+
+Cancelling a send that is half done corrupts the stream. So nobody else sends: callers queue a
+letter and time out on their own, and a write that blocks ends the whole connection.
+"""
+
+from collections import deque
+from collections.abc import Callable
+
+import trio
+from attrs import define
+
+from bridge.errors import LinkError
+from bridge.transport.wire import Wire
+
+WRITE_TIMEOUT = 3.0
+
+
+@define(eq=False)
+class Letter:
+    data: bytes | str
+    sent: bool = False  # From the moment that the write begins.
+
+
+class Outbox:
+    def __init__(self, wire: Wire, limit: int, on_send: Callable[[bytes | str], None] | None = None) -> None:
+        self._wire, self._limit, self._on_send = wire, limit, on_send
+        self._queue: deque[Letter] = deque()
+        self._writer = trio.lowlevel.ParkingLot()
+
+    def __len__(self) -> int:
+        return len(self._queue)
+
+    def put(self, data: bytes | str) -> Letter:
+        """Callers bound what they queue; this limit only backs them up."""
+        if len(self._queue) >= self._limit:
+            raise LinkError("the peer has stopped reading")
+        self._queue.append(letter := Letter(data))
+        self._writer.unpark()
+        return letter
+
+    def withdraw(self, letter: Letter) -> None:
+        if not letter.sent and letter in self._queue:
+            self._queue.remove(letter)
+
+    async def run(self) -> None:
+        while True:
+            while not self._queue:
+                await self._writer.park()
+            letter = self._queue.popleft()
+            letter.sent = True
+            if self._on_send:
+                self._on_send(letter.data)
+            with trio.move_on_after(WRITE_TIMEOUT) as patience:
+                await self._wire.send(letter.data)
+            if patience.cancelled_caught:
+                raise LinkError(f"the peer has stopped reading: a write blocked for {WRITE_TIMEOUT:.0f} s")
