@@ -1,0 +1,145 @@
+"""The loaded plugins: their categories, their injectors, and who is awake in which chat."""
+
+import logging
+from collections.abc import Iterable
+from typing import Any
+
+import trio
+
+from bridge.config.settings import PluginsConfig
+from bridge.errors import Invalid, NotFound
+from bridge.plugins.loader import load_plugin
+from bridge.plugins.plugin import AgentCtx, Getter, Injector, Maid, Plugin, PluginError
+from bridge.plugins.runner import Runner
+from bridge.store.database import Database
+from bridge.store.values import Values
+from bridge.text import inline, listed, one_line
+from protocol.messages import Catalog, Category, Item
+
+log = logging.getLogger(__name__)
+
+BUILT_IN = "bridge.plugins.recent"
+MAX_AWAKE = 10_000  # Pairs of chat and plugin. The one woken longest ago falls asleep first.
+_NOT_LOADED: dict[str, Any] = {
+    "module_name": None,
+    "name": None,
+    "loaded": False,
+    "allow_sleep": False,
+    "turns_left": None,
+    "calls": 0,
+    "failures": 0,
+    "seconds": 0.0,
+}
+
+
+class Host:
+    def __init__(self) -> None:
+        self._runners: dict[str, Runner] = {}
+        self._failed: dict[str, str] = {}
+        self._categories: dict[str, Category] = {}
+        self._getters: dict[str, tuple[Runner, Getter]] = {}
+        self._awake: dict[tuple[str, str], int] = {}
+
+    def load(self, config: PluginsConfig, database: Database) -> None:
+        for source in dict.fromkeys([*config.load, *[BUILT_IN] * config.recent]):
+            try:
+                self._add(Runner(source, load_plugin(source)), database)
+            except PluginError as error:
+                self._failed[source] = one_line(str(error), 500)
+                log.error("the plugin %s failed to load, and is left out: %s", source, error)
+
+    def _add(self, runner: Runner, database: Database) -> None:
+        name, registered = runner.plugin.module_name, runner.plugin._registered
+        for what, taken in (
+            ("module_name", self._runners.keys() & {name}),
+            ("category", self._categories.keys() & registered.categories),
+            ("key", self._getters.keys() & registered.items),
+        ):
+            if taken:
+                raise PluginError(f"the {what} {min(taken)!r} is registered twice: another plugin has it")
+        self._runners[name] = runner
+        runner.plugin.store._values = Values(database, name)
+        for id, (summary, prompt) in registered.categories.items():
+            items = (Item(key, label) for key, (owner, label, _) in registered.items.items() if owner == id)
+            self._categories[id] = Category(id, summary, prompt, tuple(items))
+        self._getters |= {key: (runner, getter) for key, (_, _, getter) in registered.items.items()}
+
+    def categories_beside(self, catalog: Catalog) -> list[Category]:
+        """The plugins' categories, less whatever the game has too."""
+        taken, found = {category.id for category in catalog.categories}, []
+        for category in self._categories.values():
+            if category.id in taken:
+                log.warning("the game has the category %r, so a plugin's of that id is left out", category.id)
+                continue
+            for item in category.items:
+                if item.key in catalog.keys:
+                    log.warning(
+                        "the game has the key %r, so a plugin's item of that key is left out", item.key
+                    )
+            items = tuple(item for item in category.items if item.key not in catalog.keys)
+            found.append(Category(category.id, category.summary, category.prompt, items))
+        return found
+
+    def values(self, keys: Iterable[str], maid: Maid) -> dict[str, str]:
+        found = {}
+        for key in keys:
+            runner, getter = self._getters[key]
+            if (value := runner.read(key, getter, maid)) is not None:
+                found[key] = value
+        return found
+
+    def sleepers(self, chat: str) -> list[Plugin]:
+        return [runner.plugin for runner in self._runners.values() if self._asleep(chat, runner.plugin)]
+
+    def _asleep(self, chat: str, plugin: Plugin) -> bool:
+        return plugin.allow_sleep and (chat, plugin.module_name) not in self._awake
+
+    def wake(self, chat: str, module_name: str, turns: int) -> None:
+        if module_name not in self._runners:
+            raise NotFound(f"no plugin is called '{inline(module_name)}'; there are: {listed(self._runners)}")
+        if not self._runners[module_name].plugin.allow_sleep:
+            raise Invalid(f"the plugin {module_name} never sleeps")
+        self._awake.pop((chat, module_name), None)
+        if turns:
+            self._awake[chat, module_name] = turns
+        if len(self._awake) > MAX_AWAKE:
+            del self._awake[next(iter(self._awake))]
+
+    async def inject(self, ctx: AgentCtx, timeout: float) -> list[tuple[Plugin, str]]:
+        """Run the injectors of all who are awake, at once. This uses up one of their turns."""
+        awake = [runner for runner in self._runners.values() if not self._asleep(ctx.chat_key, runner.plugin)]
+        texts = {runner: dict.fromkeys(runner.plugin._registered.injectors, "") for runner in awake}
+
+        async def run(runner: Runner, name: str, injector: Injector) -> None:
+            texts[runner][name] = (await runner.inject(name, injector, ctx, timeout)).strip()
+
+        async with trio.open_nursery() as nursery:
+            for runner in awake:
+                if turns := self._awake.get((ctx.chat_key, runner.plugin.module_name)):
+                    self.wake(ctx.chat_key, runner.plugin.module_name, turns - 1)
+                for name, injector in runner.plugin._registered.injectors.items():
+                    nursery.start_soon(run, runner, name, injector)
+        blocks = [(runner.plugin, "\n".join(filter(None, texts[runner].values()))) for runner in awake]
+        return [(plugin, text) for plugin, text in blocks if text]
+
+    def describe(self, chat: str | None) -> list[dict[str, Any]]:
+        loaded = [
+            {
+                "module_name": name,
+                "name": runner.plugin.name,
+                "source": runner.source,
+                "loaded": True,
+                "allow_sleep": runner.plugin.allow_sleep,
+                "turns_left": self._awake.get((chat, name), 0)
+                if chat and runner.plugin.allow_sleep
+                else None,
+                "calls": runner.calls,
+                "failures": runner.failures,
+                "seconds": round(runner.seconds, 6),
+                "error": runner.last_error,
+            }
+            for name, runner in self._runners.items()
+        ]
+        return loaded + [
+            _NOT_LOADED | {"source": source, "error": error} for source, error in self._failed.items()
+        ]

@@ -1,0 +1,1 @@
+"""The SQLite file. `database` owns it; `bindings`, `values` and `maids` each own their tables."""
