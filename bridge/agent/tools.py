@@ -1,0 +1,61 @@
+"""Tool schemas, made from catalogs alone. They hold no changing state, so prompt caches hit."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from bridge.text import inline, joined
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Category, Task, Tool
+
+Schema = dict[str, Any]
+
+
+def task_path(task_id: str) -> str:
+    return task_id.split(":", 1)[-1]
+
+
+def on_demand(categories: Iterable[Category]) -> list[Category]:
+    return [category for category in categories if category.items and not category.prompt]
+
+
+def tool_schemas(catalogs: Sequence[Catalog]) -> list[Schema]:
+    """The union of the catalogs' tools. With no catalog, the two that always exist take any id."""
+    categories: dict[str, Category] = {}
+    tasks: dict[str, Task] = {}
+    tools: dict[str, Tool] = {}
+    for catalog in catalogs:
+        for category in on_demand(catalog.categories):
+            categories.setdefault(category.id, category)
+        for task in catalog.tasks:
+            tasks.setdefault(task.id, task)
+        for tool in catalog.tools:
+            tools.setdefault(tool.name, tool)
+
+    schemas = []
+    if categories or not catalogs:
+        about = "Read one category of the maid's game state that is not in the <context> block."
+        choices = {id: category.summary for id, category in categories.items()}
+        schemas.append(_chooser(QUERY_CONTEXT, about, "category_id", "The category to read", choices))
+    if tasks or not catalogs:
+        about = "Change the maid's work task. The result says what really happened: report that."
+        choices = {id: (task.summary or "").strip() or task_path(id) for id, task in tasks.items()}
+        schema = _chooser(SWITCH_TASK, about, "task_id", "The task to switch to", choices)
+        schema["parameters"]["properties"]["entity_id"] = {
+            "type": "integer",
+            "description": "For an attack task only: the id of the nearby entity to attack",
+        }
+        schemas.append(schema)
+    return schemas + [
+        {"name": tool.name, "description": joined(tool.summary), "parameters": tool.parameters}
+        for tool in tools.values()
+    ]
+
+
+def _chooser(name: str, about: str, argument: str, meaning: str, choices: dict[str, str]) -> Schema:
+    choice: Schema = {"type": "string", "description": meaning}
+    if choices:
+        choice["enum"] = list(choices)
+    return {
+        "name": name,
+        "description": about + "".join(f"\n- {inline(id)}: {joined(text)}" for id, text in choices.items()),
+        "parameters": {"type": "object", "properties": {argument: choice}, "required": [argument]},
+    }

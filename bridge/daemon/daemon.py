@@ -1,0 +1,138 @@
+"""The daemon's life in the order that it happens: start, reloads, stop."""
+
+import logging
+import signal
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from random import Random
+
+import trio
+from attrs import evolve
+
+from bridge import __version__
+from bridge.api.debug import serve_debug
+from bridge.api.unix import unix_listener
+from bridge.clock import Clock, system_clock
+from bridge.config.load import load
+from bridge.config.settings import Config
+from bridge.config.tls import server_context
+from bridge.daemon.logs import set_up_logging
+from bridge.daemon.notify import feed_watchdog, notify, report_status
+from bridge.daemon.servers import Servers
+from bridge.errors import MaidlinkError, first_leaf
+from bridge.link.link import Dialer
+from bridge.link.listen import listen
+from bridge.service.service import Service
+from bridge.store.database import Database
+from bridge.transport.accept import bound_address, open_listeners
+from bridge.transport.dial import dial
+
+log = logging.getLogger(__name__)
+
+LAST_REPLIES = 0.05  # Seconds for the last outcomes to reach their callers.
+
+
+class Daemon:
+    def __init__(self, service: Service, servers: Servers) -> None:
+        self.service, self._servers = service, servers
+
+    async def reconfigure(self, new: Config) -> None:
+        old = self.service.config
+        fixed = {"state_dir": "state_dir", "socket": "debug.socket", "listen": "[listen]", "http": "[http]"}
+        waiting = [key for name, key in fixed.items() if getattr(old, name) != getattr(new, name)]
+        plugins = evolve(old.plugins, timeout=new.plugins.timeout)
+        waiting += ["[plugins]"] * (plugins != new.plugins)
+        await self._servers.apply(new.servers)
+        self.service.configure(evolve(new, plugins=plugins, **{name: getattr(old, name) for name in fixed}))
+        await self.service.players.refresh()
+        for key in waiting:
+            log.warning("%s has changed, but that needs a restart; the old setting stays until then", key)
+
+    def describe(self) -> str:
+        mirrors = [link.mirror for link in self.service.links.values()]
+        return "; ".join(f"{each.server}: {each.state()}" for each in mirrors) or "no servers"
+
+
+@asynccontextmanager
+async def open_daemon(config: Config, clock: Clock, dial: Dialer = dial) -> AsyncIterator[Daemon]:
+    """Inside the block, every socket accepts. Leaving it normally is the clean stop."""
+    service = Service(config, database := Database(config.state_dir))
+    with unix_listener(config.socket) as debug_listener:
+        try:
+            await database.open()
+            await service.chats.load()
+            await service.players.refresh()
+            service.host.load(config.plugins, database)
+            async with trio.open_nursery() as nursery:
+                servers = Servers(service, nursery, dial, clock, Random())
+                await servers.apply(config.servers)
+                if config.listen:
+                    listeners = await open_listeners(config.listen.address)
+                    service.addresses["listen"] = str(bound_address(listeners))
+                    nursery.start_soon(listen, listeners, service.links, server_context(config.listen))
+                nursery.start_soon(serve_debug, debug_listener, service)
+                nursery.start_soon(service.keeper.run)
+                nursery.start_soon(service.players.watch)
+
+                yield Daemon(service, servers)
+
+                await service.calls.drain()
+                servers.stop()  # Each connection's goodbye is shielded from the cancel below.
+                await service.keeper.save_all()
+                await trio.sleep(LAST_REPLIES)
+                nursery.cancel_scope.cancel()
+        finally:
+            await database.close()
+
+
+def run_daemon(file: Path) -> int:
+    """Run until SIGTERM or SIGINT, and give the exit status."""
+    handler = set_up_logging()
+
+    async def main() -> None:
+        with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+            config = _load(file)
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(handler.keep_summarising)
+                nursery.start_soon(feed_watchdog)
+                async with open_daemon(config, system_clock()) as daemon:
+                    log.info("maidlink %s is ready; its debug socket is %s", __version__, config.socket)
+                    notify("READY=1")
+                    nursery.start_soon(report_status, daemon.describe)
+                    while await anext(signals) == signal.SIGHUP:
+                        handler.forget()  # Whoever asks for a reload should see its errors again.
+                        await _reload(daemon, file)
+                    notify("STOPPING=1")
+                    log.info("stopping")
+                nursery.cancel_scope.cancel()
+
+    try:
+        trio.run(main)
+    except Exception as outer:
+        if not isinstance(error := first_leaf(outer), MaidlinkError):
+            log.exception("internal error")
+            return 1
+        log.error("%s", error)
+        notify(f"STATUS={error}")
+        return error.exit_status
+    return 0
+
+
+def _load(file: Path) -> Config:
+    config = load(file)
+    for warning in config.warnings:
+        log.warning("%s", warning)
+    return config
+
+
+async def _reload(daemon: Daemon, file: Path) -> None:
+    notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
+    try:
+        await daemon.reconfigure(await trio.to_thread.run_sync(_load, file))
+        log.info("reloaded %s", file)
+    except MaidlinkError as error:
+        log.error("not reloaded, so the old config stays: %s", error)
+    finally:
+        notify("READY=1")

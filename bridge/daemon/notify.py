@@ -1,0 +1,41 @@
+"""systemd's notify protocol: datagrams to the socket that $NOTIFY_SOCKET names."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable
+
+import trio
+
+log = logging.getLogger(__name__)
+
+STATUS_EVERY = 0.5
+
+
+def notify(*assignments: str) -> None:
+    if not (address := os.environ.get("NOTIFY_SOCKET")):
+        return
+    try:
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sock:
+            sock.settimeout(0.5)
+            sock.sendto("\n".join(assignments).encode(), "\0" + address[1:] if address[0] == "@" else address)
+    except OSError as error:
+        log.warning("cannot notify systemd: %s", error)
+
+
+async def feed_watchdog() -> None:
+    """From the event loop and not a thread, so that a stuck loop is what systemd notices."""
+    microseconds = os.environ.get("WATCHDOG_USEC", "")
+    ours = os.environ.get("WATCHDOG_PID", str(os.getpid())) == str(os.getpid())
+    while ours and microseconds.isdecimal() and int(microseconds):
+        notify("WATCHDOG=1")
+        await trio.sleep(int(microseconds) / 1e6 / 3)
+
+
+async def report_status(describe: Callable[[], str]) -> None:
+    told = None
+    while "NOTIFY_SOCKET" in os.environ:
+        if (status := describe()) != told:
+            notify(f"STATUS={status}")
+            told = status
+        await trio.sleep(STATUS_EVERY)

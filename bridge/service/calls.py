@@ -1,0 +1,134 @@
+"""Commands: checks a call, hands it to the link, and keeps a record of what came of it."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import trio
+
+from bridge.agent.arguments import pick, task_arguments, tool_arguments
+from bridge.agent.outcomes import outcome_text
+from bridge.errors import Invalid, RateLimited
+from bridge.jsontext import dumps
+from bridge.link.session import INVALID, OFFLINE, Outcome
+from bridge.mirror.freshness import freshness
+from bridge.service.caller import Caller
+from bridge.service.directory import Known
+from bridge.service.events import Events
+from bridge.text import cut
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Code, Maid
+
+log = logging.getLogger(__name__)
+
+MAX_RECORDS = 100
+
+
+class Record(NamedTuple):
+    at: float  # Unix time of the outcome.
+    who: str
+    server: str
+    id: str
+    maid: Maid
+    tool: str
+    args: str  # JSON, cut.
+    code: str
+    seconds: float
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "at": round(self.at, 3),
+            "who": self.who,
+            "server": self.server,
+            "maid": self.id,
+            "name": self.maid.name,
+            "tool": self.tool,
+            "args": self.args,
+            "code": self.code,
+            "seconds": round(self.seconds, 4),
+        }
+
+
+def tool_name(given: str, catalog: Catalog) -> str:
+    """The tool that is meant, or `Invalid`."""
+    if given in (SWITCH_TASK, QUERY_CONTEXT):
+        return given
+    return pick(given, [QUERY_CONTEXT, SWITCH_TASK, *(tool.name for tool in catalog.tools)], "tool")
+
+
+class Calls:
+    def __init__(self, events: Events) -> None:
+        self.recent: deque[Record] = deque(maxlen=MAX_RECORDS)
+        self.on_record: Callable[[Record], None] = lambda record: None
+        self._events = events
+        self._stopping = False
+        self._in_flight = 0
+        self._allowances: dict[str, tuple[float, float]] = {}  # Client -> commands left, and as of when.
+
+    async def drain(self) -> None:
+        """Take no more commands, and wait for the outcomes of those in flight."""
+        self._stopping = True
+        while self._in_flight:
+            await trio.sleep(0.02)
+
+    def charge(self, caller: Caller) -> None:
+        """Count a command against the caller's limit."""
+        if (rate := caller.commands_per_second) is None:
+            return
+        now = trio.current_time()
+        left, then = self._allowances.get(caller.name, (caller.burst, now))
+        left = min(caller.burst, left + (now - then) * rate)
+        if left < 1:
+            message = f"the client {caller.name} may send {rate:g} commands a second; this one was not sent"
+            raise RateLimited(message, retry_after=round((1 - left) / rate, 3))
+        self._allowances[caller.name] = (left - 1, now)
+
+    async def run(
+        self, caller: Caller, known: Known, tool: str, args: Mapping[str, Any], timeout: float
+    ) -> dict[str, Any]:
+        started = trio.current_time()
+        outcome = Outcome(Code.UNKNOWN)  # What is recorded if the caller goes away.
+        self._in_flight += 1
+        try:
+            try:
+                tool = tool_name(tool, known.catalog)
+                args = _checked(tool, args, known.catalog)
+            except Invalid as error:
+                outcome = Outcome(INVALID, str(error))
+            else:
+                outcome = await self._send(known, tool, args, timeout)
+        finally:
+            self._in_flight -= 1
+            self._record(caller, known, tool, args, str(outcome.code), trio.current_time() - started)
+        return {"code": str(outcome.code), "text": outcome_text(outcome.code, outcome.text, tool, args)}
+
+    async def _send(self, known: Known, tool: str, args: Mapping[str, Any], timeout: float) -> Outcome:
+        reachable = freshness(known.link.mirror, known.id, ())
+        if self._stopping:
+            return Outcome(OFFLINE, "Not sent: the bridge is shutting down.")
+        if not reachable.fresh or known.link.session is None:
+            return Outcome(OFFLINE, f"Not sent: {reachable.why}.")
+        return await known.link.session.command(known.id, tool, args, timeout)
+
+    def _record(
+        self, caller: Caller, known: Known, tool: str, args: Mapping[str, Any], code: str, seconds: float
+    ) -> None:
+        server, maid = known.server, known.maid
+        try:
+            shown = cut(dumps(args), 200)
+        except RecursionError:
+            shown = "…"
+        record = Record(time.time(), caller.name, server, known.id, maid, cut(tool, 80), shown, code, seconds)
+        self.recent.append(record)
+        known.link.mirror.counters["commands"] += 1
+        line = "%s: %s asked %.60s (%.8s) to %s %s: %s in %.0f ms"
+        log.info(line, server, caller.name, maid.name, known.id, record.tool, shown, code, seconds * 1000)
+        self._events.command(server, known.id, maid, record.describe)
+        self.on_record(record)
+
+
+def _checked(tool: str, args: Mapping[str, Any], catalog: Catalog) -> dict[str, Any]:
+    if tool == SWITCH_TASK:
+        return task_arguments(args, [task.id for task in catalog.tasks])
+    return tool_arguments(args, next(each for each in catalog.tools if each.name == tool))
