@@ -1,0 +1,62 @@
+"""The `maidlink` command. A subcommand's module is imported only when it is used."""
+
+import importlib
+import io
+import sys
+
+import click
+
+from bridge import __version__
+from bridge.errors import MaidlinkError, first_leaf
+from bridge.text import escape_controls
+
+_MODULES = {
+    "reads": ("help", "status", "maids", "maid", "context", "query", "tools"),
+    "acts": ("call", "turn", "resync"),
+    "streams": ("watch", "trace"),
+    "chats": ("bind", "unbind", "bindings", "plugins", "wake"),
+    "setup": ("run",),
+    "games": ("demo", "sim"),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(name for names in _MODULES.values() for name in names)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for module, names in _MODULES.items():
+            if cmd_name in names:
+                found = importlib.import_module(f"bridge.cli.{module}")
+                command: click.Command = getattr(found, cmd_name.replace("-", "_"))
+                return command
+        return None
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="maidlink")
+def cli() -> None:
+    """Joins Minecraft's Touhou Little Maid mod to AI agents.
+
+    \b
+    Examples:
+      maidlink demo                        see it work, with no game
+      maidlink run --config maidlink.toml  run the daemon
+      maidlink status                      ask a running daemon
+    """
+
+
+def main() -> None:
+    if sys.platform == "win32":
+        sys.exit("maidlink runs on Linux and macOS. On Windows, use WSL 2.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        cli(prog_name="maidlink")
+    except (MaidlinkError, ExceptionGroup) as outer:
+        if not isinstance(error := first_leaf(outer), MaidlinkError):
+            raise
+        print(f"maidlink: {escape_controls(str(error))}", file=sys.stderr)
+        sys.exit(error.exit_status)

@@ -1,0 +1,111 @@
+"""Commands about chats and plugins."""
+
+from typing import Any
+
+import click
+
+from bridge.cli.output import daemon_command, show, table
+from bridge.text import one_line
+
+maid_option = click.option("--maid", help="A maid, by name or UUID.")
+owner_option = click.option("--owner", help="All of this player's maids, now and later.")
+
+
+def _render_bindings(bindings: Any) -> str:
+    rows = (
+        (
+            each["chat"],
+            "maid" if "maid" in each else "owner",
+            each["name"] or each.get("maid") or each["owner"],
+            each["access"],
+            len(each["maids"]),
+        )
+        for each in bindings
+    )
+    return table(["CHAT", "KIND", "NAME", "ACCESS", "MAIDS"], rows) if bindings else "No bindings."
+
+
+@daemon_command
+@click.argument("chat")
+@maid_option
+@owner_option
+@click.option("--access", type=click.Choice(["read", "control"]), help="What the chat may do. Default: read.")
+def bind(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Make a chat about a maid, or about all of a player's maids.
+
+    \b
+    Examples:
+      maidlink bind my-chat --maid 博丽灵梦 --access control
+      maidlink bind my-chat --owner Steve
+    """
+    show(socket, as_json, _render_bindings, "bind", **params)
+
+
+@daemon_command
+@click.argument("chat")
+@maid_option
+@owner_option
+def unbind(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Undo a bind.
+
+    \b
+    Example:  maidlink unbind my-chat --owner Steve
+    """
+    show(socket, as_json, _render_bindings, "unbind", **params)
+
+
+@daemon_command
+@click.argument("chat", required=False)
+def bindings(socket: str | None, as_json: bool, **params: Any) -> None:
+    """List which maids the chats are about.
+
+    \b
+    Example:  maidlink bindings my-chat
+    """
+    show(socket, as_json, _render_bindings, "bindings", **params)
+
+
+@daemon_command
+@click.argument("chat", required=False)
+def plugins(socket: str | None, as_json: bool, **params: Any) -> None:
+    """List the plugins, with their calls, failures and time. With CHAT, also who is asleep there.
+
+    \b
+    Example:  maidlink plugins my-chat
+    """
+
+    def state(plugin: Any) -> str:
+        if not plugin["loaded"]:
+            return "failed"
+        if plugin["turns_left"] is None:
+            return "sleeps" if plugin["allow_sleep"] else "on"
+        return f"awake for {plugin['turns_left']}" if plugin["turns_left"] else "asleep"
+
+    def render(plugins: Any) -> str:
+        rows = (
+            (
+                each["module_name"] or each["source"],
+                state(each),
+                each["calls"],
+                each["failures"],
+                f"{each['seconds'] * 1000:.1f} ms",
+            )
+            for each in plugins
+        )
+        errors = [one_line(f"{p['module_name'] or p['source']}: {p['error']}") for p in plugins if p["error"]]
+        return "\n".join([table(["PLUGIN", "STATE", "CALLS", "FAILURES", "TIME"], rows), *errors])
+
+    show(socket, as_json, render, "plugins", **params)
+
+
+@daemon_command
+@click.argument("chat")
+@click.argument("plugin")
+@click.argument("turns", type=int)
+def wake(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Let a sleeping plugin inject into a chat for some turns. 0 puts it back to sleep.
+
+    \b
+    Example:  maidlink wake my-chat recipes 5
+    """
+    show(socket, as_json, "{0[plugin]} is awake for {0[turns]} turns.".format, "wake", **params)

@@ -1,0 +1,90 @@
+"""What the commands that talk to the daemon share: their two options, and how they print."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from bridge.client import Client
+from bridge.errors import MaidlinkError
+from bridge.text import duration, escape_controls, one_line
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+socket_option = click.option(
+    "--socket",
+    metavar="PATH",
+    envvar="MAIDLINK_SOCKET",
+    help="The daemon's debug socket. Default: $MAIDLINK_SOCKET, your runtime folder, then /run/maidlink.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+
+
+def daemon_command(function: F) -> click.Command:
+    return click.command()(socket_option(json_option(function)))
+
+
+@contextmanager
+def connected(socket: str | None, as_json: bool) -> Iterator[Client]:
+    try:
+        with Client(socket) as client:
+            yield client
+    except MaidlinkError as error:
+        if as_json:
+            print_json({"error": {"message": str(error), "data": error.data}})
+        raise
+
+
+def show(
+    socket: str | None, as_json: bool, render: Callable[[Any], str], method: str, /, **params: Any
+) -> Any:
+    with connected(socket, as_json) as client:
+        result = client.call(**params) if method == "call" else client.ask(method, **params)
+    if as_json:
+        print_json(result)
+    else:
+        print_text(render(result))
+    return result
+
+
+def print_text(text: str) -> None:
+    print(escape_controls(text), flush=True)
+
+
+def print_json(value: object) -> None:
+    print_text(json.dumps(value, ensure_ascii="utf" not in (sys.stdout.encoding or "").lower()))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Columns that line up with Chinese in them. rich's own tables take too long to import."""
+    cells = [header, *(["-" if cell is None else one_line(str(cell), 200) for cell in row] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in cells
+    )
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def age(seconds: float | None) -> str | None:
+    return None if seconds is None else f"{seconds:.1f} s" if seconds < 10 else duration(seconds)
+
+
+def tick_rate(server: dict[str, Any]) -> object:
+    return "paused" if server["paused"] else server["tick_rate"]
+
+
+def whereabouts(maid: dict[str, Any]) -> str:
+    return str(maid["left_reason"]) if not maid["present"] else "live" if maid["fresh"] else "old"

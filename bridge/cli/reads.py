@@ -1,0 +1,169 @@
+"""Commands that read from a running daemon."""
+
+import time
+from typing import Any
+
+import click
+
+from bridge.cli.output import age, daemon_command, show, table, tick_rate, whereabouts
+from bridge.text import one_line
+
+RECENT_SHOWN = 10
+
+
+@daemon_command
+def help(socket: str | None, as_json: bool) -> None:
+    """List the debug socket's methods.
+
+    \b
+    Example:  maidlink help
+    """
+
+    def render(methods: Any) -> str:
+        rows = (
+            (
+                each["method"],
+                " ".join([*each["required"], *(f"{name}?" for name in each["optional"])]),
+                each["about"],
+            )
+            for each in methods
+        )
+        return table(["METHOD", "PARAMS", ""], rows)
+
+    show(socket, as_json, render, "help")
+
+
+@daemon_command
+def status(socket: str | None, as_json: bool) -> None:
+    """Show each link's state, and the recent commands.
+
+    \b
+    Example:  maidlink status
+    """
+    show(socket, as_json, _render_status, "status")
+
+
+def _render_status(status: Any) -> str:
+    servers = status["servers"].items()
+    rows = (
+        (name, each["state"], each["dialect"], each["maids"], age(each["age"]), tick_rate(each), each["seq"])
+        for name, each in servers
+    )
+    lines = [table(["SERVER", "STATE", "DIALECT", "MAIDS", "AGE", "TICKS/S", "SEQ"], rows)]
+    for name, server in servers:
+        if server["last_error"]:
+            lines.append(
+                f"{name}: {'earlier' if server['state'] == 'live' else 'error'}: {server['last_error']}"
+            )
+        lines += (f"{name}: {one_line(problem)}" for problem in server["problems"])
+    if status["store_error"]:
+        lines.append(status["store_error"])
+    lines += (
+        f"{door}: {status[door] or 'waiting for its address'}"
+        for door in ("listen", "http")
+        if door in status
+    )
+    if commands := status["commands"][-RECENT_SHOWN:]:
+        recent = (
+            (
+                time.strftime("%H:%M:%S", time.localtime(each["at"])),
+                *(each[key] for key in ("who", "name", "code")),
+                f"{each['seconds'] * 1000:.0f} ms",
+                f"{each['tool']} {each['args']}",
+            )
+            for each in commands
+        )
+        lines += ["", table(["TIME", "WHO", "MAID", "OUTCOME", "TOOK", "COMMAND"], recent)]
+    return "\n".join(lines)
+
+
+@daemon_command
+@click.option("--server", help="Only this server's.")
+@click.option("--owner", help="Only this player's, by name or UUID.")
+def maids(socket: str | None, as_json: bool, **params: Any) -> None:
+    """List the maids, present and departed.
+
+    \b
+    Example:  maidlink maids --owner Steve
+    """
+
+    def render(maids: Any) -> str:
+        rows = (
+            (each["id"][:8], each["name"], each["server"], _owner(each), whereabouts(each), age(each["age"]))
+            for each in maids
+        )
+        return (
+            table(["ID", "NAME", "SERVER", "OWNER", "STATE", "AGE"], rows) if maids else "No maids are known."
+        )
+
+    show(socket, as_json, render, "maids", **params)
+
+
+def _owner(maid: Any) -> object:
+    return maid["owner_name"] or maid["owner"]
+
+
+@daemon_command
+@click.argument("maid")
+def maid(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Show one maid's values as the game sent them.
+
+    MAID is a name, a UUID or the start of one, with SERVER/ in front if need be.
+
+    \b
+    Example:  maidlink maid survival/琪露诺
+    """
+
+    def render(maid: Any) -> str:
+        head = one_line(f"{maid['name']} ({maid['server']}/{maid['id']}), owner {_owner(maid) or 'none'}")
+        state = "live" if maid["fresh"] else f"NOT LIVE: {maid['why']}"
+        return f"{head}\n{state}; {age(maid['age'])} old\n\n" + table(
+            ["KEY", "VALUE"], maid["values"].items()
+        )
+
+    show(socket, as_json, render, "maid", **params)
+
+
+@daemon_command
+@click.argument("maid")
+def context(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Print a maid's <context> block, as a model gets it.
+
+    \b
+    Example:  maidlink context 博丽灵梦
+    """
+    show(socket, as_json, lambda result: result["text"], "context", **params)
+
+
+@daemon_command
+@click.argument("maid")
+@click.argument("category")
+def query(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Print one context category of a maid.
+
+    \b
+    Example:  maidlink query 博丽灵梦 equipment
+    """
+    show(socket, as_json, lambda result: result["text"], "query", **params)
+
+
+@daemon_command
+@click.argument("maid", required=False)
+def tools(socket: str | None, as_json: bool, **params: Any) -> None:
+    """List the tools that a model gets for a maid, or for all maids.
+
+    \b
+    Example:  maidlink tools 博丽灵梦 --json
+    """
+
+    def render(tools: Any) -> str:
+        blocks = []
+        for tool in tools:
+            properties = tool["parameters"].get("properties")
+            head = one_line(
+                f"{tool['name']}({', '.join(properties if isinstance(properties, dict) else ())})"
+            )
+            blocks.append("\n    ".join([head, *tool["description"].splitlines()]))
+        return "\n".join(blocks)
+
+    show(socket, as_json, render, "tools", **params)

@@ -1,0 +1,28 @@
+"""Options that are typed as in the config, and forgiven as much."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+
+def typed_as(form: str) -> Callable[[click.Context, click.Parameter, Any], Any]:
+    """A callback that passes the value through that function of `bridge.config.forms`."""
+
+    def convert(ctx: click.Context, param: click.Parameter, value: Any) -> Any:
+        from bridge.config import forms
+
+        try:
+            return None if value is None else getattr(forms, form)(value)
+        except ValueError as error:
+            raise click.BadParameter(f"it {error}") from None
+
+    return convert
+
+
+token_option = click.option(
+    "--token",
+    envvar="MAIDLINK_TOKEN",
+    callback=typed_as("token"),
+    help="The game's token. $MAIDLINK_TOKEN keeps it out of the process list.",
+)

@@ -1,0 +1,101 @@
+"""What the simulated game has: Touhou Little Maid's categories and tasks, and one add-on's."""
+
+from protocol.messages import Catalog, Category, Item, Task, Tool
+
+TLM = "touhou_little_maid:"
+IDLE = TLM + "idle"
+BREW_TEA = "teahouse:brew_tea"
+SERVE_TEA = "teahouse_serve"
+
+PLAYERS = {
+    "00000000-0000-4000-8000-000000000001": "Steve",
+    "00000000-0000-4000-8000-000000000002": "Alex",
+}
+NAMES = ("博丽灵梦", "十六夜咲夜", "琪露诺", "雾雨魔理沙", "魂魄妖梦", "§d酒狐", "东风谷早苗", "红美铃")
+
+
+def _category(id: str, summary: str, prompt: bool, **labels: str) -> Category:
+    return Category(id, summary, prompt, tuple(Item(key, label) for key, label in labels.items()))
+
+
+CATEGORIES = (
+    _category(
+        "world", "The time, the weather and the place", True,
+        game_time="Time", weather="Weather", dimension="Dimension", biome="Biome",
+    ),
+    _category(
+        "equipment", "What she holds, wears and carries", False,
+        mainhand_item="Main-hand item", offhand_item="Off-hand item",
+        inventory_items="Backpack items", armor_items="Equipped armor",
+    ),
+    _category(
+        "user", "What she calls her owner, and the owner's health and gear", False,
+        user_name="User name", user_healthy="User health",
+        user_mainhand="User main-hand item", user_armor="User equipped armor",
+    ),
+    _category(
+        "status", "Her health, posture, schedule and task", True,
+        healthy="Self health", sleep_state="Is sleeping", follow_state="Is following", sitting="Sitting",
+        riding="Is riding", schedule="Schedule", activity="Activity", work_task="Work task",
+    ),
+    _category("effects", "The potion effects on her", False, effects="Self effects"),
+    _category(
+        "position", "Where she and her owner are, and how bright it is", False,
+        self_position="Self position (x, y, z)", user_position="User position (x, y, z)",
+        distance_to_user="Distance to user (blocks)", light_level="Light level at self position",
+    ),
+    _category(
+        "nearby_entities", "The creatures around her, with the ids that an attack needs", False,
+        nearby_entities="List of nearby living entities with id and distances",
+    ),
+    _category(
+        "teahouse", "The tea that she has brewed (from the Teahouse add-on)", False,
+        teahouse_cups="Tea: cups ready",
+    ),
+)  # fmt: skip
+
+# Id -> summary, and the item that the task's hook puts in her hand.
+TASKS: dict[str, tuple[str | None, str | None]] = {
+    IDLE: ("Do no work, and put away what she holds", None),
+    TLM + "attack": ("Fight up close; needs a sword", "Iron Sword"),
+    TLM + "ranged_attack": ("Fight from afar; needs a bow", "Bow"),
+    TLM + "crossbow_attack": ("Fight from afar; needs a crossbow", "Crossbow"),
+    TLM + "danmaku_attack": ("Fight with danmaku; needs a gohei", "Hakurei Gohei"),
+    TLM + "trident_attack": ("Fight by throwing a trident; needs one", "Trident"),
+    TLM + "farm": ("Tend the fields: sow, and reap what is ripe", None),
+    TLM + "sugar_cane": ("Grow and cut sugar cane", None),
+    TLM + "melon": ("Gather ripe melons and pumpkins", None),
+    TLM + "cocoa": ("Grow and pick cocoa beans", None),
+    TLM + "honey": ("Empty full hives; needs bottles and shears", "Shears"),
+    TLM + "grass": ("Weed out grass and flowers", None),
+    TLM + "snow": ("Dig snow away; needs a shovel", "Iron Shovel"),
+    TLM + "feed": ("Hand her owner food when needed", None),
+    TLM + "shears": ("Take wool off sheep; needs shears", "Shears"),
+    TLM + "milk": ("Fill buckets at cows; needs a bucket", "Bucket"),
+    TLM + "torch": ("Light up dark places; needs torches", "Torch"),
+    TLM + "feed_animal": ("Breed animals and thin the herd; needs a sword", "Iron Sword"),
+    TLM + "fishing": ("Catch fish; needs a rod", "Fishing Rod"),
+    TLM + "extinguishing": ("Put out fires; needs an extinguisher", "Extinguisher"),
+    TLM + "board_games": ("Sit down to a board game with her owner", None),
+    BREW_TEA: ("Brew tea for later.\n    Needs a teapot.", "Teapot"),
+    "teahouse:sweep": (None, None),
+}
+ATTACKS = frozenset(id for id in TASKS if id.endswith(("attack", "feed_animal")))
+SCHEDULES = ("DAY", "NIGHT", "ALL")
+
+
+def _tool(name: str, summary: str, argument: str, **schema: object) -> Tool:
+    return Tool(name, summary, {"type": "object", "properties": {argument: schema}, "required": [argument]})
+
+
+TOOLS = (
+    _tool("switch_sit", "Have her sit down (true) or get up (false)", "sit", type="boolean"),
+    _tool("switch_follow_state", "Have her follow (true) or stay (false)", "follow", type="boolean"),
+    _tool(
+        "switch_schedule", "Set when she works: DAY is 06:00-18:00, NIGHT is 18:00-06:00, ALL is always",
+        "schedule", type="string", enum=list(SCHEDULES),
+    ),
+    _tool(SERVE_TEA, "Serve tea that she has brewed", "cups", type="integer", minimum=1, maximum=8),
+)  # fmt: skip
+
+CATALOG = Catalog(CATEGORIES, tuple(Task(id, summary) for id, (summary, _) in TASKS.items()), TOOLS)

@@ -1,0 +1,77 @@
+"""One simulated maid, and the rules of her commands."""
+
+from attrs import define, field
+
+from bridge.sim.content import ATTACKS, IDLE, TASKS, TLM
+from protocol.messages import Code
+
+MAX_HEALTH = 20.0
+# Entity id -> type, name, and whether she may attack it.
+CREATURES = {41: ("minecraft:zombie", "Zombie", True), 42: ("minecraft:villager", "Villager", False)}
+
+
+@define(eq=False)
+class SimMaid:
+    id: str
+    name: str
+    owner: str | None
+    x: int
+    z: int
+    backpack: dict[str, int] = field(factory=dict)
+    hand: str | None = None
+    health: float = MAX_HEALTH
+    task: str = IDLE
+    schedule: str = "ALL"
+    sitting: bool = False
+    following: bool = False
+    cups: int = 0
+
+    def activity(self, hour: int) -> str:
+        if self.schedule == "DAY":
+            return "work" if 6 <= hour < 18 else "idle" if 18 <= hour < 22 else "rest"
+        if self.schedule == "NIGHT":
+            return "rest" if 6 <= hour < 14 else "idle" if 14 <= hour < 18 else "work"
+        return "work"
+
+    def switch_task(self, task: str) -> Code:
+        """Set the task and run its hook, whose result is only about her equipment."""
+        self.task = task
+        needed = TASKS[task][1]
+        if task == IDLE:
+            return self._hold(None)
+        if needed is None:
+            return Code.OK
+        if needed == self.hand or needed in self.backpack:
+            return self._hold(needed)
+        if task == TLM + "honey" and "Glass Bottle" in self.backpack:
+            return Code.PARTIAL_OK
+        return Code.MISSING_REQUIRED_ITEM
+
+    def _hold(self, item: str | None) -> Code:
+        if item == self.hand:
+            return Code.NO_CHANGE
+        if self.hand:
+            self.gain(self.hand, 1)
+        if item:
+            self.gain(item, -1)
+        self.hand = item
+        return Code.OK
+
+    def gain(self, item: str, count: int) -> None:
+        self.backpack[item] = min(self.backpack.get(item, 0) + count, 64)
+        if not self.backpack[item]:
+            del self.backpack[item]
+
+    def aim(self, entity_id: object) -> tuple[str, str | None] | None:
+        """How taking a target went, and its name. None where there is no target to take."""
+        if self.task not in ATTACKS or type(entity_id) is not int or entity_id < 0:
+            return None
+        if entity_id not in CREATURES:
+            return "target_not_found", None
+        _, name, hostile = CREATURES[entity_id]
+        return "target_success" if hostile else "target_not_allowed", name
+
+    def serve_tea(self, cups: int) -> int:
+        served = max(0, min(cups, self.cups))
+        self.cups -= served
+        return served

@@ -1,0 +1,38 @@
+"""`maidlink sim` as a process."""
+
+import signal
+from contextlib import suppress
+from random import Random
+
+import trio
+
+from bridge.config.settings import Address, ServerConfig
+from bridge.sim.console import FAULT_SIGNALS, HELP, read_input, read_signals
+from bridge.sim.game import Game
+from bridge.sim.network import keep_dialling, serve_native
+from bridge.sim.world import World
+from bridge.transport.accept import bound_address, open_listeners
+
+
+async def run_sim(world: World, address: Address, link: ServerConfig) -> None:
+    """Dial `link.url`, or with none, listen on `address`."""
+    game = Game(world)
+    game.report = _report
+    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *FAULT_SIGNALS) as signals:
+        async with trio.open_nursery() as nursery:
+            if link.url:
+                nursery.start_soon(keep_dialling, game, link, Random())
+            else:
+                listeners = await open_listeners(address)
+                nursery.start_soon(serve_native, game, listeners, link.token)
+                _report(f"listening on ws://{bound_address(listeners)}/maidlink")
+            _report(f"{len(world.maids)} maids; type: {HELP}")
+            nursery.start_soon(game.run)
+            nursery.start_soon(read_input, game)
+            await read_signals(game, signals)
+            nursery.cancel_scope.cancel()
+
+
+def _report(line: str) -> None:
+    with suppress(OSError):  # The game goes on when nobody is reading.
+        print(line, flush=True)

@@ -1,0 +1,107 @@
+"""The simulated game's mod, speaking `maidlink.v1`. It is the model for a real one."""
+
+import trio
+
+from bridge import __version__
+from bridge.errors import LinkError, first_leaf
+from bridge.sim.actions import perform
+from bridge.sim.content import CATALOG
+from bridge.sim.game import Game
+from bridge.transport.outbox import Outbox
+from bridge.transport.wire import Wire
+from protocol.codec import decode_from_daemon, encode
+from protocol.commands import CommandQueue
+from protocol.errors import ProtocolError
+from protocol.limits import HEARTBEAT_AFTER, MAX_COMMANDS
+from protocol.messages import Command, FromMod, Hello, Maid, Result, Resync
+from protocol.publisher import Publisher
+
+SEND_BUFFER = 16  # Frames. Past that, changes merge until there is room.
+
+
+class NativeMod:
+    """One connection."""
+
+    def __init__(self, game: Game, wire: Wire) -> None:
+        self._game, self._wire = game, wire
+        self.publisher = Publisher(CATALOG)
+        self._commands = CommandQueue()
+        self._outbox = Outbox(wire, 8 * MAX_COMMANDS)
+        self._last_queued = trio.current_time()
+        self._overflowed = trio.CancelScope()
+
+    async def run(self) -> int | None:
+        """Serve until the connection ends, and give the peer's close code."""
+        close_code = None
+        self._game.after_tick.append(self._on_tick)
+        try:
+            with self._game.connection(), self._overflowed:
+                async with trio.open_nursery() as nursery:
+                    self._queue(Hello(f"maidlink-sim {__version__}"))
+                    nursery.start_soon(self._outbox.run)
+                    nursery.start_soon(self._beat)
+                    while True:
+                        self._receive(await self._wire.recv())
+        except* (LinkError, ProtocolError) as group:
+            if isinstance(error := first_leaf(group), ProtocolError):
+                await self._wire.close(error.code, str(error))
+            elif isinstance(error, LinkError):
+                close_code = error.close_code
+        finally:
+            self._game.after_tick.remove(self._on_tick)
+        return close_code
+
+    # On the network's thread.
+
+    def _receive(self, data: bytes | str) -> None:
+        message = decode_from_daemon(data)
+        if isinstance(message, Resync):
+            self.publisher.resync()
+        elif message and (refusal := self._commands.put(message)):
+            self._send_result(refusal)
+
+    async def _beat(self) -> None:
+        while True:
+            await trio.sleep_until(due := self._last_queued + HEARTBEAT_AFTER)
+            if self._last_queued + HEARTBEAT_AFTER > due:
+                continue
+            self._last_queued = trio.current_time()
+            if len(self._outbox) < SEND_BUFFER:
+                if self.publisher.holding:  # Changes that were merged while the buffer was full.
+                    self._flush()
+                else:
+                    self._queue(self.publisher.heartbeat(self._game.world.tick))
+
+    # On the game thread.
+
+    def _on_tick(self) -> None:
+        results = list(self._commands.run(self._game.clock_ms, self._perform))
+        world = self._game.world
+        for id in [id for id in self.publisher.maids if id not in world.maids]:
+            self.publisher.remove(id, world.left.get(id, "unloaded"))
+        for id, maid in world.maids.items():
+            self.publisher.update(id, Maid(maid.name, maid.owner, world.values(maid)))
+        if len(self._outbox) < SEND_BUFFER or results:
+            self._flush()
+        for result in results:
+            self._send_result(result)
+
+    def _perform(self, command: Command) -> Result:
+        return Result(command.id, *perform(self._game.world, command.maid, command.tool, command.args))
+
+    def _flush(self) -> None:
+        for message in self.publisher.flush(self._game.world.tick):
+            self._queue(message)
+
+    def _send_result(self, result: Result) -> None:
+        if self.publisher.skipped:  # Else the caller would read old state as fresh.
+            self._queue(self.publisher.heartbeat(self._game.world.tick))
+        self._queue(result)
+        self._game.report(f"command {result.id}: {result.code}")
+
+    def _queue(self, message: FromMod) -> None:
+        self._last_queued = trio.current_time()
+        try:
+            self._outbox.put(encode(message, self._game.clock_ms()))
+        except LinkError:
+            self._overflowed.cancel()  # The game never waits, and never fails, for its link.

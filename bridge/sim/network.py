@@ -1,0 +1,42 @@
+"""Puts the simulated game on real websockets: listening, or dialling the daemon."""
+
+from random import Random
+
+import trio
+from websockets.http11 import Request
+
+from bridge.config.settings import ServerConfig
+from bridge.errors import LinkError
+from bridge.sim.game import Game
+from bridge.sim.native import NativeMod
+from bridge.transport.accept import authorization, bearer_is, serve_websockets
+from bridge.transport.backoff import Backoff
+from bridge.transport.dial import dial
+from bridge.transport.wire import Wire
+from protocol.limits import CLOSE_REPLACED, REDIAL_AFTER_REPLACED
+
+
+def has_token(request: Request, token: str | None) -> bool:
+    return not token or bearer_is(authorization(request), token)
+
+
+async def serve_native(game: Game, listeners: list[trio.SocketListener], token: str | None) -> None:
+    async def handle(wire: Wire, request: Request) -> None:
+        await NativeMod(game, wire).run()
+
+    await serve_websockets(listeners, handle, lambda request: has_token(request, token))
+
+
+async def keep_dialling(game: Game, daemon: ServerConfig, random: Random) -> None:
+    backoff = Backoff(random)
+    while True:
+        started, close_code = trio.current_time(), None
+        try:
+            with game.connection():
+                async with dial(daemon) as wire:
+                    game.report(f"connected to {daemon.url}")
+                    close_code = await NativeMod(game, wire).run()
+        except LinkError as error:
+            game.report(str(error))
+        delay = backoff.next_delay(trio.current_time() - started)
+        await trio.sleep(REDIAL_AFTER_REPLACED if close_code == CLOSE_REPLACED else delay)

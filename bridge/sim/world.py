@@ -1,0 +1,113 @@
+"""The simulated world. A seed decides all of it, and only `step` moves it."""
+
+import math
+import uuid
+from random import Random
+
+from bridge.sim.content import BREW_TEA, NAMES, PLAYERS, TLM
+from bridge.sim.maid import CREATURES, MAX_HEALTH, SimMaid
+
+TICKS_A_SECOND = 20
+# The first maids are never unloaded or killed by chance, so that examples can name them.
+SETTLED = 3
+_YES_NO = {True: "yes", False: "no"}
+
+
+class World:
+    def __init__(self, seed: int = 1, maids: int = 5, *, mishaps_a_minute: float = 1.0) -> None:
+        self.tick = 0
+        self.maids: dict[str, SimMaid] = {}
+        self.left: dict[str, str] = {}  # Why maids have left: the newest few.
+        self._away: dict[str, tuple[int, SimMaid]] = {}  # When each comes back.
+        self._random = Random(seed)
+        self._mishap_chance = mishaps_a_minute / 60 / TICKS_A_SECOND
+        for number in range(maids):
+            self.add(NAMES[number % len(NAMES)], list(PLAYERS)[number % 3 // 2])
+        self._settled = set(list(self.maids)[:SETTLED])
+
+    def add(self, name: str, owner: str | None) -> SimMaid:
+        place = self._random.randint(-40, 40), self._random.randint(-40, 40)
+        backpack = {"Iron Sword": 1, "Glass Bottle": 3, "Torch": 16, "Teapot": 1}
+        maid = SimMaid(self._new_id(), name, owner, *place, backpack)
+        self.maids[maid.id] = maid
+        return maid
+
+    def _new_id(self) -> str:
+        return str(uuid.UUID(int=self._random.getrandbits(128), version=4))
+
+    def remove(self, id: str, reason: str, seconds: float = 30) -> None:
+        """She comes back after a while: if she died, revived, with a new UUID."""
+        self._away[id] = (self.tick + int(seconds * TICKS_A_SECOND), self.maids.pop(id))
+        self.left.pop(id, None)
+        self.left[id] = reason
+        if len(self.left) > len(self._away) + 1000:
+            del self.left[next(iter(self.left))]
+
+    def step(self, ticks: int = 1) -> None:
+        random, hour = self._random, self.hour()
+        self.tick += ticks
+        for maid in list(self.maids.values()):
+            luck = random.random() / ticks
+            if luck < self._mishap_chance / 2 and maid.id not in self._settled:
+                self.remove(maid.id, random.choice(["unloaded", "unloaded", "died"]), random.uniform(5, 30))
+            elif luck < self._mishap_chance and maid.id not in self._settled:
+                maid.health = max(1.0, maid.health - random.randint(4, 15))
+            elif luck < 0.02:
+                maid.health = min(MAX_HEALTH, maid.health + 0.5)
+                if maid.activity(hour) == "work" and not maid.sitting:
+                    self._work(maid)
+            elif luck < 0.15 and not maid.sitting:
+                pull = 2 if maid.following else 40  # Her owner stands at 0, 0.
+                maid.x = max(-pull, min(pull, maid.x + random.choice((-1, 1))))
+                maid.z = max(-pull, min(pull, maid.z + random.choice((-1, 1))))
+        for id, (due, maid) in list(self._away.items()):
+            if due <= self.tick:
+                del self._away[id]
+                if self.left.get(id) == "died":
+                    maid.id, maid.health = self._new_id(), MAX_HEALTH
+                self.maids[maid.id] = maid
+
+    def _work(self, maid: SimMaid) -> None:
+        if maid.task == TLM + "farm":
+            maid.gain("Wheat", 1)
+        elif maid.task == BREW_TEA and maid.hand == "Teapot":
+            maid.cups = min(maid.cups + 1, 8)
+
+    def hour(self) -> int:
+        return (self.tick // 1000 + 7) % 24
+
+    def values(self, maid: SimMaid) -> dict[str, str]:
+        hour = self.hour()
+        activity, distance = maid.activity(hour), math.hypot(maid.x, maid.z)
+        return {
+            "game_time": f"{hour:02}:{self.tick % 1000 * 60 // 1000:02}",
+            "weather": "Raining" if self.tick // 6000 % 4 == 3 else "Sunny",
+            "dimension": "Overworld",
+            "biome": "minecraft:plains",
+            "mainhand_item": f"[{maid.hand}]x1" if maid.hand else "Empty",
+            "offhand_item": "Empty",
+            "inventory_items": ", ".join(f"[{item}]x{n}" for item, n in maid.backpack.items()) or "Empty",
+            "armor_items": "[Leather Cap]x1",
+            "user_name": "主人",
+            "user_healthy": "20.0 (max 20.0)",
+            "user_mainhand": "[Iron Pickaxe]x1",
+            "user_armor": "Empty",
+            "healthy": f"{maid.health} (max {MAX_HEALTH})",
+            "sleep_state": _YES_NO[activity == "rest"],
+            "follow_state": _YES_NO[maid.following],
+            "sitting": _YES_NO[maid.sitting],
+            "riding": "not",
+            "schedule": maid.schedule,
+            "activity": activity,
+            "work_task": maid.task,
+            "effects": "None",
+            "self_position": f"{maid.x}, 64, {maid.z}",
+            "user_position": "0, 64, 0",
+            "distance_to_user": f"{distance:.1f}",
+            "light_level": "15" if 6 <= hour < 18 else "4",
+            "nearby_entities": ", ".join(
+                f"{kind} (id={id}, dist_self={math.hypot(maid.x - 5, maid.z):.1f}, dist_user=5.0)"
+                for id, (kind, _, _) in CREATURES.items()
+            ),
+            "teahouse_cups": str(maid.cups),
+        }
