@@ -16,7 +16,7 @@ _MODULES = {
     "streams": ("watch", "trace"),
     "chats": ("bind", "unbind", "bindings", "plugins", "wake"),
     "setup": ("run",),
-    "games": ("demo", "sim"),
+    "games": ("demo", "sim", "check"),
 }
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from bridge.cli.output import json_option, print_json, print_text
 from bridge.cli.typed import token_option, typed_as
 
 dialect_option = click.option(
@@ -56,3 +57,31 @@ def sim(
     if dial and dialect != "native":
         raise click.UsageError("MaidBridge only listens, so --dial needs --dialect native")
     trio.run(run_sim, World(seed, maids), listen, ServerConfig("daemon", dial, token, dialect, ca_file))
+
+
+@click.command()
+@click.argument("url", callback=typed_as("url"))
+@token_option
+@click.option("--dialect", type=click.Choice(["native", "maidbridge"]), help="Default: by the URL's path.")
+@click.option("--ca-file", type=click.Path(exists=True, dir_okay=False), help="The CA of a wss:// URL.")
+@json_option
+def check(url: str, token: str | None, dialect: str | None, ca_file: Any, as_json: bool) -> None:
+    """Say what works at a game's URL, and how to fix what does not. It changes nothing in the game.
+
+    Against a native mod this is the conformance test. The exit status is 1 if anything fails.
+
+    \b
+    Example:  maidlink check ws://127.0.0.1:8765/maidbridge --token secret
+    """
+    import trio
+
+    from bridge.check import endpoint
+    from bridge.check.report import Report
+    from bridge.config.forms import dialect_of
+    from bridge.config.settings import ServerConfig
+
+    report = Report((lambda line: None) if as_json else print_text)
+    trio.run(endpoint.check, ServerConfig("game", url, token, dialect or dialect_of(url), ca_file), report)
+    if as_json:
+        print_json({"ok": not report.failed, "findings": report.findings})
+    sys.exit(report.failed)

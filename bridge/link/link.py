@@ -7,8 +7,9 @@ from random import Random
 
 import trio
 
-from bridge.config.settings import ServerConfig
+from bridge.config.settings import MAIDBRIDGE, ServerConfig
 from bridge.errors import LinkError, first_leaf
+from bridge.link.maidbridge.session import MaidBridgeSession
 from bridge.link.native import NativeSession
 from bridge.link.session import Session
 from bridge.link.trace import hide_token
@@ -79,7 +80,6 @@ class Link:
             with trio.CancelScope() as self._connection:
                 self.session = session = self._open_session(wire)
                 self.mirror.counters["connects"] += 1
-                self._notice_state()
                 await session.run()
             if not self._life.cancel_called:
                 code, reason = CLOSE_REPLACED, "replaced by a newer connection"
@@ -96,6 +96,8 @@ class Link:
         def on_frame(direction: str, data: bytes | str) -> None:
             self.on_frame(self, direction, data)
 
+        if self.config.dialect == MAIDBRIDGE:
+            return MaidBridgeSession(wire, self.mirror, self.config, on_frame)
         return NativeSession(wire, self.mirror, on_frame)
 
     def _release(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import trio
 from attrs import define, field
 
-from bridge.link.session import BUSY, INVALID, OFFLINE, Outcome
+from bridge.link.session import INVALID, TOO_MANY, Outcome, never_sent
 from bridge.mirror.mirror import Mirror
 from bridge.text import one_line
 from bridge.transport.outbox import Letter, Outbox
@@ -91,7 +91,7 @@ class NativeSession:
 
     async def command(self, uuid: str, tool: str, args: Mapping[str, Any], timeout: float) -> Outcome:
         if len(self._waiting) >= MAX_COMMANDS:
-            return Outcome(BUSY, f"Not sent: {MAX_COMMANDS} commands are already waiting for the game.")
+            return TOO_MANY
         id = str(next(_ids))
         data = encode(
             Command(id, uuid, tool, args, self._receiver.clock.deadline(self._mirror.clock(), timeout))
@@ -110,9 +110,7 @@ class NativeSession:
         if waiting.result:
             return Outcome(waiting.result.code, waiting.result.text)
         if not waiting.letter.sent:
-            if self._ended:
-                return Outcome(OFFLINE, "Not sent: the link to the game went down.")
-            return Outcome(BUSY, "Not sent: the game is not reading its link.")
+            return never_sent(link_ended=self._ended)
         what = "The link dropped before the game answered" if self._ended else f"No answer in {timeout:g} s"
         return Outcome(Code.UNKNOWN, f"{what}. The command may or may not have run; it will not start later.")
 

@@ -5,6 +5,8 @@ from typing import Any, Protocol
 
 from attrs import frozen
 
+from protocol.limits import MAX_COMMANDS
+
 # Outcomes of a command that was never sent. The others are `protocol.messages.Code`.
 INVALID = "INVALID"
 OFFLINE = "OFFLINE"
@@ -15,6 +17,16 @@ BUSY = "BUSY"
 class Outcome:
     code: str
     text: str | None = None  # None leaves the words to `bridge.agent.outcomes`.
+
+
+TOO_MANY = Outcome(BUSY, f"Not sent: {MAX_COMMANDS} commands are already waiting for the game.")
+
+
+def never_sent(*, link_ended: bool) -> Outcome:
+    """For a command that got no further than the writer's queue."""
+    if link_ended:
+        return Outcome(OFFLINE, "Not sent: the link to the game went down.")
+    return Outcome(BUSY, "Not sent: the game is not reading its link.")
 
 
 class Session(Protocol):

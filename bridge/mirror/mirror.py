@@ -31,7 +31,7 @@ class Mirror:
         self.interest = Interest()
         self.counters: Counter[str] = Counter()
         self.on_change: Callable[[Mirror, Change], None] = lambda mirror, change: None
-        self.on_step: Callable[[], None] = lambda: None  # It fell out of step, or got back in.
+        self.on_step: Callable[[], None] = lambda: None  # It connected, fell out of step, or got in step.
         self.receiver = Receiver(clock())  # The present connection's, or the last one's.
         self.connected = False
         self.true_at = -math.inf
@@ -47,6 +47,7 @@ class Mirror:
         self._ticks.clear()
         if polled != (self.read_at is not None):
             self.read_at, self.doubted = {} if polled else None, {}
+        self.on_step()
         return self.receiver
 
     def disconnect(self) -> None:

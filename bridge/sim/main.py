@@ -6,10 +6,11 @@ from random import Random
 
 import trio
 
-from bridge.config.settings import Address, ServerConfig
+from bridge.config.settings import MAIDBRIDGE, Address, ServerConfig
 from bridge.sim.console import FAULT_SIGNALS, HELP, read_input, read_signals
 from bridge.sim.game import Game
-from bridge.sim.network import keep_dialling, serve_native
+from bridge.sim.maidbridge import MaidBridge
+from bridge.sim.network import keep_dialling, serve_maidbridge, serve_native
 from bridge.sim.world import World
 from bridge.transport.accept import bound_address, open_listeners
 
@@ -22,6 +23,11 @@ async def run_sim(world: World, address: Address, link: ServerConfig) -> None:
         async with trio.open_nursery() as nursery:
             if link.url:
                 nursery.start_soon(keep_dialling, game, link, Random())
+            elif link.dialect == MAIDBRIDGE:
+                listeners = await open_listeners(address)
+                nursery.start_soon((mod := MaidBridge(game)).run)
+                nursery.start_soon(serve_maidbridge, mod, listeners, link.token)
+                _report(f"listening on ws://{bound_address(listeners)}/maidbridge")
             else:
                 listeners = await open_listeners(address)
                 nursery.start_soon(serve_native, game, listeners, link.token)

@@ -8,6 +8,7 @@ from websockets.http11 import Request
 from bridge.config.settings import ServerConfig
 from bridge.errors import LinkError
 from bridge.sim.game import Game
+from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.native import NativeMod
 from bridge.transport.accept import authorization, bearer_is, serve_websockets
 from bridge.transport.backoff import Backoff
@@ -25,6 +26,17 @@ async def serve_native(game: Game, listeners: list[trio.SocketListener], token: 
         await NativeMod(game, wire).run()
 
     await serve_websockets(listeners, handle, lambda request: has_token(request, token))
+
+
+async def serve_maidbridge(mod: MaidBridge, listeners: list[trio.SocketListener], token: str | None) -> None:
+    async def handle(wire: Wire, request: Request) -> None:
+        # The real mod upgrades first, and gives this same close for a wrong token and a wrong path.
+        if request.path == "/maidbridge" and has_token(request, token):
+            await mod.serve(wire)
+        else:
+            await wire.close(1008, "MaidBridge WebSocket 未授权")
+
+    await serve_websockets(listeners, handle, native=False)
 
 
 async def keep_dialling(game: Game, daemon: ServerConfig, random: Random) -> None:

@@ -1,0 +1,73 @@
+"""Diagnoses a MaidBridge, with queries alone."""
+
+import statistics
+
+import trio
+
+from bridge.check.report import Report
+from bridge.errors import LinkError
+from bridge.link.maidbridge import replies
+from bridge.link.maidbridge.budget import SLOW_REPLY
+from bridge.link.maidbridge.channel import Channel
+from bridge.link.maidbridge.poller import UNTAMED
+from bridge.link.maidbridge.refusals import CURE_ACTIONS, NO_REASON, BadReply, Refusal
+from bridge.link.maidbridge.replies import Payload
+from bridge.transport.wire import Wire
+
+ANSWER_WITHIN = 5.0
+
+
+class MaidBridgeCheck:
+    def __init__(self, wire: Wire, report: Report) -> None:
+        self._channel, self._report = Channel(wire), report
+        self._took: list[float] = []
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._channel.run)
+            may_call = await self._channel.handshake()
+            self._report.add("ok", "MaidBridge accepts the token, and its API is switched on")
+            self._report.judge(
+                may_call, "commands are switched on", f"commands are switched off; {CURE_ACTIONS}"
+            )
+            try:
+                await self._read()
+            except (Refusal, BadReply) as error:
+                untamed = isinstance(error, Refusal) and error.text == NO_REASON
+                self._report.add("FAIL", UNTAMED if untamed else f"a query fails: {error}")
+            if self._took:
+                took = statistics.median(self._took)
+                self._report.judge(
+                    took <= SLOW_REPLY,
+                    f"replies take about {took * 1000:.0f} ms",
+                    f"replies are slow, about {took * 1000:.0f} ms: the game is overloaded or far away, so "
+                    "fewer maids will be fresh; run maidlink beside the game, and look at its tick rate",
+                )
+            nursery.cancel_scope.cancel()
+
+    async def _read(self) -> None:
+        report = self._report
+        catalog = replies.catalog(
+            *[await self._query("registry", {"kind": kind}) for kind in ("contexts", "tasks")]
+        )
+        report.add("ok", f"the game has {len(catalog.categories)} categories and {len(catalog.tasks)} tasks")
+        maids = replies.summaries(await self._query("maids", {}))
+        if not maids:
+            report.add("warn", "no maid is loaded; one exists only while a player is near her")
+            return
+        report.add("ok", f"{len(maids)} maids are loaded")
+        failures = []
+        for category in catalog.categories:
+            try:
+                await self._query("maid_context", {"maid": {"uuid": maids[0].uuid}, "category": category.id})
+            except (Refusal, BadReply) as error:
+                failures.append(f"the category {category.id} fails, probably in an add-on: {error}")
+        report.judge(not failures, f"every category of {maids[0].name} can be read", "; ".join(failures))
+
+    async def _query(self, what: str, payload: Payload) -> Payload:
+        started = trio.current_time()
+        with trio.move_on_after(ANSWER_WITHIN):
+            reply = await self._channel.query(what, payload)
+            self._took.append(trio.current_time() - started)
+            return reply
+        raise LinkError(f"the game answered no query in {ANSWER_WITHIN:.0f} s: it is stalled, or paused")

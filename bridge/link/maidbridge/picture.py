@@ -1,0 +1,127 @@
+"""What the replies have shown of the game, fed to the mirror as a native mod would send it."""
+
+from collections.abc import Iterable, Mapping
+
+from attrs import evolve
+
+from bridge.link.maidbridge.replies import Summary
+from bridge.link.maidbridge.schedule import Schedule
+from bridge.mirror.mirror import Mirror
+from bridge.mirror.records import UNLOADED
+from protocol.limits import MAX_TOOLS
+from protocol.messages import Catalog, Category, FromMod, Hello, Item, Maid, Tool
+from protocol.publisher import Publisher
+
+
+class Picture:
+    def __init__(self, mirror: Mirror) -> None:
+        self.registry = Catalog()
+        self.labels: dict[str, str] = {}
+        self.tools: dict[str, Tool] = {}
+        self.schedule = Schedule()
+        self.live = False
+        self._mirror, self._receiver = mirror, mirror.receiver
+        self._publisher = Publisher(self.registry)
+        self._catalog_changed = False
+        self._confirmed: dict[tuple[str, str], float] = {}  # Not yet told to the mirror.
+        # Maid -> category -> the request number that a reply must pass to be newer than what we hold.
+        self._newer_than: dict[str, dict[str, int]] = {}
+
+    def carry_over(self) -> None:
+        """Start from the last connection's maids: nobody departs before the game has said so."""
+        for uuid, maid in self._mirror.maids.items():
+            self._publisher.update(uuid, maid)
+            self.schedule.add(uuid)
+
+    @property
+    def maids(self) -> Mapping[str, Maid]:
+        return self._publisher.maids
+
+    def all_read(self) -> bool:
+        """Before going live: whether every category of every maid has been read."""
+        return len(self._confirmed) >= len(self.maids) * sum(
+            bool(each.items) for each in self.registry.categories
+        )
+
+    def learn_registry(self, registry: Catalog) -> None:
+        self.registry = registry
+        self._publisher.resync(self._catalog())
+
+    def learn_label(self, key: str, label: str) -> None:
+        self._catalog_changed |= self.labels.get(key) != label
+        self.labels[key] = label
+
+    def learn_tool(self, tool: Tool) -> None:
+        self._catalog_changed |= self.tools.get(tool.name) != tool
+        self.tools[tool.name] = tool
+
+    def see(self, summary: Summary, values: Mapping[str, str] | None = None) -> None:
+        old = self.maids.get(summary.uuid)
+        if not summary.alive:
+            return self.lose(summary.uuid, "died")
+        if values is None:
+            values = old.values if old else {}
+        self._publisher.update(summary.uuid, Maid(summary.name, summary.owner, dict(values)))
+        if old is None and summary.uuid in self.maids:
+            self.schedule.add(summary.uuid)
+        return None
+
+    def see_only(self, summaries: list[Summary]) -> None:
+        listed = {summary.uuid for summary in summaries}
+        for uuid in [uuid for uuid in self.maids if uuid not in listed]:
+            self.lose(uuid, UNLOADED)
+        for summary in summaries:
+            self.see(summary)
+
+    def lose(self, uuid: str, reason: str) -> None:
+        self._publisher.remove(uuid, reason)
+        self.schedule.discard(uuid)
+        self._newer_than.pop(uuid, None)
+        for category in self.registry.categories:
+            self._confirmed.pop((uuid, category.id), None)
+
+    def take(
+        self, summary: Summary, category: Category, values: dict[str, str], number: int, when: float
+    ) -> None:
+        """A category as it was read by requests from `number` on, the first of them sent at `when`."""
+        uuid = summary.uuid
+        if uuid not in self.maids or number <= self._newer_than.get(uuid, {}).get(category.id, 0):
+            return
+        keys = {item.key for item in category.items}
+        self._newer_than.setdefault(uuid, {})[category.id] = number
+        self._confirmed[uuid, category.id] = when
+        self.see(
+            summary, {key: each for key, each in self.maids[uuid].values.items() if key not in keys} | values
+        )
+
+    def doubt(self, uuid: str, categories: Iterable[str], number: int) -> None:
+        """A command was answered. Queries up to `number` may have overtaken it, and are not believed."""
+        if uuid in self.maids:
+            categories = list(categories)
+            self._newer_than.setdefault(uuid, {}).update(dict.fromkeys(categories, number))
+            self._mirror.doubt(uuid, categories)
+
+    def publish(self) -> None:
+        """Call after each reply from the game thread: that is the only sign that the game is alive."""
+        if not self.live or not self._mirror.is_fed_by(self._receiver):
+            return
+        if self._catalog_changed:
+            self._publisher.resync(self._catalog())
+            self._catalog_changed = False
+        messages: list[FromMod] = [Hello("MaidBridge")] if self._receiver.mod is None else []
+        messages += self._publisher.flush(tick=0) or [self._publisher.heartbeat(tick=0)]
+        for message in messages:
+            self._mirror.feed(message, int(self._mirror.clock() * 1000))
+        for (uuid, category), when in self._confirmed.items():
+            self._mirror.confirm(uuid, category, when)
+        self._confirmed.clear()
+
+    def _catalog(self) -> Catalog:
+        categories = tuple(
+            evolve(
+                each, items=tuple(Item(item.key, self.labels.get(item.key, item.key)) for item in each.items)
+            )
+            for each in self.registry.categories
+        )
+        tools = tuple(self.tools[name] for name in sorted(self.tools)[:MAX_TOOLS])
+        return Catalog(categories, self.registry.tasks, tools)

@@ -1,0 +1,153 @@
+"""Reads MaidBridge's replies. Each function gives a checked value, or raises `BadReply`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from attrs import frozen
+
+from bridge.errors import Invalid
+from bridge.jsontext import loads
+from bridge.link.maidbridge.refusals import BadReply, Refusal
+from protocol.errors import ProtocolError
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Tool
+from protocol.shapes import check_json, entries, optional, parse_catalog, required
+
+Payload = dict[str, Any]
+
+# The registry comes in a hash map's order. These go in the order that the game shows them in.
+_CATEGORY_ORDER = "world equipment user status effects position nearby_entities".split()  # noqa: SIM905
+_TASK_ORDER = [
+    f"touhou_little_maid:{path}"
+    for path in (  # noqa: SIM905
+        "idle attack ranged_attack crossbow_attack danmaku_attack trident_attack farm sugar_cane melon cocoa "
+        "honey grass snow feed shears milk torch feed_animal fishing extinguishing board_games"
+    ).split()
+]
+# The daemon makes the first two itself. The others go on in the game's own chat, and never answer.
+_NOT_OFFERED = (SWITCH_TASK, QUERY_CONTEXT, "query_minecraft_wiki", "use_skill")
+
+
+@frozen
+class Summary:
+    uuid: str
+    name: str
+    owner: str | None
+    task: str
+    alive: bool
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (ProtocolError, Invalid) as error:
+        raise BadReply(f"a reply that cannot be read: {error}") from None
+
+
+def envelope(data: bytes | str) -> tuple[str | None, Payload | Refusal | BadReply]:
+    """Which request a frame answers, if any, and with what."""
+    with _reading():
+        if not isinstance(frame := loads(data), dict):
+            raise Invalid("it is not a JSON object")
+        reply_to = optional(frame, "reply_to", str, "frame")
+    try:
+        with _reading():
+            payload = required(frame, "payload", dict, "frame")
+            if frame.get("type") == "bridge.error":
+                return reply_to, Refusal(required(payload, "error", str, "payload"))
+    except BadReply as error:
+        return reply_to, error
+    return reply_to, payload
+
+
+def capabilities(payload: Payload) -> tuple[bool, bool]:
+    """Whether queries, and whether calls, are switched on."""
+    with _reading():
+        found = required(payload, "capabilities", dict, "payload")
+        return found.get("maid_api_exposure") is True, found.get("maid_api_call") is True
+
+
+def summary(payload: Payload) -> Summary:
+    with _reading():
+        return _summary(required(payload, "maid", dict, "payload"), "payload.maid")
+
+
+def summaries(payload: Payload) -> list[Summary]:
+    with _reading():
+        return [_summary(*entry) for entry in entries(payload, "maids", "payload")]
+
+
+def _summary(maid: Payload, where: str) -> Summary:
+    return Summary(
+        required(maid, "uuid", str, where),
+        required(maid, "name", str, where),
+        optional(optional(maid, "owner", dict, where) or {}, "uuid", str, f"{where}.owner") or None,
+        required(maid, "task_id", str, where),
+        required(maid, "alive", bool, where),
+    )
+
+
+def _registry(payload: Payload, kind: str, order: list[str]) -> list[Payload]:
+    found = list(entries(required(payload, "registries", dict, "payload"), kind, "payload.registries"))
+    ids = [required(entry, "id", str, where) for entry, where in found]
+    places = [(order.index(id) if id in order else len(order), id) for id in ids]
+    return [found[index][0] for index in sorted(range(len(found)), key=places.__getitem__)]
+
+
+def catalog(contexts: Payload, tasks: Payload) -> Catalog:
+    """With each key standing in for its label, which the registry does not give."""
+    with _reading():
+        categories = [
+            {
+                "id": entry["id"],
+                "summary": entry.get("description") or entry["id"],
+                "prompt": entry.get("prompt_context"),
+                "items": [
+                    {"key": key, "label": key} for key in required(entry, "context_keys", list, entry["id"])
+                ],
+            }
+            for entry in _registry(contexts, "contexts", _CATEGORY_ORDER)
+        ]
+        listed = [
+            {"id": entry["id"], "summary": entry.get("description")}
+            for entry in _registry(tasks, "tasks", _TASK_ORDER)
+        ]
+        return parse_catalog({"categories": categories, "tasks": listed, "tools": []})
+
+
+def tool_names(payload: Payload) -> list[str]:
+    with _reading():
+        names = dict.fromkeys(entry["id"] for entry in _registry(payload, "tools", []))
+    return [name for name in names if name not in _NOT_OFFERED]
+
+
+def tool(payload: Payload, name: str) -> Tool:
+    with _reading():
+        for schema, where in entries(payload, "schemas", "payload"):
+            if schema.get("id") == name:
+                check_json(parameters := required(schema, "parameters", dict, where), where)
+                return Tool(name, optional(schema, "summary", str, where) or name, parameters)
+    raise BadReply("the reply lacks that tool's schema")
+
+
+def item(payload: Payload, key: str) -> tuple[str, str | None]:
+    """The label and value from a query by key, which is the only way to get them apart exactly."""
+    with _reading():
+        for entry, where in entries(payload, "values", "payload"):
+            if entry.get("key") == key:
+                return required(entry, "label", str, where), optional(entry, "value", str, where)
+    raise BadReply("the reply lacks that key")
+
+
+def values(payload: Payload, labels: dict[str, str]) -> dict[str, str]:
+    """A whole category's values. A label and a value may both hold ": ", so the label must be known."""
+    found = {}
+    with _reading():
+        for entry, where in entries(payload, "values", "payload"):
+            key, text = required(entry, "key", str, where), required(entry, "text", str, where)
+            if key in labels:
+                if not text.startswith(start := f"- {labels[key]}: "):
+                    raise BadReply(f"the label of {key} has changed")
+                found[key] = text.removeprefix(start)
+    return found
