@@ -2,8 +2,12 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
+
+from bridge.cli.output import json_option, print_json, print_text
+from bridge.cli.typed import ask, token_option, typed_as
 
 config_option = click.option(
     "--config",
@@ -26,3 +30,88 @@ def run(file: Path) -> None:
     from bridge.daemon.daemon import run_daemon
 
     sys.exit(run_daemon(file))
+
+
+@click.command()
+@config_option
+@click.option("--url", callback=typed_as("url"), help="The game's websocket. It is asked for if left out.")
+@token_option
+@click.option("--token-file", help="Have the config name this file, and not hold the token itself.")
+@click.option(
+    "--name", default="survival", show_default=True, callback=typed_as("name"), help="The server's name."
+)
+@click.option(
+    "--nekro", is_flag=True, help="Add [http] and a client for Nekro Agent, also to an existing config."
+)
+@click.option(
+    "--address", callback=typed_as("address"), help="For --nekro. Default: Docker's bridge, port 8766."
+)
+def init(
+    file: Path,
+    url: str | None,
+    token: str | None,
+    token_file: str | None,
+    name: str,
+    nekro: bool,
+    address: Any,
+) -> None:
+    """Write a commented config that only you can read. It never overwrites one.
+
+    \b
+    Examples:
+      maidlink init --url ws://127.0.0.1:8765/maidbridge --token secret
+      maidlink init --nekro --config /etc/maidlink/maidlink.toml
+    """
+    from bridge.cli.nekro import set_up_nekro
+    from bridge.config import forms
+    from bridge.config.settings import ServerConfig
+    from bridge.config.write import write_config
+
+    if url or not (nekro and file.exists()):
+        if url is None and not file.exists():
+            if not sys.stdin.isatty():
+                raise click.UsageError("give the game's --url, such as ws://127.0.0.1:8765/maidbridge")
+            url = ask("The game's URL", forms.url, default="ws://127.0.0.1:8765/maidbridge")
+            if not (token or token_file):
+                token = ask("Its token (empty for none)", forms.token, default="", hide_input=True)
+        write_config(file, ServerConfig(name, url, token), token_file)
+        print_text(f"Wrote {file}")
+    if nekro:
+        set_up_nekro(file, address)
+    elif not token_file:
+        _load(file)
+        print_text(f"Next: maidlink run --config {file}")
+
+
+@click.group()
+def config() -> None:
+    """Work with a config file.
+
+    \b
+    Example:  maidlink config check --config maidlink.toml
+    """
+
+
+@config.command()
+@config_option
+@json_option
+def check(file: Path, as_json: bool) -> None:
+    """Check a config. With --json, print the settings that it gives, without secrets.
+
+    \b
+    Example:  maidlink config check --config maidlink.toml --json
+    """
+    loaded = _load(file)
+    if as_json:
+        print_json(loaded.effective())
+    else:
+        print_text(f"{file} is valid. Servers: {', '.join(loaded.servers) or 'none'}")
+
+
+def _load(file: Path) -> Any:
+    from bridge.config.load import load
+
+    loaded = load(file)
+    for warning in loaded.warnings:
+        click.echo(f"warning: {warning}", err=True)
+    return loaded

@@ -26,3 +26,12 @@ token_option = click.option(
     callback=typed_as("token"),
     help="The game's token. $MAIDLINK_TOKEN keeps it out of the process list.",
 )
+
+
+def ask(question: str, form: Callable[[object], str], **options: Any) -> str:
+    """Ask on the terminal until the answer passes."""
+    while True:
+        try:
+            return form(click.prompt(question, **options))
+        except ValueError as error:
+            click.echo(f"It {error}", err=True)

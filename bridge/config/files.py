@@ -12,11 +12,10 @@ from bridge.errors import ConfigError
 MAX_FILE_BYTES = 1024 * 1024
 
 _MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark it starts with.
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),  # Before UTF-16, whose mark it starts with.
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _LOOK_ALIKES = dict(zip("“”„«»「」『』‘’。、【】–—", '"""""""""\'\'.,[]--', strict=True))
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200b\u202f\u3000\ufeff]")
@@ -32,9 +31,9 @@ def read_text(path: Path) -> str:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
         raise ConfigError(f"{path} is larger than 1 MiB; is it the right file?")
-    for encoding in _encodings(data):
+    for encoding in encodings_of(data):
         try:
-            text = data.decode(encoding)
+            text = data.decode(encoding).removeprefix("\ufeff")
         except UnicodeDecodeError:
             continue
         return re.sub("\r+\n|\r", "\n", text).rstrip("\x1a\x00")
@@ -43,7 +42,8 @@ def read_text(path: Path) -> str:
     raise ConfigError(f"{path} is not UTF-8, UTF-16 or GBK; save it as UTF-8")
 
 
-def _encodings(data: bytes) -> tuple[str, ...]:
+def encodings_of(data: bytes) -> tuple[str, ...]:
+    """Those to try, in order."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return (encoding,)

@@ -1,0 +1,90 @@
+"""Writes a first config, and adds Nekro's section to one. It never changes what is there."""
+
+import json
+import os
+import secrets
+import tomllib
+from pathlib import Path
+
+from bridge.config.files import encodings_of, read_text, read_toml
+from bridge.config.settings import Address, ServerConfig
+from bridge.errors import ConfigError
+
+_TEMPLATE = """\
+# maidlink's settings. After a change: maidlink config check --config THIS_FILE
+# A running daemon reads them again on SIGHUP (systemctl reload maidlink).
+
+# Where bindings and last-seen maids are kept. Under systemd: /var/lib/maidlink
+# state_dir = "state"
+
+# One section like this for each game server.
+[servers.{name}]
+url = {url}
+{token}
+# With this, players' names work wherever an owner's UUID does.
+# usercache = "/srv/minecraft/usercache.json"
+
+[commands]
+# How many seconds a caller waits for the game.
+timeout = 2.0
+
+# Names for players, beside those in the usercache.
+# [players]
+# Steve = "00000000-0000-4000-8000-000000000001"
+
+# Python files, relative to this one. They run with the daemon's rights.
+# [plugins]
+# load = ["plugins/notes.py"]
+"""
+_HTTP = """
+# HTTP and MCP. A container cannot reach 127.0.0.1, so this is the address of Docker's bridge.
+[http]
+address = "{address}"
+"""
+_CLIENT = """
+[[http.clients]]
+name = "nekro"
+token = "{token}"
+access = "control"
+"""
+
+
+def write_config(file: Path, server: ServerConfig, token_file: str | None) -> None:
+    if token_file:
+        token = f"token_file = {_quoted(token_file)}"
+    else:
+        token = (
+            f"token = {_quoted(server.token)}"
+            if server.token
+            else '# token = "the token in the mod\'s config"'
+        )
+    name = server.name if server.name.isascii() and "." not in server.name else _quoted(server.name)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with open(
+            os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8"
+        ) as opened:
+            opened.write(_TEMPLATE.format(name=name, url=_quoted(server.url), token=token))
+    except FileExistsError:
+        raise ConfigError(f"{file} is there already, and was not changed; edit it, or use --config") from None
+    except OSError as error:
+        raise ConfigError(f"cannot write {file}: {error.strerror}") from None
+
+
+def add_nekro(file: Path, address: Address) -> str:
+    """Append the client, and `[http]` if there is none. Gives the client's new token."""
+    http, token = read_toml(file).get("http"), secrets.token_urlsafe(32)
+    text = ("" if http else _HTTP.format(address=address)) + _CLIENT.format(token=token)
+    try:
+        tomllib.loads(read_text(file) + text)
+        with file.open("ab") as opened:  # In place, so its owner and mode stay.
+            opened.write(text.encode(encodings_of(file.read_bytes())[0]))
+    except tomllib.TOMLDecodeError:
+        raise ConfigError(f"{file} cannot take one more [[http.clients]]; add the client by hand") from None
+    except OSError as error:
+        raise ConfigError(f"cannot write {file}: {error.strerror}") from None
+    return token
+
+
+def _quoted(text: str | None) -> str:
+    return json.dumps(text, ensure_ascii=False)  # A JSON string is a TOML string.
