@@ -15,7 +15,9 @@ _MODULES = {
     "acts": ("call", "turn", "resync"),
     "streams": ("watch", "trace"),
     "chats": ("bind", "unbind", "bindings", "plugins", "wake"),
-    "setup": ("run",),
+    "setup": ("run", "init", "config"),
+    "doors": ("mcp", "nekro-plugin"),
+    "top": ("top",),
     "games": ("demo", "sim", "check"),
 }
 

@@ -72,6 +72,10 @@ async def open_daemon(config: Config, clock: Clock, dial: Dialer = dial) -> Asyn
                     listeners = await open_listeners(config.listen.address)
                     service.addresses["listen"] = str(bound_address(listeners))
                     nursery.start_soon(listen, listeners, service.links, server_context(config.listen))
+                if config.http:
+                    from bridge.api.http.server import serve_http
+
+                    await nursery.start(serve_http, service, config.http)
                 nursery.start_soon(serve_debug, debug_listener, service)
                 nursery.start_soon(service.keeper.run)
                 nursery.start_soon(service.players.watch)

@@ -1,0 +1,1 @@
+"""The HTTP door. Nothing here is imported unless the config has `[http]`."""

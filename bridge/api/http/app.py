@@ -1,0 +1,122 @@
+"""The ASGI application: token first, then the route, then the service."""
+
+import importlib
+import math
+from collections.abc import Awaitable, Callable
+from functools import partial
+from urllib.parse import quote
+
+import trio
+from starlette import routing
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bridge.api.dispatch import dispatch
+from bridge.api.http import metrics, openapi
+from bridge.api.http.access import Access, authenticate
+from bridge.api.http.events import EventStream
+from bridge.api.http.routes import ROUTES, Route, params_of, read_body
+from bridge.api.mcp import HOW_TO_INSTALL
+from bridge.errors import MaidlinkError, NotFound, Unavailable
+from bridge.jsontext import dumps
+from bridge.service.service import Service
+
+PUBLIC = ("/healthz", "/openapi.json")
+
+
+class App:
+    def __init__(self, service: Service, nursery: trio.Nursery) -> None:
+        self._service, self._nursery = service, nursery
+        self._metrics = metrics.Metrics(service)
+        self._mcp: ASGIApp | None = None
+        self._loading_mcp = trio.Lock()
+        verbs: dict[str, dict[str, Route]] = {}
+        for route in ROUTES:
+            verbs.setdefault(route.path, {})[route.verb] = route
+        self.routes = [
+            routing.Route(path, partial(_serve, each), methods=list(each)) for path, each in verbs.items()
+        ]
+        self.routes += [
+            routing.Route("/metrics", self._serve_metrics),
+            routing.Route("/mcp", self._serve_mcp, methods=["POST"]),
+            routing.Route("/healthz", _always({"ok": True})),
+            routing.Route("/openapi.json", _always(openapi.document())),
+        ]
+        self._starlette = Starlette(
+            routes=self.routes, exception_handlers={MaidlinkError: _refuse, HTTPException: _refuse}
+        )
+        self._starlette.router.redirect_slashes = False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await send({"type": "websocket.close"})
+        # Routed while still quoted, so that a name or a chat's key can hold a slash.
+        scope["path"] = quote(scope["raw_path"], safe="/%")
+        app: ASGIApp = self._starlette
+        if scope["path"] not in PUBLIC:
+            request = Request(scope)
+            try:
+                scope["access"] = authenticate(self._service, request.headers.get("authorization", ""))
+            except MaidlinkError as error:
+                app = await _refuse(request, error)
+        return await app(scope, receive, send)
+
+    async def _serve_metrics(self, request: Request) -> Response:
+        return Response(self._metrics.render(request.scope["access"].caller), media_type=metrics.CONTENT_TYPE)
+
+    async def _serve_mcp(self, request: Request) -> ASGIApp:
+        unread: list[Message] = [{"type": "http.request", "body": await read_body(request)}]
+        async with self._loading_mcp:
+            if self._mcp is None:  # The SDK costs 50 MB and a second, so it is loaded on first use.
+                try:
+                    door = await trio.to_thread.run_sync(importlib.import_module, "bridge.api.mcp.http")
+                except ImportError:
+                    raise Unavailable(HOW_TO_INSTALL) from None
+                self._mcp = await self._nursery.start(door.run)
+
+        async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+            async def replay() -> Message:
+                return unread.pop() if unread else await receive()
+
+            assert self._mcp is not None
+            await self._mcp(scope, replay, send)
+
+        return respond
+
+
+async def _serve(routes: dict[str, Route], request: Request) -> Response:
+    route, access = routes.get(request.method) or routes["GET"], request.scope["access"]
+    assert isinstance(access, Access)
+    params = await params_of(route, request)
+    access.check()  # The body may have been long in coming.
+    result = await dispatch(access.service, access.caller, route.method, params)
+    return EventStream(result, access) if route.method == "watch" else _json(result)
+
+
+def _always(value: object) -> Callable[[Request], Awaitable[Response]]:
+    async def serve(request: Request) -> Response:
+        return _json(value)
+
+    return serve
+
+
+def _json(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(dumps(value).encode(errors="replace"), status, headers, "application/json")
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    headers = {}
+    if isinstance(error, HTTPException) and error.status_code == 405:
+        headers = dict(error.headers or {})
+        error = MaidlinkError(f"this route takes {headers['Allow']}", kind="wrong_verb")
+    elif not isinstance(error, MaidlinkError):
+        error = NotFound("there is no such route; /openapi.json lists them")
+    status = openapi.STATUS_OF_KIND.get(str(error.data["kind"]), 500)
+    if status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(wait := error.data.get("retry_after"), float):
+        headers["Retry-After"] = str(math.ceil(wait))
+    return _json({"error": {"message": str(error), "data": error.data}}, status, headers)

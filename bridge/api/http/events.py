@@ -1,0 +1,73 @@
+"""Server-sent events."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+import trio
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from bridge.api.http.access import Access
+from bridge.errors import MaidlinkError, Unavailable
+from bridge.jsontext import dumps
+from bridge.service.events import Subscription
+
+KEEP_ALIVE = 15.0
+CHECK_ACCESS_EVERY = 0.5
+_HEADERS = [
+    (b"content-type", b"text/event-stream"),
+    (b"cache-control", b"no-store"),
+    (b"x-accel-buffering", b"no"),
+]
+
+
+class TooSlowReader(Unavailable):
+    kind = "too_slow"
+
+
+class EventStream(Response):
+    def __init__(self, subscribe: AbstractContextManager[Subscription], access: Access) -> None:
+        self._subscribe, self._access = subscribe, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def write(text: str, more: bool = True) -> None:
+            await send(
+                {"type": "http.response.body", "body": text.encode(errors="replace"), "more_body": more}
+            )
+
+        async def stop_at_disconnect() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+            nursery.cancel_scope.cancel()
+
+        with self._subscribe as subscription:
+            await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(stop_at_disconnect)
+                await write(": connected\n\n")
+                try:
+                    while scope["method"] == "GET":
+                        await write(await self._next(subscription))
+                    await write("", more=False)
+                except MaidlinkError as error:
+                    reason = {"type": "closed", "server": None, "data": {"message": str(error), **error.data}}
+                    await write(_event(reason), more=False)
+                nursery.cancel_scope.cancel()
+
+    async def _next(self, subscription: Subscription) -> str:
+        for _ in range(int(KEEP_ALIVE / CHECK_ACCESS_EVERY)):
+            events = []
+            with trio.move_on_after(CHECK_ACCESS_EVERY):
+                events = await subscription.next()
+            self._access.check()
+            if events and events[0]["type"] == "missed":
+                raise TooSlowReader(
+                    "this reader is too slow and has missed events; read the state, and reconnect"
+                )
+            if events:
+                return "".join(map(_event, events))
+        return ": keep-alive\n\n"
+
+
+def _event(event: dict[str, Any]) -> str:
+    return f"event: {event['type']}\ndata: {dumps(event)}\n\n"

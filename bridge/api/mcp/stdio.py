@@ -1,0 +1,44 @@
+"""`maidlink mcp`: MCP on standard input and output, as a client of the debug socket."""
+
+from typing import Any
+
+import trio
+from mcp.server.lowlevel import NotificationOptions
+from mcp.server.session import ServerSession
+from mcp.server.stdio import stdio_server
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
+
+from bridge.api.mcp.server import Context, make_server, watch_tools
+from bridge.api.mcp.tools import Tools
+from bridge.client import Client
+
+
+async def serve_stdio(socket: str | None, read_only: bool) -> None:
+    def ask_now(method: str, params: dict[str, Any]) -> Any:
+        # A connection for each request: it outlives a restart, and nothing is ever sent twice.
+        with Client(socket) as client:
+            return client.call(**params) if method == "call" else client.ask(method, **params)
+
+    async def ask(method: str, params: dict[str, Any]) -> Any:
+        return await trio.to_thread.run_sync(ask_now, method, params, abandon_on_cancel=True)
+
+    tools = Tools(ask, read_only)
+    session: ServerSession | None = None
+
+    def tools_of(ctx: Context) -> Tools:
+        nonlocal session
+        if ctx.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS:  # Later versions subscribe instead.
+            session = ctx.session
+        return tools
+
+    async def tell_changed() -> None:
+        if session:
+            await session.send_tool_list_changed()
+
+    server = make_server(tools_of)
+    async with stdio_server() as (reading, writing), trio.open_nursery() as nursery:
+        await nursery.start(watch_tools, tools, tell_changed)
+        await server.run(
+            reading, writing, server.create_initialization_options(NotificationOptions(tools_changed=True))
+        )
+        nursery.cancel_scope.cancel()

@@ -1,0 +1,1 @@
+"""Holds the plugin that runs inside Nekro Agent. `maidlink nekro-plugin` copies it there."""
