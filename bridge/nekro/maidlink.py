@@ -396,11 +396,13 @@ def _shortened(lines: list[str], total: int) -> str:
 
 async def _list() -> str:
     maids = sorted(await _ask("GET", "maids"), key=lambda maid: not maid["present"])
-    lines = [
-        f"{maid['id'][:8]} {_plain(maid['name'])} ({maid['server']}, {_plain(maid['owner_name'] or maid['owner'])})"
-        + ("" if maid["present"] else f" [{_say('away')}]")
-        for maid in maids[:MAX_LISTED]
-    ]
+    lines = []
+    for maid in maids[:MAX_LISTED]:
+        owner, away = (
+            _plain(maid["owner_name"] or maid["owner"]),
+            f" [{_say('away')}]" * (not maid["present"]),
+        )
+        lines.append(f"{maid['id'][:8]} {_plain(maid['name'])} ({maid['server']}, {owner}){away}")
     return _shortened(lines, len(maids)) or _say("no_maids")
 
 
@@ -411,7 +413,7 @@ async def _bind(chat: str, words: list[str]) -> str:
         raise Problem("usage", "/maid.bind MAID [control] | /maid.bind owner PLAYER [control]")
     subject = _subject(words)
     await _remember(chat, await _ask("PUT", "chats", chat, "maids", body=subject | {"access": access}))
-    return _say(access, _plain(*subject.values()))
+    return _say(access, _plain(subject.get("maid") or subject["owner"]))
 
 
 async def _unbind(chat: str, words: list[str]) -> str:

@@ -26,9 +26,10 @@ def daemon(tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("daemon"), free_port()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     game = subprocess.Popen([MAIDLINK, "sim", "--listen", "0", "--maids", "3"], **pipes)
+    url = game.stdout.readline().split()[-1]
     config = folder / "maidlink.toml"
     config.write_text(
-        f'state_dir = "."\n[debug]\nsocket = "s"\n[servers.demo]\nurl = "{game.stdout.readline().split()[-1]}"\n'
+        f'state_dir = "."\n[debug]\nsocket = "s"\n[servers.demo]\nurl = "{url}"\n'
         '[players]\nSteve = "00000000-0000-4000-8000-000000000001"\n'
         'Alex = "00000000-0000-4000-8000-000000000002"\n'
     )

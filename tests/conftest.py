@@ -1,0 +1,31 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def folder():
+    """Unlike `tmp_path`, short enough to hold a socket."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        yield Path(name)
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch):
+    """No test may find, or be found by, a daemon or a systemd of the developer's."""
+    for name in (
+        "NOTIFY_SOCKET",
+        "CREDENTIALS_DIRECTORY",
+        "MAIDLINK_SOCKET",
+        "MAIDLINK_TOKEN",
+        "JOURNAL_STREAM",
+    ):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("no_proxy", "*")
