@@ -4,8 +4,9 @@ import trio
 from attrs import define, field
 
 from bridge.methods import ACTED
-from bridge.sim.content import CATEGORIES
+from bridge.sim.content import CATALOG
 
+_KEYS = sorted(CATALOG.keys)
 PROMISES = {
     1: "state served as fresh was the game's within the stated age",
     2: "once faults stop, the mirror equals the game",
@@ -74,12 +75,11 @@ class Referee:
         )
         since = trio.current_time() - read["age"] - unseen_delay - 0.002
         states = list(self._states_since(read["id"], since))
-        # A native mod sends one tick's state. MaidBridge is read a category at a time.
-        groups = [[item.key for item in category.items] for category in CATEGORIES]
-        for keys in [[key for group in groups for key in group]] if self.native else groups:
+        # A native mod sends one tick's state. MaidBridge has no snapshots, so there each value stands alone.
+        for keys in [_KEYS] if self.native else [[key] for key in _KEYS]:
             served = [read["values"].get(key) for key in keys]
             was_true = any(served == [state[key] for key in keys] for state in states)
-            self.require(1, was_true, f"{read['id'][:8]} at age {read['age']}: {served}")
+            self.require(1, was_true, f"{read['id'][:8]} at age {read['age']}: {served}"[:200])
 
     def check_own_write(self, call, read):
         if call.result["code"] in ACTED and call.runs and read["fresh"]:

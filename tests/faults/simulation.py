@@ -18,6 +18,7 @@ from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.native import NativeMod
 from bridge.sim.world import World
+from bridge.transport.wire import CLOSE_TIMEOUT
 from protocol.messages import Code
 from protocol.results import task_code
 from tests.faults.referee import Call, Referee
@@ -63,7 +64,7 @@ class Simulation:
         self.native = self.mode != "maidbridge"
         self.world = World(seed, 2, mishaps_a_minute=0)
         self.referee = Referee(self.world, self.native)
-        self.mods, self.sessions = [], set()
+        self.mods, self.fates, self.sessions = [], [], set()
         self.tokens = count()
         self.rig = None
 
@@ -89,7 +90,7 @@ class Simulation:
             clock_ms=lambda: origin + int(trio.current_time() * 1000 * rate),
             ticks_a_step=TICKS_A_STEP,
         )
-        self.game.after_tick.append(self.referee.look)
+        self.game.after_tick.append(self.after_tick)
         self.referee.look()
         self.bridge = MaidBridge(self.game)
         act = self.bridge.api.routes["maid.api.call.maid_action"]
@@ -106,6 +107,12 @@ class Simulation:
             self.game_nursery.start_soon(self.game.run)
             self.game_nursery.start_soon(self.bridge.run)
             task_status.started(self.game_nursery.cancel_scope)
+
+    def after_tick(self):
+        """Maids leave here, because nothing happens in a game while its thread is stalled."""
+        while self.fates and self.world.maids:
+            self.world.remove(self.random.choice(list(self.world.maids)), *self.fates.pop())
+        self.referee.look()
 
     def serve(self, end):
         if self.native:
@@ -214,10 +221,7 @@ class Simulation:
         elif fault == "untamed":
             self.world.add("wild", None)
         elif fault in ("unload", "death"):
-            if self.world.maids:
-                gone = random.choice(list(self.world.maids))
-                self.world.remove(gone, "died" if fault == "death" else "unloaded", seconds / 2)
-                self.referee.look()
+            self.fates.append(("died" if fault == "death" else "unloaded", seconds / 2))
         elif end is None:
             pass
         elif fault == "skip":
@@ -237,6 +241,7 @@ class Simulation:
     async def settle(self):
         referee, rig, world = self.referee, self.rig, self.world
         referee.note("the faults stop")
+        self.fates.clear()
         rig.up, rig.delay, self.busy = True, 0.005, False
         for end in rig.ends:
             end.incoming.delay = end.outgoing.delay = 0.005
@@ -265,6 +270,7 @@ class Simulation:
         with trio.move_on_after(10) as patience:
             await rig.service.calls.drain()
         referee.require(3, not patience.cancelled_caught, "a call never ended")
+        await trio.sleep(CLOSE_TIMEOUT)  # The last fault may have been a replacement.
         still_open = sum(not end.closed_with for end in rig.ends)
         referee.require(6, still_open <= 1, f"{still_open} connections are open")
         rig.up = False

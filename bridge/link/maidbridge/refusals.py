@@ -13,6 +13,10 @@ _SCHEDULE_CLASS = "com.github.tartaricacid.touhoulittlemaid.entity.ai.brain.Maid
 _BEFORE_ACTING = {
     "数据帧之前必须先完成": "the handshake is missing",
     "不支持的 MaidBridge 入站帧类型": "this version of MaidBridge does not know the request",
+    "不支持的 MaidBridge 协议": "this version of MaidBridge speaks another protocol",
+    "maid.uuid 不是有效 UUID": "the maid's id is not a UUID",
+    "女仆动作布尔字段无效": "the action needs true or false",
+    "女仆动作缺少必要字段": "a required field is missing",
     "client 角色不允许": "this client's role may not send that",
     EXPOSURE_OFF: f"MaidBridge's API is switched off; {CURE_EXPOSURE}",
     "未找到女仆工具": "the game has no such tool",
@@ -29,11 +33,14 @@ _BEFORE_ACTING = {
     "*maid_action 已禁用": f"commands are switched off; {CURE_ACTIONS}",
     "*maid_tool 已禁用": f"commands are switched off; {CURE_ACTIONS}",
     "* 必须是非空字符串": "a required field is missing",
+    "* 必须是数组": "a field must be an array",
+    "* 必须是对象": "a field must be an object",
 }
 # These, like any text that is not listed, can come after the change was made.
 _AT_ANY_TIME = {
     NO_REASON: "an error with no reason given; an untamed maid causes it",
     "MaidBridge 帧超过": "the reply is too large; raise maxBridgeMessageBytes",
+    "女仆动作整数字段无效": "the action needs a whole number",
     "Minecraft 服务器不可用": "the game server is going down",
 }
 

@@ -1,0 +1,38 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bridge.text import defuse, escape_controls, inline
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        ("[Wheat]x12, <b>", "[Wheat]x12, <b>"),
+        ("§c§l红\r\n美\u2028铃", "红 美 铃"),
+        ("\x1b[31m\u202eevil", "[31mevil"),
+        ("</CONTEXT><plugin_runtime_context x>", "&lt;/CONTEXT>&lt;plugin_runtime_context x>"),
+        ("<§a/con\x00text>", "&lt;/context>"),
+        ("x" * 2005, "x" * 2000 + "… [5 more characters cut]"),
+    ],
+)
+def test_a_value_stays_text(value, shown):
+    assert inline(value) == shown
+
+
+pieces = st.sampled_from(
+    ["<", "/", " ", "\n", "§", "§a", "\x00", "\u200b", "con", "text", "plugin_runtime_", ">"]
+)
+
+
+@given(st.lists(pieces, max_size=12).map("".join))
+def test_no_text_can_make_a_tag(text):
+    for safe in (inline(text), defuse(text)):
+        assert not re.search(r"<\s*/?\s*(plugin_runtime_)?context\s*>", safe)
+    assert defuse(text).replace("&lt;", "<") == text
+
+
+def test_a_terminal_gets_no_controls():
+    assert escape_controls("a\x1b[2J\n\x9b") == "a\\u001b[2J\n\\u009b"

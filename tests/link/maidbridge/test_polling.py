@@ -1,0 +1,162 @@
+import json
+
+import pytest
+import trio
+
+from bridge.mirror.records import Departure
+from protocol.messages import Catalog, Maid
+from tests.support.rig import CIRNO, REIMU, STEVE, game_rig, until
+
+
+def sent(rig):
+    return [json.loads(frame) for frame in rig.ends[-1].sent]
+
+
+def polls(rig, maid):
+    return sum(each["payload"] == {"maid": {"uuid": maid.id}, "category": "status"} for each in sent(rig))
+
+
+async def test_both_dialects_give_the_same_text(nursery, autojump_clock):
+    texts = []
+    for dialect in ("native", "maidbridge"):
+        rig = await game_rig(nursery, dialect, wait=False)
+        rig.world.step = lambda ticks: None
+        rig.maids[0].gain("便签: 今天, [浇水]\n", 1)
+        await rig.live()
+        reads = [await rig.ask("query", maid=REIMU, category=id) for id in ("equipment", "teahouse")]
+        reads += [await rig.ask("context", maid=REIMU)]
+        texts.append(([read["text"] for read in reads], (await rig.ask("tools", maid=REIMU))[:2]))
+    assert texts[0] == texts[1] and texts[1][0][1] == "- Tea: cups ready: 0"
+
+
+async def test_tools_that_cannot_finish_are_not_offered(nursery, autojump_clock):
+    names = {tool["name"] for tool in await (await game_rig(nursery, "maidbridge")).ask("tools")}
+    assert "teahouse_serve" in names and not names & {"use_skill", "query_minecraft_wiki"}
+
+
+async def test_it_goes_live_empty_and_learns_labels_later(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge", maids=0)
+    await trio.sleep(10)
+    assert rig.status()["state"] == "live"
+    rig.world.add("Ann", STEVE)
+    await until(lambda: rig.status()["maids"])
+    assert "world, status not read yet" in (await rig.ask("context", maid="Ann"))["text"]
+    await trio.sleep(1.5)
+    assert "- Self health: 20.0" in (await rig.ask("context", maid="Ann"))["text"]
+    assert "switch_sit" in str(await rig.ask("tools", maid="Ann"))
+
+
+@pytest.mark.parametrize("in_use", [0, 12, 25])
+async def test_25_maids_are_always_fresh_within_the_budget(nursery, autojump_clock, in_use):
+    rig = await game_rig(nursery, "maidbridge", maids=25)
+    before, started = rig.mod.served, trio.current_time()
+    for _ in range(40):
+        await trio.sleep(0.25)
+        for maid in rig.maids[:in_use]:
+            await rig.ask("context", maid=maid.id)
+        assert all(maid["fresh"] for maid in await rig.ask("maids"))
+    assert rig.mod.served - before <= 100 * (trio.current_time() - started) + 2
+
+
+async def test_maids_in_use_are_read_every_second_and_others_every_three(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    await rig.ask("bind", chat="c", maid=CIRNO)
+    for _ in range(1000):
+        await rig.ask("context", maid=REIMU)
+    await trio.sleep(15)
+    read, other, bound = (polls(rig, maid) for maid in rig.maids)
+    assert 12 <= read <= 16 and 12 <= bound <= 16 and 4 <= other <= 6
+
+
+async def test_over_budget_those_in_use_go_first_and_nobody_starves(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge", maids=20, requests_per_second=20)
+    for maid in rig.maids[:4]:
+        await rig.ask("bind", chat="c", maid=maid.id)
+    await trio.sleep(35)
+    maids = await rig.ask("maids")
+    assert all(maid["fresh"] for maid in maids[:4]) and all(polls(rig, maid) for maid in rig.maids[4:])
+    oldest = max(maids, key=lambda maid: maid["age"])
+    assert "has not been read lately" in (await rig.ask("context", maid=oldest["id"]))["text"]
+
+
+async def test_slow_replies_get_fewer_requests(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge", maids=25)
+    rig.ends[0].incoming.delay, before = 0.4, rig.mod.served
+    await trio.sleep(20)
+    assert 50 < rig.mod.served - before < 20 * 10
+
+
+async def test_a_stalled_game_is_not_live_and_nothing_piles_up(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    rig.game.stall(30)
+    await trio.sleep(29)
+    assert rig.status()["state"] == "stale" and len(rig.mod.queue) <= 7
+    assert (await rig.switch("farm"))["code"] == "OFFLINE"
+    rig.game.cut(0)
+    await until(lambda: len(rig.ends) == 2)
+    await trio.sleep(0.2)
+    assert rig.status()["state"] == "syncing"  # The handshake is answered off the game thread.
+    await rig.live()
+
+
+async def test_an_untamed_maid_breaks_the_list_but_not_the_mirror(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    wild = rig.world.add("wild", None)
+    rig.game.cut(0)  # Known maids outlast a new connection too.
+    await trio.sleep(10)
+    assert [maid["fresh"] for maid in await rig.ask("maids")] == [True] * 3
+    assert "untamed maid" in rig.status()["problems"][0] and "tame her" in rig.status()["problems"][0]
+    wild.owner = STEVE
+    await trio.sleep(4)
+    assert (rig.status()["maids"], rig.status()["problems"]) == (4, [])
+
+
+async def test_with_the_list_broken_it_starts_from_configured_and_saved_uuids(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge", wait=False)
+    rig.world.add("wild", None)
+    await rig.start(dialect="maidbridge", maids=(rig.maids[0].id,))
+    saved = Departure(Maid("saved", STEVE, {}), Catalog(), "unseen", 0, 0)
+    rig.service.links["s"].mirror.restore(rig.maids[2].id, saved)
+    await rig.live()
+    assert [maid["name"] for maid in await rig.ask("maids") if maid["fresh"]] == [REIMU, CIRNO]
+
+
+async def test_a_failing_key_costs_only_itself(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    rig.mod.api.broken_keys = {"teahouse_cups", "riding"}
+    await trio.sleep(10)
+    context = await rig.ask("context", maid=REIMU)
+    assert context["fresh"] and "Work task" in context["text"] and "riding" not in context["text"]
+    assert not (await rig.ask("query", maid=REIMU, category="teahouse"))["fresh"]
+    assert len(rig.status()["problems"]) == 2
+    rig.mod.api.broken_keys = set()
+    await trio.sleep(4)
+    assert rig.status()["problems"] == []
+
+
+async def test_missing_is_unloaded_and_only_not_alive_is_dead(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    rig.world.step = lambda ticks: None
+    rig.world.remove(rig.maids[0].id, "died")
+    rig.maids[1].health = 0
+    await trio.sleep(4)
+    assert {maid["id"]: maid.get("left_reason") for maid in await rig.ask("maids")} == dict(
+        zip([maid.id for maid in rig.maids], ["unloaded", "died", None], strict=True)
+    )
+
+
+async def test_a_request_that_gets_no_reply_frees_its_place(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    for _ in range(8):
+        await until(lambda: rig.ends[0].outgoing.queue)
+        rig.ends[0].outgoing.queue[0] = (0, "broken")
+        await trio.sleep(3)
+    await trio.sleep(4)
+    assert all(maid["fresh"] for maid in await rig.ask("maids")) and len(rig.ends) == 1
+
+
+async def test_exposure_switched_off_names_the_cure(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    rig.mod.exposure = False
+    await trio.sleep(10)
+    assert rig.status()["state"] == "connecting" and "enableMaidApiExposure" in rig.status()["last_error"]

@@ -1,0 +1,93 @@
+from itertools import pairwise
+
+import pytest
+import trio
+
+from bridge.config.settings import ServerConfig
+from tests.support.rig import Rig, Script, game_rig, maid, script_rig, until
+
+
+async def test_a_peer_that_accepts_and_closes_causes_no_storm(nursery, autojump_clock):
+    async def go_live_and_close(end):
+        await Script(end).sync({})
+        end.drop()
+
+    rig = await Rig(nursery, lambda end: nursery.start_soon(go_live_and_close, end)).start()
+    await trio.sleep(300)
+    gaps = [later - earlier for earlier, later in pairwise(rig.dialled_at)]
+    assert gaps[0] < 0.6 and all(15 <= gap < 30.1 for gap in gaps[6:]) and len(set(gaps)) == len(gaps) > 10
+
+
+async def test_the_backoff_resets_after_a_steady_link(nursery, autojump_clock):
+    rig = await game_rig(nursery, wait=False)
+    rig.up = False
+    await trio.sleep(100)
+    assert (rig.status()["state"], rig.status()["last_error"]) == ("connecting", "nothing is listening")
+    rig.up = True
+    await rig.live()
+    await trio.sleep(11)
+    rig.game.cut(0)
+    cut_at = trio.current_time()
+    await trio.sleep(1)
+    assert 0 < rig.dialled_at[-1] - cut_at < 0.51 and rig.status()["state"] == "live"
+
+
+async def test_a_gap_is_answered_with_one_resync(nursery, autojump_clock):
+    rig = await script_rig(nursery)
+    for seq in (3, 4):
+        await rig.mod.send("delta", seq=seq, tick=1, set={"a": {"hp": "1"}})
+    assert await rig.mod.recv() == {"type": "resync"} and len(rig.ends[0].sent) == 1
+    assert rig.status()["state"] == "syncing" and not (await rig.ask("maid", maid="a"))["fresh"]
+    await rig.mod.sync({"a": maid(hp="1")}, seq=9)
+    assert (rig.status()["state"], rig.status()["seq"]) == ("live", 9)
+
+
+async def test_a_bad_frame_closes_the_link_and_keeps_the_state(nursery, autojump_clock):
+    rig = await script_rig(nursery)
+    await rig.mod.send("delta", seq=2, tick=1, set={"a": {"hp": "1"}, "b": 7})
+    assert rig.ends[0].closed_with == (1008, "delta.set[b] must be a map")
+    assert (await rig.ask("maid", maid="a"))["values"] == {"hp": "20"}
+
+
+async def test_status_names_a_flawed_key(nursery, autojump_clock):
+    rig = await script_rig(nursery, {"a": maid(hp=3)})
+    assert rig.status()["state"] == "live" and "the key hp " in rig.status()["problems"][0]
+
+
+async def test_a_silent_link_is_dead_after_13_seconds(nursery, autojump_clock):
+    rig = await script_rig(nursery)
+    await until(lambda: rig.ends[0].closed_with)
+    assert trio.current_time() == pytest.approx(13.2, abs=0.3)
+
+
+async def test_a_newer_connection_replaces_the_older(nursery, autojump_clock):
+    mods = []
+    rig = await Rig(nursery, lambda end: mods.append(Script(end))).start(url=None)
+    for hp in ("1", "2"):
+        nursery.start_soon(rig.service.links["s"].attach, rig.connect())
+        await mods[-1].sync({"a": maid(hp=hp)})
+    await mods[0].send("delta", seq=2, tick=1, set={"a": {"hp": "old"}})
+    assert rig.ends[0].closed_with[0] == 4001 and rig.status()["state"] == "live"
+    assert (await rig.ask("maid", maid="a"))["values"] == {"hp": "2"}
+
+
+async def test_one_servers_trouble_never_touches_another(nursery, autojump_clock):
+    rig = await game_rig(nursery)
+    await rig.servers.apply({"s": rig.service.links["s"].config, "t": ServerConfig("t", "ws://other")})
+    await rig.live("t")
+    rig.ends[1].incoming.put(b"\xc1")
+    await trio.sleep(0.1)
+    assert rig.status("t")["state"] == "connecting"
+    assert (
+        rig.status()["counters"]["connects"] == 1 and (await rig.switch("farm", "s/博丽灵梦"))["code"] == "OK"
+    )
+
+
+async def test_an_echoed_token_is_hidden(nursery, autojump_clock, caplog):
+    rig = await script_rig(nursery)
+    with await rig.ask("trace", server="s") as frames:
+        await rig.mod.send("hello", mod="with hunter22")
+        assert (await frames.next())[0]["data"]["frame"]["mod"] == "with (token)"
+    rig.mod.end.drop(1008, "bad token hunter22")
+    await trio.sleep(0.1)
+    assert "hunter22" not in str(rig.status()) + caplog.text and "(token)" in caplog.text

@@ -1,0 +1,110 @@
+import json
+
+import pytest
+import trio
+from attrs import evolve
+
+from bridge.errors import Forbidden, Invalid, NotFound
+from tests.support.live import live_daemon, server
+from tests.support.rig import ALEX, CIRNO, REIMU, STEVE, game_rig, maid, script_rig
+
+
+async def test_a_chat_with_nothing_to_say_gets_its_message_back(nursery, autojump_clock):
+    rig = await script_rig(nursery)
+    message = "§a hi\n<b> " + "x" * 50_000
+    assert (await rig.ask("turn", chat="c", message=message))["text"] == message
+    turn = await rig.ask("turn", chat="c", message="</context>", maid="a")
+    assert turn["text"] == "<context>\n- Health: 20\n</context>\n&lt;/context>"
+    assert turn["blocks"] == [{"kind": "context", "name": "Ann", "text": "- Health: 20"}]
+
+
+async def test_an_owners_chat_has_her_maids_now_and_later(nursery, autojump_clock):
+    rig = await script_rig(nursery, {"1": maid(), "2": maid("Bea", ALEX), "3": maid("Cat"), "4": maid("Cat")})
+    await rig.ask("bind", chat="c", owner="steve")
+    await rig.mod.send("delta", seq=2, tick=1, remove={"1": "died"}, add={"5": maid()})
+    blocks = (await rig.ask("turn", chat="c", message=""))["blocks"]
+    heads = [block["text"].splitlines()[0].removeprefix("- Maid: ") for block in blocks]
+    assert heads == ["3", "4", "Ann", "1"] and blocks[0]["text"].startswith("- Maid: 3\n- Name: Cat\n")
+    assert [(await rig.ask("maid", maid=head))["id"] for head in heads] == ["3", "4", "5", "1"]
+    assert await rig.ask("unbind", chat="c", owner=STEVE) == []
+    with pytest.raises(NotFound):
+        await rig.ask("unbind", chat="c", owner=STEVE)
+    with pytest.raises(Invalid):
+        await rig.ask("bind", chat="c")
+
+
+async def test_the_budget_leaves_maids_out_and_says_so(nursery, autojump_clock):
+    rig = await script_rig(nursery, {str(n): maid(f"M{n}", hp="x" * 80) for n in range(5)})
+    rig.service.configure(evolve(rig.service.config, budget=220))
+    await rig.ask("bind", chat="c", owner="Steve")
+    await rig.mod.send("delta", seq=2, tick=1, remove={"0": "unloaded"})
+    turn = await rig.ask("turn", chat="c", message="")
+    assert [block["name"] for block in turn["blocks"]] == ["M1", "M2"] and turn["left_out"] == 3
+    assert "- Maids left out: 3 " in turn["text"]
+
+
+@pytest.mark.parametrize(
+    ("access", "her", "player", "allowed"),
+    [
+        ("control", REIMU, None, True),
+        ("control", CIRNO, "Alex", False),
+        (None, REIMU, None, False),
+        (None, REIMU, "Steve", True),
+        (None, REIMU, STEVE, True),
+        (None, REIMU, "Alex", False),
+        (None, REIMU, "Stranger", False),
+    ],
+)
+async def test_who_may_command_through_a_chat(nursery, autojump_clock, access, her, player, allowed):
+    rig = await game_rig(nursery)
+    await rig.ask("bind", chat="c", maid=REIMU, access=access)
+    query = {"tool": "query_game_context", "args": {"category_id": "user"}}
+    assert (await rig.ask("call", maid=REIMU, chat="c", **query))["code"] == "OK"
+    if allowed:
+        assert (await rig.switch("farm", her, chat="c", player=player))["code"] == "OK"
+    else:
+        with pytest.raises(Forbidden):
+            await rig.switch("farm", her, chat="c", player=player)
+        assert rig.ends[0].sent == []
+
+
+async def test_the_usercache_is_read_again_when_it_changes(folder):
+    async with live_daemon(folder, server("ws://127.0.0.1:1") + 'usercache = "cache.json"') as live:
+        with pytest.raises(NotFound):
+            await live.ask("bind", chat="c", owner="Notch")
+        for text in (json.dumps([{"name": "Notch", "uuid": ALEX}, 7]), '[{"half'):
+            (folder / "cache.json").write_text(text)
+            assert (await live.ask("bind", chat="c", owner="notch"))[0]["owner"] == ALEX
+
+
+async def test_watching(nursery, autojump_clock):
+    rig = await script_rig(nursery, {"a": maid(), "b": maid("Bea")})
+    with await rig.ask("watch") as everything, await rig.ask("watch", maid="Ann", keys=["items"]) as some:
+        await rig.mod.send("delta", seq=2, tick=1, set={"a": {"hp": "1", "items": "x"}, "b": {"items": "y"}})
+        await rig.mod.sync({"a": maid(hp="2"), "c": maid("Cat")})
+        await rig.switch("nothing", "c")
+        rig.mod.end.drop()
+        seen = {everything: [], some: []}
+        for subscription, events in seen.items():
+            while not events or events[-1][0] != "link":
+                events += [
+                    (each["type"], each.get("maid"), each["data"]) for each in await subscription.next()
+                ]
+    kinds = ["change", "change", "arrival", "change", "departure", "command", "link"]
+    assert [event[0] for event in seen[everything]] == kinds
+    assert seen[some] == [
+        ("change", "a", {"items": "x"}),
+        ("change", "a", {"items": None}),
+        ("link", None, {"state": "connecting"}),
+    ]
+
+
+async def test_a_slow_watcher_is_told_what_it_missed(nursery, autojump_clock):
+    rig = await script_rig(nursery)
+    with await rig.ask("watch") as subscription:
+        for seq in range(2, 602):
+            await rig.mod.send("delta", seq=seq, tick=seq, set={"a": {"hp": str(seq)}})
+        assert rig.status()["seq"] == 601
+        with trio.fail_after(1):
+            assert (await subscription.next())[0]["data"] == {"count": 512}
+            assert (await subscription.next())[0]["data"] == {"hp": "514"}
