@@ -1,0 +1,147 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bridge.config.load import load
+from bridge.errors import ConfigError
+
+URL = "ws://127.0.0.1:8765/maidbridge"
+CLEAN = f"""# 生存服的设置
+state_dir = "state"
+[debug]
+socket = "s"
+[commands]
+timeout = 1.5
+[servers."生存"]
+url = "{URL}"
+token = "hunter22"
+[players]
+"小明" = "00000000-0000-4000-8000-00000000000a"
+[http]
+address = "127.0.0.1:8766"
+[[http.clients]]
+name = "bot"
+token = "opensesame"
+servers = ["生存"]
+"""
+
+
+def loaded(folder, content):
+    (file := folder / "c.toml").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return load(file)
+
+
+def test_a_clean_file(folder):
+    config = loaded(folder, CLEAN)
+    server = config.servers["生存"]
+    assert (server.url, server.token, server.dialect) == (URL, "hunter22", "maidbridge")
+    assert (config.timeout, config.state_dir, config.warnings) == (1.5, folder / "state", ())
+    assert config.clients[0].access == "read"
+    for shown in (json.dumps(config.effective()), repr(config)):
+        assert "hunter22" not in shown and "opensesame" not in shown
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gbk", "utf-32"])
+def test_as_editors_save_it(folder, encoding, line_end):
+    assert loaded(folder, CLEAN.replace("\n", line_end).encode(encoding)) == loaded(folder, CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        *(("1.5", typed) for typed in ('"1.5"', '"1.5s"', '" 1.5 S "', '"1500ms"', '"1.5秒"')),
+        *(("ws://", typed) for typed in ("http://", "", " WS://", "ws:// ")),
+        ('/maidbridge"', '/MaidBridge/ "'),
+        ('/maidbridge"', '"\ndialect = "MaidBridge"'),
+        ('"hunter22"', '" hunter22\\n"'),
+        ('token = "hunter22"', 'token_file = "token"'),
+        ("url = ", "url\u3000=\u00a0"),
+        ('["生存"]', '"生存"'),
+        ("00000000-0000-4000-8000-00000000000a", "0000000000004000800000000000000A"),
+        ('"127.0.0.1:8766"', "8766"),
+        ('"127.0.0.1:8766"', '"http://127.0.0.1:8766/"'),
+    ],
+)
+def test_as_people_type_it(folder, clean, typed):
+    (folder / "token").write_text("hunter22\r\n", encoding="utf-16")
+    assert loaded(folder, CLEAN.replace(clean, typed)) == loaded(folder, CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed", "says"),
+    [
+        ("timeout", "timout", "commands.timout is not a known key; did you mean timeout?"),
+        ("[servers.", "[server.", "did you mean servers?"),
+        ("1.5", "0", "commands.timeout must be a time from 0.01 to 60"),
+        ("1.5", "true", "commands.timeout must be a time"),
+        ("1.5", "nan", "commands.timeout must be a time"),
+        ("1.5", "2s", "line 6 (timeout): text goes between two quotes"),
+        ('"hunter22"', "“hunter22”", "line 9 (token) has the full-width or typographic character “"),
+        ('"hunter22"', "hunter22", "line 9 (token): text goes between two quotes"),
+        ('"hunter22"', "12345", "token must be text; put it between quotes"),
+        ("url =", "url ＝", "character ＝ (fullwidth equals sign); type = instead"),
+        ("url =", "url:", "write key = value"),
+        (":8765", "：8765", "servers.生存.url has the full-width or typographic character ："),
+        (":8765", ":87650", "url has a bad host or port"),
+        ("ws://", "ftp://", "url must be a ws:// or wss:// URL"),
+        ("ws://", "ws://me:hunter22@", "a secret goes in token"),
+        ('"state"', '"C:\\Users\\me"', "a backslash is special"),
+        ('"小明"', "小明", "a name that is not ASCII needs quotes"),
+        ('[servers."生存"]', "[servers]", "change the line [servers] to [servers.survival]"),
+        ("[[http.clients]]", "[http.clients]", "needs double brackets"),
+        ('["生存"]', '["other"]', "there is no [servers.other]"),
+        (f'url = "{URL}"', "", "url is missing; add it, or add a [listen] section"),
+        ('token = "hunter22"', 'token_file = "gone"', "token_file gives no token: cannot read"),
+        ('token = "opensesame"', "", "every client needs token"),
+        ('"s"', f'"{"s" * 108}"', "a socket's path has 107 at most"),
+        ("[players]", "[commands]", "given twice"),
+        ("[players]", 'state_dir = "x"\n[players]', "move it to the top of the file"),
+    ],
+)
+def test_an_error_names_the_file_the_key_and_the_fix(folder, clean, typed, says):
+    with pytest.raises(ConfigError) as caught:
+        loaded(folder, CLEAN.replace(clean, typed))
+    text = str(caught.value)
+    assert text.startswith(str(folder / "c.toml")) and says in text and "hunter22" not in text
+
+
+def test_a_credential_comes_before_a_file_beside_the_config(folder, monkeypatch):
+    (folder / "credentials").mkdir()
+    (folder / "credentials/token").write_text("from-systemd")
+    (folder / "token").write_text("beside")
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(folder / "credentials"))
+    config = loaded(folder, CLEAN.replace('token = "hunter22"', 'token_file = "token"'))
+    assert config.servers["生存"].token == "from-systemd"
+
+
+@pytest.mark.parametrize(
+    ("start", "warned"), [("ws://mc.example", True), ("wss://mc.example", False), ("ws://[::1]", False)]
+)
+def test_a_token_in_clear_gets_a_warning(folder, start, warned):
+    warnings = loaded(folder, CLEAN.replace("ws://127.0.0.1", start)).warnings
+    assert ["sent in clear" in warning for warning in warnings] == [True] * warned
+
+
+toml_values = st.one_of(
+    st.text(max_size=12).map(lambda text: json.dumps(text, ensure_ascii=False)),
+    st.text("ws:/[].@?#-1a~\\%", max_size=12).map(json.dumps),
+    st.integers().map(str),
+    st.sampled_from(
+        ["inf", "1e400", "[]", "[[]]", "{}", "[{}]", "{a = 1}", "true", "1979-05-27", "07:32:00"]
+    ),
+)
+
+
+@settings(max_examples=400)
+@given(st.data())
+def test_a_damaged_config_gives_settings_or_a_config_error(tmp_path_factory, data):
+    lines = CLEAN.encode().splitlines()
+    place = data.draw(st.integers(0, len(lines) - 1))
+    key = data.draw(st.sampled_from([lines[place].split(b"=")[0], b"ca_file", b"cert_file", b"maids"]))
+    lines[place] = data.draw(toml_values.map(lambda value: key + b"=" + value.encode()) | st.binary())
+    with suppress(ConfigError):
+        assert json.dumps(loaded(tmp_path_factory.getbasetemp(), b"\n".join(lines)).effective())

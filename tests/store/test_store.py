@@ -1,0 +1,181 @@
+import os
+import resource
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+from random import Random
+
+import pytest
+import trio
+
+from bridge.client import DaemonError
+from bridge.errors import MaidlinkError, NotFound, StoreError, Unavailable, UnusableStore
+from bridge.store import schema, values
+from bridge.store.database import Database
+from bridge.store.values import Values
+from tests.support.live import live_daemon, server, start_game
+from tests.support.process import daemon_process
+from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, until
+
+# Written by the first release. Never write it again: add a file for each later format.
+FORMAT_1 = Path(__file__).with_name("format-1.db")
+DOWN = server("ws://127.0.0.1:1")
+COUNTER = """
+from bridge.plugins import Plugin
+plugin = Plugin(name="Counter", module_name="counter")
+
+@plugin.mount_prompt_inject_method(name="count")
+async def count(ctx):
+    number = str(int(await plugin.store.get() or 0) + 1)
+    await plugin.store.set(value=number)
+    return number
+"""
+
+
+@pytest.fixture
+def stored(folder):
+    (folder / "state").mkdir()
+    return Path(shutil.copy(FORMAT_1, folder / "state/maidlink.db"))
+
+
+def sql(file, query):
+    with closing(sqlite3.connect(file)) as db, db:
+        return db.execute(query).fetchall()
+
+
+@pytest.mark.parametrize("later_steps", [[], ["CREATE TABLE later (x)"]])
+async def test_format_1_opens_whole(folder, stored, monkeypatch, later_steps):
+    monkeypatch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS + later_steps)
+    async with live_daemon(folder, DOWN + "[store]\nkeep_days = 36500") as live:
+        bindings = [(each["chat"], each["name"], each["access"]) for each in await live.ask("bindings")]
+        assert bindings == [("群", REIMU, "control"), ("nekro/group", "Steve", "read")]
+        maids = {each["name"]: each["left_reason"] for each in await live.ask("maids")}
+        assert maids == {REIMU: "unseen", SAKUYA: "unseen", CIRNO: "died"}
+        assert "- Work task: touhou_little_maid:farm\n" in (await live.ask("context", maid=REIMU))["text"]
+        assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
+    assert sql(stored, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]
+
+
+async def test_a_migration_that_fails_changes_nothing(folder, stored, monkeypatch):
+    monkeypatch.setattr(schema, "MIGRATIONS", [schema.MIGRATIONS[0], "DELETE FROM bindings; nonsense"])
+    with pytest.raises(StoreError):
+        async with live_daemon(folder):
+            pass
+    assert stored.read_bytes() == FORMAT_1.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "says"),
+    [
+        (lambda file: file.write_bytes(b"x"), "is not a maidlink store"),
+        (lambda file: file.write_bytes(b"junk" * 5000), "restore the file from a backup"),
+        (lambda file: os.truncate(file, 10_000), "is damaged"),
+        (lambda file: sql(file, "PRAGMA application_id = 1"), "is not a maidlink store"),
+        (lambda file: sql(file, "PRAGMA user_version = 99"), "from a newer maidlink"),
+        (lambda file: sql(file, "UPDATE maids SET maid = x'c1'"), "holds a damaged maid"),
+    ],
+)
+async def test_an_unusable_file_is_never_changed(folder, stored, spoil, says):
+    spoil(stored)
+    before = stored.read_bytes()
+    with pytest.RaisesGroup(pytest.RaisesExc(UnusableStore, match=says), allow_unwrapped=True):
+        async with live_daemon(folder, DOWN + "[store]\nkeep_days = 36500"):
+            pass
+    assert stored.read_bytes() == before
+
+
+async def test_old_maids_expire(folder, stored):
+    sql(stored, f"UPDATE maids SET true_at = {time.time()} - 86400 * (29 + 2 * (reason = 'died'))")
+    async with live_daemon(folder, DOWN) as live:
+        assert (await live.ask("maid", maid=REIMU))["age"] == pytest.approx(29 * 86400, abs=600)
+        with pytest.raises(NotFound):
+            await live.ask("maid", maid=CIRNO)
+        await until(lambda: len(sql(stored, "SELECT uuid FROM maids")) == 2)
+
+
+async def test_two_daemons_cannot_share_a_store(folder):
+    async with live_daemon(folder):
+        with pytest.raises(Unavailable, match="another daemon is using"):
+            await (second := Database(folder / "state")).open()
+        await second.close()
+
+
+async def test_deltas_are_not_written_but_a_departure_and_a_stop_are(folder, nursery):
+    game, file = await start_game(nursery), folder / "state/maidlink.db"
+    async with live_daemon(folder, server(game.url)) as live:
+        await until(lambda: live.status()["counters"]["deltas"] >= 2)
+        assert sql(file, "SELECT reason FROM maids") == []
+        game.world.remove(game.maids[2].id, "died")
+        await until(lambda: sql(file, "SELECT reason FROM maids") == [("died",)])
+    assert len(sql(file, "SELECT reason FROM maids")) == 3
+
+
+async def test_a_plugins_values_are_its_own_and_bounded(folder, monkeypatch):
+    monkeypatch.setattr(values, "MAX_PLUGIN_BYTES", 1000)
+    async with live_daemon(folder) as live:
+        ours, theirs = (Values(live.service.database, name) for name in "ab")
+        for _ in range(3):
+            await ours.set(key := ("chat", "user", "key"), "x" * 600)
+        assert await theirs.get(key) is None and await ours.get(("chat", "", "key")) is None
+        with pytest.raises(StoreError, match="delete something"):
+            await ours.set(("other", "", ""), "x" * 600)
+        with pytest.raises(ValueError, match="65536 at most"):
+            await ours.set(key, "茶" * 30_000)
+        await ours.delete(key)
+        await ours.set(("other", "", ""), "x" * 600)
+        assert await ours.get(key) is None
+
+
+async def test_a_bound_chat_gets_old_state_after_a_kill_with_the_game_down(folder, nursery):
+    game = await start_game(nursery)
+    async with daemon_process(folder, server(game.url)) as daemon:
+        await daemon.live()
+        await daemon.ask("call", maid=REIMU, tool="switch_work_task", args={"task_id": "farm"})
+        await daemon.ask("bind", chat="c", maid=REIMU)
+    async with live_daemon(folder, DOWN) as live:
+        text = (await live.ask("turn", chat="c", message="hi"))["text"]
+    assert "farm\n- Data status: not live; the link to the game has been down since the bridge" in text
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_kill_9_during_writes_loses_nothing_that_was_acknowledged(folder, seed):
+    (folder / "counter.py").write_text(COUNTER)
+    random, bound, counted = Random(seed), set(), [0]
+
+    async def keep_writing(daemon):
+        try:
+            while True:
+                await daemon.ask("bind", chat=(chat := str(random.random())), owner=STEVE)
+                bound.add(chat)
+                [block] = (await daemon.ask("turn", chat="c", message=""))["blocks"]
+                assert int(block["text"]) > counted[-1]
+                counted.append(int(block["text"]))
+        except MaidlinkError as error:
+            assert not isinstance(error, DaemonError)
+
+    for _ in range(4):
+        config = '[plugins]\nload = ["counter.py"]\ntimeout = 30'
+        async with daemon_process(folder, config) as daemon, trio.open_nursery() as nursery:
+            assert bound <= {each["chat"] for each in await daemon.ask("bindings")}
+            nursery.start_soon(keep_writing, daemon)
+            await until(lambda before=len(counted): len(counted) > before)  # noqa: B008
+            await trio.sleep(random.uniform(0, 0.1))
+            daemon.process.kill()
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+async def test_on_a_full_disk_reads_and_commands_go_on(folder, nursery):
+    game = await start_game(nursery)
+    async with daemon_process(folder, server(game.url)) as daemon:
+        await daemon.live()
+        await daemon.ask("bind", chat="c", maid=REIMU)
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (0, -1))
+        with pytest.raises(DaemonError, match="is the disk full"):
+            await daemon.ask("bind", chat="d", maid=SAKUYA)
+        assert "<context>" in (await daemon.ask("turn", chat="c", message=""))["text"]
+        assert (await daemon.ask("call", maid=REIMU, tool="switch_sit", args={"sit": True}))["code"] == "OK"
+        assert (await daemon.ask("status"))["store_error"] and not await daemon.ask("bindings", chat="d")
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (-1, -1))
+        assert await daemon.ask("bind", chat="d", maid=SAKUYA)
