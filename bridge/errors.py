@@ -15,6 +15,7 @@ MaidlinkError           `kind` is the stable word that programs see
 ├── StoreError
 │   └── UnusableStore   likewise 78
 └── LinkError           why a connection to a game ended or never began
+    └── CannotConnect   its text is our own, so a token such as "wrong" is not blotted out of it
 """
 
 EX_CONFIG = 78
@@ -88,6 +89,10 @@ class LinkError(MaidlinkError):
     def __init__(self, message: str, close_code: int | None = None) -> None:
         super().__init__(message)
         self.close_code = close_code  # The peer's, if it sent one.
+
+
+class CannotConnect(LinkError):
+    pass
 
 
 def first_leaf(error: BaseException) -> BaseException:

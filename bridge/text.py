@@ -49,6 +49,11 @@ def escape_controls(text: str) -> str:
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def hide_token(text: str, token: str | None) -> str:
+    """A peer may echo the token. One of a few letters is no secret, and would garble everything."""
+    return text.replace(token, "(token)") if token and len(token) > 3 else text
+
+
 def name_key(name: str) -> str:
     """What is compared when a name is looked up: case, width, colour and spacing do not count."""
     return " ".join(unicodedata.normalize("NFKC", one_line(name, 256)).casefold().split())

@@ -9,9 +9,9 @@ from bridge.check.maidbridge import MaidBridgeCheck
 from bridge.check.native import NativeCheck
 from bridge.check.report import Report
 from bridge.config.settings import MAIDBRIDGE, NATIVE, ServerConfig, public_url
-from bridge.errors import LinkError, first_leaf
+from bridge.errors import CannotConnect, LinkError, first_leaf
 from bridge.link.maidbridge.channel import Channel
-from bridge.link.trace import hide_token
+from bridge.text import hide_token
 from bridge.transport.dial import dial
 from protocol.errors import ProtocolError
 
@@ -30,7 +30,7 @@ async def check(server: ServerConfig, report: Report) -> None:
             await wire.close(1000, "the check is over")
     except* (LinkError, ProtocolError) as group:
         error = first_leaf(group)
-        text = hide_token(str(error), server.token)
+        text = str(error) if isinstance(error, CannotConnect) else hide_token(str(error), server.token)
         if isinstance(error, ProtocolError):
             text = f"the mod breaks the protocol: {text}"
         elif "nothing is listening" in text:

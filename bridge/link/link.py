@@ -8,13 +8,12 @@ from random import Random
 import trio
 
 from bridge.config.settings import MAIDBRIDGE, ServerConfig
-from bridge.errors import LinkError, first_leaf
+from bridge.errors import CannotConnect, LinkError, first_leaf
 from bridge.link.maidbridge.session import MaidBridgeSession
 from bridge.link.native import NativeSession
 from bridge.link.session import Session
-from bridge.link.trace import hide_token
 from bridge.mirror.mirror import Mirror
-from bridge.text import one_line
+from bridge.text import hide_token, one_line
 from bridge.transport.backoff import Backoff
 from bridge.transport.wire import Wire
 from protocol.errors import ProtocolError
@@ -111,7 +110,9 @@ class Link:
         cause = first_leaf(error)
         expected = isinstance(cause, LinkError | ProtocolError)
         text = str(cause) if expected else f"internal error: {cause!r}"
-        self.last_error = text = one_line(hide_token(text, self.config.token), 500)
+        if not isinstance(cause, CannotConnect):
+            text = hide_token(text, self.config.token)
+        self.last_error = text = one_line(text, 500)
         self.mirror.counters["errors"] += 1
         log.warning("%s: %s", self.config.name, text, exc_info=None if expected else error)
         return text

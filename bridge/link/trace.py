@@ -4,14 +4,10 @@ import math
 
 from bridge import jsontext
 from bridge.errors import Invalid
+from bridge.text import hide_token
 from protocol.codec import unpack
 from protocol.errors import ProtocolError
 from protocol.limits import MAX_DEPTH
-
-
-def hide_token(text: str, token: str | None) -> str:
-    """A peer may echo the token. One of a few letters is no secret, and would garble everything."""
-    return text.replace(token, "(token)") if token and len(token) > 3 else text
 
 
 def readable(data: bytes | str, token: str | None) -> object:

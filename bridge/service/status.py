@@ -5,9 +5,9 @@ from typing import Any
 
 from bridge.config.settings import public_url
 from bridge.link.link import Link
-from bridge.link.trace import hide_token
 from bridge.service.caller import Caller
 from bridge.service.directory import Directory
+from bridge.text import hide_token
 
 COUNTERS = ("connects", "errors", "snapshots", "deltas", "gaps", "resyncs", "commands", "late_results")
 

@@ -13,8 +13,8 @@ from websockets.typing import Subprotocol
 
 from bridge.config.settings import NATIVE, ServerConfig, public_url
 from bridge.config.tls import client_context
-from bridge.errors import ConfigError, LinkError, first_leaf
-from bridge.text import one_line
+from bridge.errors import CannotConnect, ConfigError, LinkError, first_leaf
+from bridge.text import hide_token, one_line
 from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
 from protocol.limits import MAX_MESSAGE_BYTES, SUBPROTOCOL
 
@@ -72,10 +72,12 @@ async def _open(server: ServerConfig, stack: AsyncExitStack) -> ClientConnection
         )
         return await stack.enter_async_context(opening)
     except (OSError, ValueError, WebSocketException, trio.BrokenResourceError, ConfigError) as error:
-        raise LinkError(f"cannot connect to {public_url(server.url)}: {_explain(error)}") from None
+        raise CannotConnect(
+            f"cannot connect to {public_url(server.url)}: {_explain(error, server.token)}"
+        ) from None
 
 
-def _explain(error: BaseException) -> str:
+def _explain(error: BaseException, token: str | None) -> str:
     if isinstance(error, InvalidStatus):
         status = error.response.status_code
         hints = {
@@ -101,4 +103,4 @@ def _explain(error: BaseException) -> str:
         return f"the host name is unknown ({error.strerror})"
     if isinstance(error, OSError) and error.errno:
         return os.strerror(error.errno)
-    return one_line(str(error), 200) or type(error).__name__
+    return one_line(hide_token(str(error), token), 200) or type(error).__name__

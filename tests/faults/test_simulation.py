@@ -1,7 +1,6 @@
 """A few seeds, and the proof that the referee catches a broken daemon. scripts/faults runs many."""
 
 import pytest
-from attrs import evolve
 
 from bridge.link.link import Link
 from bridge.link.maidbridge.picture import Picture
@@ -27,15 +26,8 @@ def ignore_backlogs(patch):
     patch(ModClock, "lag", lambda self, at, now: 0.0)
 
 
-def ignore_gaps(patch):
-    receive = Receiver.receive
-
-    def careless(self, message, at, now):
-        if hasattr(message, "seq"):
-            message = evolve(message, seq=self.seq + hasattr(message, "set"))
-        return receive(self, message, at, now)
-
-    patch(Receiver, "receive", careless)
+def never_ask_for_a_snapshot(patch):
+    patch(Receiver, "resync_due", lambda self, now: False)
 
 
 def call_a_timeout_expired(patch):
@@ -69,7 +61,7 @@ def leave_links_running(patch):
     ("promise", "sabotage"),
     [
         (1, ignore_backlogs),
-        (2, ignore_gaps),
+        (2, never_ask_for_a_snapshot),
         (3, call_a_timeout_expired),
         (4, give_long_deadlines),
         (5, skip_the_read_back),

@@ -1,6 +1,5 @@
 """The `maidlink` command as a process of its own."""
 
-import subprocess
 import sys
 from contextlib import asynccontextmanager
 
@@ -11,13 +10,6 @@ from bridge.errors import MaidlinkError
 from tests.support.live import write_config
 
 MAIDLINK = [sys.executable, "-m", "bridge"]
-
-
-async def maidlink(*arguments, **options):
-    done = await trio.run_process(
-        [*MAIDLINK, *map(str, arguments)], capture_stdout=True, capture_stderr=True, check=False, **options
-    )
-    return subprocess.CompletedProcess(arguments, done.returncode, done.stdout.decode(), done.stderr.decode())
 
 
 class DaemonProcess:

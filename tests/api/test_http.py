@@ -1,0 +1,215 @@
+import errno
+import json
+import ssl
+import sys
+
+import pytest
+import trio
+import trustme
+
+from bridge.api.http import events, routes
+from bridge.api.http import server as http_server
+from bridge.api.http.app import App
+from bridge.errors import Unavailable
+from bridge.service import events as subscriptions
+from tests.support.http import CLIENTS, client, http_daemon, http_section
+from tests.support.live import live_daemon
+from tests.support.rig import ALEX, REIMU, until
+
+SWITCH = f"/v1/maids/{REIMU}/tools/switch_work_task"
+FARM = {"task_id": "farm"}
+NOSY = """
+from bridge.plugins import Plugin
+plugin = Plugin(name="Nosy", module_name="nosy", allow_sleep=True)
+
+@plugin.mount_prompt_inject_method(name="names")
+async def names(ctx):
+    return " ".join(maid.name for maid in ctx.maids)
+"""
+OK, NO, GONE = 200, 403, 404
+# The route, its body, and the status for: control, read, by-server, by-owner.
+TABLE = [
+    ("GET /v1/status", None, (OK, OK, OK, OK)),
+    ("GET /v1/maids", None, (OK, OK, OK, OK)),
+    ("GET /v1/maids/{maid}", None, (OK, OK, GONE, GONE)),
+    ("GET /v1/maids/{maid}/context", None, (OK, OK, GONE, GONE)),
+    ("GET /v1/maids/{maid}/context/{category}", None, (OK, OK, GONE, GONE)),
+    ("GET /v1/maids/{maid}/tools", None, (OK, OK, GONE, GONE)),
+    ("POST /v1/maids/{maid}/tools/{tool}", FARM, (OK, NO, GONE, GONE)),
+    ("POST /v1/chats/{chat}/wake", {"plugin": "nosy", "turns": 9}, (OK, OK, OK, OK)),
+    ("POST /v1/chats/{chat}/turn", {"message": ""}, (OK, OK, OK, OK)),
+    ("POST /v1/chats/{chat}/turn", {"message": "", "maid": "hIDDEN"}, (OK, OK, GONE, GONE)),
+    ("GET /v1/chats/{chat}/maids", None, (OK, OK, OK, OK)),
+    ("PUT /v1/chats/{chat}/maids", {"maid": "hIDDEN"}, (OK, OK, GONE, GONE)),
+    ("PUT /v1/chats/{chat}/maids", {"owner": "Alex"}, (OK, OK, OK, NO)),
+    ("PUT /v1/chats/{chat}/maids", {"maid": REIMU, "access": "control"}, (OK, NO, OK, OK)),
+    ("DELETE /v1/chats/{chat}/maids?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
+    ("HEAD /v1/events?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
+    ("GET /metrics", None, (OK, OK, NO, NO)),
+]
+
+
+@pytest.mark.parametrize("token", [*CLIENTS, "wrong", None])
+async def test_every_route_against_every_kind_of_client(folder, nursery, token):
+    (folder / "nosy.py").write_text(NOSY)
+    async with http_daemon(folder, nursery, more='[plugins]\nload = "nosy.py"\n') as live:
+        await live.switch("idle", "Hidden")
+        await live.ask("bind", chat=f"{token}/c", maid="Hidden")
+        async with client(live, token) as http:
+            for route, body, statuses in TABLE:
+                path = route.format(maid="hIDDEN", category="status", tool="switch_work_task", chat="c")
+                response = await http.request(*path.split(), json=body)
+                assert response.status_code == dict(zip(CLIENTS, statuses, strict=True)).get(token, 401), (
+                    route
+                )
+                if token not in ("control", "read"):
+                    assert "Hidden" not in response.text and live.hidden.id[:8] not in response.text, route
+            assert (await http.get("/healthz")).status_code == 200
+            if token not in CLIENTS:
+                assert (await http.post("/mcp")).status_code == 401
+
+
+async def test_the_table_and_the_openapi_document_have_every_route(folder):
+    async with live_daemon(folder, http_section({"read": ""})) as live:
+        live.url = f"http://{live.service.addresses['http']}"
+        async with client(live, None) as http:
+            paths = (await http.get("/openapi.json")).json()["paths"]
+        routed = {f"{verb} {each.path}" for each in App(live.service, None).routes for verb in each.methods}
+    documented = {f"{verb.upper()} {path}" for path in paths for verb in paths[path]}
+    assert documented == {each for each in routed if not each.startswith("HEAD")}
+    tested = {route.replace("HEAD", "GET").partition("?")[0] for route, _, _ in TABLE}
+    assert documented - tested == {"GET /healthz", "GET /openapi.json", "POST /mcp"}
+
+
+async def test_an_outcome_is_200_and_is_counted_and_limited(folder, nursery):
+    clients = {"bot": 'access = "control"\nburst = 2\ncommands_per_second = 0.01'}
+    async with http_daemon(folder, nursery, clients) as live, client(live, "bot") as http:
+        done, invalid, limited = [await http.post(SWITCH, json=body) for body in (FARM, {}, FARM)]
+        assert done.json() == {"code": "OK", "text": "Switched to task touhou_little_maid:farm"}
+        assert (invalid.status_code, invalid.json()["code"]) == (200, "INVALID")
+        assert limited.status_code == 429 and int(limited.headers["Retry-After"]) > 0
+        metrics = (await http.get("/metrics")).text
+        assert 'maidlink_commands_total{outcome="OK",server="s"} 1.0' in metrics
+        assert 'maidlink_link_state{server="s",state="live"} 1.0' in metrics and REIMU not in metrics
+
+
+async def test_chats_are_a_clients_own_and_may_hold_a_slash(folder, nursery):
+    async with (
+        http_daemon(folder, nursery) as live,
+        client(live, "read") as one,
+        client(live, "control") as two,
+    ):
+        await one.put("/v1/chats/a%2Fb/maids?server=s", json={"maid": REIMU})
+        assert (await two.get("/v1/chats/a%2Fb/maids")).json() == []
+        assert [each["chat"] for each in await live.ask("bindings")] == ["read/a/b"]
+
+
+async def test_errors_are_json_that_names_the_cause(folder, nursery, monkeypatch):
+    async def chunks(size, pause=0):
+        yield b" " * size
+        await trio.sleep(pause)
+
+    async with http_daemon(folder, nursery) as live, client(live, "control") as http:
+        for verb, path, body, status, says in [
+            ("POST", SWITCH, b"{", 400, "not JSON"),
+            ("POST", SWITCH, b"[]", 400, "must be a JSON object"),
+            ("POST", SWITCH + "?timeout=nan", b"", 400, "timeout must be from"),
+            ("POST", SWITCH + "?chat=c", b"", 403, "not bound"),
+            ("GET", "/v1/maids?sever=s", b"", 400, "no param 'sever'"),
+            ("GET", "/v2", b"", 404, "no such route"),
+            ("GET", SWITCH, b"", 405, "takes POST"),
+            ("POST", SWITCH, b" " * (2**20 + 1), 413, "larger than 1 MiB"),
+            ("POST", SWITCH, chunks(2**20 + 1), 413, "larger than 1 MiB"),
+        ]:
+            response = await http.request(verb, path, content=body)
+            assert response.status_code == status and says in response.json()["error"]["message"]
+
+
+async def test_slow_and_surplus_connections_are_dropped(folder, monkeypatch):
+    monkeypatch.setattr(http_server, "MAX_CONNECTIONS", 2)
+    monkeypatch.setattr(http_server, "IDLE_TIMEOUT", 0.5)
+    monkeypatch.setattr(routes, "BODY_TIMEOUT", 0.5)
+    async with live_daemon(folder, http_section({"read": ""})) as live:
+        port = int(live.service.addresses["http"].rpartition(":")[2])
+        head, body, surplus = [await trio.open_tcp_stream("127.0.0.1", port) for _ in range(3)]
+        await head.send_all(b"GET /healthz HT")
+        start = b"POST /v1/chats/c/turn HTTP/1.1\r\nHost: h\r\nAuthorization: Bearer read\r\n"
+        await body.send_all(start + b"Content-Length: 9\r\n\r\n{")
+        with trio.fail_after(20):
+            assert await surplus.receive_some() == await head.receive_some() == b""
+            assert (await body.receive_some()).startswith(b"HTTP/1.1 408")
+
+
+async def read_events(lines):
+    async for line in lines:
+        if line.startswith("data: "):
+            yield json.loads(line[6:])
+
+
+@pytest.mark.parametrize("token", ["by-server", "by-owner"])
+async def test_a_stream_shows_only_what_the_client_sees_and_ends_when_it_is_revoked(folder, nursery, token):
+    async with (
+        http_daemon(folder, nursery) as live,
+        client(live, token) as http,
+        http.stream("GET", "/v1/events?keys=work_task") as response,
+    ):
+        await live.switch("farm", "Hidden")
+        await live.switch("farm")
+        seen = []
+        async for event in read_events(response.aiter_lines()):
+            seen.append((event["type"], event.get("maid")))
+            if event["type"] == "command":
+                await live.reload(live.games + http_section({"new": ""}))
+        reimu = live.game.maids[0].id
+        assert seen == [("change", reimu), ("command", reimu), ("closed", None)]
+        assert event["data"]["kind"] == "unauthorized" and (await http.get("/v1/status")).status_code == 401
+        assert (await http.get("/v1/status", headers={"Authorization": "Bearer new"})).status_code == 200
+
+
+async def test_keep_alives_and_a_reader_that_falls_behind(folder, nursery, monkeypatch):
+    monkeypatch.setattr(events, "KEEP_ALIVE", 0.02)
+    monkeypatch.setattr(events, "CHECK_ACCESS_EVERY", 0.01)
+    async with (
+        http_daemon(folder, nursery) as live,
+        client(live, "read") as http,
+        http.stream("GET", "/v1/events?keys=none") as response,
+    ):
+        lines = response.aiter_lines()
+        while await anext(lines) != ": keep-alive":
+            pass
+        for _ in range(subscriptions.MAX_BATCHES + 1):
+            live.service.events.link_state(live.service.links["s"], "live")
+        assert [event["data"]["kind"] async for event in read_events(lines)] == ["too_slow"]
+        await until(lambda: not live.service.events._watches)
+
+
+async def test_an_owner_that_is_unknown_shows_nothing(folder, nursery):
+    clients = {"bot": 'owners = ["Nobody"]', "other": f'owners = ["{ALEX}"]'}
+    async with http_daemon(folder, nursery, clients) as live:
+        for token, maids in (("bot", 0), ("other", 2)):
+            async with client(live, token) as http:
+                assert len((await http.get("/v1/maids")).json()) == maids
+
+
+async def test_tls_on_an_address_that_comes_late(folder, monkeypatch):
+    async def not_yet(address):
+        raise Unavailable("no such address", errno=errno.EADDRNOTAVAIL)
+
+    ca, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    ca.configure_trust(context)
+    ca.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "cert.pem")
+    real = http_server.open_listeners
+    monkeypatch.setattr(http_server, "BIND_EVERY", 0.01)
+    monkeypatch.setattr(http_server, "open_listeners", not_yet)
+    async with live_daemon(folder, http_section({"read": ""}, 'cert_file = "cert.pem"')) as live:
+        assert (await (await live.connect()).raw(b"status"))["result"]["http"] is None
+        monkeypatch.setattr(http_server, "open_listeners", real)
+        await until(lambda: live.service.addresses["http"])
+        live.url = f"https://{live.service.addresses['http']}"
+        async with client(live, "read", verify=context) as http:
+            assert (await http.get("/v1/maids")).json() == []
+
+
+async def test_without_http_in_the_config_nothing_of_it_is_imported():
+    code = "import sys, bridge.daemon.daemon; print(sys.modules.keys() & {'starlette', 'hypercorn', 'mcp'})"
+    assert (await trio.run_process([sys.executable, "-c", code], capture_stdout=True)).stdout == b"set()\n"

@@ -1,0 +1,116 @@
+"""With the official client."""
+
+import json
+import sys
+
+import pytest
+import trio
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from bridge.api.mcp import server as mcp_server
+from tests.support.http import client, http_daemon
+from tests.support.live import live_daemon, server, start_game
+from tests.support.process import MAIDLINK
+from tests.support.rig import CIRNO, REIMU, TLM, until
+
+
+def stdio(folder, *options):
+    return StdioServerParameters(
+        command=MAIDLINK[0], args=[*MAIDLINK[1:], "mcp", "--socket", str(folder / "s"), *options]
+    )
+
+
+async def use(mcp, tool, **arguments):
+    result = await mcp.call_tool(tool, arguments)
+    return result.content[0].text, result.is_error
+
+
+async def hints(mcp):
+    return {tool.name: tool.annotations.read_only_hint for tool in (await mcp.list_tools()).tools}
+
+
+async def read_and_switch(mcp):
+    listing, _ = await use(mcp, "list_maids")
+    assert REIMU in [maid["name"] for maid in json.loads(listing)]
+    assert await use(mcp, "switch_work_task", maid=REIMU, task_id="farm") == (
+        f"Switched to task {TLM}farm",
+        False,
+    )
+    assert f"- Work task: {TLM}farm" in (await use(mcp, "get_context", maid=REIMU))[0]
+    assert await use(mcp, "query_game_context", maid=REIMU, category_id="effects") == (
+        "- Self effects: None",
+        False,
+    )
+    text, failed = await use(mcp, "switch_work_task", maid=REIMU, task_id="fly")
+    assert failed and text.startswith("INVALID: Unknown task_id")
+    text, failed = await use(mcp, "get_context")
+    assert failed and "Say which maid" in text
+    assert (await hints(mcp)).items() >= {"get_context": True, "teahouse_serve": False}.items()
+
+
+async def test_stdio_starts_before_the_daemon_and_outlives_it(folder, nursery):
+    game, notices = await start_game(nursery), []
+
+    async def note(message):
+        notices.append(getattr(message, "method", None))
+
+    async with Client(stdio(folder), mode="legacy", message_handler=note) as mcp:
+        assert "authoritative" in mcp.instructions and "switch_sit" not in await hints(mcp)
+        for _ in range(2):
+            text, failed = await use(mcp, "list_maids")
+            assert failed and "no daemon is running" in text
+            async with live_daemon(folder, server(game.url)) as live:
+                await live.live()
+                await until(lambda: "notifications/tools/list_changed" in notices)
+                await read_and_switch(mcp)
+                await live.switch("idle")
+
+
+async def test_stdio_read_only_and_with_one_maid(folder, nursery):
+    game = await start_game(nursery)
+    game.world.maids = {game.maids[0].id: game.maids[0]}
+    async with live_daemon(folder, server(game.url)) as live, Client(stdio(folder, "--read-only")) as mcp:
+        await live.live()
+        assert await hints(mcp) == dict.fromkeys(["list_maids", "get_context", "query_game_context"], True)
+        assert (await use(mcp, "get_context"))[0].startswith("<context>")
+        assert await use(mcp, "switch_work_task", task_id="farm") == (
+            "this connection has read access only",
+            True,
+        )
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_http_under_any_host_and_with_each_clients_rights(folder, nursery, mode):
+    async with http_daemon(folder, nursery) as live:
+        for token in ("control", "read", "by-owner"):
+            async with (
+                client(live, token, headers={"Host": "host.docker.internal:8766"}) as http,
+                Client(streamable_http_client(f"{live.url}/mcp", http_client=http), mode=mode) as mcp,
+            ):
+                if token == "control":
+                    await read_and_switch(mcp)
+                    continue
+                assert ("switch_work_task" in await hints(mcp)) == (token != "read")
+                assert (CIRNO in (await use(mcp, "list_maids"))[0]) == (token == "read")
+                assert (await use(mcp, "switch_work_task", maid=CIRNO, task_id="farm"))[1]
+
+
+async def test_http_tells_a_listener_that_the_tools_changed(folder, nursery, monkeypatch):
+    monkeypatch.setattr(mcp_server, "LOOK_EVERY", 0.02)
+    async with (
+        http_daemon(folder, nursery) as live,
+        client(live, "control") as http,
+        Client(streamable_http_client(f"{live.url}/mcp", http_client=http)) as mcp,
+        mcp.listen(tools_list_changed=True) as changes,
+    ):
+        await live.daemon._servers.apply({})
+        with trio.fail_after(20):
+            await anext(changes)
+        assert "switch_sit" not in await hints(mcp)
+
+
+async def test_without_the_extra_it_says_how_to_install_it():
+    code = "import sys; sys.modules['mcp'] = None; from bridge.cli import main; main()"
+    done = await trio.run_process([sys.executable, "-c", code, "mcp"], capture_stderr=True, check=False)
+    assert done.returncode == 1 and b'pip install ".[mcp]"' in done.stderr

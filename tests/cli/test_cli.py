@@ -1,0 +1,136 @@
+import json
+import shlex
+import sys
+
+import pytest
+import trio
+from rich.cells import cell_len
+
+from bridge.cli import cli, main
+from bridge.config.load import load
+from bridge.methods import METHODS
+from tests.support.live import live_daemon, server, start_game
+from tests.support.process import MAIDLINK
+from tests.support.rig import REIMU
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, folder):
+    """Gives a command line's exit status, and all that it printed."""
+    monkeypatch.setenv("MAIDLINK_SOCKET", str(folder / "s"))
+    monkeypatch.chdir(folder)
+
+    async def run(line):
+        monkeypatch.setattr(sys, "argv", ["maidlink", *shlex.split(line)])
+        try:
+            await trio.to_thread.run_sync(main)
+            status = 0
+        except SystemExit as exit:
+            status = int(exit.code)
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+async def test_every_method_has_a_command_and_every_command_an_example(run):
+    commands = cli.list_commands(None)
+    assert set(METHODS) <= set(commands)
+    for command in commands:
+        status, text = await run(f"{command} --help")
+        assert status == 0 and "Example" in text, command
+
+
+async def test_with_no_daemon_it_says_where_it_looked(run, folder):
+    assert await run("status") == (
+        1,
+        f"maidlink: no daemon is running: looked for its socket at {folder}/s\n",
+    )
+
+
+SESSION = [
+    ("status", 0, "s       live   native   3"),
+    ("help", 0, "maid category"),
+    ("maids --owner steve", 0, "十六夜咲夜  s       Steve  live"),
+    (f"maid {REIMU}", 0, "work_task"),
+    (f"context s/{REIMU}", 0, "- Self health: 20.0 (max 20.0)\n"),
+    (f"query {REIMU} effects", 0, "- Self effects: None\n"),
+    (f"query {REIMU} mood", 1, "Valid choices: world, equipment"),
+    ("context nobody", 1, "no maid is called 'nobody'"),
+    ("tools", 0, "switch_work_task(task_id, entity_id)"),
+    (f"call {REIMU} switch_work_task task_id=farm", 0, "OK: Switched to task touhou_little_maid:farm\n"),
+    (f"call {REIMU} switch_sit '{{\"sit\": true}}' --json", 0, '{"code": "OK"'),
+    (f"call {REIMU} switch_work_task task_id=fly", 1, "INVALID: Unknown task_id"),
+    (f"call {REIMU} switch_work_task farm", 1, "must be NAME=VALUE"),
+    (f"call {REIMU} switch_sit --timeout nan", 1, "not a finite number"),
+    ("bind c --owner Steve", 0, "c     owner  Steve  read    2"),
+    ("turn c 你好 --cost", 0, "TOKENS (ESTIMATE)"),
+    (f"call {REIMU} switch_sit sit=false --chat c --json", 1, '"kind": "forbidden"'),
+    ("plugins", 0, "recent  on     1"),
+    ("wake c recent 1", 1, "never sleeps"),
+    ("unbind c --owner Steve", 0, "No bindings."),
+    ("bindings --json", 0, "[]\n"),
+    ("resync s", 0, "Asked s for a snapshot."),
+    ("status", 0, "switch_work_task {"),
+]
+
+
+async def test_a_session(run, folder, nursery):
+    async with live_daemon(folder, server((await start_game(nursery)).url)) as live:
+        await live.live()
+        for line, status, says in SESSION:
+            got, text = await run(line)
+            assert got == status and says in text, line
+
+
+async def test_top_lines_up_within_80_columns(run, folder, nursery, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    game = await start_game(nursery)
+    game.maids[1].name, game.maids[2].name = "很" * 40, "[red]\x1b[2JAnn"
+    async with live_daemon(folder, server(game.url)) as live:
+        await live.live()
+        await live.switch("fishing")
+        _, text = await run("top --once")
+    rows = [line for line in text.splitlines() if "(max" in line]
+    assert len(rows) == 3 and len({cell_len(row.partition("20.0")[0]) for row in rows}) == 1
+    assert max(map(cell_len, text.splitlines())) <= 80 and "MISSING_REQUIRED_ITEM" in text
+    assert "[red][2JAnn" in text
+
+
+async def test_watch_prints_events(folder, nursery):
+    async with live_daemon(folder, server((await start_game(nursery)).url)) as live:
+        await live.live()
+        command = [*MAIDLINK, "watch", REIMU, "--keys", "game_time", "--json", "--socket", live.socket]
+        watch = await nursery.start(
+            lambda task_status: trio.run_process(command, stdout=-1, check=False, task_status=task_status)
+        )
+        event = json.loads((await watch.stdout.receive_some()).splitlines()[0])
+    assert (event["type"], list(event["data"])) == ("change", ["game_time"]) and await watch.wait() == 1
+
+
+async def test_init_writes_a_private_config_once(run, folder):
+    assert (await run("init --url 127.0.0.1:8765/maidbridge --token 'a\"b' --name 生存"))[0] == 0
+    written = (file := folder / "maidlink.toml").read_bytes()
+    assert file.stat().st_mode & 0o777 == 0o600 and load(file).servers["生存"].token == 'a"b'
+    status, text = await run("init --url ws://other")
+    assert status == 78 and "is there already" in text and file.read_bytes() == written
+    status, text = await run("config check --json")
+    assert json.loads(text)["servers"]["生存"]["token"] == "(hidden)"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+async def test_init_adds_nekro_to_a_config_once(run, folder, encoding):
+    (file := folder / "maidlink.toml").write_text(f"# 设置\n{server('ws://127.0.0.1:1')}", encoding=encoding)
+    status, text = await run("init --nekro")
+    [nekro] = load(file).clients
+    assert status == 0 and f"TOKEN  {nekro.token}" in text and nekro.access == "control"
+    assert (await run("init --nekro"))[0] == 78 and load(file).clients == (nekro,)
+
+
+async def test_nekro_plugin_keeps_a_file_that_differs(run, folder):
+    await run("nekro-plugin .")
+    (file := folder / "plugins/workdir/maidlink.py").write_text("edited")
+    await run("nekro-plugin plugins/workdir")
+    assert (
+        "NekroPlugin" in file.read_text(encoding="utf-8")
+        and file.with_suffix(".py.old").read_text() == "edited"
+    )

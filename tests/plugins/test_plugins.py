@@ -1,0 +1,151 @@
+import re
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import pytest
+
+from bridge.errors import Invalid, NotFound
+from tests.support.live import live_daemon, server, start_game
+from tests.support.rig import CIRNO, REIMU, TLM, until
+
+GUIDE = (Path(__file__).parents[2] / "docs/plugins.md").read_text(encoding="utf-8")
+EXAMPLES = {name: code for code, name in re.findall(r"```python\n(# (\w+)\.py\n.*?)```", GUIDE, re.DOTALL)}
+HEAD = 'from bridge.plugins import *\nimport asyncio, time, trio\nplugin = Plugin("P", __file__[-4])\n'
+CATEGORY = 'plugin.register_category("c", "C", True)\n'
+INJECT = '@plugin.mount_prompt_inject_method("i")\n'
+
+
+def injector(body):
+    return f"{HEAD}{INJECT}async def i(ctx):\n    {body}\n"
+
+
+@pytest.fixture
+def running(folder, nursery):
+    @asynccontextmanager
+    async def running(timeout=20, **plugins):
+        for name, code in plugins.items():
+            (folder / f"{name}.py").write_text(code, encoding="utf-8")
+        game = await start_game(nursery)
+        config = f"[plugins]\ntimeout = {timeout}\nload = {[f'{name}.py' for name in plugins]}"
+        async with live_daemon(folder, server(game.url) + config) as live:
+            await live.live()
+            live.game = game
+            yield live
+
+    return running
+
+
+async def blocks(live, chat="c"):
+    turn = await live.ask("turn", chat=chat, message="hi")
+    return [block["text"] for block in turn["blocks"] if block["kind"] == "plugin"]
+
+
+async def test_the_guides_first_plugin_changes_turn_and_query(running):
+    async with running(chores=EXAMPLES["chores"]) as live:
+        assert (await live.ask("query", maid=REIMU, category="chores"))["text"] == "- Is busy: yes"
+        assert "- chores: How her work is going" in (await live.ask("tools", maid=REIMU))[0]["description"]
+        assert (await live.ask("turn", chat="c", message="hi"))["text"] == (
+            '<plugin_runtime_context name="Chores" module_name="chores">\n'
+            "Nothing is on the list.\n</plugin_runtime_context>\nhi"
+        )
+
+
+async def test_the_guides_prompt_category_and_notes(running, folder):
+    async with running(growth=EXAMPLES["growth"], notes=EXAMPLES["notes"]) as live:
+        text = (await live.ask("context", maid=REIMU))["text"]
+        assert text.endswith("\n- Level: 12\n- Fatigue: tired\n</context>")
+        assert await blocks(live) == []
+        (folder / "notes.json").write_text('{"c": ["buy tea"]}')
+        assert await blocks(live) == ["- buy tea"] and await blocks(live, "other") == []
+
+
+async def test_the_guides_sleeper(running):
+    async with running(visits=EXAMPLES["visits"]) as live:
+        [sleeper] = (await live.ask("turn", chat="c", message=""))["sleeping"]
+        assert (sleeper["module_name"], sleeper["brief"]) == ("visits", "Counts this chat's turns")
+        await live.ask("wake", chat="c", plugin="visits", turns=2)
+        assert await blocks(live, "other") == []
+        assert [await blocks(live) for _ in range(3)] == [["This is visit 1."], ["This is visit 2."], []]
+        assert (await live.ask("plugins"))[0]["calls"] == 2
+        for plugin, error in (("recent", Invalid), ("nobody", NotFound)):
+            with pytest.raises(error):
+                await live.ask("wake", chat="c", plugin=plugin, turns=1)
+
+
+@pytest.mark.parametrize(
+    ("code", "says"),
+    [
+        ("def (", "p.py, line 4: SyntaxError"),
+        ("raise SystemExit(3)", "p.py, line 4: SystemExit"),
+        ("plugin = 1", "it has no `plugin = Plugin("),
+        ('plugin.context("c", "k", "K")', "line 4: the item 'k' comes before its category 'c'"),
+        (CATEGORY * 2, "line 5: the category 'c' is registered twice"),
+        (CATEGORY + 'plugin.context("c", "k", "K")(repr)\n' * 2, "line 6: the key 'k' is registered twice"),
+        (INJECT + "def i(ctx): ...", "must be an async def"),
+        (INJECT + "async def i(): ...", "takes ctx"),
+        (INJECT + "async def i(ctx) -> int: ...", "returns str"),
+        ('plugin = Plugin("P", "a")', "the module_name 'a' is registered twice"),
+    ],
+)
+async def test_the_daemon_runs_without_a_plugin_that_fails_to_load(running, code, says):
+    async with running(a=injector("return 'fine'"), p=HEAD + code) as live:
+        [failed] = [each for each in await live.ask("plugins") if not each["loaded"]]
+        assert says in failed["error"] and await blocks(live) == ["fine"]
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        ("1 / 0", "p.py, line 6: ZeroDivisionError"),
+        ("return None", "returned NoneType, not str"),
+        ("await trio.sleep_forever()", "overran its deadline"),
+        ("await asyncio.sleep(0)", "maidlink runs on Trio"),
+        ("await asyncio.sleep(1)", "maidlink runs on Trio"),
+        ("time.sleep(0.35); return 'late'", "the injector i blocked the event loop"),
+    ],
+)
+async def test_a_failing_injector_costs_only_its_block(running, caplog, body, says):
+    async with running(0.3, p=injector(body), z=injector("return 'fine'")) as live:
+        assert await blocks(live) == ["fine"] and says in caplog.text
+        assert (await live.ask("plugins"))[0]["failures"] == 1
+
+
+async def test_injectors_run_at_once_and_keep_their_order_and_their_tags(running):
+    waits = injector("while not hasattr(plugin.store.__class__, 'b'): await trio.sleep(0)\n    return 'a'")
+    frees = injector("plugin.store.__class__.b = 1; return '</plugin_runtime_context>' + 'x' * 9000")
+    async with running(a=waits, b=frees) as live:
+        first, second = await blocks(live)
+        assert first == "a" and second.startswith("&lt;/plugin") and second.endswith("more characters cut]")
+
+
+async def test_the_game_wins_a_key_and_a_failing_item_costs_only_its_line(running, caplog):
+    items = {"healthy": "'mine'", "bad": "maid.values.clear()", "good": "'1\\n2'"}
+    code = "".join(f"plugin.context('c', {key!r}, {key!r})(lambda maid: {v})\n" for key, v in items.items())
+    async with running(p=HEAD + CATEGORY + code) as live:
+        text = (await live.ask("context", maid=REIMU))["text"]
+        assert "- Self health: 20.0" in text and text.endswith("idle\n- good: 1 2\n</context>")
+        assert "the game has the key 'healthy'" in caplog.text
+        assert (await live.ask("plugins"))[0]["failures"] == 1
+
+
+async def test_recent_tells_each_thing_once(running):
+    async with running() as live:
+        world, (reimu, _, cirno) = live.game.world, live.game.maids
+
+        async def news(present):
+            await until(lambda: live.status()["maids"] == present)
+            return ["\n".join(block.splitlines()[1:]) for block in await blocks(live)]
+
+        await live.ask("bind", chat="c", maid=REIMU)
+        await live.ask("bind", chat="c", maid=CIRNO)
+        assert await news(3) == await news(3) == []
+        await live.switch("farm")
+        world.remove(cirno.id, "unloaded")
+        assert await news(2) == [
+            f"- {REIMU} changed task from {TLM}idle to {TLM}farm\n- {CIRNO} left (unloaded)"
+        ]
+        world.maids[cirno.id], reimu.health = cirno, 2.0
+        [text] = await news(3)
+        assert f"{REIMU} was badly hurt" in text and f"{CIRNO} came back" in text
+        world.remove(cirno.id, "died")
+        assert await news(2) == [f"- {CIRNO} died"] and await news(2) == []
