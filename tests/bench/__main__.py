@@ -1,0 +1,62 @@
+"""Runs the benchmarks. docs/performance.md has the method and the figures."""
+
+import json
+import os
+import platform
+import sys
+from pathlib import Path
+from statistics import median
+
+import click
+
+from bridge.cli.output import table
+from tests.bench import against_asking, against_floor
+
+
+def say(text):
+    print(f"{text} ...", file=sys.stderr, flush=True)
+
+
+def floor_table(runs):
+    rows = []
+    for name, (unit, must, goal) in against_floor.MEASURES.items():
+        ours, baseline = zip(*(run[name] for run in runs), strict=True)
+        ratios = [one / other for one, other in zip(ours, baseline, strict=True)]
+        ratio = median(ratios)
+        verdict = "goal met" if ratio <= goal else "must met" if ratio <= must else "MISSED"
+        figures = [f"{median(each):.1f} {unit}" for each in (ours, baseline)]
+        rows.append(
+            [name, *figures, f"{ratio:.2f}", f"{min(ratios):.2f}-{max(ratios):.2f}", must, goal, verdict]
+        )
+    return table(["MEASURE", "OURS", "BASELINE", "RATIO", "SPREAD", "MUST", "GOAL", ""], rows)
+
+
+@click.command()
+@click.option("--runs", type=click.IntRange(1), default=5, show_default=True, help="Each takes 45 s.")
+@click.option("--only", type=click.Choice(["floor", "asking"]), help="Just one of the two comparisons.")
+@click.option(
+    "--json", "file", type=click.Path(dir_okay=False, path_type=Path), help="Write every figure here."
+)
+def main(runs, only, file):
+    """Measure the daemon beside a floor, and beside a client that asks the game for every read."""
+    if sys.platform != "linux":
+        raise click.ClickException("the benchmarks read /proc, so they need Linux")
+    results = {"machine": f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"}
+    if only != "asking":
+        results["floor"] = [
+            against_floor.measure(lambda step, run=run: say(f"run {run + 1} of {runs}: {step}"))
+            for run in range(runs)
+        ]
+        print(floor_table(results["floor"]), flush=True)
+    if only != "floor":
+        say("the mirror against asking")
+        results["asking"] = against_asking.measure()
+        rows = ([name, *(f"{each:.2f}" for each in pair)] for name, pair in results["asking"].items())
+        print(table([f"WITH {against_asking.MAIDS} MAIDS", "MIRROR", "ASKING"], rows))
+    print(results["machine"])
+    if file:
+        file.write_text(json.dumps(results, indent=1))
+
+
+if __name__ == "__main__":
+    main()
