@@ -1,13 +1,18 @@
-"""JSON from outside, and JSON for outside."""
+"""JSON from outside, and JSON for outside.
+
+msgspec is several times faster than `json`, but takes only flawless text. What it refuses goes to
+`json`, which can mend half a surrogate pair and says better what is wrong.
+"""
 
 import json
 import math
 import re
 from typing import Any
 
+import msgspec.json
+
 from bridge.errors import Invalid
 
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -17,21 +22,35 @@ def _finite(text: str) -> float:
     return number
 
 
+_fast_decode = msgspec.json.Decoder().decode
+_fast_encode = msgspec.json.Encoder(enc_hook=repr).encode
 _decode = json.JSONDecoder(parse_float=_finite, parse_constant=_finite).decode
-dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=repr).encode
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=repr).encode
 
 
 def loads(data: bytes | str) -> Any:
     """Parse, or raise `Invalid`. Every string in the result can be encoded as UTF-8."""
     try:
+        return _fast_decode(data)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        pass
+    try:
         text = data if isinstance(data, str) else data.decode()
-        value = _decode(text.removeprefix("\ufeff"))
-        if "\\u" in text and _SURROGATE_ESCAPE.search(text):
-            value = _decode(_SURROGATE.sub("\ufffd", dumps(value)))
+        return _decode(_SURROGATE.sub("\ufffd", _encode(_decode(text.removeprefix("\ufeff")))))
     except UnicodeDecodeError as error:
         raise Invalid(f"not UTF-8 at byte {error.start}") from None
     except RecursionError:
         raise Invalid("JSON is nested too deep") from None
     except ValueError as error:
         raise Invalid(f"not JSON: {error}") from None
-    return value
+
+
+def dump_bytes(value: object) -> bytes:
+    try:
+        return _fast_encode(value)
+    except (TypeError, ValueError):
+        return _encode(value).encode(errors="replace")
+
+
+def dumps(value: object) -> str:
+    return dump_bytes(value).decode()

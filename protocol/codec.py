@@ -1,5 +1,6 @@
 """Messages to msgpack and back."""
 
+from functools import cache
 from typing import Any, NoReturn
 
 import attrs
@@ -35,20 +36,26 @@ def encode(message: FromMod | FromDaemon, at: int | None = None) -> bytes:
 
 
 def pack(value: object) -> bytes:
-    packed: bytes = msgpack.packb(value, default=_fields, unicode_errors="replace")
+    # The buffer grows as needed. The default starts at 256 KiB, which costs more than packing a command.
+    packed: bytes = msgpack.packb(value, default=_fields, unicode_errors="replace", buf_size=1024)
     return packed
 
 
 def _fields(record: Any) -> Fields:
-    if type(record) is Maid:
+    kind: type = type(record)
+    if kind is Maid:
         return {"name": record.name, "owner": record.owner, "values": record.values}
-    if type(record) is Delta:
+    if kind is Delta:
         parts = {"add": record.add, "set": record.set, "remove": record.remove}
         return {"seq": record.seq, "tick": record.tick} | {name: part for name, part in parts.items() if part}
-    if not attrs.has(type(record)):
-        raise OverflowError(f"msgpack cannot hold this {type(record).__name__}")
-    named = ((field.name, getattr(record, field.name)) for field in attrs.fields(type(record)))
-    return {name: value for name, value in named if value is not None}
+    return {name: value for name in _names(kind) if (value := getattr(record, name)) is not None}
+
+
+@cache
+def _names(kind: type) -> tuple[str, ...]:
+    if not attrs.has(kind):
+        raise OverflowError(f"msgpack cannot hold this {kind.__name__}")
+    return tuple(attrs.fields_dict(kind))
 
 
 def decode_from_mod(data: bytes | str) -> tuple[FromMod, int] | None:

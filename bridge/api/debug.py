@@ -1,7 +1,6 @@
 """The debug socket: one JSON-RPC 2.0 message a line."""
 
 import logging
-import re
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
@@ -9,8 +8,9 @@ from typing import Any
 import trio
 
 from bridge.api.dispatch import dispatch
+from bridge.api.lines import LineSocket
 from bridge.errors import Invalid, MaidlinkError, NotFound, TooLarge
-from bridge.jsontext import dumps, loads
+from bridge.jsontext import dump_bytes, loads
 from bridge.methods import MAX_REQUEST_BYTES, METHODS
 from bridge.service.caller import SOCKET
 from bridge.service.events import Subscription
@@ -21,19 +21,17 @@ from bridge.transport.accept import LimitedListener
 log = logging.getLogger(__name__)
 
 MAX_CONNECTIONS = 512
-MAX_CALLS = 512  # Waiting on one connection. Past that, it is not read until one ends.
+MAX_CALLS = 512  # Waiting on one connection. Past that, the next holds up what follows it.
 HANGUP_CHECK_EVERY = 1.0
 
-PARSE_ERROR, BAD_REQUEST, NO_METHOD, BAD_PARAMS, INTERNAL, REFUSED = (
-    -32700,
-    -32600,
-    -32601,
-    -32602,
-    -32603,
-    -32000,
-)
+PARSE_ERROR = -32700
+BAD_REQUEST = -32600
+NO_METHOD = -32601
+BAD_PARAMS = -32602
+INTERNAL = -32603
+REFUSED = -32000
 _CODES = {"invalid": BAD_PARAMS, "internal": INTERNAL}
-_BARE = re.compile(rb"[A-Za-z_]+")
+_ID_TYPES = (int, str, float, type(None))
 _NO_ID = object()
 
 
@@ -54,67 +52,35 @@ class _Connection:
     """Requests are answered in order, but a `call` and a stream let later ones pass."""
 
     def __init__(self, service: Service, stream: trio.SocketStream) -> None:
-        self._service, self._stream = service, stream
-        self._sending = trio.StrictFIFOLock()
-        self._calls = trio.Semaphore(MAX_CALLS)
-        self._streams = 0
+        self._service, self._socket = service, LineSocket(stream)
+        self._calls = self._streams = 0
 
     async def run(self) -> None:
         async with trio.open_nursery() as self._nursery:
-            buffer, skipping = bytearray(), False
-            while data := await self._stream.receive_some():
-                *ends, rest = data.split(b"\n")
-                for number, end in enumerate(ends):
-                    if number:
-                        await trio.lowlevel.checkpoint()  # A call that went before gets queued first.
-                    if not skipping:
-                        await self._line(bytes(buffer + end) if buffer else end)
-                    buffer, skipping = bytearray(), False
-                if not skipping:
-                    buffer += rest
-                if len(buffer) > MAX_REQUEST_BYTES:
-                    await self._line(bytes(buffer))
-                    buffer, skipping = bytearray(), True
-            await self._line(bytes(buffer))
-            # The client has stopped writing, as socat does, but it may still be reading a stream.
-            while self._streams:
-                await self._stream.socket.send(b"")
-                await trio.sleep(HANGUP_CHECK_EVERY)
+            await self._read()
 
-    async def _line(self, line: bytes) -> None:
-        if len(line) > MAX_REQUEST_BYTES:
-            return await self._refuse(None, TooLarge("the line is longer than 1 MiB"), BAD_REQUEST)
-        if not (line := line.strip()):
-            return None
-        try:
-            bare = _BARE.fullmatch(line) and line not in (b"null", b"true", b"false")
-            request = {"id": None, "method": line.decode()} if bare else loads(line)
-        except Invalid as error:
-            return await self._refuse(None, error, PARSE_ERROR)
-        if type(request) is not dict:
-            return await self._refuse(None, Invalid("a request must be one JSON object"), BAD_REQUEST)
-        id, method, params = request.get("id", _NO_ID), request.get("method"), request.get("params")
-        if id is not _NO_ID and type(id) not in (int, str, float, type(None)):
-            return await self._refuse(None, Invalid("id must be a string or a number"), BAD_REQUEST)
-        if type(method) is not str or request.get("jsonrpc", "2.0") != "2.0":
-            problem = Invalid('a request needs "jsonrpc": "2.0" and a method, as a string')
-            return await self._refuse(None if id is _NO_ID else id, problem, BAD_REQUEST)
-        if method not in METHODS:
-            unknown = NotFound(f"there is no method {one_line(method, 80)!r}; there are: {listed(METHODS)}")
-            return await self._refuse(id, unknown, NO_METHOD)
-        if params and type(params) is not dict:
-            return await self._refuse(id, Invalid("params must be an object: they go by name"), BAD_PARAMS)
-        if method != "call":
-            return await self._answer(id, method, params or {})
-        await _take(self._calls)
-        self._nursery.start_soon(self._call, id, params or {})
-        return None
-
-    async def _call(self, id: object, params: dict[str, Any]) -> None:
-        try:
-            await self._answer(id, "call", params)
-        finally:
-            self._calls.release()
+    async def _read(self) -> None:
+        while (line := await self._socket.read()) is not None:
+            try:
+                request = _parse(line)
+            except _BadRequest as bad:
+                await self._refuse(*bad.args)
+                continue
+            if request is None:
+                continue
+            if request[1] != "call" or self._calls >= MAX_CALLS:
+                await self._answer(*request)
+                continue
+            # This task goes on with the call, so that it is sent at once, and a new one reads on.
+            self._nursery.start_soon(self._read)
+            self._calls += 1
+            await self._answer(*request)
+            self._calls -= 1
+            return
+        # The client has stopped writing, as socat does, but it may still be reading a stream.
+        while self._streams:
+            await self._socket.check_open()
+            await trio.sleep(HANGUP_CHECK_EVERY)
 
     async def _answer(self, id: object, method: str, params: dict[str, Any]) -> None:
         try:
@@ -149,17 +115,35 @@ class _Connection:
             )
 
     async def _send(self, *messages: object) -> None:
-        data = ("\n".join(map(dumps, messages)) + "\n").encode(errors="replace")
-        await _take(self._sending)
-        try:
-            await self._stream.send_all(data)
-        finally:
-            self._sending.release()
+        await self._socket.write(b"\n".join(map(dump_bytes, messages)) + b"\n")
 
 
-async def _take(lock: trio.StrictFIFOLock | trio.Semaphore) -> None:
-    """Acquire, with no trip through the scheduler when it is free."""
+class _BadRequest(Exception):
+    """Its arguments are the id, the error and the code."""
+
+
+def _parse(line: bytes) -> tuple[object, str, dict[str, Any]] | None:
+    """The id, the method and the params, or None for an empty line."""
+    if len(line) > MAX_REQUEST_BYTES:
+        raise _BadRequest(None, TooLarge("the line is longer than 1 MiB"), BAD_REQUEST)
+    if not (line := line.strip()):
+        return None
     try:
-        lock.acquire_nowait()
-    except trio.WouldBlock:
-        await lock.acquire()
+        bare = line.isalpha() and line not in (b"null", b"true", b"false")
+        request = {"id": None, "method": line.decode()} if bare else loads(line)
+    except Invalid as error:
+        raise _BadRequest(None, error, PARSE_ERROR) from None
+    if type(request) is not dict:
+        raise _BadRequest(None, Invalid("a request must be one JSON object"), BAD_REQUEST)
+    id, method, params = request.get("id", _NO_ID), request.get("method"), request.get("params")
+    if id is not _NO_ID and type(id) not in _ID_TYPES:
+        raise _BadRequest(None, Invalid("id must be a string or a number"), BAD_REQUEST)
+    if type(method) is not str or request.get("jsonrpc", "2.0") != "2.0":
+        problem = Invalid('a request needs "jsonrpc": "2.0" and a method, as a string')
+        raise _BadRequest(None if id is _NO_ID else id, problem, BAD_REQUEST)
+    if method not in METHODS:
+        unknown = NotFound(f"there is no method {one_line(method, 80)!r}; there are: {listed(METHODS)}")
+        raise _BadRequest(id, unknown, NO_METHOD)
+    if params and type(params) is not dict:
+        raise _BadRequest(id, Invalid("params must be an object: they go by name"), BAD_PARAMS)
+    return id, method, params or {}

@@ -18,6 +18,7 @@ from bridge.clock import Clock, system_clock
 from bridge.config.load import load
 from bridge.config.settings import Config
 from bridge.config.tls import server_context
+from bridge.daemon.commandlog import CommandLog
 from bridge.daemon.logs import set_up_logging
 from bridge.daemon.notify import feed_watchdog, notify, report_status
 from bridge.daemon.servers import Servers
@@ -76,6 +77,8 @@ async def open_daemon(config: Config, clock: Clock, dial: Dialer = dial) -> Asyn
                     from bridge.api.http.server import serve_http
 
                     await nursery.start(serve_http, service, config.http)
+                service.calls.on_record.append((commands := CommandLog()).add)
+                nursery.start_soon(commands.run)
                 nursery.start_soon(serve_debug, debug_listener, service)
                 nursery.start_soon(service.keeper.run)
                 nursery.start_soon(service.players.watch)

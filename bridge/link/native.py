@@ -27,7 +27,7 @@ _ids = count(1)
 @define
 class _Waiting:
     letter: Letter
-    scope: trio.CancelScope  # Cancelled to wake the caller.
+    over: trio.Event = field(factory=trio.Event, init=False)
     result: Result | None = field(default=None, init=False)
 
 
@@ -51,7 +51,7 @@ class NativeSession:
             # Callers whose command was sent wait on: until its deadline, it may still start.
             for waiting in self._waiting.values():
                 if not waiting.letter.sent:
-                    waiting.scope.cancel()
+                    waiting.over.set()
 
     def _receive(self, data: bytes | str) -> None:
         if not self._mirror.is_fed_by(self._receiver):
@@ -69,7 +69,7 @@ class NativeSession:
         waiting = self._waiting.get(result.id)
         if waiting and waiting.letter.sent and not waiting.result:
             waiting.result = result
-            waiting.scope.cancel()
+            waiting.over.set()
         else:
             self._mirror.counters["late_results"] += 1
             log.warning("%s: dropped the result %s, which nobody waits for", self._mirror.server, result.code)
@@ -98,11 +98,10 @@ class NativeSession:
         )
         if len(data) > MAX_MESSAGE_BYTES:
             return Outcome(INVALID, "Not sent: the arguments are too large.")
-        waiting = _Waiting(self._outbox.put(data), trio.CancelScope(deadline=trio.current_time() + timeout))
-        self._waiting[id] = waiting
+        self._waiting[id] = waiting = _Waiting(self._outbox.put(data))
         try:
-            with waiting.scope:
-                await trio.sleep_forever()
+            with trio.CancelScope(deadline=trio.current_time() + timeout):
+                await waiting.over.wait()
         finally:
             del self._waiting[id]
             self._outbox.withdraw(waiting.letter)

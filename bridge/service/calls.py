@@ -1,6 +1,5 @@
 """Commands: checks a call, hands it to the link, and keeps a record of what came of it."""
 
-import logging
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -19,8 +18,6 @@ from bridge.service.directory import Known
 from bridge.service.events import Events
 from bridge.text import cut
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Code, Maid
-
-log = logging.getLogger(__name__)
 
 MAX_RECORDS = 100
 
@@ -60,7 +57,7 @@ def tool_name(given: str, catalog: Catalog) -> str:
 class Calls:
     def __init__(self, events: Events) -> None:
         self.recent: deque[Record] = deque(maxlen=MAX_RECORDS)
-        self.on_record: Callable[[Record], None] = lambda record: None
+        self.on_record: list[Callable[[Record], None]] = []
         self._events = events
         self._stopping = False
         self._in_flight = 0
@@ -122,10 +119,9 @@ class Calls:
         record = Record(time.time(), caller.name, server, known.id, maid, cut(tool, 80), shown, code, seconds)
         self.recent.append(record)
         known.link.mirror.counters["commands"] += 1
-        line = "%s: %s asked %.60s (%.8s) to %s %s: %s in %.0f ms"
-        log.info(line, server, caller.name, maid.name, known.id, record.tool, shown, code, seconds * 1000)
         self._events.command(server, known.id, maid, record.describe)
-        self.on_record(record)
+        for listener in self.on_record:
+            listener(record)
 
 
 def _checked(tool: str, args: Mapping[str, Any], catalog: Catalog) -> dict[str, Any]:

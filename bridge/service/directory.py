@@ -1,6 +1,6 @@
 """Looks maids up. Everything goes through `resolve` or `visible`, so narrowing is written once."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple
 
@@ -70,7 +70,7 @@ class Directory:
                 ids = chain.from_iterable(mirror.index.by_owner.get(each, ()) for each in owners)
             else:
                 ids = chain(mirror.maids, mirror.departed)
-            yield from _known(caller, link, ids)
+            yield from (known for each in ids if (known := _known(caller, link, each)))
 
     def resolve(self, caller: Caller, name: str) -> Known:
         """The one maid that a UUID, a name or the start of a UUID means, tried in that order."""
@@ -78,7 +78,7 @@ class Directory:
         found = []
         if slash and server in self._links and caller.sees_server(server):
             found = _match(caller, [self._links[server]], rest)
-        found = found or _match(caller, self.links(caller), name)
+        found = found or _match(caller, self._links.values(), name)
         if len(found) == 1:
             return found[0]
         others = found or self.visible(caller)
@@ -104,30 +104,29 @@ class Directory:
         return f"{known.server}/{inline(known.id)}"
 
 
-def _known(caller: Caller, link: Link, ids: Iterable[str]) -> Iterator[Known]:
+def _known(caller: Caller, link: Link, id: str) -> Known | None:
     mirror = link.mirror
-    for id in ids:
-        departure = mirror.departed.get(id)
-        maid = departure.maid if departure else mirror.maids.get(id)
-        if maid and caller.sees(mirror.server, maid):
-            yield Known(link, id, maid, departure)
+    departure = mirror.departed.get(id)
+    maid = departure.maid if departure else mirror.maids.get(id)
+    return Known(link, id, maid, departure) if maid and caller.sees(mirror.server, maid) else None
 
 
-def _match(caller: Caller, links: list[Link], name: str) -> list[Known]:
-    found = [known for link in links for known in _known(caller, link, (name,))]
+def _match(caller: Caller, links: Collection[Link], name: str) -> list[Known]:
+    found = [known for link in links if (known := _known(caller, link, name))]
     if not found:
         uuid = name.strip().lower()
-        found = [known for link in links for known in _known(caller, link, (uuid,))]
+        found = [known for link in links if (known := _known(caller, link, uuid))]
     if not found:
         key = name_key(name)
-        found = [
-            known for link in links for known in _known(caller, link, link.mirror.index.by_name.get(key, ()))
-        ]
+        named = ((link, id) for link in links for id in link.mirror.index.by_name.get(key, ()))
+        found = [known for link, id in named if (known := _known(caller, link, id))]
     if len(found) > 1:
         present = [known for known in found if known.departure is None]
         return present if len(present) == 1 else found
     if not found and uuid:  # The only search that reads every maid.
         for link in links:
             ids = chain(link.mirror.maids, link.mirror.departed)
-            found += _known(caller, link, [id for id in ids if id.lower().startswith(uuid)])
+            found += [
+                known for id in ids if id.lower().startswith(uuid) and (known := _known(caller, link, id))
+            ]
     return found

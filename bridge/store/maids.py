@@ -40,11 +40,12 @@ async def load(database: Database, server: str, since: float, shift: float) -> l
     def work(db: sqlite3.Connection) -> list[tuple[str, Departure]]:
         query = (
             "SELECT uuid, catalog, maid, reason, left_at, true_at FROM maids "
-            "WHERE server = ? AND true_at >= ? ORDER BY left_at, rowid"
+            "WHERE server = ? AND true_at >= ? ORDER BY left_at DESC, rowid DESC LIMIT ?"
         )
         try:
             frames = db.execute("SELECT digest, frame FROM catalogs").fetchall()
             catalogs = {digest: parse_catalog(msgpack.unpackb(frame)) for digest, frame in frames}
+            rows = db.execute(query, (server, since, MAX_SAVED)).fetchall()
             return [
                 (
                     uuid,
@@ -52,7 +53,7 @@ async def load(database: Database, server: str, since: float, shift: float) -> l
                         Maid(**msgpack.unpackb(maid)), catalogs[digest], why, left - shift, true - shift
                     ),
                 )
-                for uuid, digest, maid, why, left, true in db.execute(query, (server, since))
+                for uuid, digest, maid, why, left, true in reversed(rows)
             ]
         except (ValueError, TypeError, KeyError, AttributeError, ProtocolError) as error:
             raise database.unusable(f"holds a damaged maid ({error!r})") from None

@@ -4,6 +4,7 @@ Cancelling a send that is half done corrupts the stream. So nobody else sends: c
 letter and time out on their own, and a write that blocks ends the whole connection.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable
 
@@ -44,14 +45,15 @@ class Outbox:
             self._queue.remove(letter)
 
     async def run(self) -> None:
-        while True:
-            while not self._queue:
-                await self._writer.park()
-            letter = self._queue.popleft()
-            letter.sent = True
-            if self._on_send:
-                self._on_send(letter.data)
-            with trio.move_on_after(WRITE_TIMEOUT) as patience:
+        with trio.CancelScope() as patience:  # One for all writes, since making one costs as much as a write.
+            while True:
+                while not self._queue:
+                    await self._writer.park()
+                letter = self._queue.popleft()
+                letter.sent = True
+                if self._on_send:
+                    self._on_send(letter.data)
+                patience.deadline = trio.current_time() + WRITE_TIMEOUT
                 await self._wire.send(letter.data)
-            if patience.cancelled_caught:
-                raise LinkError(f"the peer has stopped reading: a write blocked for {WRITE_TIMEOUT:.0f} s")
+                patience.deadline = math.inf
+        raise LinkError(f"the peer has stopped reading: a write blocked for {WRITE_TIMEOUT:.0f} s")

@@ -56,7 +56,7 @@ REQUESTS = [
 @given(request=damaged(REQUESTS))
 def test_a_damaged_request_gets_a_result_or_a_clear_error(request):
     async def main():
-        ours, theirs = trio.testing.memory_stream_pair()
+        ours, theirs = map(trio.SocketStream, trio.socket.socketpair())
         async with trio.open_nursery() as nursery:
             nursery.start_soon(_Connection((await game_rig(nursery)).service, theirs).run)
             reply = await Lines(ours).raw(json.dumps({"id": 1} | request).encode())
@@ -114,3 +114,32 @@ async def test_a_file_in_the_sockets_place_is_kept(folder):
         async with live_daemon(folder):
             pass
     assert (folder / "s").read_text() == "mine"
+
+
+async def test_replies_stay_whole_and_in_order_for_a_client_that_reads_late(folder):
+    async with live_daemon(folder) as live, trio.open_nursery() as nursery:
+        lines = await live.connect()
+
+        async def send():
+            for id in range(20):
+                await lines.send("turn", id, chat="c", message=str(id % 10) * 300_000)
+            await lines.stream.send_all(b"status")  # With no line end.
+            await lines.stream.send_eof()
+
+        nursery.start_soon(send)
+        await trio.sleep(0.1)
+        for id in range(20):
+            assert (await lines.read())["result"]["text"] == str(id % 10) * 300_000
+        assert "servers" in (await lines.read())["result"]
+
+
+async def test_calls_on_one_connection_reach_the_game_in_order(folder, nursery):
+    game = await start_game(nursery)
+    async with live_daemon(folder, server(game.url)) as live:
+        await live.live()
+        lines, tasks = await live.connect(), ["farm", "melon"] * 50
+        params = ({"maid": REIMU, "tool": "switch_work_task", "args": {"task_id": task}} for task in tasks)
+        requests = (json.dumps({"id": 1, "method": "call", "params": each}) for each in params)
+        await lines.stream.send_all("\n".join([*requests, ""]).encode())
+        assert {(await lines.read())["result"]["code"] for _ in tasks} == {"OK"}  # Else one is NO_CHANGE.
+        assert game.maids[0].task.endswith("melon")

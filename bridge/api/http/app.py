@@ -21,7 +21,7 @@ from bridge.api.http.events import EventStream
 from bridge.api.http.routes import ROUTES, Route, params_of, read_body
 from bridge.api.mcp import HOW_TO_INSTALL
 from bridge.errors import MaidlinkError, NotFound, Unavailable
-from bridge.jsontext import dumps
+from bridge.jsontext import dump_bytes
 from bridge.service.service import Service
 
 PUBLIC = ("/healthz", "/openapi.json")
@@ -104,7 +104,7 @@ def _always(value: object) -> Callable[[Request], Awaitable[Response]]:
 
 
 def _json(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    return Response(dumps(value).encode(errors="replace"), status, headers, "application/json")
+    return Response(dump_bytes(value), status, headers, "application/json")
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -43,7 +43,7 @@ class Metrics(Collector):
             registry=registry,
             buckets=_BUCKETS,
         )
-        service.calls.on_record = self._count
+        service.calls.on_record.append(self._count)
 
     def _count(self, record: Record) -> None:
         self._commands.labels(record.server, record.code).inc()

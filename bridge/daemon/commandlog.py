@@ -1,0 +1,41 @@
+"""A line in the log for each command. It is written a moment later, so that no caller waits for it."""
+
+import logging
+
+import trio
+
+from bridge.service.calls import Record
+
+log = logging.getLogger(__name__)
+
+GATHER = 0.02
+MAX_WAITING = 256
+_LINE = "%s: %s asked %.60s (%.8s) to %s %s: %s in %.0f ms"
+
+
+class CommandLog:
+    def __init__(self) -> None:
+        self._waiting: list[Record] = []
+        self._some = trio.Event()
+
+    def add(self, record: Record) -> None:
+        self._waiting.append(record)
+        self._some.set()
+        if len(self._waiting) >= MAX_WAITING:
+            self._write()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                await self._some.wait()
+                await trio.sleep(GATHER)
+                self._some = trio.Event()
+                self._write()
+        finally:
+            self._write()
+
+    def _write(self) -> None:
+        for each in self._waiting:
+            who = each.server, each.who, each.maid.name, each.id
+            log.info(_LINE, *who, each.tool, each.args, each.code, each.seconds * 1000)
+        self._waiting.clear()
