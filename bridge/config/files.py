@@ -98,6 +98,8 @@ def _explain(error: str, lines: list[str]) -> str:
         fix = "this key or section is given twice; keep one"
     elif "\\" in line:
         fix = 'a backslash is special inside "…"; use / or single quotes'
+    elif line.lstrip().startswith("```"):
+        fix = "the ``` lines were pasted along with the settings; remove them"
     elif re.match(r"\s*(;|//)", line):
         fix = "a comment starts with #"
     elif re.match(r"\s*[\w-]+\s*:", line):

@@ -84,6 +84,7 @@ def test_as_people_type_it(folder, clean, typed):
         ('"hunter22"', "hunter22", "line 9 (token): text goes between two quotes"),
         ('"hunter22"', "12345", "token must be text; put it between quotes"),
         ("url =", "url ＝", "character ＝ (fullwidth equals sign); type = instead"),
+        ("# 生存", "```toml\n# 生存", "line 1: the ``` lines were pasted"),
         ("url =", "url:", "write key = value"),
         (":8765", "：8765", "servers.生存.url has the full-width or typographic character ："),
         (":8765", ":87650", "url has a bad host or port"),
