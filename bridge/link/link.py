@@ -126,6 +126,7 @@ class Link:
             self._longest_live = max(self._longest_live, now - self._live_since)
         self._live_since = now if state == "live" else None
         maids = f", {len(self.mirror.maids)} maids" if state == "live" else ""
-        log.info("%s: %s -> %s%s", self.config.name, self._noticed, state, maids)
+        shown = "closed" if self._life.cancel_called else state  # This link will not connect again.
+        log.info("%s: %s -> %s%s", self.config.name, self._noticed, shown, maids)
         self._noticed = state
         self.on_state(self, state)

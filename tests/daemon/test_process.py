@@ -74,9 +74,12 @@ async def test_sigterm_lets_a_command_finish_and_takes_no_more(folder, nursery, 
         assert await call() == {"code": "OFFLINE", "text": "Not sent: the bridge is shutting down."}
         game.stall(0)
         assert await daemon.process.wait() == 0
-    assert (
-        "s: connecting -> syncing" in daemon.log and '{"task_id":"touhou_little_maid:farm"}: OK' in daemon.log
-    )
+    for line in (
+        "s: connecting -> syncing",
+        '{"task_id":"touhou_little_maid:farm"}: OK',
+        "s: live -> closed",
+    ):
+        assert line in daemon.log
 
 
 async def test_a_bad_config_exits_78_with_a_journal_priority(folder):
