@@ -77,9 +77,10 @@ class Referee:
         states = list(self._states_since(read["id"], since))
         # A native mod sends one tick's state. MaidBridge has no snapshots, so there each value stands alone.
         for keys in [_KEYS] if self.native else [[key] for key in _KEYS]:
-            served = [read["values"].get(key) for key in keys]
-            was_true = any(served == [state[key] for key in keys] for state in states)
-            self.require(1, was_true, f"{read['id'][:8]} at age {read['age']}: {served}"[:200])
+            served = {key: read["values"].get(key) for key in keys}
+            if not any(served.items() <= state.items() for state in states):
+                self.require(1, False, f"{read['id'][:8]} at age {read['age']}: {served}"[:200])
+                return
 
     def check_own_write(self, call, read):
         if call.result["code"] in ACTED and call.runs and read["fresh"]:

@@ -60,7 +60,10 @@ class Picture:
         if not summary.alive:
             return self.lose(summary.uuid, "died")
         if values is None:
-            values = old.values if old else {}
+            # If she left and came back between two publishes, the mirror never hears of it, and goes on
+            # vouching for the values that it has. So she must keep those.
+            known = old or self._mirror.maids.get(summary.uuid)
+            values = known.values if known else {}
         self._publisher.update(summary.uuid, Maid(summary.name, summary.owner, dict(values)))
         if old is None and summary.uuid in self.maids:
             self.schedule.add(summary.uuid)

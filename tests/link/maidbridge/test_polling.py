@@ -3,6 +3,8 @@ import json
 import pytest
 import trio
 
+from bridge.link.maidbridge.picture import Picture
+from bridge.link.maidbridge.replies import Summary
 from bridge.mirror.records import Departure
 from protocol.messages import Catalog, Maid
 from tests.support.rig import CIRNO, REIMU, STEVE, game_rig, until
@@ -160,3 +162,20 @@ async def test_exposure_switched_off_names_the_cure(nursery, autojump_clock):
     rig.mod.exposure = False
     await trio.sleep(10)
     assert rig.status()["state"] == "connecting" and "enableMaidApiExposure" in rig.status()["last_error"]
+
+
+async def test_one_who_leaves_and_returns_before_the_link_is_live_keeps_her_values(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    mirror = rig.service.links["s"].mirror
+    her, before = rig.maids[0], await rig.ask("maid", maid=REIMU)
+    rig.service.links["s"].stop()
+    mirror.connect(polled=True)
+    picture = Picture(mirror)
+    picture.learn_registry(mirror.catalog)
+    picture.carry_over()
+    picture.see_only([])
+    picture.see_only([Summary(her.id, her.name, her.owner, her.task, True)])
+    picture.live = True
+    picture.publish()
+    after = await rig.ask("maid", maid=REIMU)
+    assert after["fresh"] and after["values"] == before["values"] and after["age"] >= before["age"]
