@@ -33,7 +33,6 @@ class Summary:
     uuid: str
     name: str
     owner: str | None
-    task: str
     alive: bool
 
 
@@ -83,7 +82,6 @@ def _summary(maid: Payload, where: str) -> Summary:
         required(maid, "uuid", str, where),
         required(maid, "name", str, where),
         optional(optional(maid, "owner", dict, where) or {}, "uuid", str, f"{where}.owner") or None,
-        required(maid, "task_id", str, where),
         required(maid, "alive", bool, where),
     )
 

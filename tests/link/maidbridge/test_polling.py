@@ -174,7 +174,7 @@ async def test_one_who_leaves_and_returns_before_the_link_is_live_keeps_her_valu
     picture.learn_registry(mirror.catalog)
     picture.carry_over()
     picture.see_only([])
-    picture.see_only([Summary(her.id, her.name, her.owner, her.task, True)])
+    picture.see_only([Summary(her.id, her.name, her.owner, True)])
     picture.live = True
     picture.publish()
     after = await rig.ask("maid", maid=REIMU)
