@@ -22,7 +22,7 @@ soon() {
 says() { local out && out=$("${@:2}" 2>&1); echo "$out" && grep -qE -- "$1" <<<"$out"; }
 fails() { ! "$@"; }
 as() { runuser -u "$1" -- "${@:2}"; }
-show() { systemctl show maidlink --value -p "$1"; }
+show() { for key; do systemctl show maidlink --value -p "$key"; done | paste -sd " "; }
 log() { journalctl -u maidlink --no-pager -o cat "$@"; }
 restarted() { [ "$(show MainPID)" != "$1" ] && [ "$(show ActiveState)" = active ]; }
 web() { curl -sS -m 100 -H 'Authorization: Bearer web-token' -H 'Content-Type: application/json' "$@"; }
@@ -54,10 +54,9 @@ check "reload keeps the link" says '"connects": 1,' maidlink status --json
 cp -p $config /tmp/good.toml && echo 'nonsense' >>$config
 systemctl reload maidlink
 check "a bad reload is reported" soon says "old config stays" log -p err
-check "  (and it runs on)" soon says "^active $pid" eval 'echo "$(show ActiveState) $(show MainPID)"'
+check "  (and it runs on)" soon says "^active $pid" show ActiveState MainPID
 systemctl restart maidlink 2>/dev/null; sleep 5
-check "a bad config is 78, and is not retried" says "^failed 78 0" \
-    eval 'echo "$(show ActiveState) $(show ExecMainStatus) $(show NRestarts)"'
+check "a bad config is 78, and is not retried" says "^failed 78 0" show ActiveState ExecMainStatus NRestarts
 
 cp -p /tmp/good.toml $config
 cat >/etc/maidlink/counter.py <<'END'
@@ -103,7 +102,27 @@ pid=$(show MainPID) && kill -STOP "$pid"
 check "the watchdog restarts it after SIGSTOP" soon restarted "$pid"
 check "  (and says why)" says "Watchdog timeout" log
 systemctl stop maidlink
-check "a stop is clean" says "^success 0" eval 'echo "$(show Result) $(show ExecMainStatus)"'
+check "a stop is clean" says "^success 0" show Result ExecMainStatus
+
+# What docs/operations.md and docs/nekro.md tell an admin to do.
+mkdir /root/backup && cp -a /var/lib/maidlink/maidlink.db /etc/maidlink /root/backup/
+echo damaged >/var/lib/maidlink/maidlink.db
+systemctl start maidlink 2>/dev/null; sleep 5
+check "a damaged store is 78" says "^failed 78" show ActiveState ExecMainStatus
+cp -a /root/backup/maidlink.db /var/lib/maidlink/
+install -Dm644 /dev/stdin /home/minecraft/server/usercache.json \
+    <<<'[{"name": "Alex", "uuid": "00000000-0000-4000-8000-000000000002"}]'
+chmod 700 /home/minecraft
+install -Dm644 /dev/stdin /etc/systemd/system/maidlink.service.d/override.conf \
+    <<<$'[Service]\nProtectHome=tmpfs\nBindReadOnlyPaths=/home/minecraft/server'
+sed 's|^# usercache = .*|usercache = "/home/minecraft/server/usercache.json"|' /tmp/good.toml >$config
+check "root can check the config" maidlink config check --config $config
+check "init --nekro" says "host.docker.internal" maidlink init --nekro --config $config
+systemctl daemon-reload
+check "it starts from a backup, before Docker's bridge is there" systemctl start maidlink
+check "  (a drop-in shows it a usercache in a home folder)" soon maidlink maids --owner Alex
+ip address add 172.17.0.1/32 dev lo
+check "  (and it serves once the address comes)" soon curl -sf http://172.17.0.1:8766/healthz
 
 rm /etc/maidlink/game-token && sed -i 's/^token_file = .*/token = "game-secret"/' $config && before=$(cksum <$config)
 check "an upgrade, with no credential file" scripts/install
@@ -112,12 +131,10 @@ check "  (keeps the state)" says $maid maidlink bindings
 check "  (leaves one release)" says "^1$" eval 'ls -d /opt/maidlink/release-* | wc -l'
 check "no token is in the journal" fails says "game-secret|web-token" log
 
-as stranger sh -c 'mkdir -p ~/.local/bin ~/.config/systemd/user && ln -s /usr/local/bin/maidlink ~/.local/bin/ &&
-    cp systemd/user/maidlink.service ~/.config/systemd/user/ &&
-    maidlink init --config ~/.config/maidlink/maidlink.toml --name own --url 127.0.0.1:8765/maidbridge' >/dev/null
 uid=$(id -u stranger) && systemctl start "user@$uid"
-check "the user unit starts" as stranger env XDG_RUNTIME_DIR="/run/user/$uid" systemctl --user start maidlink
-check "  (and is found with no flags)" says "own +connecting" as stranger maidlink status
+steps=$(sed -n '/^### Without root/,/^loginctl/p' docs/operations.md | sed '1,/^```sh/d; $d')
+check "the manual's steps without root" as stranger env XDG_RUNTIME_DIR="/run/user/$uid" bash -exc "$steps"
+check "  (and that daemon is found with no flags)" says "connecting +maidbridge" as stranger maidlink status
 systemctl stop "user@$uid"
 
 check "uninstall" scripts/install --uninstall
