@@ -55,7 +55,13 @@ class Directory:
         raise NotFound(f"no server is called '{inline(server)}'; there are: {names}")
 
     def visible(
-        self, caller: Caller, server: str | None = None, *, owner: str | None = None, id: str | None = None
+        self,
+        caller: Caller,
+        server: str | None = None,
+        *,
+        owner: str | None = None,
+        id: str | None = None,
+        departed_only: bool = False,
     ) -> Iterator[Known]:
         """The maids that the caller may see: all, or those of one server, owner or UUID."""
         for link in self.links(caller):
@@ -70,6 +76,8 @@ class Directory:
                 ids = chain.from_iterable(mirror.index.by_owner.get(each, ()) for each in owners)
             else:
                 ids = chain(mirror.maids, mirror.departed)
+            if departed_only:
+                ids = filter(mirror.departed.__contains__, ids)
             yield from (known for each in ids if (known := _known(caller, link, each)))
 
     def resolve(self, caller: Caller, name: str) -> Known:

@@ -165,7 +165,7 @@ class Service:
             catalogs = [self.directory.resolve(caller, maid).catalog]
         else:
             live = [link.mirror.catalog for link in self.directory.links(caller)]
-            saved = (known.catalog for known in self.directory.visible(caller) if known.departure)
+            saved = (known.catalog for known in self.directory.visible(caller, departed_only=True))
             distinct = {
                 id(each): each for each in chain(live, saved) if each.categories or each.tasks or each.tools
             }

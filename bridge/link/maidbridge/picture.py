@@ -55,7 +55,7 @@ class Picture:
         self._catalog_changed |= self.tools.get(tool.name) != tool
         self.tools[tool.name] = tool
 
-    def see(self, summary: Summary, values: Mapping[str, str] | None = None) -> None:
+    def see(self, summary: Summary, values: dict[str, str] | None = None) -> None:
         old = self.maids.get(summary.uuid)
         if not summary.alive:
             return self.lose(summary.uuid, "died")
@@ -64,7 +64,7 @@ class Picture:
             # vouching for the values that it has. So she must keep those.
             known = old or self._mirror.maids.get(summary.uuid)
             values = known.values if known else {}
-        self._publisher.update(summary.uuid, Maid(summary.name, summary.owner, dict(values)))
+        self._publisher.update(summary.uuid, Maid(summary.name, summary.owner, values))
         if old is None and summary.uuid in self.maids:
             self.schedule.add(summary.uuid)
         return None
