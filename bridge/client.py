@@ -63,11 +63,13 @@ class Client:
             raise DaemonError(reply["error"]["message"], **reply["error"]["data"])
         return reply["result"]
 
-    def call(self, **params: Any) -> Any:
-        """As `ask("call")`, but a lost answer is the outcome UNKNOWN: the game may have acted."""
+    def relay(self, method: str, /, **params: Any) -> Any:
+        """As `ask`, but a lost answer to a `call` is the outcome UNKNOWN: the game may have acted."""
         try:
-            return self.ask("call", **params)
+            return self.ask(method, **params)
         except NoAnswer as error:
+            if method != "call":
+                raise
             text = f"The outcome is unknown: {error}. Check her state before you claim anything."
             return {"code": "UNKNOWN", "text": text}
 

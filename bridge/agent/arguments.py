@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from bridge.agent.tools import task_path
+from bridge.agent.tools import properties_of, task_path
 from bridge.errors import Invalid
 from bridge.text import inline, listed
 from protocol.limits import MAX_DEPTH, MAX_ENTRIES
@@ -55,8 +55,7 @@ def tool_arguments(args: Mapping[str, Any], tool: Tool) -> dict[str, Any]:
     import referencing
 
     _check_sendable(dict(args))
-    properties = tool.parameters.get("properties")
-    properties = properties if isinstance(properties, dict) else {}
+    properties = properties_of(tool.parameters)
     checked = {name: _coerce(value, properties.get(name)) for name, value in args.items()}
     try:
         kind = jsonschema.validators.validator_for(tool.parameters, jsonschema.Draft202012Validator)

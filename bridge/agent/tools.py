@@ -1,6 +1,6 @@
 """Tool schemas, made from catalogs alone. They hold no changing state, so prompt caches hit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from bridge.text import inline, joined
@@ -11,6 +11,12 @@ Schema = dict[str, Any]
 
 def task_path(task_id: str) -> str:
     return task_id.split(":", 1)[-1]
+
+
+def properties_of(parameters: Mapping[str, Any]) -> Schema:
+    """A game's schema may lack them, or have anything in their place."""
+    properties = parameters.get("properties")
+    return properties if isinstance(properties, dict) else {}
 
 
 def on_demand(categories: Iterable[Category]) -> list[Category]:

@@ -10,7 +10,7 @@ from bridge.link.maidbridge import replies
 from bridge.link.maidbridge.budget import SLOW_REPLY
 from bridge.link.maidbridge.channel import Channel
 from bridge.link.maidbridge.poller import UNTAMED
-from bridge.link.maidbridge.refusals import CURE_ACTIONS, NO_REASON, BadReply, Refusal
+from bridge.link.maidbridge.refusals import COMMANDS_ARE_OFF, NO_REASON, BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload
 from bridge.transport.wire import Wire
 
@@ -27,9 +27,7 @@ class MaidBridgeCheck:
             nursery.start_soon(self._channel.run)
             may_call = await self._channel.handshake()
             self._report.add("ok", "MaidBridge accepts the token, and its API is switched on")
-            self._report.judge(
-                may_call, "commands are switched on", f"commands are switched off; {CURE_ACTIONS}"
-            )
+            self._report.judge(may_call, "commands are switched on", COMMANDS_ARE_OFF)
             try:
                 await self._read()
             except (Refusal, BadReply) as error:

@@ -42,7 +42,7 @@ def show(
     socket: str | None, as_json: bool, render: Callable[[Any], str], method: str, /, **params: Any
 ) -> Any:
     with connected(socket, as_json) as client:
-        result = client.call(**params) if method == "call" else client.ask(method, **params)
+        result = client.relay(method, **params)
     if as_json:
         print_json(result)
     else:

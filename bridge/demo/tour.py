@@ -9,10 +9,10 @@ from contextlib import suppress
 from typing import Any
 
 from bridge.demo.stage import DemoFailed, Stage, open_stage, wait_for
+from bridge.sim.content import TLM
 from bridge.text import one_line
 
 MAID = "博丽灵梦"
-TLM = "touhou_little_maid:"
 
 
 def run_demo(dialect: str, once: bool) -> int:

@@ -5,6 +5,8 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from itertools import chain, islice
 
+from attrs import evolve
+
 from bridge.clock import Clock
 from bridge.mirror.index import Index
 from bridge.mirror.interest import Interest
@@ -14,6 +16,7 @@ from protocol.messages import Catalog, FromMod, Maid
 from protocol.receiver import Applied, Gap, Receiver, Synced
 from protocol.values import difference
 
+STATES = ("connecting", "syncing", "live", "stale")
 MAX_DEPARTED = 5000
 MAX_POLLED_AGE = 5.0
 MAX_WANTED = 512
@@ -158,8 +161,7 @@ class Mirror:
             _compare(uuid, before, maid, change)
         for uuid, gone in list(self.departed.items()):
             if gone.reason == UNSEEN:
-                settled = Departure(gone.maid, gone.catalog, UNLOADED, gone.left_at, gone.true_at)
-                self.departed[uuid] = change.left[uuid] = settled
+                self.departed[uuid] = change.left[uuid] = evolve(gone, reason=UNLOADED)
         for uuid, maid in old.items():
             if uuid not in new:
                 change.left[uuid] = self._depart(uuid, maid, UNLOADED, now)

@@ -1,7 +1,7 @@
 """Looks maids up. Everything goes through `resolve` or `visible`, so narrowing is written once."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from bridge.errors import Ambiguous, NotFound
@@ -90,7 +90,7 @@ class Directory:
         if len(found) == 1:
             return found[0]
         others = found or self.visible(caller)
-        candidates = [known for known, _ in zip(others, range(MAX_CANDIDATES + 1), strict=False)]
+        candidates = list(islice(others, MAX_CANDIDATES + 1))
         text = ", ".join(
             f"{inline(known.maid.name, 60)} ({known.server}/{inline(known.id, 60)})"
             for known in candidates[:MAX_CANDIDATES]

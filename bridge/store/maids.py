@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import msgpack
 
+from bridge.mirror.mirror import MAX_DEPARTED
 from bridge.mirror.records import Departure
 from bridge.store.database import Database
 from protocol.codec import encode, pack
@@ -14,7 +15,7 @@ from protocol.limits import MAX_MAIDS
 from protocol.messages import Maid
 from protocol.shapes import parse_catalog
 
-MAX_SAVED = MAX_MAIDS + 5000  # For each server.
+MAX_SAVED = MAX_MAIDS + MAX_DEPARTED  # For each server.
 
 
 async def save(database: Database, server: str, maids: Sequence[tuple[str, Departure]], shift: float) -> None:

@@ -31,7 +31,7 @@ def visit(daemon, http, number, seen):
         client.ask("bind", chat=chat, maid=uuid_of(number % 50))
         client.ask("turn", chat=chat, message="hello")
         seen["fresh reads" if client.ask("context", maid=maid)["fresh"] else "old reads"] += 1
-        seen[client.call(maid=maid, **FARM)["code"]] += 1
+        seen[client.relay("call", maid=maid, **FARM)["code"]] += 1
         client.ask("watch", maid=maid)
     connection = HTTPConnection(http, timeout=10)
     for path in (f"/v1/maids/{quote(maid)}/context", "/metrics", "/v1/events?keys=healthy"):

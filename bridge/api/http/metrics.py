@@ -7,12 +7,12 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from bridge.mirror.mirror import STATES
 from bridge.service.caller import Caller
 from bridge.service.calls import Record
 from bridge.service.service import Service
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
-_STATES = ("connecting", "syncing", "live", "stale")
 _GAUGES = {
     "age": ("data_age_seconds", "How long ago the mirror was last known to be the game's"),
     "maids": ("maids", "Maids present"),
@@ -60,7 +60,7 @@ class Metrics(Collector):
             "maidlink_link_state", "1 for the link's state", labels=["server", "state"]
         )
         for name, server in servers:
-            for state in _STATES:
+            for state in STATES:
                 states.add_metric([name, state], server["state"] == state)
         yield states
         for key, (metric, about) in _GAUGES.items():

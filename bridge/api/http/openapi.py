@@ -5,6 +5,7 @@ from typing import Any
 from bridge import __version__
 from bridge.api.http.routes import ROUTES, Route
 from bridge.methods import ACTED, METHODS, PARAMS
+from bridge.mirror.mirror import STATES
 
 Schema = dict[str, Any]
 
@@ -42,7 +43,7 @@ _MAID |= {"present": "boolean"}
 _FRESH = {"fresh": "boolean", "age": "number"}
 _TEXT = _object(text="string", **_FRESH)
 _BINDINGS = _array(_object(chat="string", access=PARAMS["access"].schema(), maids=_array(_object(**_MAID))))
-_STATE = {"enum": ["connecting", "syncing", "live", "stale"]}
+_STATE = {"enum": list(STATES)}
 _RESULTS = {
     "status": _object(servers=_map(_object(state=_STATE, seq="integer", maids="integer")), commands="array"),
     "maids": _array(_object(**_MAID, **_FRESH)),

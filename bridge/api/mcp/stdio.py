@@ -17,7 +17,7 @@ async def serve_stdio(socket: str | None, read_only: bool) -> None:
     def ask_now(method: str, params: dict[str, Any]) -> Any:
         # A connection for each request: it outlives a restart, and nothing is ever sent twice.
         with Client(socket) as client:
-            return client.call(**params) if method == "call" else client.ask(method, **params)
+            return client.relay(method, **params)
 
     async def ask(method: str, params: dict[str, Any]) -> Any:
         return await trio.to_thread.run_sync(ask_now, method, params, abandon_on_cancel=True)

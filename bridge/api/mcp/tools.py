@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import define
 
-from bridge.agent.tools import Schema, tool_schemas
+from bridge.agent.tools import Schema, properties_of, tool_schemas
 from bridge.errors import Forbidden, Invalid, MaidlinkError, Unavailable
 from bridge.jsontext import dumps
 from bridge.methods import ACTED
@@ -54,7 +54,7 @@ class Tools:
             _with_maid(tool)
             for tool in game
             if (tool["name"] == QUERY_CONTEXT or not (self.read_only or tool["name"] in READS))
-            and "maid" not in _properties(tool)
+            and "maid" not in properties_of(tool["parameters"])
         ]
         return [_LIST, _with_maid(_CONTEXT), *offered]
 
@@ -83,13 +83,9 @@ class Tools:
         return f"{maids[0]['server']}/{maids[0]['id']}"
 
 
-def _properties(tool: Schema) -> Schema:
-    properties = tool["parameters"].get("properties")
-    return properties if isinstance(properties, dict) else {}
-
-
 def _with_maid(tool: Schema) -> Schema:
-    parameters = {**tool["parameters"], "type": "object", "properties": {"maid": _MAID} | _properties(tool)}
+    properties = {"maid": _MAID} | properties_of(tool["parameters"])
+    parameters = {**tool["parameters"], "type": "object", "properties": properties}
     if not isinstance(parameters.get("required", []), list):
         del parameters["required"]
     return tool | {"parameters": parameters}

@@ -9,7 +9,7 @@ from attrs import define, field
 
 from bridge.errors import LinkError
 from bridge.link.maidbridge import replies
-from bridge.link.maidbridge.refusals import CURE_EXPOSURE, EXPOSURE_OFF, BadReply, Refusal
+from bridge.link.maidbridge.refusals import API_IS_OFF, EXPOSURE_OFF, BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload
 from bridge.transport.outbox import Letter, Outbox
 from bridge.transport.wire import Wire
@@ -122,6 +122,6 @@ class Channel:
             except (Refusal, BadReply) as error:
                 raise LinkError(f"MaidBridge refused the handshake: {error}") from None
             if not queries:
-                raise LinkError(f"MaidBridge's API is switched off; {CURE_EXPOSURE}")
+                raise LinkError(API_IS_OFF)
             return calls
         raise LinkError(f"no answer to the handshake in {HANDSHAKE_TIMEOUT:.0f} s; is that MaidBridge?")

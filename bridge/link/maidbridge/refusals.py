@@ -5,8 +5,12 @@ from bridge.text import one_line
 NO_SUCH_MAID = "未找到女仆"
 NO_REASON = "未知错误"
 EXPOSURE_OFF = "Maid API 暴露未启用"
-CURE_EXPOSURE = "set enableMaidApiExposure = true in config/maidbridge-common.toml"
-CURE_ACTIONS = "set enableMaidApiActions = true in config/maidbridge-common.toml"
+API_IS_OFF = (
+    "MaidBridge's API is switched off; set enableMaidApiExposure = true in config/maidbridge-common.toml"
+)
+COMMANDS_ARE_OFF = (
+    "commands are switched off; set enableMaidApiActions = true in config/maidbridge-common.toml"
+)
 _SCHEDULE_CLASS = "com.github.tartaricacid.touhoulittlemaid.entity.ai.brain.MaidSchedule"
 
 # How the text starts, or (with * in front) ends -> its meaning. The mod gives these before it acts.
@@ -18,7 +22,7 @@ _BEFORE_ACTING = {
     "女仆动作布尔字段无效": "the action needs true or false",
     "女仆动作缺少必要字段": "a required field is missing",
     "client 角色不允许": "this client's role may not send that",
-    EXPOSURE_OFF: f"MaidBridge's API is switched off; {CURE_EXPOSURE}",
+    EXPOSURE_OFF: API_IS_OFF,
     "未找到女仆工具": "the game has no such tool",
     NO_SUCH_MAID: "the maid is not loaded",
     "无效 maid_uuid": "the maid's id is not a UUID",
@@ -30,8 +34,8 @@ _BEFORE_ACTING = {
     "解析女仆工具参数失败": "the tool cannot read its arguments",
     "女仆操作队列已满": "too many commands are waiting for this maid",
     f"No enum constant {_SCHEDULE_CLASS}.": "the game has no such schedule",
-    "*maid_action 已禁用": f"commands are switched off; {CURE_ACTIONS}",
-    "*maid_tool 已禁用": f"commands are switched off; {CURE_ACTIONS}",
+    "*maid_action 已禁用": COMMANDS_ARE_OFF,
+    "*maid_tool 已禁用": COMMANDS_ARE_OFF,
     "* 必须是非空字符串": "a required field is missing",
     "* 必须是数组": "a field must be an array",
     "* 必须是对象": "a field must be an object",

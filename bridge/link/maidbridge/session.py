@@ -12,7 +12,7 @@ from bridge.link.maidbridge.budget import Budget
 from bridge.link.maidbridge.channel import Channel, Request
 from bridge.link.maidbridge.poller import Poller
 from bridge.link.maidbridge.reader import Reader
-from bridge.link.maidbridge.refusals import CURE_ACTIONS, BadReply, Refusal
+from bridge.link.maidbridge.refusals import COMMANDS_ARE_OFF, BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload
 from bridge.link.session import BUSY, TOO_MANY, Outcome, never_sent
 from bridge.mirror.mirror import Mirror
@@ -54,7 +54,7 @@ class MaidBridgeSession:
                 self._mirror.connect(polled=True)
                 self._reader = Reader(self._channel, self._mirror, Budget(self._config.requests_per_second))
                 if not may_call:
-                    self._reader.note("actions", f"commands are switched off; {CURE_ACTIONS}")
+                    self._reader.note("actions", COMMANDS_ARE_OFF)
                 self._poller = Poller(self._reader, self._mirror, self._config)
                 await self._poller.run()
         finally:
