@@ -23,7 +23,6 @@ from bridge.daemon.logs import set_up_logging
 from bridge.daemon.notify import feed_watchdog, notify, report_status
 from bridge.daemon.servers import Servers
 from bridge.errors import MaidlinkError, first_leaf
-from bridge.link.link import Dialer
 from bridge.link.listen import listen
 from bridge.service.service import Service
 from bridge.store.database import Database
@@ -57,7 +56,7 @@ class Daemon:
 
 
 @asynccontextmanager
-async def open_daemon(config: Config, clock: Clock, dial: Dialer = dial) -> AsyncIterator[Daemon]:
+async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
     """Inside the block, every socket accepts. Leaving it normally is the clean stop."""
     service = Service(config, database := Database(config.state_dir))
     with unix_listener(config.socket) as debug_listener:

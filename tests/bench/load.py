@@ -59,7 +59,7 @@ class Feed:
     def __init__(self, connection, visitors):
         self.connection, self.visitors = connection, visitors
         self.maids, self.sets = prepared(int(connection.request.path[1:]))
-        self.seq, self.sending, self.quiet_since = 0, threading.Lock(), now()
+        self.seq, self.sending = 0, threading.Lock()
 
     def snapshot(self):
         with self.sending:

@@ -31,7 +31,7 @@ async def http_daemon(folder, nursery, clients=CLIENTS, more=""):
     async with live_daemon(folder, games + http_section(clients)) as live:
         await live.live()
         await live.live("secret")
-        live.game, live.secret, live.hidden, live.games = game, secret, hidden, games
+        live.game, live.hidden, live.games = game, hidden, games
         live.url = f"http://{live.service.addresses['http']}"
         yield live
 

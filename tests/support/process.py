@@ -27,13 +27,13 @@ class DaemonProcess:
 
         return await trio.to_thread.run_sync(ask)
 
-    async def until(self, holds, method="status", **params):
+    async def until(self, holds):
         with trio.fail_after(40):
             while True:
                 assert self.process.returncode is None, self.log
                 try:
-                    if holds(result := await self.ask(method, **params)):
-                        return result
+                    if holds(await self.ask("status")):
+                        return
                 except MaidlinkError:
                     pass
                 await trio.sleep(0.03)
@@ -43,11 +43,11 @@ class DaemonProcess:
 
 
 @asynccontextmanager
-async def daemon_process(folder, text="", **options):
+async def daemon_process(folder, text=""):
     """It is killed on the way out."""
     with (folder / "log").open("w") as log:
         command = [*MAIDLINK, "run", "--config", str(write_config(folder, text))]
-        process = await trio.lowlevel.open_process(command, stderr=log, **options)
+        process = await trio.lowlevel.open_process(command, stderr=log)
     try:
         await (daemon := DaemonProcess(process, folder)).until(lambda status: True)
         yield daemon

@@ -155,6 +155,6 @@ async def script_rig(nursery, maids=None, catalog=CATALOG, **options):
     mods = []
     rig = await Rig(nursery, lambda end: mods.append(Script(end)), **options).start(token="hunter22")
     await until(lambda: mods)
-    rig.mods, rig.mod = mods, mods[0]
+    rig.mod = mods[0]
     await rig.mod.sync({"a": maid()} if maids is None else maids, catalog=catalog)
     return rig
