@@ -1,5 +1,6 @@
 """Messages to msgpack and back."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Any, NoReturn
 
@@ -7,29 +8,63 @@ import attrs
 import msgpack
 
 from protocol.errors import ProtocolError
-from protocol.limits import CLOSE_TOO_BIG, MAX_ENTRIES, MAX_MESSAGE_BYTES, MAX_VALUE_LENGTH
+from protocol.limits import (
+    CLOSE_TOO_BIG,
+    MAX_ENTRIES,
+    MAX_EVENT_DATA_BYTES,
+    MAX_EVENT_NUMBER,
+    MAX_MESSAGE_BYTES,
+    MAX_VALUE_LENGTH,
+    MAX_WORD_LENGTH,
+)
 from protocol.messages import (
+    Ack,
+    Catalog,
     Code,
     Command,
     Delta,
+    Event,
     FromDaemon,
     FromMod,
     Heartbeat,
     Hello,
     Maid,
+    MalformedEvent,
     Other,
     Result,
     Resync,
     Snapshot,
 )
-from protocol.shapes import Fields, check_json, check_map, optional, parse_catalog, parse_maids, required
+from protocol.shapes import (
+    Fields,
+    check_json,
+    check_map,
+    optional,
+    parse_catalog,
+    parse_event_data,
+    parse_maids,
+    required,
+    word_or_none,
+)
 
 _CODES = {code.value: code for code in Code}
+_TYPES: dict[type, str] = {
+    Hello: "hello",
+    Catalog: "catalog",
+    Snapshot: "snapshot",
+    Delta: "delta",
+    Heartbeat: "heartbeat",
+    Result: "result",
+    Event: "event",
+    Resync: "resync",
+    Ack: "ack",
+    Command: "command",
+}
 
 
 def encode(message: FromMod | FromDaemon, at: int | None = None) -> bytes:
     """One websocket message. The mod's side gives `at`."""
-    fields = {"type": type(message).__name__.lower(), **_fields(message)}
+    fields = {"type": _TYPES[type(message)], **_fields(message)}
     if at is not None:
         fields["at"] = at
     return pack(fields)
@@ -44,7 +79,12 @@ def pack(value: object) -> bytes:
 def _fields(record: Any) -> Fields:
     kind: type = type(record)
     if kind is Maid:
-        return {"name": record.name, "owner": record.owner, "values": record.values}
+        fields = {"name": record.name, "owner": record.owner, "values": record.values}
+        if record.owner_name is not None:
+            fields["owner_name"] = record.owner_name
+        if record.was is not None:
+            fields["was"] = record.was
+        return fields
     if kind is Delta:
         parts = {"add": record.add, "set": record.set, "remove": record.remove}
         return {"seq": record.seq, "tick": record.tick} | {name: part for name, part in parts.items() if part}
@@ -60,7 +100,12 @@ def _names(kind: type) -> tuple[str, ...]:
 
 def decode_from_mod(data: bytes | str) -> tuple[FromMod, int] | None:
     """A message and its `at`, or None for a frame that says nothing at all."""
-    fields, sound_strings = unpack(data)
+    try:
+        fields, sound_strings = unpack(data)
+    except ProtocolError as error:
+        if salvaged := _salvage_event(data, str(error)):
+            return salvaged
+        raise
     kind = required(fields, "type", str, "frame")
     message: FromMod
     if kind == "delta":
@@ -80,11 +125,13 @@ def decode_from_mod(data: bytes | str) -> tuple[FromMod, int] | None:
     elif kind == "catalog":
         message = parse_catalog(fields)
     elif kind == "hello":
-        message = Hello(required(fields, "mod", str, kind))
-    elif type(fields.get("at")) is int:
-        message = Other()
-    else:
+        message = _hello(fields)
+    elif type(fields.get("at")) is not int:
         return None
+    elif _is_event(fields):
+        message = _event(fields)
+    else:
+        message = Other()
     return message, required(fields, "at", int, kind)
 
 
@@ -94,6 +141,8 @@ def decode_from_daemon(data: bytes | str) -> FromDaemon | None:
     kind = required(fields, "type", str, "frame")
     if kind == "resync":
         return Resync()
+    if kind == "ack":
+        return Ack(required(fields, "n", int, kind))
     if kind != "command":
         return None
     args = required(fields, "args", dict, kind)
@@ -105,6 +154,64 @@ def decode_from_daemon(data: bytes | str) -> FromDaemon | None:
         args,
         required(fields, "deadline", int, kind),
     )
+
+
+def _hello(fields: Fields) -> Hello:
+    claimed = fields.get("features")
+    features = tuple(filter(word_or_none, claimed)) if type(claimed) is list else ()
+    return Hello(required(fields, "mod", str, "hello"), features, word_or_none(fields.get("run")))
+
+
+def _is_event(fields: Fields) -> bool:
+    """Without a usable `n` it is a frame of an unknown type, as every `event` is to an older daemon."""
+    n = fields.get("n")
+    return fields.get("type") == "event" and type(n) is int and 1 <= n <= MAX_EVENT_NUMBER
+
+
+def _event(fields: Fields) -> Event | MalformedEvent:
+    def word(name: str) -> str:
+        if value := word_or_none(fields.get(name)):
+            return value
+        raise ProtocolError(f"event.{name} must be a string of 1 to {MAX_WORD_LENGTH} characters")
+
+    try:
+        kind, data = word("kind"), optional(fields, "data", dict, "event") or {}
+        check_json(data, "event.data")
+        if len(pack(data)) > MAX_EVENT_DATA_BYTES:
+            raise ProtocolError(f"event.data is larger than {MAX_EVENT_DATA_BYTES} bytes")
+        return Event(
+            fields["at"],
+            fields["n"],
+            required(fields, "happened", int, "event"),
+            kind,
+            word("maid"),
+            required(fields, "name", str, "event")[:MAX_WORD_LENGTH],
+            None if fields.get("owner") is None else word("owner"),
+            parse_event_data(kind, data),
+        )
+    except ProtocolError as error:
+        return MalformedEvent(fields["n"], str(error))
+
+
+def _salvage_event(data: bytes | str, why: str) -> tuple[MalformedEvent, int] | None:
+    """Find `n` and `at` in an event that `unpack` refused, such as one with an integer key in its data.
+
+    To close the connection would not help, since the mod would send that event again on the next.
+    """
+    if isinstance(data, str) or len(data) > MAX_MESSAGE_BYTES:
+        return None
+    reader = msgpack.Unpacker(max_buffer_size=MAX_MESSAGE_BYTES, max_array_len=0, max_map_len=0)
+    reader.feed(data)
+    fields: Fields = {}
+    with suppress(ValueError, TypeError, msgpack.UnpackException):
+        for _ in range(min(reader.read_map_header(), MAX_ENTRIES)):
+            if (name := reader.unpack()) in ("type", "n", "at"):
+                fields[name] = reader.unpack()
+            else:
+                reader.skip()
+    if _is_event(fields) and type(fields.get("at")) is int:
+        return MalformedEvent(fields["n"], why), fields["at"]
+    return None
 
 
 def _delta(fields: Fields, sound_strings: bool) -> Delta:

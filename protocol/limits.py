@@ -11,6 +11,13 @@ MAX_TOOLS = 128
 MAX_VALUE_LENGTH = 16_384
 MAX_COMMANDS = 256
 MAX_DEPTH = 32
+MAX_WORD_LENGTH = 256  # A run, a feature, a player's name, and the ids, kind and name in an event.
+
+MAX_KEPT_EVENTS = 4096
+MAX_EVENT_NUMBER = 2**63 - 1
+MAX_EVENT_DATA_BYTES = 16 * 1024  # As msgpack.
+MAX_SPEECH_LENGTH = 500  # In code points.
+REPLY_WITHIN = 60.0
 
 HEARTBEAT_AFTER = 1.0
 MAX_LAG = 3.0

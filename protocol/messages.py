@@ -10,6 +10,22 @@ from attrs import define, field, frozen
 SWITCH_TASK = "switch_work_task"
 QUERY_CONTEXT = "query_game_context"
 
+# What a mod may claim in `hello.features`.
+FEATURE_EVENTS = "events"
+FEATURE_SPEECH = "speech"
+
+# The commands of a mod with `speech`. They are in no catalog.
+SAY = "maidlink:say"
+DECLINE = "maidlink:decline"
+# Why a line is declined. A mod accepts any other word too.
+NO_VOICE = "no_voice"
+NOT_RECORDED = "not_recorded"
+
+# The kinds of event that the protocol defines. Any other word is an add-on's.
+HURT = "hurt"
+DIED = "died"
+CHAT = "chat"
+
 # Maid's UUID -> item key -> new value, or None to drop the key. Plain dicts: this is the hot path.
 Changes = dict[str, dict[str, Any]]
 
@@ -33,9 +49,19 @@ class Maid:
     name: str
     owner: str | None
     values: dict[str, str]
+    owner_name: str | None = None
+    was: str | None = None  # Her UUID before she was revived.
 
     def copy(self) -> "Maid":
-        return Maid(self.name, self.owner, dict(self.values))
+        return self.with_values(dict(self.values))
+
+    def with_values(self, values: dict[str, str]) -> "Maid":
+        return Maid(self.name, self.owner, values, self.owner_name, self.was)
+
+    @property
+    def identity(self) -> tuple[str, str | None, str | None, str | None]:
+        """Everything but her values. A change in it travels as a delta's `add`."""
+        return self.name, self.owner, self.owner_name, self.was
 
 
 @frozen
@@ -69,6 +95,8 @@ class Tool:
 @frozen
 class Hello:
     mod: str
+    features: tuple[str, ...] = ()
+    run: str | None = None  # New whenever the mod counts events from 1 again.
 
 
 @frozen(slots=False)
@@ -115,6 +143,28 @@ class Result:
 
 
 @frozen
+class Event:
+    """Something that happened to a maid. It carries its `at`, since `at - happened` is its age in ms."""
+
+    at: int
+    n: int
+    happened: int
+    kind: str
+    maid: str
+    name: str
+    owner: str | None
+    data: Mapping[str, Any]
+
+
+@frozen
+class MalformedEvent:
+    """An event of which only `n` is usable. It must be acknowledged, or the mod would send it for ever."""
+
+    n: int
+    why: str
+
+
+@frozen
 class Other:
     """A frame of a type from a later version. Only its `at` counts."""
 
@@ -122,6 +172,13 @@ class Other:
 @frozen
 class Resync:
     pass
+
+
+@frozen
+class Ack:
+    """Every event up to `n` is on disk."""
+
+    n: int
 
 
 @frozen
@@ -133,5 +190,5 @@ class Command:
     deadline: int
 
 
-FromMod = Hello | Catalog | Snapshot | Delta | Heartbeat | Result | Other
-FromDaemon = Resync | Command
+FromMod = Hello | Catalog | Snapshot | Delta | Heartbeat | Result | Event | MalformedEvent | Other
+FromDaemon = Resync | Ack | Command

@@ -46,7 +46,7 @@ class Publisher:
         if old == maid or (old is None and len(self.maids) >= MAX_MAIDS):
             return
         self.maids[uuid] = new = self._within_limits(maid)
-        if old is None or (old.name, old.owner) != (new.name, new.owner):
+        if old is None or old.identity != new.identity:
             self._add.add(uuid)
             self._set.pop(uuid, None)
             self._remove.pop(uuid, None)
@@ -101,7 +101,8 @@ class Publisher:
     def _within_limits(self, maid: Maid) -> Maid:
         keys = self.catalog.keys
         values = {key: value[:MAX_VALUE_LENGTH] for key, value in maid.values.items() if key in keys}
-        fitted = Maid(maid.name[:MAX_VALUE_LENGTH], maid.owner, values)
+        fitted = maid.with_values(values)
+        fitted.name = maid.name[:MAX_VALUE_LENGTH]
         length = MAX_VALUE_LENGTH
         # Only a maid with very many long values can fill a message alone.
         while (

@@ -3,7 +3,8 @@
     waiting for a snapshot --last chunk--> in step --gap--> waiting for a snapshot
 
 The state changes only at a snapshot's last chunk, or by a delta that follows and was checked
-whole. So `maids` is always something that the game really held at one tick.
+whole. So `maids` is always something that the game really held at one tick. Events are no part of
+the state: they pass in either phase, and only their `at` counts here.
 """
 
 import math
@@ -12,7 +13,19 @@ from attrs import field, frozen
 
 from protocol.errors import Overdue, ProtocolError
 from protocol.limits import CHUNK_DUE_WITHIN, DEAD_AFTER, MAX_LAG, MAX_MAIDS, RESYNC_SPACING
-from protocol.messages import Catalog, Changes, Delta, FromMod, Heartbeat, Hello, Maid, Other, Snapshot
+from protocol.messages import (
+    Catalog,
+    Changes,
+    Delta,
+    Event,
+    FromMod,
+    Heartbeat,
+    Hello,
+    Maid,
+    MalformedEvent,
+    Other,
+    Snapshot,
+)
 from protocol.modclock import ModClock
 from protocol.shapes import check_map
 from protocol.values import Flaws, are_plain, mend_changes, mend_values
@@ -45,6 +58,8 @@ class Receiver:
 
     def __init__(self, now: float) -> None:
         self.mod: str | None = None
+        self.features: frozenset[str] = frozenset()
+        self.run: str | None = None  # Without it, the numbers of events mean nothing.
         self.catalog = Catalog()
         self.maids: dict[str, Maid] = {}
         self.seq = 0
@@ -63,8 +78,9 @@ class Receiver:
 
     def receive(self, message: FromMod, at: int, now: float) -> Synced | Applied | Gap | None:
         if type(message) is Hello:
-            self.mod = message.mod
-        elif self.mod is None and type(message) is not Other:
+            self.mod, self.features, self.run = message.mod, frozenset(message.features), message.run
+        elif self.mod is None and type(message) not in (Other, Event, MalformedEvent):
+            # To an older mod `event` is a type that we do not know, which may come at any time.
             raise ProtocolError("the first frame's type must be hello")
         self.clock.observe(at, now)
         stamped = now - self.clock.lag(at, now)
@@ -140,7 +156,7 @@ class Receiver:
 
     def _mend(self, maids: dict[str, Maid], catalog: Catalog) -> dict[str, Maid]:
         return {
-            uuid: Maid(maid.name, maid.owner, mend_values(maid.values, catalog.keys, self.flaws))
+            uuid: maid.with_values(mend_values(maid.values, catalog.keys, self.flaws))
             for uuid, maid in maids.items()
         }
 

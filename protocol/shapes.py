@@ -1,12 +1,24 @@
 """Checks of a decoded frame's fields. Nothing is coerced, and every error names the field."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from protocol.errors import ProtocolError
-from protocol.limits import MAX_DEPTH, MAX_ITEMS, MAX_TASKS, MAX_TOOLS
-from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Category, Item, Maid, Task, Tool
+from protocol.limits import MAX_DEPTH, MAX_ITEMS, MAX_TASKS, MAX_TOOLS, MAX_WORD_LENGTH
+from protocol.messages import (
+    CHAT,
+    DIED,
+    HURT,
+    QUERY_CONTEXT,
+    SWITCH_TASK,
+    Catalog,
+    Category,
+    Item,
+    Maid,
+    Task,
+    Tool,
+)
 
 T = TypeVar("T")
 Fields = dict[str, Any]
@@ -23,6 +35,11 @@ def required(fields: Fields, name: str, kind: type[T], where: str) -> T:
 
 def optional(fields: Fields, name: str, kind: type[T], where: str) -> T | None:
     return None if fields.get(name) is None else required(fields, name, kind, where)
+
+
+def word_or_none(value: object) -> str | None:
+    """Read a field that an older mod may use for something else, so that no value of it is an error."""
+    return value if type(value) is str and 0 < len(value) <= MAX_WORD_LENGTH else None
 
 
 def entries(fields: Fields, name: str, where: str) -> Iterator[tuple[Fields, str]]:
@@ -68,8 +85,37 @@ def parse_maids(maids: Fields, where: str) -> dict[str, Maid]:
             required(maid, "name", str, place),
             optional(maid, "owner", str, place),
             required(maid, "values", dict, place),
+            word_or_none(maid.get("owner_name")),
+            word_or_none(maid.get("was")),
         )
     return parsed
+
+
+def _is_text(value: object) -> bool:
+    return type(value) is str
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)
+
+
+def _is_position(value: object) -> bool:
+    return type(value) is list and len(value) == 3 and all(map(_is_number, value))
+
+
+_EVENT_DATA: dict[str, dict[str, Callable[[object], bool]]] = {
+    HURT: {"health": _is_number, "max_health": _is_number, "by": _is_text},
+    DIED: {"cause": _is_text, "by": _is_text, "position": _is_position, "dimension": _is_text},
+    CHAT: {"player": _is_text, "player_name": _is_text, "text": _is_text, "language": _is_text},
+}
+
+
+def parse_event_data(kind: str, data: Fields) -> Fields:
+    """Leave out each known field that has the wrong type, so that a bad detail does not lose a death."""
+    if kind == CHAT:
+        required(data, "text", str, "event.data")
+    checks = _EVENT_DATA.get(kind, {})
+    return {name: value for name, value in data.items() if name not in checks or checks[name](value)}
 
 
 def parse_catalog(fields: Fields) -> Catalog:

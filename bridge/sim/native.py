@@ -57,7 +57,7 @@ class NativeMod:
         message = decode_from_daemon(data)
         if isinstance(message, Resync):
             self.publisher.resync()
-        elif message and (refusal := self._commands.put(message)):
+        elif isinstance(message, Command) and (refusal := self._commands.put(message)):
             self._send_result(refusal)
 
     async def _beat(self) -> None:

@@ -15,6 +15,8 @@ maids = st.builds(
     st.sampled_from(["Ann", "灵梦"]),
     st.sampled_from([None, "p"]),
     st.dictionaries(st.sampled_from(["hp", "items"]), st.sampled_from(["", "1", "2"])),
+    st.sampled_from([None, "Steve"]),
+    st.sampled_from([None, "z"]),
 )
 steps = st.one_of(
     st.tuples(st.just("update"), ids, maids),

@@ -1,0 +1,88 @@
+import msgpack
+import pytest
+
+from protocol.codec import decode_from_daemon, decode_from_mod, encode, pack
+from protocol.events import EventLog
+from protocol.messages import Ack, Event, Hello, Maid, MalformedEvent, Other, Snapshot
+from protocol.receiver import Receiver
+from tests.protocol.test_codec import decode
+
+DEATH = {"n": 3, "happened": -9, "kind": "died", "maid": "a", "name": "灵梦", "owner": None, "data": {}}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        Hello("m", ("events", "speech"), "r1"),
+        Snapshot(1, 2, {"b": Maid("灵梦", "p", {}, "Steve", "a")}, True),
+        Event(7, 1, 5, "died", "a", "灵梦", "p", {"cause": "lava", "position": [1, 2.5, -3]}),
+        Event(7, 2, 5, "teahouse:served", "a", "", None, {"cups": [{"hot": True}]}),
+    ],
+)
+def test_what_events_and_revivals_need_survives_the_wire(message):
+    assert decode_from_mod(encode(message, 7)) == (message, 7)
+
+
+def test_an_ack_on_the_wire():
+    assert msgpack.unpackb(encode(Ack(4))) == {"type": "ack", "n": 4}
+    assert decode_from_daemon(encode(Ack(4))) == Ack(4)
+
+
+def test_a_maid_without_the_optional_fields_is_packed_as_format_1_holds_her():
+    assert msgpack.unpackb(pack(Maid("A", None, {}))) == {"name": "A", "owner": None, "values": {}}
+
+
+@pytest.mark.parametrize("other", [1, True, {"events": True}, [1, []], b"x", "x" * 300, ""])
+def test_an_older_mod_may_use_the_same_names_for_something_else(other):
+    assert decode("hello", mod="m", features=other, run=other) == Hello("m")
+    her = {"name": "A", "values": {}, "owner_name": other, "was": other}
+    assert decode("delta", seq=1, tick=1, add={"a": her}).add == {"a": Maid("A", None, {})}
+
+
+@pytest.mark.parametrize("n", [None, 0, -1, True, "1", 1.0, 2**63])
+def test_an_event_without_a_usable_number_is_an_unknown_frame(n):
+    assert decode("event", **DEATH | {"n": n}) == Other()
+
+
+@pytest.mark.parametrize(
+    ("fields", "named"),
+    [
+        ({"kind": 1}, "event.kind"),
+        ({"maid": None}, "event.maid"),
+        ({"name": None}, "event.name"),
+        ({"owner": 5}, "event.owner"),
+        ({"happened": "now"}, "event.happened"),
+        ({"data": [1]}, "event.data must be a map"),
+        ({"data": {"x": float("inf")}}, "JSON cannot"),
+        ({"data": {"x": "x" * 17_000}}, "16384 bytes"),
+        ({"data": {"x": {1: 2}}}, "not a string"),
+        ({"data": {"x": msgpack.ExtType(1, b"x")}}, "ext type"),
+        ({"data": {"x": [0] * 20_001}}, "20000 entries"),
+        ({"kind": "chat"}, "event.data.text"),
+    ],
+)
+def test_a_malformed_event_keeps_its_number(fields, named):
+    event = decode("event", **DEATH | fields)
+    assert (type(event), event.n) == (MalformedEvent, 3) and named in event.why
+
+
+def test_a_bad_detail_costs_only_itself():
+    data = {"cause": "lava", "by": None, "position": [1, "2", 3], "more": 1}
+    assert decode("event", **DEATH | {"data": data}).data == {"cause": "lava", "more": 1}
+
+
+def test_events_pass_while_out_of_step_and_before_hello():
+    receiver, event = Receiver(0), decode("event", **DEATH)
+    for message in [event, Hello("m", ("events",), "r1"), event, MalformedEvent(4, "")]:
+        assert receiver.receive(message, 0, 0) is None
+    assert (receiver.in_step, receiver.features, receiver.run) == (False, {"events"}, "r1")
+
+
+def test_the_mod_sends_again_the_newest_4096_without_an_ack():
+    log = EventLog("r1")
+    for happened in range(5000):
+        log.record(happened, "hurt", "a", "A", None, {})
+    assert [event.n for event in log.after(0, 9000)] == list(range(905, 5001))
+    log.acknowledge(4998)
+    assert [(e.n, e.happened, e.at) for e in log.after(0, 9000)] == [(4999, 4998, 9000), (5000, 4999, 9000)]
+    assert [event.n for event in log.after(4999, 9000)] == [5000] and log.after(5000, 9000) == []
