@@ -35,12 +35,27 @@ def demo(dialect: str, once: bool) -> None:
 @token_option
 @click.option("--maids", type=click.IntRange(0, 20_000), default=5, show_default=True)
 @click.option("--seed", type=int, default=1, show_default=True)
+@click.option(
+    "--without",
+    type=click.Choice(["events", "speech", "was", "owner_name"]),
+    multiple=True,
+    help="Play an older mod that lacks this. May be repeated.",
+)
 def sim(
-    dialect: str, listen: Any, dial: str | None, ca_file: Any, token: str | None, maids: int, seed: int
+    dialect: str,
+    listen: Any,
+    dial: str | None,
+    ca_file: Any,
+    token: str | None,
+    maids: int,
+    seed: int,
+    without: tuple[str, ...],
 ) -> None:
     """Run a small simulated game.
 
-    Type `stall 5`, `cut 5`, `unload NAME`, `kill NAME`, `hurt NAME`, `untamed` or `tame` into it.
+    Type `stall 5`, `cut 5`, `restart`, `unload NAME`, `kill NAME`, `revive NAME`, `hurt NAME 3`,
+    `chat NAME TEXT`, `give NAME Alex`, `untamed` or `tame` into it. A maid who was killed or unloaded
+    comes back by herself after 30 s.
     SIGUSR1 stalls it for 5 s, and SIGUSR2 cuts its links for 5 s.
 
     \b
@@ -51,12 +66,14 @@ def sim(
     import trio
 
     from bridge.config.settings import ServerConfig
+    from bridge.sim.game import Game
     from bridge.sim.main import run_sim
     from bridge.sim.world import World
 
     if dial and dialect != "native":
         raise click.UsageError("MaidBridge only listens, so --dial needs --dialect native")
-    trio.run(run_sim, World(seed, maids), listen, ServerConfig("daemon", dial, token, dialect, ca_file))
+    game = Game(World(seed, maids), without=without)
+    trio.run(run_sim, game, listen, ServerConfig("daemon", dial, token, dialect, ca_file))
 
 
 @click.command()

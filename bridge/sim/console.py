@@ -1,40 +1,50 @@
-"""Faults on demand: lines on standard input, and two signals."""
+"""Faults and events on demand: lines on standard input, and two signals."""
 
+import math
 import os
 import signal
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
 import trio
 
 from bridge.sim.content import PLAYERS
 from bridge.sim.game import Game
+from bridge.sim.maid import MAX_HEALTH, SimMaid
 from bridge.text import name_key
 
 DEFAULT_SECONDS = 5.0
 FAULT_SIGNALS: dict[int, str] = {signal.SIGUSR1: "stall", signal.SIGUSR2: "cut"}
-HELP = "stall [SECONDS], cut [SECONDS], unload MAID, kill MAID, hurt MAID, untamed, tame"
+HELP = (
+    "stall [SECONDS], cut [SECONDS], restart [SECONDS], unload MAID, kill MAID, revive MAID, "
+    "hurt MAID [HEALTH], chat MAID TEXT, give MAID PLAYER, untamed, tame"
+)
 
 
 def obey(game: Game, line: str) -> str:
     """Carry out one line, and say what happened."""
     verb, _, rest = line.strip().partition(" ")
     world = game.world
-    if verb in ("stall", "cut"):
-        with suppress(ValueError):
-            if 0 <= (seconds := float(rest or DEFAULT_SECONDS)) < 1e6:
-                (game.stall if verb == "stall" else game.cut)(seconds)
-                return f"{verb} for {seconds:g} s"
-        return f"{verb} takes a number of seconds"
-    if verb in ("unload", "kill", "hurt"):
-        for maid in world.maids.values():
-            if rest and (name_key(maid.name) == name_key(rest) or maid.id.startswith(rest)):
-                if verb == "hurt":
-                    maid.health = 3.0
-                else:
-                    world.remove(maid.id, "died" if verb == "kill" else "unloaded")
-                return f"{verb} {maid.id}"
-        return f"{verb} takes the name or UUID of a loaded maid"
+    faults: dict[str, Callable[[float], None]] = {
+        "stall": game.stall,
+        "cut": game.cut,
+        "restart": game.restart,
+    }
+    if verb in faults:
+        if not 0 <= (seconds := _number(rest, DEFAULT_SECONDS)) < 1e6:
+            return f"{verb} takes a number of seconds"
+        faults[verb](seconds)
+        return f"{verb} for {seconds:g} s"
+    if verb == "revive":
+        maid, more = _named(world.dead(), rest)
+        if maid is None or more:
+            return "revive takes the name or UUID of a dead maid"
+        return f"revive {world.revive(maid.id).id}"
+    if verb in ("unload", "kill", "hurt", "chat", "give"):
+        maid, more = _named(list(world.maids.values()), rest)
+        if maid is None or (more and verb in ("unload", "kill")):
+            return f"{verb} takes the name or UUID of a loaded maid"
+        return _do_to_maid(game, verb, maid, more) or f"{verb} {maid.id}"
     if verb == "untamed":
         return f"an untamed maid appears: {world.add('露米娅', None).id}"
     if verb == "tame":
@@ -42,6 +52,44 @@ def obey(game: Game, line: str) -> str:
             maid.owner = maid.owner or next(iter(PLAYERS))
         return "every maid is tamed"
     return f"commands: {HELP}"
+
+
+def _do_to_maid(game: Game, verb: str, maid: SimMaid, argument: str) -> str | None:
+    """Gives what is wrong with the argument, if anything."""
+    if verb == "hurt":
+        if not 0 < (health := _number(argument, 3.0)) <= MAX_HEALTH:
+            return f"hurt takes a health above 0 and up to {MAX_HEALTH:g}"
+        game.world.hurt(maid.id, health)
+    elif verb == "chat":
+        if not argument or maid.owner is None:
+            return "chat takes a tamed maid, and then what her owner says"
+        game.chat(maid.id, argument)
+    elif verb == "give":
+        owners = [id for id, name in PLAYERS.items() if name_key(name) == name_key(argument)]
+        if not owners:
+            return f"give takes a maid, and then {' or '.join(PLAYERS.values())}"
+        maid.owner = owners[0]
+    else:
+        game.world.remove(maid.id, "died" if verb == "kill" else "unloaded")
+    return None
+
+
+def _named(maids: list[SimMaid], text: str) -> tuple[SimMaid | None, str]:
+    """The maid whose name or UUID starts the text, and the rest of it. A name may hold spaces."""
+    words = text.split()
+    for count in range(len(words), 0, -1):
+        name = " ".join(words[:count])
+        for maid in maids:
+            if name_key(maid.name) == name_key(name) or maid.id.startswith(name):
+                return maid, " ".join(words[count:])
+    return None, ""
+
+
+def _number(text: str, default: float) -> float:
+    try:
+        return float(text or default)
+    except ValueError:
+        return math.nan
 
 
 async def read_input(game: Game) -> None:

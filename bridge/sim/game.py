@@ -1,25 +1,76 @@
-"""The game thread, and the faults that can be asked for."""
+"""The game thread, what the mod remembers between connections, and the faults that can be asked for."""
 
-from collections.abc import Callable, Iterator
+import uuid
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import trio
 
+from bridge.sim.content import PLAYERS
+from bridge.sim.maid import SimMaid
+from bridge.sim.speech import LINK_DOWN, Screen, Speech
 from bridge.sim.world import TICKS_A_SECOND, World
+from protocol.events import EventLog
+from protocol.messages import CHAT, FEATURE_EVENTS, FEATURE_SPEECH
 
 
 class Game:
     def __init__(
-        self, world: World, *, clock_ms: Callable[[], int] | None = None, ticks_a_step: int = 1
+        self,
+        world: World,
+        *,
+        clock_ms: Callable[[], int] | None = None,
+        ticks_a_step: int = 1,
+        without: Iterable[str] = (),
     ) -> None:
-        """Larger steps make long runs in virtual time cheaper."""
+        """Larger steps make long runs in virtual time cheaper.
+
+        `without` makes the native mod an older one. It holds any of `events`, `speech`, `was` and
+        `owner_name`.
+        """
         self.world = world
+        self.without = set(without)
         self.clock_ms = clock_ms or (lambda: int(trio.current_time() * 1000))
         self.after_tick: list[Callable[[], None]] = []
         self.report: Callable[[str], None] = lambda line: None
         self._ticks_a_step = ticks_a_step
         self._stalled_until = self._cut_until = -float("inf")
         self._connections: list[trio.CancelScope] = []
+        self.screen = Screen(lambda line: self.report(line))
+        # MaidBridge in its agent mode takes every line, and says so by returning true.
+        self.intercept_chat: Callable[[SimMaid, str], bool] = lambda maid, text: False
+        self._begin_run()
+        world.on_event = self._record
+
+    def _begin_run(self) -> None:
+        self.events = EventLog(uuid.uuid4().hex)
+        self.speech = Speech(self.screen, lambda: self.clock_ms())
+
+    def restart(self, seconds: float = 0) -> None:
+        """The links drop, the mod forgets its events and lines, and the world is as it was saved."""
+        self.cut(seconds)
+        self._begin_run()
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(each for each in (FEATURE_EVENTS, FEATURE_SPEECH) if each not in self.without)
+
+    def _record(self, kind: str, maid: SimMaid, data: dict[str, Any]) -> None:
+        if FEATURE_EVENTS in self.features:
+            self.events.record(self.clock_ms(), kind, maid.id, maid.name, maid.owner, data)
+
+    def chat(self, id: str, text: str, language: str = "zh_cn") -> None:
+        """Her owner speaks to her."""
+        maid = self.world.maids[id]
+        if maid.owner is None or self.intercept_chat(maid, text) or FEATURE_SPEECH not in self.features:
+            return
+        speaker = {"player": maid.owner, "player_name": PLAYERS.get(maid.owner, "Player")}
+        data = speaker | {"text": text, "language": language}
+        event = self.events.record(self.clock_ms(), CHAT, id, maid.name, maid.owner, data)
+        self.speech.hear(event.n, id, maid.owner)
+        if not self._connections:
+            self.screen.show_notice(id, maid.owner, LINK_DOWN)
 
     async def run(self) -> None:
         due = trio.current_time()
@@ -28,6 +79,7 @@ class Game:
             await trio.sleep_until(due)
             await self.unstalled()
             self.world.step(self._ticks_a_step)
+            self.speech.expire()
             for callback in list(self.after_tick):
                 callback()
 

@@ -25,6 +25,8 @@ class SimMaid:
     sitting: bool = False
     following: bool = False
     cups: int = 0
+    was: str | None = None  # Her UUID before she was last revived.
+    badly_hurt: bool = False
 
     def activity(self, hour: int) -> str:
         if self.schedule == "DAY":

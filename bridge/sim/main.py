@@ -11,13 +11,11 @@ from bridge.sim.console import FAULT_SIGNALS, HELP, read_input, read_signals
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.network import keep_dialling, serve_maidbridge, serve_native
-from bridge.sim.world import World
 from bridge.transport.accept import bound_address, open_listeners
 
 
-async def run_sim(world: World, address: Address, link: ServerConfig) -> None:
+async def run_sim(game: Game, address: Address, link: ServerConfig) -> None:
     """Dial `link.url`, or with none, listen on `address`."""
-    game = Game(world)
     game.report = _report
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *FAULT_SIGNALS) as signals:
         async with trio.open_nursery() as nursery:
@@ -32,7 +30,7 @@ async def run_sim(world: World, address: Address, link: ServerConfig) -> None:
                 listeners = await open_listeners(address)
                 nursery.start_soon(serve_native, game, listeners, link.token)
                 _report(f"listening on ws://{bound_address(listeners)}/maidlink")
-            _report(f"{len(world.maids)} maids; type: {HELP}")
+            _report(f"{len(game.world.maids)} maids; type: {HELP}")
             nursery.start_soon(game.run)
             nursery.start_soon(read_input, game)
             await read_signals(game, signals)

@@ -5,18 +5,20 @@ import trio
 from bridge import __version__
 from bridge.errors import LinkError, first_leaf
 from bridge.sim.actions import perform
-from bridge.sim.content import CATALOG
+from bridge.sim.content import CATALOG, PLAYERS
 from bridge.sim.game import Game
+from bridge.sim.maid import SimMaid
 from bridge.transport.outbox import Outbox
 from bridge.transport.wire import Wire
 from protocol.codec import decode_from_daemon, encode
 from protocol.commands import CommandQueue
 from protocol.errors import ProtocolError
 from protocol.limits import HEARTBEAT_AFTER, MAX_COMMANDS
-from protocol.messages import Command, FromMod, Hello, Maid, Result, Resync
+from protocol.messages import DECLINE, FEATURE_SPEECH, SAY, Ack, Command, FromMod, Hello, Maid, Result, Resync
 from protocol.publisher import Publisher
 
 SEND_BUFFER = 16  # Frames. Past that, changes merge until there is room.
+EVENTS_A_TICK = 256  # So that a backlog of events never fills the queue.
 
 
 class NativeMod:
@@ -26,6 +28,8 @@ class NativeMod:
         self._game, self._wire = game, wire
         self.publisher = Publisher(CATALOG)
         self._commands = CommandQueue()
+        self._events = game.events
+        self._sent_up_to = 0  # The `n` of the last event that this connection was sent.
         self._outbox = Outbox(wire, 8 * MAX_COMMANDS)
         self._last_queued = trio.current_time()
         self._overflowed = trio.CancelScope()
@@ -37,7 +41,9 @@ class NativeMod:
         try:
             with self._game.connection(), self._overflowed:
                 async with trio.open_nursery() as nursery:
-                    self._queue(Hello(f"maidlink-sim {__version__}"))
+                    features = self._game.features
+                    run = self._events.run if features else None
+                    self._queue(Hello(f"maidlink-sim {__version__}", features, run))
                     nursery.start_soon(self._outbox.run)
                     nursery.start_soon(self._beat)
                     while True:
@@ -57,6 +63,8 @@ class NativeMod:
         message = decode_from_daemon(data)
         if isinstance(message, Resync):
             self.publisher.resync()
+        elif isinstance(message, Ack):
+            self._events.acknowledge(message.n)
         elif isinstance(message, Command) and (refusal := self._commands.put(message)):
             self._send_result(refusal)
 
@@ -80,14 +88,32 @@ class NativeMod:
         for id in [id for id in self.publisher.maids if id not in world.maids]:
             self.publisher.remove(id, world.left.get(id, "unloaded"))
         for id, maid in world.maids.items():
-            self.publisher.update(id, Maid(maid.name, maid.owner, world.values(maid)))
+            self.publisher.update(id, self._sample(maid))
         if len(self._outbox) < SEND_BUFFER or results:
             self._flush()
+            for event in self._events.after(self._sent_up_to, self._game.clock_ms())[:EVENTS_A_TICK]:
+                self._sent_up_to = event.n
+                self._queue(event)
         for result in results:
             self._send_result(result)
 
+    def _sample(self, maid: SimMaid) -> Maid:
+        without = self._game.without
+        owner_name = None if "owner_name" in without else PLAYERS.get(maid.owner or "")
+        was = None if "was" in without else maid.was
+        return Maid(maid.name, maid.owner, self._game.world.values(maid), owner_name, was)
+
     def _perform(self, command: Command) -> Result:
-        return Result(command.id, *perform(self._game.world, command.maid, command.tool, command.args))
+        game, args = self._game, command.args
+        if command.tool == SAY and FEATURE_SPEECH in game.features:
+            answer = game.speech.say(
+                game.world.maids.get(command.maid), args.get("text"), args.get("reply_to")
+            )
+        elif command.tool == DECLINE and FEATURE_SPEECH in game.features:
+            answer = game.speech.decline(command.maid, args.get("reply_to"), args.get("reason"))
+        else:
+            answer = perform(game.world, command.maid, command.tool, args)
+        return Result(command.id, *answer)
 
     def _flush(self) -> None:
         for message in self.publisher.flush(self._game.world.tick):

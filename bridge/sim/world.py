@@ -2,10 +2,14 @@
 
 import math
 import uuid
+from collections.abc import Callable
 from random import Random
+from typing import Any
 
 from bridge.sim.content import BREW_TEA, NAMES, PLAYERS, TLM
 from bridge.sim.maid import CREATURES, MAX_HEALTH, SimMaid
+from protocol.limits import HURT_AT, RECOVERED_ABOVE
+from protocol.messages import DIED, HURT
 
 TICKS_A_SECOND = 20
 # The first maids are never unloaded or killed by chance, so that examples can name them.
@@ -18,7 +22,8 @@ class World:
         self.tick = 0
         self.maids: dict[str, SimMaid] = {}
         self.left: dict[str, str] = {}  # Why maids have left: the newest few.
-        self._away: dict[str, tuple[int, SimMaid]] = {}  # When each comes back.
+        self._away: dict[str, tuple[float, SimMaid]] = {}  # The tick at which each comes back.
+        self.on_event: Callable[[str, SimMaid, dict[str, Any]], None] = lambda kind, maid, data: None
         self._random = Random(seed)
         self._mishap_chance = mishaps_a_minute / 60 / TICKS_A_SECOND
         for number in range(maids):
@@ -35,23 +40,56 @@ class World:
     def _new_id(self) -> str:
         return str(uuid.UUID(int=self._random.getrandbits(128), version=4))
 
-    def remove(self, id: str, reason: str, seconds: float = 30) -> None:
-        """She comes back after a while: if she died, revived, with a new UUID."""
-        self._away[id] = (self.tick + int(seconds * TICKS_A_SECOND), self.maids.pop(id))
+    def remove(self, id: str, reason: str, seconds: float = 30, by: str | None = "Zombie") -> None:
+        """She comes back after `seconds`, which may be infinite: if she died, revived, with a new UUID."""
+        maid = self.maids.pop(id)
+        ticks = seconds if math.isinf(seconds) else int(seconds * TICKS_A_SECOND)
+        self._away[id] = (self.tick + ticks, maid)
+        if reason == "died":
+            place = {"position": [maid.x, 64, maid.z], "dimension": "minecraft:overworld"}
+            self.on_event(DIED, maid, ({"cause": "mob", "by": by} if by else {"cause": "fall"}) | place)
         self.left.pop(id, None)
         self.left[id] = reason
         if len(self.left) > len(self._away) + 1000:
             del self.left[next(iter(self.left))]
 
+    def kill(self, id: str, by: str | None = "Zombie") -> None:
+        """She stays dead until `revive`."""
+        self.remove(id, "died", math.inf, by)
+
+    def dead(self) -> list[SimMaid]:
+        return [maid for id, (_, maid) in self._away.items() if self.left.get(id) == "died"]
+
+    def revive(self, id: str) -> SimMaid:
+        """Bring back a maid who is away. If she died, the same object gets a new `id`."""
+        _, maid = self._away.pop(id)
+        if self.left.get(id) == "died":
+            maid.id, maid.was, maid.health, maid.badly_hurt = self._new_id(), id, MAX_HEALTH, False
+        self.maids[maid.id] = maid
+        return maid
+
+    def hurt(self, id: str, health: float, by: str | None = "Zombie") -> None:
+        self.maids[id].health = health
+        self._check_health(self.maids[id], by)
+
+    def _check_health(self, maid: SimMaid, by: str | None = None) -> None:
+        if maid.health > RECOVERED_ABOVE * MAX_HEALTH:
+            maid.badly_hurt = False
+        elif 0 < maid.health <= HURT_AT * MAX_HEALTH and not maid.badly_hurt:
+            maid.badly_hurt = True
+            health = {"health": maid.health, "max_health": MAX_HEALTH}
+            self.on_event(HURT, maid, health | ({"by": by} if by else {}))
+
     def step(self, ticks: int = 1) -> None:
         random, hour = self._random, self.hour()
         self.tick += ticks
         for maid in list(self.maids.values()):
+            self._check_health(maid)
             luck = random.random() / ticks
             if luck < self._mishap_chance / 2 and maid.id not in self._settled:
                 self.remove(maid.id, random.choice(["unloaded", "unloaded", "died"]), random.uniform(5, 30))
             elif luck < self._mishap_chance and maid.id not in self._settled:
-                maid.health = max(1.0, maid.health - random.randint(4, 15))
+                self.hurt(maid.id, max(1.0, maid.health - random.randint(4, 15)))
             elif luck < 0.02:
                 maid.health = min(MAX_HEALTH, maid.health + 0.5)
                 if maid.activity(hour) == "work" and not maid.sitting:
@@ -60,12 +98,9 @@ class World:
                 pull = 2 if maid.following else 40  # Her owner stands at 0, 0.
                 maid.x = max(-pull, min(pull, maid.x + random.choice((-1, 1))))
                 maid.z = max(-pull, min(pull, maid.z + random.choice((-1, 1))))
-        for id, (due, maid) in list(self._away.items()):
+        for id, (due, _) in list(self._away.items()):
             if due <= self.tick:
-                del self._away[id]
-                if self.left.get(id) == "died":
-                    maid.id, maid.health = self._new_id(), MAX_HEALTH
-                self.maids[maid.id] = maid
+                self.revive(id)
 
     def _work(self, maid: SimMaid) -> None:
         if maid.task == TLM + "farm":

@@ -29,7 +29,16 @@ async def test_a_revived_maid_has_a_new_uuid():
 
 
 @pytest.mark.parametrize(
-    ("line", "says"), [("stall nan", "number"), ("kill", "name or UUID"), ("?", "commands:")]
+    ("line", "says"),
+    [
+        ("stall nan", "number"),
+        ("kill", "name or UUID"),
+        ("?", "commands:"),
+        (f"revive {CIRNO}", "dead maid"),
+        (f"hurt {CIRNO} 0", "above 0"),
+        (f"chat {CIRNO}", "owner says"),
+        (f"give {CIRNO} Bob", "Steve or Alex"),
+    ],
 )
 async def test_a_bad_line_is_explained(line, says):
     assert says in obey(Game(World()), line)
