@@ -52,6 +52,11 @@ def escape_controls(text: str) -> str:
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def without_bearer(token: str) -> str:
+    """People copy a token along with the start of the header that it stood in."""
+    return re.sub(r"(?i)^\s*(?:authorization:\s*)?(?:bearer\s+)+", "", token)
+
+
 def hide_token(text: str, token: str | None) -> str:
     """A peer may echo the token. One of a few letters is no secret, and would garble everything."""
     return text.replace(token, "(token)") if token and len(token) > 3 else text

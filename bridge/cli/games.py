@@ -94,8 +94,7 @@ def check(url: str, token: str | None, dialect: str | None, ca_file: Any, as_jso
 
     from bridge.check import endpoint
     from bridge.check.report import Report
-    from bridge.config.forms import dialect_of
-    from bridge.config.settings import ServerConfig
+    from bridge.config.settings import ServerConfig, dialect_of
 
     report = Report((lambda line: None) if as_json else print_text)
     trio.run(endpoint.check, ServerConfig("game", url, token, dialect or dialect_of(url), ca_file), report)

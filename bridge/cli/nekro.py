@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from bridge.cli.output import print_text
+from bridge.config.address import Address, is_loopback
 from bridge.config.load import load
-from bridge.config.settings import Address, is_loopback
 from bridge.config.write import add_nekro
 from bridge.errors import ConfigError
 

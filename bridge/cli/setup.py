@@ -63,7 +63,7 @@ def init(
       maidlink init --nekro --config /etc/maidlink/maidlink.toml
     """
     from bridge.cli.nekro import set_up_nekro
-    from bridge.config import forms
+    from bridge.config import parsers
     from bridge.config.settings import ServerConfig
     from bridge.config.write import write_config
 
@@ -71,9 +71,9 @@ def init(
         if url is None and not file.exists():
             if not sys.stdin.isatty():
                 raise click.UsageError("give the game's --url, such as ws://127.0.0.1:8765/maidbridge")
-            url = ask("The game's URL", forms.url, default="ws://127.0.0.1:8765/maidbridge")
+            url = ask("The game's URL", parsers.url, default="ws://127.0.0.1:8765/maidbridge")
             if not (token or token_file):
-                token = ask("Its token (empty for none)", forms.token, default="", hide_input=True)
+                token = ask("Its token (empty for none)", parsers.token, default="", hide_input=True)
         write_config(file, ServerConfig(name, url, token), token_file)
         print_text(f"Wrote {file}")
     if nekro:

@@ -7,13 +7,13 @@ import click
 
 
 def typed_as(form: str) -> Callable[[click.Context, click.Parameter, Any], Any]:
-    """A callback that passes the value through that function of `bridge.config.forms`."""
+    """A callback that passes the value through that function of `bridge.config.parsers`."""
 
     def convert(ctx: click.Context, param: click.Parameter, value: Any) -> Any:
-        from bridge.config import forms
+        from bridge.config import parsers
 
         try:
-            return None if value is None else getattr(forms, form)(value)
+            return None if value is None else getattr(parsers, form)(value)
         except ValueError as error:
             raise click.BadParameter(f"it {error}") from None
 

@@ -1,109 +1,30 @@
-"""The settings in force. Frozen and comparable, so a reload can tell what changed."""
+"""The settings in force. They are frozen and comparable, so a reload can tell what changed.
 
-import ipaddress
+Each key of the config file is declared here and nowhere else: its place, how it is read, its default, and
+whether it needs a restart. `load.py` holds the rules that span several keys.
+"""
+
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-import attrs
 from attrs import field, frozen
+
+from bridge.config import parsers
+from bridge.config.address import Address
+from bridge.config.keys import Key, Reader, many, one, paths_of, read_values, shown
+from bridge.config.table import Table
+from bridge.methods import MAX_TIMEOUT, MIN_TIMEOUT
+from bridge.text import name_key
 
 NATIVE = "native"
 MAIDBRIDGE = "maidbridge"
 DEFAULT_TIMEOUT = 2.0
 
 
-@frozen
-class Address:
-    host: str
-    port: int
-
-    def __str__(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
-
-
-@frozen
-class Endpoint:
-    """Where the daemon accepts connections."""
-
-    address: Address
-    cert_file: Path | None = None
-    key_file: Path | None = None
-
-
-@frozen
-class ServerConfig:
-    name: str
-    url: str | None = None
-    token: str | None = field(default=None, repr=False)
-    dialect: str = NATIVE
-    ca_file: Path | None = None
-    proxy: str | None = field(default=None, repr=False)
-    maids: tuple[str, ...] = ()
-    requests_per_second: float = 100.0
-    usercache: Path | None = field(default=None, eq=False)  # No reason to drop the link.
-
-
-@frozen
-class HttpClient:
-    name: str
-    token: str = field(repr=False)
-    access: str = "read"
-    servers: tuple[str, ...] | None = None
-    owners: tuple[str, ...] | None = None
-    commands_per_second: float = 10.0
-    burst: int = 50
-
-
-@frozen
-class PluginsConfig:
-    load: tuple[str, ...] = ()
-    timeout: float = 0.5
-    recent: bool = True
-
-
-@frozen
-class Config:
-    state_dir: Path
-    socket: Path
-    timeout: float = DEFAULT_TIMEOUT
-    servers: dict[str, ServerConfig] = field(factory=dict)
-    listen: Endpoint | None = None
-    players: dict[str, str] = field(factory=dict)
-    plugins: PluginsConfig = PluginsConfig()
-    budget: int = 6000
-    keep_days: float = 30.0
-    http: Endpoint | None = None
-    clients: tuple[HttpClient, ...] = ()
-    warnings: tuple[str, ...] = field(default=(), eq=False)
-
-    def effective(self) -> dict[str, Any]:
-        """Every setting, laid out as in the file, with no secrets."""
-        return {
-            "state_dir": str(self.state_dir),
-            "debug": {"socket": str(self.socket)},
-            "commands": {"timeout": self.timeout},
-            "servers": {name: _shown(server, "name") for name, server in self.servers.items()},
-            "listen": self.listen and _shown(self.listen),
-            "players": self.players,
-            "plugins": _shown(self.plugins),
-            "chats": {"budget": self.budget},
-            "store": {"keep_days": self.keep_days},
-            "http": self.http and _shown(self.http) | {"clients": [_shown(each) for each in self.clients]},
-        }
-
-
-def _shown(section: Any, without: str = "") -> dict[str, Any]:
-    shown = {}
-    for setting in attrs.fields(type(section)):
-        value = getattr(section, setting.name)
-        if value is not None and not setting.repr:
-            value = "(hidden)"
-        elif value is not None and setting.name == "url":
-            value = public_url(value)
-        if setting.name != without:
-            shown[setting.name] = str(value) if isinstance(value, Path | Address) else value
-    return shown
+def dialect_of(url: str | None) -> str:
+    return MAIDBRIDGE if url and urlsplit(url).path == "/maidbridge" else NATIVE
 
 
 def public_url(url: str) -> str:
@@ -111,8 +32,127 @@ def public_url(url: str) -> str:
     return urlsplit(url)._replace(query="").geturl()
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def _hidden(secret: str) -> str:
+    return "(hidden)"
+
+
+_TOKEN = Key("token", Table.token, other_name="token_file", show=_hidden)
+
+
+@frozen
+class Endpoint:
+    """Where the daemon accepts connections."""
+
+    address: Annotated[Address, Key("address", one(parsers.address), example="127.0.0.1:8767")]
+    cert_file: Annotated[Path | None, Key("cert_file", Table.secret_path)] = None
+    key_file: Annotated[Path | None, Key("key_file", Table.secret_path)] = None
+
+
+@frozen
+class ServerConfig:
+    name: str
+    url: Annotated[str | None, Key("url", one(parsers.url), show=public_url)] = None
+    token: Annotated[str | None, _TOKEN] = field(default=None, repr=False)
+    dialect: Annotated[str, Key("dialect", one(parsers.choice, NATIVE, MAIDBRIDGE))] = NATIVE
+    ca_file: Annotated[Path | None, Key("ca_file", Table.path)] = None
+    proxy: Annotated[str | None, Key("proxy", one(parsers.proxy), show=_hidden)] = field(
+        default=None, repr=False
+    )
+    maids: Annotated[tuple[str, ...], Key("maids", many(parsers.player_or_maid_id))] = ()
+    requests_per_second: Annotated[float, Key("requests_per_second", one(parsers.number, 1, 10_000))] = 100.0
+    # It is not compared, because a change is no reason to drop the link.
+    usercache: Annotated[Path | None, Key("usercache", Table.path)] = field(default=None, eq=False)
+
+
+@frozen
+class HttpClient:
+    name: Annotated[str, Key("name", one(parsers.name), example="nekro")]
+    token: Annotated[str, _TOKEN] = field(repr=False)
+    access: Annotated[str, Key("access", one(parsers.choice, "read", "control"))] = "read"
+    servers: Annotated[tuple[str, ...] | None, Key("servers", many(parsers.name))] = None
+    owners: Annotated[tuple[str, ...] | None, Key("owners", many(parsers.text))] = None
+    commands_per_second: Annotated[float, Key("commands_per_second", one(parsers.number, 0.01, 1e4))] = 10.0
+    burst: Annotated[int, Key("burst", one(parsers.count, 1, 10_000))] = 50
+
+
+def _plugin_sources(table: Table, key: str) -> tuple[str, ...]:
+    return tuple(
+        str(table.beside(each)) if each.endswith(".py") or "/" in each else each
+        for each in table.many(key, parsers.text)
+    )
+
+
+@frozen
+class PluginsConfig:
+    load: Annotated[tuple[str, ...], Key("load", _plugin_sources, restart=True)] = ()
+    timeout: Annotated[float, Key("timeout", one(parsers.seconds, 0.01, 30))] = 0.5
+    recent: Annotated[bool, Key("recent", one(parsers.boolean), restart=True)] = True
+
+
+def _servers(top: Table, key: str) -> dict[str, ServerConfig]:
+    table, servers = top.section(key), {}
+    for typed, content in table.content.items():
+        if typed in paths_of(ServerConfig) and not isinstance(content, dict):
+            raise table.error(typed, "needs a server's name: change the line [servers] to [servers.survival]")
+        name = table.convert(typed, typed, parsers.name)
+        values = read_values(ServerConfig, table.section(typed))
+        values.setdefault("dialect", dialect_of(url := values.get("url")))
+        if url and values["dialect"] == MAIDBRIDGE and urlsplit(url)[2:4] in (("", ""), ("/", "")):
+            values["url"] = url.rstrip("/") + "/maidbridge"  # It had no path and no query.
+        servers[name] = ServerConfig(name, **values)
+    return servers
+
+
+def _clients(http: Table, key: str) -> tuple[HttpClient, ...]:
+    clients = []
+    for table in http.sections(key):
+        values = read_values(HttpClient, table)
+        if values.get("token") is None:
+            raise table.error("token", "is missing; every client needs token or token_file")
+        clients.append(HttpClient(**values))
+    return tuple(clients)
+
+
+def _names_to(parse: Callable[[object], str]) -> Reader:
+    """A section whose keys the user chooses. They are looked up by `name_key`, so no two may share one."""
+
+    def read(top: Table, key: str) -> dict[str, str]:
+        table = top.section(key)
+        values = {name: table.convert(name, value, parse) for name, value in table.content.items()}
+        by_key: dict[str, str] = {}
+        for name, value in values.items():
+            if by_key.setdefault(name_key(name), value) != value:
+                raise table.error(name, "differs from another name only in case, width or spacing; keep one")
+        return values
+
+    return read
+
+
+@frozen
+class Config:
+    state_dir: Annotated[Path, Key("state_dir", Table.path, restart=True)]
+    socket: Annotated[Path, Key("debug.socket", Table.path, restart=True)]
+    timeout: Annotated[float, Key("commands.timeout", one(parsers.seconds, MIN_TIMEOUT, MAX_TIMEOUT))] = (
+        DEFAULT_TIMEOUT
+    )
+    servers: Annotated[dict[str, ServerConfig], Key("servers", _servers)] = field(factory=dict)
+    listen: Annotated[Endpoint | None, Key("listen", Endpoint, restart=True)] = None
+    players: Annotated[dict[str, str], Key("players", _names_to(parsers.player_or_maid_id))] = field(
+        factory=dict
+    )
+    # From a word that people use, as it was typed, to a task's id or to another choice's value.
+    aliases: Annotated[Mapping[str, str], Key("aliases", _names_to(parsers.alias))] = field(factory=dict)
+    plugins: Annotated[PluginsConfig, Key("plugins", PluginsConfig)] = PluginsConfig()
+    budget: Annotated[int, Key("chats.budget", one(parsers.count, 200, 1e6))] = 6000
+    keep_days: Annotated[float, Key("store.keep_days", one(parsers.number, 0.001, 36500))] = 30.0
+    journal_megabytes: Annotated[float, Key("store.journal_megabytes", one(parsers.megabytes, 1, 1e6))] = (
+        256.0
+    )
+    http: Annotated[Endpoint | None, Key("http", Endpoint, restart=True)] = None
+    clients: Annotated[tuple[HttpClient, ...], Key("http.clients", _clients)] = ()
+    origins: Annotated[tuple[str, ...], Key("http.origins", many(parsers.origin))] = ()
+    warnings: tuple[str, ...] = field(default=(), eq=False)
+
+    def effective(self) -> dict[str, Any]:
+        """Every setting, laid out as in the file, with no secrets."""
+        return dict(shown(self))

@@ -6,8 +6,9 @@ import secrets
 import tomllib
 from pathlib import Path
 
+from bridge.config.address import Address
 from bridge.config.files import encodings_of, read_text, read_toml
-from bridge.config.settings import Address, ServerConfig
+from bridge.config.settings import ServerConfig
 from bridge.errors import ConfigError
 
 _TEMPLATE = """\

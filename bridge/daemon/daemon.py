@@ -9,12 +9,12 @@ from pathlib import Path
 from random import Random
 
 import trio
-from attrs import evolve
 
 from bridge import __version__
 from bridge.api.debug import serve_debug
 from bridge.api.unix import unix_listener
 from bridge.clock import Clock, system_clock
+from bridge.config.keys import reloaded
 from bridge.config.load import load
 from bridge.config.settings import Config
 from bridge.config.tls import server_context
@@ -39,13 +39,9 @@ class Daemon:
         self.service, self._servers = service, servers
 
     async def reconfigure(self, new: Config) -> None:
-        old = self.service.config
-        fixed = {"state_dir": "state_dir", "socket": "debug.socket", "listen": "[listen]", "http": "[http]"}
-        waiting = [key for name, key in fixed.items() if getattr(old, name) != getattr(new, name)]
-        plugins = evolve(old.plugins, timeout=new.plugins.timeout)
-        waiting += ["[plugins]"] * (plugins != new.plugins)
-        await self._servers.apply(new.servers)
-        self.service.configure(evolve(new, plugins=plugins, **{name: getattr(old, name) for name in fixed}))
+        config, waiting = reloaded(self.service.config, new)
+        await self._servers.apply(config.servers)
+        self.service.configure(config)
         await self.service.players.refresh()
         for key in waiting:
             log.warning("%s has changed, but that needs a restart; the old setting stays until then", key)

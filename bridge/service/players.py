@@ -8,7 +8,7 @@ from pathlib import Path
 import trio
 
 from bridge import jsontext
-from bridge.config.forms import player_or_maid_id
+from bridge.config.parsers import player_or_maid_id
 from bridge.config.settings import Config
 from bridge.errors import Ambiguous, Invalid, NotFound
 from bridge.text import inline, name_key

@@ -6,7 +6,8 @@ from random import Random
 
 import trio
 
-from bridge.config.settings import MAIDBRIDGE, Address, ServerConfig
+from bridge.config.address import Address
+from bridge.config.settings import MAIDBRIDGE, ServerConfig
 from bridge.sim.console import FAULT_SIGNALS, HELP, read_input, read_signals
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge

@@ -12,8 +12,9 @@ from websockets.http11 import Request, Response
 from websockets.trio.server import ServerConnection, serve
 from websockets.typing import Subprotocol
 
-from bridge.config.settings import Address
+from bridge.config.address import Address
 from bridge.errors import Unavailable, first_leaf
+from bridge.text import without_bearer
 from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
 from protocol.limits import MAX_MESSAGE_BYTES, SUBPROTOCOL
 
@@ -42,7 +43,7 @@ def bound_address(listeners: list[trio.SocketListener]) -> Address:
 
 def bearer_is(header: str, token: str) -> bool:
     scheme, _, given = header.partition(" ")
-    same = hmac.compare_digest(given.strip().encode(errors="replace"), token.encode())
+    same = hmac.compare_digest(without_bearer(given).strip().encode(errors="replace"), token.encode())
     return same and scheme.lower() == "bearer"
 
 

@@ -8,7 +8,8 @@ from statistics import median
 import trio
 import trio.testing
 
-from bridge.config.settings import MAIDBRIDGE, Address, ServerConfig
+from bridge.config.address import Address
+from bridge.config.settings import MAIDBRIDGE, ServerConfig
 from bridge.link.maidbridge.channel import Channel
 from bridge.sim.content import CATALOG
 from bridge.sim.game import Game

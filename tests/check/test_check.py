@@ -6,8 +6,7 @@ from bridge.check import endpoint, native
 from bridge.check.maidbridge import MaidBridgeCheck
 from bridge.check.native import NativeCheck
 from bridge.check.report import Report
-from bridge.config.forms import dialect_of
-from bridge.config.settings import ServerConfig
+from bridge.config.settings import ServerConfig, dialect_of
 from bridge.errors import LinkError, first_leaf
 from bridge.sim.native import NativeMod
 from protocol.commands import CommandQueue

@@ -1,11 +1,15 @@
 import json
+import re
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bridge.config.keys import paths_of, reloaded
 from bridge.config.load import load
+from bridge.config.settings import Config, HttpClient, ServerConfig
 from bridge.errors import ConfigError
 
 URL = "ws://127.0.0.1:8765/maidbridge"
@@ -20,8 +24,13 @@ url = "{URL}"
 token = "hunter22"
 [players]
 "小明" = "00000000-0000-4000-8000-00000000000a"
+[aliases]
+"泡茶" = "teahouse:serve"
+[store]
+journal_megabytes = 64
 [http]
 address = "127.0.0.1:8766"
+origins = ["https://chat.example.com"]
 [[http.clients]]
 name = "bot"
 token = "opensesame"
@@ -40,6 +49,8 @@ def test_a_clean_file(folder):
     assert (server.url, server.token, server.dialect) == (URL, "hunter22", "maidbridge")
     assert (config.timeout, config.state_dir, config.warnings) == (1.5, folder / "state", ())
     assert config.clients[0].access == "read"
+    assert (config.aliases, config.journal_megabytes) == ({"泡茶": "teahouse:serve"}, 64)
+    assert config.origins == ("https://chat.example.com",)
     for shown in (json.dumps(config.effective()), repr(config)):
         assert "hunter22" not in shown and "opensesame" not in shown
 
@@ -58,6 +69,10 @@ def test_as_editors_save_it(folder, encoding, line_end):
         ('/maidbridge"', '/MaidBridge/ "'),
         ('/maidbridge"', '"\ndialect = "MaidBridge"'),
         ('"hunter22"', '" hunter22\\n"'),
+        *(("hunter22", f"{start}hunter22") for start in ("Bearer ", " bearer  ", "Authorization: Bearer ")),
+        ("opensesame", "Bearer opensesame"),
+        ("= 64", '= "64 MB"'),
+        ('["https://chat.example.com"]', '"HTTPS://Chat.example.com:443/app/"'),
         ('token = "hunter22"', 'token_file = "token"'),
         ("url = ", "url\u3000=\u00a0"),
         ('["生存"]', '"生存"'),
@@ -67,7 +82,7 @@ def test_as_editors_save_it(folder, encoding, line_end):
     ],
 )
 def test_as_people_type_it(folder, clean, typed):
-    (folder / "token").write_text("hunter22\r\n", encoding="utf-16")
+    (folder / "token").write_text("Bearer hunter22\r\n", encoding="utf-16")
     assert loaded(folder, CLEAN.replace(clean, typed)) == loaded(folder, CLEAN)
 
 
@@ -99,6 +114,12 @@ def test_as_people_type_it(folder, clean, typed):
         ('token = "hunter22"', 'token_file = "gone"', "token_file gives no token: cannot read"),
         ('token = "opensesame"', "", "every client needs token"),
         ('"s"', f'"{"s" * 108}"', "a socket's path has 107 at most"),
+        ("teahouse:", "teahouse：", "aliases.泡茶 has the full-width or typographic character ："),
+        ('"teahouse:serve"', '["a", "b"]', "aliases.泡茶 must be one task or choice"),
+        ('"泡茶" =', 'Tea = "a:b"\ntea =', "aliases.tea differs from another name only in case"),
+        ("= 64", "= 0", "store.journal_megabytes must be a number from 1 to 1000000"),
+        ("https://chat", "chat", "http.origins must hold origins"),
+        ('address = "127.0.0.1:8766"', "", "http.address is missing"),
         ("[players]", "[commands]", "given twice"),
         ("[players]", 'state_dir = "x"\n[players]', "move it to the top of the file"),
     ],
@@ -108,6 +129,24 @@ def test_an_error_names_the_file_the_key_and_the_fix(folder, clean, typed, says)
         loaded(folder, CLEAN.replace(clean, typed))
     text = str(caught.value)
     assert text.startswith(str(folder / "c.toml")) and says in text and "hunter22" not in text
+
+
+def test_a_reload_changes_all_but_what_needs_a_restart(folder):
+    old = loaded(folder, CLEAN)
+    changed = CLEAN.replace("泡茶", "倒茶").replace("= 64", "= 8").replace("chat.", "www.")
+    changed += "[plugins]\ntimeout = 3\n"
+    waits = changed.replace("8766", "1").replace('"state"', '"other"') + "recent = false"
+    assert reloaded(old, loaded(folder, waits)) == (
+        loaded(folder, changed),
+        ["state_dir", "plugins.recent", "[http]"],
+    )
+
+
+def test_every_key_is_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs/configuration.md").read_text(encoding="utf-8")
+    for settings_class in (Config, ServerConfig, HttpClient):
+        for path in paths_of(settings_class):
+            assert re.search(rf"`\[*({path}|{path.rpartition('.')[2]})[`.\]]", manual), path
 
 
 def test_a_credential_comes_before_a_file_beside_the_config(folder, monkeypatch):

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 
 import trio
 
+from bridge.config.address import Address
 from bridge.config.load import load
-from bridge.config.settings import Address
 from bridge.daemon.daemon import open_daemon
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge

@@ -15,7 +15,8 @@ from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 
 from bridge.api.http.app import App
-from bridge.config.settings import Address, Endpoint
+from bridge.config.address import Address
+from bridge.config.settings import Endpoint
 from bridge.config.tls import server_context
 from bridge.errors import Unavailable
 from bridge.service.service import Service

@@ -2,11 +2,13 @@
 
 import math
 import re
+import unicodedata
 import uuid
 from urllib.parse import urlsplit
 
+from bridge.config.address import Address
 from bridge.config.files import name_look_alike
-from bridge.config.settings import MAIDBRIDGE, NATIVE, Address
+from bridge.text import without_bearer
 
 _SECONDS = {"": 1.0, "ms": 0.001, "毫秒": 0.001, "m": 60.0, "min": 60.0}
 _SECONDS |= dict.fromkeys(("s", "sec", "secs", "second", "seconds", "秒"), 1.0)
@@ -51,8 +53,16 @@ def number(value: object, low: float, high: float) -> float:
     except ValueError:
         found = math.nan
     if not low <= found <= high:
-        raise ValueError(f"must be a number from {low:g} to {high:g}")
+        raise ValueError(f"must be a number from {low:.10g} to {high:.10g}")
     return found
+
+
+def count(value: object, low: float, high: float) -> int:
+    return int(number(value, low, high))
+
+
+def megabytes(value: object, low: float, high: float) -> float:
+    return number(re.sub(r"(?i)\s*m(i?b)?\s*$", "", str(value)), low, high)
 
 
 def seconds(value: object, low: float, high: float) -> float:
@@ -71,7 +81,7 @@ def choice(value: object, *choices: str) -> str:
 
 
 def token(value: object) -> str:
-    value = text(value)
+    value = without_bearer(text(value))
     if name_look_alike(value):
         raise ValueError("has full-width quotes or punctuation; a token is plain ASCII (请改用半角符号)")
     if not (value.isascii() and value.isprintable()) or len(value) > 4096:
@@ -126,8 +136,28 @@ def url(value: object) -> str:
     return parts._replace(scheme=_SCHEMES[parts.scheme], netloc=parts.netloc.lower(), fragment="").geturl()
 
 
-def dialect_of(url: str | None) -> str:
-    return MAIDBRIDGE if url and urlsplit(url).path == "/maidbridge" else NATIVE
+def origin(value: object) -> str:
+    """As a browser sends it in the header Origin: in lower case, with no path and no default port."""
+    typed = _plain(text(value)).lower()
+    if typed in ("null", "file://"):  # What a page sends that was opened from a file.
+        return typed
+    found = re.fullmatch(
+        r"([a-z][a-z0-9+.-]*)://([\w.-]+|\[[0-9a-f:.]+\])(?::(\d{1,5}))?(?:[/?#]\S*)?", typed
+    )
+    if not found:
+        raise ValueError(
+            'must hold origins, each with a scheme and a host, such as "https://chat.example.com"'
+        )
+    scheme, host, port = found.groups()
+    start = f"{scheme}://{_host(host).encode('idna').decode()}"
+    return start if port in (None, {"http": "80", "https": "443"}.get(scheme)) else f"{start}:{port}"
+
+
+def alias(value: object) -> str:
+    if not isinstance(value, str) or not (meaning := text(value)):
+        raise ValueError('must be one task or choice between quotes, as in "泡茶" = "teahouse:serve"')
+    # A choice may be in any language, but one that is ASCII apart from its punctuation is a mistyped id.
+    return _plain(meaning) if unicodedata.normalize("NFKC", meaning).isascii() else meaning
 
 
 def proxy(value: object) -> str:
