@@ -16,6 +16,7 @@ MaidlinkError           `kind` is the stable word that programs see
 │   └── UnusableStore   likewise 78
 └── LinkError           why a connection to a game ended or never began
     └── CannotConnect   its text is our own, so a token such as "wrong" is not blotted out of it
+        └── NotListening   the game, or its mod's socket, is off
 """
 
 EX_CONFIG = 78
@@ -93,6 +94,10 @@ class LinkError(MaidlinkError):
 
 class CannotConnect(LinkError):
     pass
+
+
+class NotListening(CannotConnect):
+    kind = "not_listening"
 
 
 def first_leaf(error: BaseException) -> BaseException:

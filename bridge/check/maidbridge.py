@@ -18,6 +18,16 @@ ANSWER_WITHIN = 5.0
 
 
 class MaidBridgeCheck:
+    TRIES_WRONG_TOKEN = False  # That tests a mod's author, and this mod's answer is known.
+
+    @staticmethod
+    async def greet(wire: Wire) -> None:
+        """Raises `LinkError` unless the peer is a MaidBridge that accepts the token."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon((channel := Channel(wire)).run)
+            await channel.handshake()
+            nursery.cancel_scope.cancel()
+
     def __init__(self, wire: Wire, report: Report) -> None:
         self._channel, self._report = Channel(wire), report
         self._took: list[float] = []

@@ -21,6 +21,12 @@ NOBODY = "00000000-0000-4000-8000-000000000000"
 
 
 class NativeCheck:
+    TRIES_WRONG_TOKEN = True
+
+    @staticmethod
+    async def greet(wire: Wire) -> None:
+        """Nothing is left to do: the upgrade has proved both the dialect and the token."""
+
     def __init__(self, wire: Wire, report: Report) -> None:
         self._wire, self._report = wire, report
         self._receiver = Receiver(trio.current_time())

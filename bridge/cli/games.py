@@ -7,9 +7,10 @@ import click
 
 from bridge.cli.output import json_option, print_json, print_text
 from bridge.cli.typed import token_option, typed_as
+from bridge.dialects import DEFAULT, DIALECTS
 
 dialect_option = click.option(
-    "--dialect", type=click.Choice(["native", "maidbridge"]), default="native", show_default=True
+    "--dialect", type=click.Choice(list(DIALECTS)), default=DEFAULT.name, show_default=True
 )
 
 
@@ -70,8 +71,8 @@ def sim(
     from bridge.sim.main import run_sim
     from bridge.sim.world import World
 
-    if dial and dialect != "native":
-        raise click.UsageError("MaidBridge only listens, so --dial needs --dialect native")
+    if dial and not DIALECTS[dialect].can_dial_in:
+        raise click.UsageError(f"the {dialect} mod only listens, so --dial needs --dialect {DEFAULT.name}")
     game = Game(World(seed, maids), without=without)
     trio.run(run_sim, game, listen, ServerConfig("daemon", dial, token, dialect, ca_file))
 
@@ -79,7 +80,7 @@ def sim(
 @click.command()
 @click.argument("url", callback=typed_as("url"))
 @token_option
-@click.option("--dialect", type=click.Choice(["native", "maidbridge"]), help="Default: by the URL's path.")
+@click.option("--dialect", type=click.Choice(list(DIALECTS)), help="Default: by the URL's path.")
 @click.option("--ca-file", type=click.Path(exists=True, dir_okay=False), help="The CA of a wss:// URL.")
 @json_option
 def check(url: str, token: str | None, dialect: str | None, ca_file: Any, as_json: bool) -> None:

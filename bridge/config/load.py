@@ -11,9 +11,10 @@ from bridge import paths
 from bridge.config.address import is_loopback
 from bridge.config.files import read_toml
 from bridge.config.keys import read_values
-from bridge.config.settings import MAIDBRIDGE, Config, Endpoint, ServerConfig
+from bridge.config.settings import Config, Endpoint, ServerConfig
 from bridge.config.table import Table
 from bridge.config.tls import client_context, server_context
+from bridge.dialects import DIALECTS
 from bridge.errors import ConfigError
 
 
@@ -58,8 +59,8 @@ def _check_certificate(endpoint: Endpoint | None, table: Table) -> None:
 
 def _check_server(server: ServerConfig, config: Config, table: Table) -> None:
     if server.url is None:
-        if server.dialect == MAIDBRIDGE:
-            raise table.error("url", 'is missing; add url = "ws://127.0.0.1:8765/maidbridge"')
+        if not (dialect := DIALECTS[server.dialect]).can_dial_in:
+            raise table.error("url", f'is missing; add url = "ws://127.0.0.1:8765{dialect.path}"')
         if config.listen is None:
             raise table.error("url", "is missing; add it, or add a [listen] section for the mod to dial")
         if server.token is None:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from bridge.config.address import Address
 from bridge.config.files import name_look_alike
+from bridge.dialects import by_path
 from bridge.text import without_bearer
 
 _SECONDS = {"": 1.0, "ms": 0.001, "毫秒": 0.001, "m": 60.0, "min": 60.0}
@@ -128,11 +129,11 @@ def url(value: object) -> str:
     if "@" in parts.netloc or not typed.isprintable():
         raise ValueError("must hold no user name, password or control character; a secret goes in token")
     _host(parts.hostname)
-    if parts.path.rstrip("/").lower() == "/maidbridge":
+    if (dialect := by_path(parts.path.rstrip("/").lower())).strict_path:
         # MaidBridge takes a trailing slash or a query for a wrong token.
         if parts.query:
-            raise ValueError("must end in /maidbridge, with no ?query; the secret goes in token")
-        parts = parts._replace(path="/maidbridge")
+            raise ValueError(f"must end in {dialect.path}, with no ?query; the secret goes in token")
+        parts = parts._replace(path=dialect.path)
     return parts._replace(scheme=_SCHEMES[parts.scheme], netloc=parts.netloc.lower(), fragment="").geturl()
 
 

@@ -15,16 +15,15 @@ from bridge.config import parsers
 from bridge.config.address import Address
 from bridge.config.keys import Key, Reader, many, one, paths_of, read_values, shown
 from bridge.config.table import Table
+from bridge.dialects import DEFAULT, DIALECTS, by_path
 from bridge.methods import MAX_TIMEOUT, MIN_TIMEOUT
 from bridge.text import name_key
 
-NATIVE = "native"
-MAIDBRIDGE = "maidbridge"
 DEFAULT_TIMEOUT = 2.0
 
 
 def dialect_of(url: str | None) -> str:
-    return MAIDBRIDGE if url and urlsplit(url).path == "/maidbridge" else NATIVE
+    return by_path(urlsplit(url or "").path).name
 
 
 def public_url(url: str) -> str:
@@ -53,7 +52,7 @@ class ServerConfig:
     name: str
     url: Annotated[str | None, Key("url", one(parsers.url), show=public_url)] = None
     token: Annotated[str | None, _TOKEN] = field(default=None, repr=False)
-    dialect: Annotated[str, Key("dialect", one(parsers.choice, NATIVE, MAIDBRIDGE))] = NATIVE
+    dialect: Annotated[str, Key("dialect", one(parsers.choice, *DIALECTS))] = DEFAULT.name
     ca_file: Annotated[Path | None, Key("ca_file", Table.path)] = None
     proxy: Annotated[str | None, Key("proxy", one(parsers.proxy), show=_hidden)] = field(
         default=None, repr=False
@@ -97,8 +96,9 @@ def _servers(top: Table, key: str) -> dict[str, ServerConfig]:
         name = table.convert(typed, typed, parsers.name)
         values = read_values(ServerConfig, table.section(typed))
         values.setdefault("dialect", dialect_of(url := values.get("url")))
-        if url and values["dialect"] == MAIDBRIDGE and urlsplit(url)[2:4] in (("", ""), ("/", "")):
-            values["url"] = url.rstrip("/") + "/maidbridge"  # It had no path and no query.
+        dialect = DIALECTS[values["dialect"]]
+        if url and dialect.strict_path and urlsplit(url)[2:4] in (("", ""), ("/", "")):
+            values["url"] = url.rstrip("/") + dialect.path  # It had no path and no query.
         servers[name] = ServerConfig(name, **values)
     return servers
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from bridge.demo.stage import DemoFailed, Stage, open_stage, wait_for
+from bridge.dialects import MAIDBRIDGE, NATIVE
 from bridge.sim.content import TLM
 from bridge.text import one_line
 
@@ -23,7 +24,7 @@ def run_demo(dialect: str, once: bool) -> int:
         print(f"A simulated game ({dialect} dialect) and the daemon are running, joined by a websocket.")
         _reads(stage)
         _switches(stage)
-        (_stall_native if dialect == "native" else _stall_maidbridge)(stage)
+        STALLS[dialect](stage)
         _cut(stage)
         print("\nEvery step gave what it should.", flush=True)
         finished = True
@@ -113,6 +114,9 @@ def _stall_maidbridge(stage: Stage) -> None:
     _switch(stage, "melon", "BUSY")
     wait_for("the late command to show", lambda: _task(stage) == TLM + "farm")
     _say(f"The game wakes, and the first command does run: her task is {_task(stage)}")
+
+
+STALLS = {NATIVE.name: _stall_native, MAIDBRIDGE.name: _stall_maidbridge}
 
 
 def _cut(stage: Stage) -> None:

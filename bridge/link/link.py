@@ -7,7 +7,8 @@ from random import Random
 
 import trio
 
-from bridge.config.settings import MAIDBRIDGE, ServerConfig
+from bridge.config.settings import ServerConfig
+from bridge.dialects import MAIDBRIDGE
 from bridge.errors import CannotConnect, LinkError, first_leaf
 from bridge.link.maidbridge.session import MaidBridgeSession
 from bridge.link.native import NativeSession
@@ -95,7 +96,7 @@ class Link:
         def on_frame(direction: str, data: bytes | str) -> None:
             self.on_frame(self, direction, data)
 
-        if self.config.dialect == MAIDBRIDGE:
+        if self.config.dialect == MAIDBRIDGE.name:
             return MaidBridgeSession(wire, self.mirror, self.config, on_frame)
         return NativeSession(wire, self.mirror, on_frame)
 

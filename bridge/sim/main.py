@@ -7,11 +7,11 @@ from random import Random
 import trio
 
 from bridge.config.address import Address
-from bridge.config.settings import MAIDBRIDGE, ServerConfig
+from bridge.config.settings import ServerConfig
+from bridge.dialects import DIALECTS
 from bridge.sim.console import FAULT_SIGNALS, HELP, read_input, read_signals
 from bridge.sim.game import Game
-from bridge.sim.maidbridge import MaidBridge
-from bridge.sim.network import keep_dialling, serve_maidbridge, serve_native
+from bridge.sim.network import SERVERS, keep_dialling
 from bridge.transport.accept import bound_address, open_listeners
 
 
@@ -22,15 +22,10 @@ async def run_sim(game: Game, address: Address, link: ServerConfig) -> None:
         async with trio.open_nursery() as nursery:
             if link.url:
                 nursery.start_soon(keep_dialling, game, link, Random())
-            elif link.dialect == MAIDBRIDGE:
-                listeners = await open_listeners(address)
-                nursery.start_soon((mod := MaidBridge(game)).run)
-                nursery.start_soon(serve_maidbridge, mod, listeners, link.token)
-                _report(f"listening on ws://{bound_address(listeners)}/maidbridge")
             else:
                 listeners = await open_listeners(address)
-                nursery.start_soon(serve_native, game, listeners, link.token)
-                _report(f"listening on ws://{bound_address(listeners)}/maidlink")
+                nursery.start_soon(SERVERS[link.dialect], game, listeners, link.token)
+                _report(f"listening on ws://{bound_address(listeners)}{DIALECTS[link.dialect].path}")
             _report(f"{len(game.world.maids)} maids; type: {HELP}")
             nursery.start_soon(game.run)
             nursery.start_soon(read_input, game)

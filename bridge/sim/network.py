@@ -6,6 +6,7 @@ import trio
 from websockets.http11 import Request
 
 from bridge.config.settings import ServerConfig
+from bridge.dialects import MAIDBRIDGE, NATIVE
 from bridge.errors import LinkError
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
@@ -31,12 +32,21 @@ async def serve_native(game: Game, listeners: list[trio.SocketListener], token: 
 async def serve_maidbridge(mod: MaidBridge, listeners: list[trio.SocketListener], token: str | None) -> None:
     async def handle(wire: Wire, request: Request) -> None:
         # The real mod upgrades first, and gives this same close for a wrong token and a wrong path.
-        if request.path == "/maidbridge" and has_token(request, token):
+        if request.path == MAIDBRIDGE.path and has_token(request, token):
             await mod.serve(wire)
         else:
             await wire.close(1008, "MaidBridge WebSocket 未授权")
 
     await serve_websockets(listeners, handle, native=False)
+
+
+async def _run_maidbridge(game: Game, listeners: list[trio.SocketListener], token: str | None) -> None:
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon((mod := MaidBridge(game)).run)
+        await serve_maidbridge(mod, listeners, token)
+
+
+SERVERS = {NATIVE.name: serve_native, MAIDBRIDGE.name: _run_maidbridge}
 
 
 async def keep_dialling(game: Game, daemon: ServerConfig, random: Random) -> None:

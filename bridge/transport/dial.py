@@ -11,18 +11,15 @@ from websockets.exceptions import InvalidMessage, InvalidStatus, WebSocketExcept
 from websockets.trio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
-from bridge.config.settings import NATIVE, ServerConfig, public_url
+from bridge.config.settings import ServerConfig, public_url
 from bridge.config.tls import client_context
-from bridge.errors import CannotConnect, ConfigError, LinkError, first_leaf
+from bridge.dialects import DIALECTS
+from bridge.errors import CannotConnect, ConfigError, LinkError, NotListening, first_leaf
 from bridge.text import hide_token, one_line
 from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
-from protocol.limits import MAX_MESSAGE_BYTES, SUBPROTOCOL
+from protocol.limits import SUBPROTOCOL
 
 OPEN_TIMEOUT = 10.0
-# MaidBridge's list of 20,000 maids takes about 5.5 MB.
-MAX_JSON_BYTES = 8 * 1024 * 1024
-# MaidBridge has no heartbeat, so only pings tell a dead connection from a stalled game.
-PING_EVERY = 10.0
 
 
 @asynccontextmanager
@@ -35,7 +32,7 @@ async def dial(server: ServerConfig) -> AsyncIterator[Wire]:
         async with AsyncExitStack() as stack:
             connection = await _open(server, stack)
             try:
-                if server.dialect == NATIVE and connection.subprotocol != SUBPROTOCOL:
+                if connection.subprotocol != DIALECTS[server.dialect].subprotocol:
                     raise LinkError(
                         f"the peer did not agree to the subprotocol {SUBPROTOCOL}; "
                         "if it is MaidBridge, the URL must end in /maidbridge"
@@ -51,7 +48,7 @@ async def dial(server: ServerConfig) -> AsyncIterator[Wire]:
 
 async def _open(server: ServerConfig, stack: AsyncExitStack) -> ClientConnection:
     assert server.url is not None
-    native = server.dialect == NATIVE
+    dialect = DIALECTS[server.dialect]
     try:
         tls = None
         if server.url.startswith("wss:"):  # Reading the system's certificates takes a while.
@@ -59,22 +56,27 @@ async def _open(server: ServerConfig, stack: AsyncExitStack) -> ClientConnection
         opening = connect(
             server.url,
             ssl=tls,
-            subprotocols=[Subprotocol(SUBPROTOCOL)] if native else None,
+            subprotocols=[Subprotocol(dialect.subprotocol)] if dialect.subprotocol else None,
             additional_headers={"Authorization": f"Bearer {server.token}"} if server.token else None,
             compression=None,
             proxy=server.proxy,  # Never the environment's, which is meant for the web.
             open_timeout=OPEN_TIMEOUT,
             close_timeout=CLOSE_TIMEOUT,
-            ping_interval=None if native else PING_EVERY,
-            ping_timeout=PING_EVERY,
-            max_size=MAX_MESSAGE_BYTES if native else MAX_JSON_BYTES,
+            ping_interval=dialect.ping_every,
+            ping_timeout=dialect.ping_every,
+            max_size=dialect.max_message_bytes,
             max_queue=READ_AHEAD,
         )
         return await stack.enter_async_context(opening)
     except (OSError, ValueError, WebSocketException, trio.BrokenResourceError, ConfigError) as error:
-        raise CannotConnect(
-            f"cannot connect to {public_url(server.url)}: {_explain(error, server.token)}"
-        ) from None
+        text = f"cannot connect to {public_url(server.url)}: {_explain(error, server.token)}"
+        if _is_not_listening(error):
+            raise NotListening(f"{text}; {dialect.if_not_listening}") from None
+        raise CannotConnect(text) from None
+
+
+def _is_not_listening(error: BaseException) -> bool:
+    return isinstance(first_leaf(error.__cause__ or error), ConnectionRefusedError)
 
 
 def _explain(error: BaseException, token: str | None) -> str:

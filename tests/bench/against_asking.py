@@ -9,7 +9,8 @@ import trio
 import trio.testing
 
 from bridge.config.address import Address
-from bridge.config.settings import MAIDBRIDGE, ServerConfig
+from bridge.config.settings import ServerConfig
+from bridge.dialects import MAIDBRIDGE
 from bridge.link.maidbridge.channel import Channel
 from bridge.sim.content import CATALOG
 from bridge.sim.game import Game
@@ -63,7 +64,7 @@ async def compare_turns():
         for work in (game.run, mod.run, partial(serve_maidbridge, mod, listeners, None)):
             nursery.start_soon(work)
 
-        async with dial(ServerConfig("s", url, dialect=MAIDBRIDGE)) as wire, trio.open_nursery() as link:
+        async with dial(ServerConfig("s", url, dialect=MAIDBRIDGE.name)) as wire, trio.open_nursery() as link:
             link.start_soon((channel := Channel(wire)).run)
             await channel.handshake()
             asking = await turns(game, mod, partial(ask_game, channel, categories=["status", "world"]))

@@ -1,0 +1,8 @@
+from bridge.check.endpoint import CHECKS
+from bridge.demo.tour import STALLS
+from bridge.dialects import DIALECTS
+from bridge.sim.network import SERVERS
+
+
+def test_every_layer_has_code_for_every_dialect():
+    assert CHECKS.keys() == STALLS.keys() == SERVERS.keys() == DIALECTS.keys()
