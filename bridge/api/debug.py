@@ -13,8 +13,8 @@ from bridge.errors import Invalid, MaidlinkError, NotFound, TooLarge
 from bridge.jsontext import dump_bytes, loads
 from bridge.methods import MAX_REQUEST_BYTES, METHODS
 from bridge.service.caller import SOCKET
-from bridge.service.events import Subscription
 from bridge.service.service import Service
+from bridge.service.streams import Subscription
 from bridge.text import listed, one_line
 from bridge.transport.accept import LimitedListener
 

@@ -4,7 +4,7 @@ import logging
 
 import trio
 
-from bridge.service.calls import Record
+from bridge.events import CommandEnded, Events
 
 log = logging.getLogger(__name__)
 
@@ -14,11 +14,12 @@ _LINE = "%s: %s asked %.60s (%.8s) to %s %s: %s in %.0f ms"
 
 
 class CommandLog:
-    def __init__(self) -> None:
-        self._waiting: list[Record] = []
+    def __init__(self, events: Events) -> None:
+        self._waiting: list[CommandEnded] = []
         self._some = trio.Event()
+        events.listen(CommandEnded, self._add)
 
-    def add(self, record: Record) -> None:
+    def _add(self, record: CommandEnded) -> None:
         self._waiting.append(record)
         self._some.set()
         if len(self._waiting) >= MAX_WAITING:
@@ -36,6 +37,6 @@ class CommandLog:
 
     def _write(self) -> None:
         for each in self._waiting:
-            who = each.server, each.who, each.maid.name, each.id
+            who = each.server, each.who, each.name, each.maid
             log.info(_LINE, *who, each.tool, each.args, each.code, each.seconds * 1000)
         self._waiting.clear()

@@ -72,8 +72,7 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
                     from bridge.api.http.server import serve_http
 
                     await nursery.start(serve_http, service, config.http)
-                service.calls.on_record.append((commands := CommandLog()).add)
-                nursery.start_soon(commands.run)
+                nursery.start_soon(CommandLog(service.events).run)
                 nursery.start_soon(serve_debug, debug_listener, service)
                 nursery.start_soon(service.keeper.run)
                 nursery.start_soon(service.players.watch)

@@ -25,7 +25,7 @@ class Servers:
         mirrors = {name: link.mirror for name, link in links.items()}
         for name in servers:
             if name not in mirrors:
-                mirrors[name] = service.new_mirror(Mirror(name, self._clock))
+                mirrors[name] = Mirror(name, self._clock, service.events, service.chats.bound)
                 await service.keeper.restore(mirrors[name])
 
         removed = [links.pop(name) for name in list(links) if name not in servers]
@@ -36,7 +36,7 @@ class Servers:
                 if old.config == config:
                     continue
                 old.stop()
-            service.add_link(link := Link(config, mirrors[name], self._dial, self._random))
+            links[name] = link = Link(config, mirrors[name], self._dial, self._random)
             self._nursery.start_soon(link.run)
         await service.keeper.save_all([link.mirror for link in removed])
 

@@ -10,6 +10,7 @@ import trio
 from bridge.config.settings import ServerConfig
 from bridge.dialects import MAIDBRIDGE
 from bridge.errors import CannotConnect, LinkError, first_leaf
+from bridge.events import FrameSeen, StateChanged
 from bridge.link.maidbridge.session import MaidBridgeSession
 from bridge.link.native import NativeSession
 from bridge.link.session import Session
@@ -34,15 +35,13 @@ class Link:
         self.mirror = mirror
         self.session: Session | None = None
         self.last_error: str | None = None
-        self.on_state: Callable[[Link, str], None] = lambda link, state: None
-        self.on_frame: Callable[[Link, str, bytes | str], None] = lambda link, direction, data: None
+        self._events = mirror.events
         self._dial, self._backoff = dial, Backoff(random)
         self._life = trio.CancelScope()
         self._connection = trio.CancelScope()
-        self._noticed = mirror.state()
         self._live_since: float | None = None
         self._longest_live = 0.0
-        mirror.on_step = self._notice_state
+        self._events.listen(StateChanged, self._state_changed)
 
     async def run(self) -> None:
         """Keep the link up until `stop`."""
@@ -52,12 +51,13 @@ class Link:
                     nursery.start_soon(self._keep_dialling)
                 while True:
                     await trio.sleep(NOTICE_EVERY)
-                    self._notice_state()
+                    self.mirror.announce_state()
 
     def stop(self) -> None:
         """The mirror is free for another link as soon as this returns."""
         self._life.cancel()
         self._release()
+        self._events.stop_listening(StateChanged, self._state_changed)
 
     async def _keep_dialling(self) -> None:
         while True:
@@ -94,7 +94,8 @@ class Link:
 
     def _open_session(self, wire: Wire) -> Session:
         def on_frame(direction: str, data: bytes | str) -> None:
-            self.on_frame(self, direction, data)
+            if self._events.is_heard(FrameSeen):
+                self._events.publish(FrameSeen(self.config.name, self._events.now(), direction, data))
 
         if self.config.dialect == MAIDBRIDGE.name:
             return MaidBridgeSession(wire, self.mirror, self.config, on_frame)
@@ -105,7 +106,6 @@ class Link:
         if self.session:
             self.session = None
             self.mirror.disconnect()
-            self._notice_state()
 
     def _failed(self, error: Exception) -> str:
         cause = first_leaf(error)
@@ -118,16 +118,13 @@ class Link:
         log.warning("%s: %s", self.config.name, text, exc_info=None if expected else error)
         return text
 
-    def _notice_state(self) -> None:
-        """Report the state if it is new."""
-        state, now = self.mirror.state(), self.mirror.clock()
-        if state == self._noticed:
+    def _state_changed(self, change: StateChanged) -> None:
+        if change.server != self.config.name:
             return
+        state, now = change.state, self.mirror.clock()
         if self._live_since is not None:
             self._longest_live = max(self._longest_live, now - self._live_since)
         self._live_since = now if state == "live" else None
         maids = f", {len(self.mirror.maids)} maids" if state == "live" else ""
         shown = "closed" if self._life.cancel_called else state  # This link will not connect again.
-        log.info("%s: %s -> %s%s", self.config.name, self._noticed, shown, maids)
-        self._noticed = state
-        self.on_state(self, state)
+        log.info("%s: %s -> %s%s", self.config.name, change.before, shown, maids)

@@ -1,49 +1,87 @@
-"""The one place that says whether values may be passed off as live."""
+"""The two ways to know how old a present maid's values are. `Mirror.freshness` asks whichever is in use.
 
-from collections.abc import Sequence
+In both, `now` and `true_at` are on the mirror's clock, and `true_at` is when the game was last heard.
+"""
 
-from bridge.mirror.mirror import MAX_POLLED_AGE, Mirror
-from bridge.mirror.records import UNLOADED, UNSEEN, Freshness
+from collections.abc import Iterable, Sequence
+
 from bridge.text import inline
+from protocol.limits import MAX_LAG
 from protocol.messages import Category
 
-LINK_TROUBLE = {
-    "connecting": "the link to the game is down",
-    "syncing": "the link to the game is out of step, and is catching up",
-    "stale": "the game is not being heard",
-}
-_DEPARTURES = {
-    UNLOADED: "she is unloaded (no player is near her)",
-    "died": "she died",
-    UNSEEN: "the link to the game has been down since the bridge restarted",
-}
+MAX_POLLED_AGE = 5.0
+IN_USE_FOR = 60.0  # After someone has read a maid, she is polled first for this long.
+MAX_IN_USE = 256
 
 
-def freshness(mirror: Mirror, uuid: str, categories: Sequence[Category]) -> Freshness:
-    """How fresh these categories of a known maid are. With none: whether she can be reached."""
-    now = mirror.clock()
-    if gone := mirror.departed.get(uuid):
-        why = _DEPARTURES.get(gone.reason) or f"she left the world ({inline(gone.reason, 60)})"
-        return Freshness(False, now - gone.true_at, why)
+class Pushed:
+    """The mod sends every change. So values are as old as its last frame, plus their sampling interval."""
 
-    why = LINK_TROUBLE.get(mirror.state(), "")
-    age = now - mirror.true_at
-    if mirror.read_at is None:
+    max_silence = MAX_LAG
+    counts_ticks = True
+
+    def age(self, uuid: str, categories: Sequence[Category], now: float, true_at: float) -> tuple[float, str]:
+        """The age of these categories, and why they are not fresh even on a live link, or ""."""
         slowest = 0
         for category in categories:
             if category.interval_ms and category.interval_ms > slowest:
                 slowest = category.interval_ms
-        return Freshness(not why, age + slowest / 1000, why)
+        return now - true_at + slowest / 1000, ""
 
-    read_at = mirror.read_at.get(uuid, {})
-    asked = [category.id for category in categories if category.items]
-    age = max([now - read_at[each] for each in asked if each in read_at], default=age)
-    if why:
-        pass
-    elif unread := [each for each in asked if each not in read_at]:
-        why = f"{inline(', '.join(unread), 200)} not read yet"
-    elif age > MAX_POLLED_AGE:
-        why = "the game has not been read lately"
-    elif not mirror.doubted.get(uuid, set()).isdisjoint(asked):
-        why = "she has not been read since the last command, which may have changed this"
-    return Freshness(not why, age, why)
+    def all_true_at(self, uuid: str, true_at: float) -> float:
+        """When all of her values were last known to be true."""
+        return true_at
+
+    def note_read(self, uuid: str, now: float) -> None:
+        """Someone is reading her. That changes nothing here."""
+
+    def forget(self, uuid: str) -> None:
+        """She has departed. Nothing is kept for her here."""
+
+
+class Polled:
+    """The daemon has to ask. So each category of each maid has an age of its own."""
+
+    max_silence = MAX_POLLED_AGE
+    counts_ticks = False
+
+    def __init__(self) -> None:
+        self._true_at: dict[str, dict[str, float]] = {}  # By maid, then by category.
+        self._doubted: dict[str, set[str]] = {}  # The categories not polled since a command for her.
+        self._read_at: dict[str, float] = {}  # When a caller last read her; the oldest first.
+
+    def confirm(self, uuid: str, category: str, when: float) -> None:
+        self._true_at.setdefault(uuid, {})[category] = when
+        self._doubted.get(uuid, set()).discard(category)
+
+    def doubt(self, uuid: str, categories: Iterable[str]) -> None:
+        self._doubted.setdefault(uuid, set()).update(categories)
+
+    def age(self, uuid: str, categories: Sequence[Category], now: float, true_at: float) -> tuple[float, str]:
+        polled = self._true_at.get(uuid, {})
+        asked = [category.id for category in categories if category.items]
+        age = now - min([polled[each] for each in asked if each in polled], default=true_at)
+        if unread := [each for each in asked if each not in polled]:
+            return age, f"{inline(', '.join(unread), 200)} not read yet"
+        if age > MAX_POLLED_AGE:
+            return age, "the game has not been read lately"
+        if not self._doubted.get(uuid, set()).isdisjoint(asked):
+            return age, "she has not been read since the last command, which may have changed this"
+        return age, ""
+
+    def all_true_at(self, uuid: str, true_at: float) -> float:
+        return min(self._true_at.get(uuid, {}).values(), default=true_at)
+
+    def note_read(self, uuid: str, now: float) -> None:
+        self._read_at.pop(uuid, None)
+        self._read_at[uuid] = now
+        if len(self._read_at) > MAX_IN_USE:
+            del self._read_at[next(iter(self._read_at))]
+
+    def in_use(self, now: float) -> list[str]:
+        """The maids that callers have read lately, the latest first."""
+        return [uuid for uuid, when in reversed(self._read_at.items()) if now - when < IN_USE_FOR]
+
+    def forget(self, uuid: str) -> None:
+        self._true_at.pop(uuid, None)
+        self._doubted.pop(uuid, None)

@@ -1,110 +1,134 @@
-"""One server's state. It outlives connections: each brings a new `Receiver`, which it adopts."""
+"""One server's state. It outlives connections: each brings a new `Receiver`, which it adopts.
+
+The receiver owns the present maids, and merges deltas into them in place. `Mirror.maids` is that same dict,
+for reading only, and stays the last receiver's until the next one has a whole snapshot. The mirror owns all
+the rest: the departed, the index, and how fresh the values are.
+"""
 
 import math
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from attrs import evolve
 
 from bridge.clock import Clock
-from bridge.mirror.index import Index
-from bridge.mirror.interest import Interest
-from bridge.mirror.records import UNLOADED, UNSEEN, Change, Departure
-from protocol.limits import MAX_LAG
-from protocol.messages import Catalog, FromMod, Maid
+from bridge.events import Arrived, CatalogChanged, Departed, Event, Events, StateChanged, ValuesChanged
+from bridge.mirror.bound import Bound, Target
+from bridge.mirror.freshness import Polled, Pushed
+from bridge.mirror.index import Index, owner_of
+from bridge.mirror.records import UNLOADED, UNSEEN, Departure, Freshness
+from protocol.messages import Catalog, Category, Changes, FromMod, Maid
 from protocol.receiver import Applied, Gap, Receiver, Synced
 from protocol.values import difference
 
 STATES = ("connecting", "syncing", "live", "stale")
 MAX_DEPARTED = 5000
-MAX_POLLED_AGE = 5.0
 MAX_WANTED = 512
 _TICK_SAMPLES = 4  # One a second.
+_LINK_TROUBLE = {
+    "connecting": "the link to the game is down",
+    "syncing": "the link to the game is out of step, and is catching up",
+    "stale": "the game is not being heard",
+}
 
 
 class Mirror:
-    def __init__(self, server: str, clock: Clock) -> None:
+    def __init__(self, server: str, clock: Clock, events: Events, bound: Bound) -> None:
         self.server = server
         self.clock = clock
+        self.events = events
         self.catalog = Catalog()
-        self.maids: dict[str, Maid] = {}
+        self.maids: Mapping[str, Maid] = {}
         self.departed: dict[str, Departure] = {}  # Oldest first.
         self.index = Index()
-        self.interest = Interest()
         self.counters: Counter[str] = Counter()
-        self.on_change: Callable[[Mirror, Change], None] = lambda mirror, change: None
-        self.on_step: Callable[[], None] = lambda: None  # It connected, fell out of step, or got in step.
         self.receiver = Receiver(clock())  # The present connection's, or the last one's.
         self.connected = False
         self.true_at = -math.inf
-        # With a dialect that polls: maid -> category -> when it was true. Else None.
-        self.read_at: dict[str, dict[str, float]] | None = None
-        self.doubted: dict[str, set[str]] = {}  # Categories not read since a command for her.
+        self._bound = bound
+        self._polled = Polled()
+        self._model: Pushed | Polled = Pushed()
+        self._announced = self.state()
         self._ticks: deque[tuple[float, int]] = deque(maxlen=_TICK_SAMPLES)
 
-    # What a dialect calls.
+    # What a link and its dialect call.
 
     def connect(self, *, polled: bool = False) -> Receiver:
         self.receiver, self.connected = Receiver(self.clock()), True
         self._ticks.clear()
-        if polled != (self.read_at is not None):
-            self.read_at, self.doubted = {} if polled else None, {}
-        self.on_step()
+        if polled:
+            self._model = self._polled  # What the last connection polled keeps its ages.
+        else:
+            self._model, self._polled = Pushed(), Polled()
+        self.announce_state()
         return self.receiver
 
     def disconnect(self) -> None:
         self.connected = False
+        self.announce_state()
 
     def is_fed_by(self, receiver: Receiver) -> bool:
         return self.connected and self.receiver is receiver
+
+    def announce_state(self) -> None:
+        """Publish the state if it is new. No frame tells of going stale, so the link calls this often."""
+        before, self._announced = self._announced, self.state()
+        if before != self._announced:
+            self.events.publish(StateChanged(self.server, self.events.now(), before, self._announced))
 
     def feed(self, message: FromMod, at: int) -> Gap | None:
         """Apply a message. A `ProtocolError` leaves the state as it was."""
         receiver, now = self.receiver, self.clock()
         outcome = receiver.receive(message, at, now)
-        change = None
+        news: Sequence[Event] = ()
         if type(outcome) is Applied:
             self.counters["deltas"] += 1
-            change = self._after_delta(outcome, now)
+            news = self._after_delta(outcome, now)
         elif type(outcome) is Synced:
             self.counters["snapshots"] += 1
-            change = self._after_snapshot(now)
+            news = self._after_snapshot(now)
         elif type(outcome) is Gap:
             self.counters["gaps"] += 1
-            self.on_step()
+            self.announce_state()
             return outcome
         if receiver.in_step:
             self.true_at = receiver.true_at
             if not self._ticks or receiver.true_at - self._ticks[-1][0] >= 0.9:
                 self._ticks.append((receiver.true_at, receiver.tick))
-        if change:
-            self.on_change(self, change)
+        for event in news:  # Last, so that a listener finds the mirror whole.
+            self.events.publish(event)
         if type(outcome) is Synced:
-            self.on_step()
+            self.announce_state()
         return None
 
     def confirm(self, uuid: str, category: str, when: float) -> None:
-        """This maid's category, as it now stands here, was true at `when`."""
-        assert self.read_at is not None
+        """A poll has shown that this maid's category, as it now stands here, was true at `when`."""
         if uuid in self.maids:
-            self.read_at.setdefault(uuid, {})[category] = when
-            self.doubted.get(uuid, set()).discard(category)
+            self._polled.confirm(uuid, category, when)
 
     def doubt(self, uuid: str, categories: Iterable[str]) -> None:
         """A command may have changed these: they are not fresh until they are confirmed again."""
         if uuid in self.maids:
-            self.doubted.setdefault(uuid, set()).update(categories)
+            self._polled.doubt(uuid, categories)
 
     def wanted(self) -> set[str]:
-        """The present maids that readers care about."""
-        interest, owned = self.interest, self.index.by_owner
-        candidates = chain(
-            interest.read_lately(self.clock()),
-            interest.bound_maids,
-            chain.from_iterable(owned.get(owner, ()) for owner in interest.bound_owners),
-        )
+        """The present maids that readers care about. A dialect that has to poll asks for those first."""
+        candidates = chain(self._polled.in_use(self.clock()), self._covered_by(self._bound.targets))
         return set(islice((uuid for uuid in candidates if uuid in self.maids), MAX_WANTED))
+
+    def voiced(self) -> list[str]:
+        """The present maids whose voice a chat has."""
+        return list(
+            dict.fromkeys(uuid for uuid in self._covered_by(self._bound.voices) if uuid in self.maids)
+        )
+
+    def _covered_by(self, targets: Iterable[Target]) -> Iterator[str]:
+        for server, uuid in targets:
+            if server == self.server:
+                yield uuid
+            elif not server:
+                yield from self.index.by_owner.get(uuid, ())
 
     # What readers call.
 
@@ -113,12 +137,23 @@ class Mirror:
             return "connecting"
         if not self.receiver.in_step:
             return "syncing"
-        limit = MAX_LAG if self.read_at is None else MAX_POLLED_AGE
-        return "live" if self.clock() - self.true_at <= limit else "stale"
+        return "live" if self.clock() - self.true_at <= self._model.max_silence else "stale"
+
+    def freshness(self, uuid: str, categories: Sequence[Category]) -> Freshness:
+        """Whether these categories of a known maid are live. With none: whether she can be reached."""
+        now = self.clock()
+        if gone := self.departed.get(uuid):
+            return Freshness(False, now - gone.true_at, gone.why())
+        age, why = self._model.age(uuid, categories, now, self.true_at)
+        why = _LINK_TROUBLE.get(self.state(), why)
+        return Freshness(not why, age, why)
+
+    def note_read(self, uuid: str) -> None:
+        self._model.note_read(uuid, self.clock())
 
     def tick_rate(self) -> float | None:
         """Ticks a second over the last few seconds, where that is known."""
-        if len(self._ticks) < 2 or self.read_at is not None or self.state() != "live":
+        if len(self._ticks) < 2 or not self._model.counts_ticks or self.state() != "live":
             return None
         (start, first), (end, last) = self._ticks[0], self._ticks[-1]
         return max(0.0, (last - first) / (end - start))
@@ -126,78 +161,99 @@ class Mirror:
     def paused(self) -> bool:
         return self.tick_rate() is not None and self._ticks[-2][1] == self._ticks[-1][1] == self.receiver.tick
 
-    def seen_at(self, uuid: str) -> float:
-        """When all of a present maid's values were last known to be true."""
-        if self.read_at is None:
-            return self.true_at
-        return min(self.read_at.get(uuid, {}).values(), default=self.true_at)
+    # What saves and restores maids calls.
+
+    def last_seen(self, uuid: str) -> Departure | None:
+        """A record of her that later frames will not change."""
+        if maid := self.maids.get(uuid):
+            true_at = self._model.all_true_at(uuid, self.true_at)
+            return Departure(maid.copy(), self.catalog, UNSEEN, self.true_at, true_at)
+        return self.departed.get(uuid)
 
     def restore(self, uuid: str, departure: Departure) -> None:
         """Take a maid from the store, before any connection."""
         self.index.add(uuid, departure.maid)
         self._keep(uuid, departure)
 
-    def _after_delta(self, applied: Applied, now: float) -> Change:
-        for uuid, maid in applied.replaced.items():
-            self.index.discard(uuid, maid)
-        for uuid, maid in applied.added.items():
-            self._arrive(uuid, maid)
-        self.true_at = self.receiver.true_at
-        left = {uuid: self._depart(uuid, maid, why, now) for uuid, (maid, why) in applied.removed.items()}
-        if not applied.replaced:
-            return Change(applied.added, applied.changed, left)
-        change = Change({}, dict(applied.changed), left)
-        for uuid, maid in applied.added.items():
-            _compare(uuid, applied.replaced.get(uuid), maid, change)
-        return change
+    def forget(self, uuid: str) -> None:
+        self.index.discard(uuid, self.departed.pop(uuid).maid)
 
-    def _after_snapshot(self, now: float) -> Change:
-        old, new, catalog = self.maids, self.receiver.maids, self.receiver.catalog
-        change = Change(new_catalog=catalog != self.catalog)
-        for uuid, maid in new.items():
-            if before := old.get(uuid):
-                self.index.discard(uuid, before)
-            self._arrive(uuid, maid)
-            _compare(uuid, before, maid, change)
+    # What a frame does.
+
+    def _after_delta(self, applied: Applied, now: float) -> list[Event]:
+        time, changes = self.events.now(), applied.changed
+        self.true_at = self.receiver.true_at
+        news: list[Event] = []
+        if applied.added:
+            changes = dict(changes)
+            news += self._take(applied.added, applied.replaced, changes, time)
+        if changes:
+            maids = self.maids
+            if applied.removed:
+                maids = {uuid: maids.get(uuid) or applied.removed[uuid][0] for uuid in changes}
+            news.append(
+                ValuesChanged(self.server, time, changes, {uuid: maids[uuid].owner for uuid in changes})
+            )
+        for uuid, (maid, reason) in applied.removed.items():
+            news.append(self._depart(uuid, maid, reason, now, time))
+        return news
+
+    def _after_snapshot(self, now: float) -> list[Event]:
+        old, new, time = self.maids, self.receiver.maids, self.events.now()
+        new_catalog = self.receiver.catalog != self.catalog
+        changes: Changes = {}
+        news: list[Event] = [CatalogChanged(self.server, time)] if new_catalog else []
+        news += self._take(new, old, changes, time)
+        if changes:
+            news.append(
+                ValuesChanged(self.server, time, changes, {uuid: new[uuid].owner for uuid in changes})
+            )
         for uuid, gone in list(self.departed.items()):
             if gone.reason == UNSEEN:
-                self.departed[uuid] = change.left[uuid] = evolve(gone, reason=UNLOADED)
-        for uuid, maid in old.items():
-            if uuid not in new:
-                change.left[uuid] = self._depart(uuid, maid, UNLOADED, now)
+                self.departed[uuid] = evolve(gone, reason=UNLOADED)
+                news.append(Departed(self.server, time, uuid, gone.maid.owner, gone.maid.name, UNLOADED))
+        news += (
+            self._depart(uuid, maid, UNLOADED, now, time) for uuid, maid in old.items() if uuid not in new
+        )
         self.maids = new
-        if change.new_catalog:  # Else the same object stays, and so does all that was made from it.
-            self.catalog = catalog
-        return change
+        if new_catalog:  # Else the same object stays, and so does all that was made from it.
+            self.catalog = self.receiver.catalog
+        return news
 
-    def _arrive(self, uuid: str, maid: Maid) -> None:
-        if gone := self.departed.pop(uuid, None):
-            self.index.discard(uuid, gone.maid)
-        self.index.add(uuid, maid)
+    def _take(
+        self, maids: Mapping[str, Maid], old: Mapping[str, Maid], changes: Changes, time: float
+    ) -> Iterator[Arrived]:
+        """Take whole records. Where one replaces a present maid's, what differs goes into `changes`."""
+        for uuid, maid in maids.items():
+            if before := old.get(uuid):
+                if before.values != maid.values:
+                    changes[uuid] = difference(before.values, maid.values)
+                if before.identity == maid.identity:
+                    continue
+                entered = False
+            elif gone := self.departed.pop(uuid, None):
+                before, entered = gone.maid, gone.reason != UNSEEN
+            else:
+                entered = True
+            if before:
+                self.index.discard(uuid, before)
+            self.index.add(uuid, maid)
+            yield Arrived(self.server, time, uuid, maid.owner, maid.name, entered)
 
-    def _depart(self, uuid: str, maid: Maid, reason: str, now: float) -> Departure:
-        departure = Departure(maid, self.catalog, reason, now, self.seen_at(uuid))
-        if self.read_at is not None:
-            self.read_at.pop(uuid, None)
-            self.doubted.pop(uuid, None)
-        self._keep(uuid, departure)
-        return departure
+    def _depart(self, uuid: str, maid: Maid, reason: str, now: float, time: float) -> Departed:
+        self._keep(
+            uuid, Departure(maid, self.catalog, reason, now, self._model.all_true_at(uuid, self.true_at))
+        )
+        self._model.forget(uuid)
+        return Departed(self.server, time, uuid, maid.owner, maid.name, reason)
 
     def _keep(self, uuid: str, departure: Departure) -> None:
         self.departed[uuid] = departure
         if len(self.departed) > MAX_DEPARTED:
             # The oldest goes, but a crowd of passers-by does not push out a chat's own maid.
             oldest = islice(self.departed.items(), MAX_WANTED)
-            unbound = (uuid for uuid, gone in oldest if not self.interest.is_bound(uuid, gone.maid))
+            unbound = (uuid for uuid, gone in oldest if not self._is_bound(uuid, gone.maid))
             self.forget(next(unbound, next(iter(self.departed))))
 
-    def forget(self, uuid: str) -> None:
-        self.index.discard(uuid, self.departed.pop(uuid).maid)
-
-
-def _compare(uuid: str, old: Maid | None, new: Maid, change: Change) -> None:
-    """Put into `change` how a whole new record differs from the one that it replaces."""
-    if old is None or (old.name, old.owner) != (new.name, new.owner):
-        change.arrived[uuid] = new
-    if old is not None and old.values != new.values:
-        change.changed[uuid] = difference(old.values, new.values)
+    def _is_bound(self, uuid: str, maid: Maid) -> bool:
+        return (self.server, uuid) in self._bound.targets or ("", owner_of(maid)) in self._bound.targets

@@ -2,13 +2,21 @@
 
 from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import frozen
 
-from protocol.messages import Catalog, Changes, Maid
+from bridge.text import inline
+from protocol.messages import Catalog, Maid
 
+DIED = "died"
 UNLOADED = "unloaded"
 # Our own reason: she was present when the daemon stopped, and the game has not been heard since.
 UNSEEN = "unseen"
+
+_WHY_ABSENT = {
+    UNLOADED: "she is unloaded (no player is near her)",
+    DIED: "she died",
+    UNSEEN: "the link to the game has been down since the bridge restarted",
+}
 
 
 @frozen
@@ -21,15 +29,9 @@ class Departure:
     left_at: float
     true_at: float
 
-
-@frozen
-class Change:
-    """What one snapshot or delta did."""
-
-    arrived: dict[str, Maid] = field(factory=dict)
-    changed: Changes = field(factory=dict)
-    left: dict[str, Departure] = field(factory=dict)
-    new_catalog: bool = False
+    def why(self) -> str:
+        """Why she is absent, in words for the model."""
+        return _WHY_ABSENT.get(self.reason) or f"she left the world ({inline(self.reason, 60)})"
 
 
 class Freshness(NamedTuple):

@@ -3,8 +3,6 @@
 from attrs import frozen
 
 from bridge.errors import Forbidden
-from bridge.mirror.index import owner_of
-from protocol.messages import Maid
 
 
 @frozen
@@ -24,11 +22,12 @@ class Caller:
     def sees_server(self, server: str) -> bool:
         return self.servers is None or server in self.servers
 
-    def sees_owner(self, owner: str) -> bool:
-        return self.owners is None or owner in self.owners
+    def sees_owner(self, owner: str | None) -> bool:
+        return self.owners is None or (owner or "").lower() in self.owners
 
-    def sees(self, server: str, maid: Maid) -> bool:
-        return self.sees_server(server) and (self.owners is None or owner_of(maid) in self.owners)
+    def sees(self, server: str, owner: str | None) -> bool:
+        """Whether it sees a maid of this owner on this server."""
+        return self.sees_server(server) and self.sees_owner(owner)
 
     def need_control(self) -> None:
         if not self.control:

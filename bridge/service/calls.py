@@ -1,50 +1,23 @@
 """Commands: checks a call, hands it to the link, and keeps a record of what came of it."""
 
-import time
 from collections import deque
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 import trio
 
 from bridge.agent.arguments import pick, task_arguments, tool_arguments
 from bridge.agent.outcomes import outcome_text
 from bridge.errors import Invalid, RateLimited
+from bridge.events import CommandEnded, Events
 from bridge.jsontext import dumps
 from bridge.link.session import INVALID, OFFLINE, Outcome
-from bridge.mirror.freshness import freshness
 from bridge.service.caller import Caller
 from bridge.service.directory import Known
-from bridge.service.events import Events
 from bridge.text import cut
-from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Code, Maid
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Code
 
 MAX_RECORDS = 100
-
-
-class Record(NamedTuple):
-    at: float  # Unix time of the outcome.
-    who: str
-    server: str
-    id: str
-    maid: Maid
-    tool: str
-    args: str  # JSON, cut.
-    code: str
-    seconds: float
-
-    def describe(self) -> dict[str, Any]:
-        return {
-            "at": round(self.at, 3),
-            "who": self.who,
-            "server": self.server,
-            "maid": self.id,
-            "name": self.maid.name,
-            "tool": self.tool,
-            "args": self.args,
-            "code": self.code,
-            "seconds": round(self.seconds, 4),
-        }
 
 
 def tool_name(given: str, catalog: Catalog) -> str:
@@ -56,8 +29,7 @@ def tool_name(given: str, catalog: Catalog) -> str:
 
 class Calls:
     def __init__(self, events: Events) -> None:
-        self.recent: deque[Record] = deque(maxlen=MAX_RECORDS)
-        self.on_record: list[Callable[[Record], None]] = []
+        self.recent: deque[CommandEnded] = deque(maxlen=MAX_RECORDS)
         self._events = events
         self._stopping = False
         self._in_flight = 0
@@ -101,7 +73,7 @@ class Calls:
         return {"code": str(outcome.code), "text": outcome_text(outcome.code, outcome.text, tool, args)}
 
     async def _send(self, known: Known, tool: str, args: Mapping[str, Any], timeout: float) -> Outcome:
-        reachable = freshness(known.link.mirror, known.id, ())
+        reachable = known.link.mirror.freshness(known.id, ())
         if self._stopping:
             return Outcome(OFFLINE, "Not sent: the bridge is shutting down.")
         if not reachable.fresh or known.link.session is None:
@@ -116,12 +88,21 @@ class Calls:
             shown = cut(dumps(args), 200)
         except RecursionError:
             shown = "…"
-        record = Record(time.time(), caller.name, server, known.id, maid, cut(tool, 80), shown, code, seconds)
+        record = CommandEnded(
+            server,
+            self._events.now(),
+            known.id,
+            maid.owner,
+            maid.name,
+            caller.name,
+            cut(tool, 80),
+            shown,
+            code,
+            seconds,
+        )
         self.recent.append(record)
         known.link.mirror.counters["commands"] += 1
-        self._events.command(server, known.id, maid, record.describe)
-        for listener in self.on_record:
-            listener(record)
+        self._events.publish(record)
 
 
 def _checked(tool: str, args: Mapping[str, Any], catalog: Catalog) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 import trio
 
 from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound
+from bridge.mirror.bound import Bound
 from bridge.mirror.index import owner_of
 from bridge.service.caller import SOCKET, Caller
 from bridge.service.directory import Directory, Known
@@ -28,9 +29,7 @@ class Chats:
         self._database, self._directory, self._players, self._keeper = database, directory, players, keeper
         self._chats: dict[str, dict[tuple[str, str, str], Binding]] = {}
         self._writing = trio.StrictFIFOLock()
-        # Every mirror's `Interest` holds these two.
-        self.bound_maids: set[str] = set()
-        self.bound_owners: set[str] = set()
+        self.bound = Bound()
 
     async def load(self) -> None:
         for binding in await bindings.load(self._database):
@@ -170,6 +169,6 @@ class Chats:
             raise Invalid(f"there are {MAX_OF_CALLER} bindings already; unbind some")
 
     def _publish(self) -> None:
-        for kind, targets in ((MAID, self.bound_maids), (OWNER, self.bound_owners)):
-            targets.clear()
-            targets.update(binding.target for binding in self._all(SOCKET) if binding.kind == kind)
+        self.bound.targets.clear()
+        for binding in self._all(SOCKET):
+            self.bound.count((binding.server, binding.target), False, 1)

@@ -116,7 +116,7 @@ def _known(caller: Caller, link: Link, id: str) -> Known | None:
     mirror = link.mirror
     departure = mirror.departed.get(id)
     maid = departure.maid if departure else mirror.maids.get(id)
-    return Known(link, id, maid, departure) if maid and caller.sees(mirror.server, maid) else None
+    return Known(link, id, maid, departure) if maid and caller.sees(mirror.server, maid.owner) else None
 
 
 def _match(caller: Caller, links: Collection[Link], name: str) -> list[Known]:

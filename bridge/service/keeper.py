@@ -8,9 +8,9 @@ import trio
 from attrs import evolve
 
 from bridge.errors import StoreError
+from bridge.events import Departed, Events
 from bridge.link.link import Link
 from bridge.mirror.mirror import Mirror
-from bridge.mirror.records import UNSEEN, Change, Departure
 from bridge.store import maids
 from bridge.store.database import Database
 
@@ -24,12 +24,13 @@ SLICE = 250
 
 
 class Keeper:
-    def __init__(self, database: Database, links: Mapping[str, Link]) -> None:
+    def __init__(self, database: Database, links: Mapping[str, Link], events: Events) -> None:
         self.keep_days = 30.0
         self._database, self._links = database, links
         self._departed: dict[str, set[str]] = {}  # Not saved yet, by server.
         self._wake = trio.Event()
         self._saved_as_of: dict[str, float] = {}
+        events.listen(Departed, self._note)
 
     async def restore(self, mirror: Mirror) -> None:
         now = mirror.clock()
@@ -37,13 +38,15 @@ class Keeper:
             # The machine's date may have been put back.
             mirror.restore(id, evolve(seen, left_at=min(seen.left_at, now), true_at=min(seen.true_at, now)))
 
-    def note(self, mirror: Mirror, change: Change) -> None:
-        if change.left:
-            waiting = self._departed.setdefault(mirror.server, set())
-            waiting.update(change.left)
-            if len(waiting) > 2 * len(mirror.departed):  # The disk has been failing for a while.
-                waiting.intersection_update(mirror.departed)
-            self._wake.set()
+    def _note(self, event: Departed) -> None:
+        waiting, departed = (
+            self._departed.setdefault(event.server, set()),
+            self._links[event.server].mirror.departed,
+        )
+        waiting.add(event.maid)
+        if len(waiting) > 2 * len(departed):  # The disk has been failing for a while.
+            waiting.intersection_update(departed)
+        self._wake.set()
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
@@ -56,7 +59,7 @@ class Keeper:
     async def save(self, mirror: Mirror, ids: Iterable[str]) -> None:
         ids = list(ids)
         for start in range(0, len(ids), SLICE):
-            seen = [(id, last) for id in ids[start : start + SLICE] if (last := _last_seen(mirror, id))]
+            seen = [(id, last) for id in ids[start : start + SLICE] if (last := mirror.last_seen(id))]
             await maids.save(self._database, mirror.server, seen, time.time() - mirror.clock())
 
     async def save_all(self, mirrors: Iterable[Mirror] | None = None, *, present: bool = True) -> None:
@@ -96,9 +99,3 @@ class Keeper:
 
     def _oldest(self) -> float:
         return time.time() - self.keep_days * 86400
-
-
-def _last_seen(mirror: Mirror, id: str) -> Departure | None:
-    if maid := mirror.maids.get(id):
-        return Departure(maid.copy(), mirror.catalog, UNSEEN, mirror.true_at, mirror.seen_at(id))
-    return mirror.departed.get(id)

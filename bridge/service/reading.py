@@ -8,7 +8,6 @@ from attrs import evolve, frozen
 
 from bridge import plugins
 from bridge.agent.context import LineStarts, line_starts, lines
-from bridge.mirror.freshness import freshness
 from bridge.mirror.records import Freshness
 from bridge.plugins.host import Host
 from bridge.service.directory import Known
@@ -75,12 +74,11 @@ class Reader:
     def freshness(self, known: Known, categories: Sequence[Category]) -> Freshness:
         """It also notes that someone is reading her."""
         mirror = known.link.mirror
-        if mirror.read_at is not None:
-            mirror.interest.note_read(known.id, mirror.clock())
-        return freshness(mirror, known.id, categories)
+        mirror.note_read(known.id)
+        return mirror.freshness(known.id, categories)
 
     def for_plugins(self, known: Known, fresh: Freshness | None = None) -> plugins.Maid:
-        fresh = fresh or freshness(known.link.mirror, known.id, self.layout(known.catalog).prompt.sources)
+        fresh = fresh or known.link.mirror.freshness(known.id, self.layout(known.catalog).prompt.sources)
         return plugins.Maid(
             known.id,
             known.maid.name,

@@ -13,23 +13,21 @@ from bridge.agent.tools import on_demand, tool_schemas
 from bridge.agent.turn import Block, plugin_block, turn_text, within_budget
 from bridge.config.settings import Config, HttpClient
 from bridge.errors import Ambiguous, Invalid, NotFound, Unavailable
+from bridge.events import CatalogChanged, Events
 from bridge.link.link import Link
 from bridge.link.session import INVALID
 from bridge.methods import METHODS
-from bridge.mirror.freshness import freshness
-from bridge.mirror.mirror import Mirror
-from bridge.mirror.records import Change
 from bridge.plugins import AgentCtx
 from bridge.plugins.host import Host
 from bridge.service.caller import Caller
 from bridge.service.calls import Calls, tool_name
 from bridge.service.chats import Chats
 from bridge.service.directory import Directory, Known
-from bridge.service.events import Events, Subscription, Trace, Watch
 from bridge.service.keeper import Keeper
 from bridge.service.players import Players
 from bridge.service.reading import Reader, with_age
 from bridge.service.status import server_status
+from bridge.service.streams import Streams, Subscription, Trace, Watch, describe_command
 from bridge.store.database import Database
 from bridge.text import inline
 from protocol.messages import QUERY_CONTEXT, Code
@@ -49,8 +47,10 @@ class Service:
         self.host = Host()
         self.reader = Reader(self.host)
         self.events = Events()
+        self.events.listen(CatalogChanged, self._catalog_changed)
+        self.streams = Streams(self.events)
         self.calls = Calls(self.events)
-        self.keeper = Keeper(database, self.links)
+        self.keeper = Keeper(database, self.links, self.events)
         self.chats = Chats(database, self.directory, self.players, self.keeper)
         self.configure(config)
 
@@ -59,23 +59,9 @@ class Service:
         self.keeper.keep_days = config.keep_days
         self.players.configure(config)
 
-    def new_mirror(self, mirror: Mirror) -> Mirror:
-        mirror.on_change = self._changed
-        mirror.interest.bound_maids, mirror.interest.bound_owners = (
-            self.chats.bound_maids,
-            self.chats.bound_owners,
-        )
-        return mirror
-
-    def add_link(self, link: Link) -> None:
-        link.on_state, link.on_frame = self.events.link_state, self.events.frame
-        self.links[link.config.name] = link
-
-    def _changed(self, mirror: Mirror, change: Change) -> None:
-        self.keeper.note(mirror, change)
-        self.events.change(mirror, change)
-        if change.new_catalog:
-            self.reader.layout(mirror.catalog)  # Now, so that a clash with a plugin is logged now.
+    def _catalog_changed(self, event: CatalogChanged) -> None:
+        """Lay the catalog out now, so that a clash with a plugin is logged now."""
+        self.reader.layout(self.links[event.server].mirror.catalog)
 
     def caller(self, client: HttpClient) -> Caller:
         owners = set()
@@ -106,7 +92,7 @@ class Service:
             "version": __version__,
             "servers": {link.config.name: server_status(caller, link, self.directory) for link in links},
             "commands": [
-                each.describe() for each in self.calls.recent if caller.sees(each.server, each.maid)
+                describe_command(each) for each in self.calls.recent if caller.sees(each.server, each.owner)
             ],
         }
         return status if caller.narrowed else status | {"store_error": self.database.error} | self.addresses
@@ -123,7 +109,7 @@ class Service:
         uuid = None if owner is None else self.players.uuid(owner)
         for known in self.directory.visible(caller, server, owner=uuid):
             row = with_age(
-                self._describe(known), freshness(known.link.mirror, known.id, known.catalog.categories)
+                self._describe(known), known.link.mirror.freshness(known.id, known.catalog.categories)
             )
             if keys is not None:
                 row["values"] = {key: known.maid.values[key] for key in keys if key in known.maid.values}
@@ -276,7 +262,7 @@ class Service:
         if maid is not None:
             known = self.directory.resolve(caller, maid if server is None else f"{server}/{maid}")
             server, maid = known.server, known.id
-        return self.events.subscribe(Watch(caller, server, maid, keys))
+        return self.streams.subscribe(Watch(caller, server, maid, keys))
 
     def resync(self, caller: Caller, server: str) -> Json:
         caller.need_control()
@@ -288,5 +274,5 @@ class Service:
 
     def trace(self, caller: Caller, server: str) -> AbstractContextManager[Subscription]:
         caller.need_all()
-        self.directory.links(caller, server)
-        return self.events.subscribe(Trace(server))
+        [link] = self.directory.links(caller, server)
+        return self.streams.subscribe(Trace(server, link.config.token))

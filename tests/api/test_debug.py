@@ -93,7 +93,7 @@ async def test_trace_shows_both_ways_and_ends_with_its_reader(folder, nursery):
             assert TOKEN not in json.dumps(data)
         assert ("out", "resync") in seen
         await lines.stream.aclose()
-        await until(lambda: not live.service.events._traces)
+        await until(lambda: not live.service.streams.open)
 
 
 async def test_a_stale_socket_is_taken_over_and_one_in_use_is_not(folder):

@@ -11,7 +11,8 @@ from bridge.api.http import events, routes
 from bridge.api.http import server as http_server
 from bridge.api.http.app import App
 from bridge.errors import Unavailable
-from bridge.service import events as subscriptions
+from bridge.events import StateChanged
+from bridge.service import streams
 from tests.support.http import CLIENTS, client, http_daemon, http_section
 from tests.support.live import live_daemon
 from tests.support.rig import ALEX, REIMU, until
@@ -177,10 +178,10 @@ async def test_keep_alives_and_a_reader_that_falls_behind(folder, nursery, monke
         lines = response.aiter_lines()
         while await anext(lines) != ": keep-alive":
             pass
-        for _ in range(subscriptions.MAX_BATCHES + 1):
-            live.service.events.link_state(live.service.links["s"], "live")
+        for _ in range(streams.MAX_QUEUED + 1):
+            live.service.events.publish(StateChanged("s", 0, "stale", "live"))
         assert [event["data"]["kind"] async for event in read_events(lines)] == ["too_slow"]
-        await until(lambda: not live.service.events._watches)
+        await until(lambda: not live.service.streams.open)
 
 
 async def test_an_owner_that_is_unknown_shows_nothing(folder, nursery):

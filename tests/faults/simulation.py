@@ -280,7 +280,7 @@ class Simulation:
         referee.require(6, all(end.closed_with for end in rig.ends), "a connection was not closed")
         self.daemon_life.cancel()
         await trio.sleep(0.1)
-        queues = [rig.service.events._watches]
+        queues = [rig.service.streams.open]
         queues += [getattr(each, "_waiting", None) or getattr(each, "_calls", None) for each in self.sessions]
         referee.require(6, not any(queues), f"queues remain: {queues}")
         if not self.native:  # What the game still holds runs now, and is judged too.

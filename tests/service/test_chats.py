@@ -99,7 +99,8 @@ async def test_watching(nursery, autojump_clock):
     ]
 
 
-async def test_a_slow_watcher_is_told_what_it_missed(nursery, autojump_clock):
+async def test_a_slow_watcher_is_told_what_it_missed(nursery, autojump_clock, monkeypatch):
+    monkeypatch.setattr("bridge.service.streams.MAX_QUEUED", 512)
     rig = await script_rig(nursery)
     with await rig.ask("watch") as subscription:
         for seq in range(2, 602):

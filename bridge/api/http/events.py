@@ -10,7 +10,7 @@ from starlette.types import Receive, Scope, Send
 from bridge.api.http.access import Access
 from bridge.errors import MaidlinkError, Unavailable
 from bridge.jsontext import dumps
-from bridge.service.events import Subscription
+from bridge.service.streams import Subscription
 
 KEEP_ALIVE = 15.0
 CHECK_ACCESS_EVERY = 0.5

@@ -7,9 +7,9 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from bridge.events import CommandEnded
 from bridge.mirror.mirror import STATES
 from bridge.service.caller import Caller
-from bridge.service.calls import Record
 from bridge.service.service import Service
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -43,9 +43,9 @@ class Metrics(Collector):
             registry=registry,
             buckets=_BUCKETS,
         )
-        service.calls.on_record.append(self._count)
+        service.events.listen(CommandEnded, self._count)
 
-    def _count(self, record: Record) -> None:
+    def _count(self, record: CommandEnded) -> None:
         self._commands.labels(record.server, record.code).inc()
         self._durations.labels(record.server).observe(record.seconds)
 

@@ -1,0 +1,107 @@
+"""What happens inside the daemon, as frozen records, and the one object that publishes them.
+
+A record is stamped when it happens. `time` is Unix time, `maid` her UUID, and `owner` the owner that she had
+then, so who may see a record never depends on when it is read.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from protocol.messages import Changes
+
+log = logging.getLogger(__name__)
+
+
+class Arrived(NamedTuple):
+    """She is in the mirror under a name or an owner that she did not have there a moment ago."""
+
+    server: str
+    time: float
+    maid: str
+    owner: str | None
+    name: str
+    entered: bool  # False if she was in the world all along: renamed, given away, or there before a restart.
+
+
+class Departed(NamedTuple):
+    server: str
+    time: float
+    maid: str
+    owner: str | None
+    name: str
+    reason: str
+
+
+class ValuesChanged(NamedTuple):
+    """All the values that one frame changed. They stay one plain dict, because this is the hot path."""
+
+    server: str
+    time: float
+    changes: Changes
+    owners: Mapping[str, str | None]  # For each maid in `changes`.
+
+
+class CatalogChanged(NamedTuple):
+    server: str
+    time: float
+
+
+class StateChanged(NamedTuple):
+    """A server went from one of the mirror's `STATES` to another."""
+
+    server: str
+    time: float
+    before: str
+    state: str
+
+
+class FrameSeen(NamedTuple):
+    server: str
+    time: float
+    direction: str  # "in" or "out"
+    data: bytes | str
+
+
+class CommandEnded(NamedTuple):
+    server: str
+    time: float
+    maid: str
+    owner: str | None
+    name: str
+    who: str  # The caller's name.
+    tool: str
+    args: str  # As JSON, and cut short.
+    code: str
+    seconds: float
+
+
+Event = Arrived | Departed | ValuesChanged | CatalogChanged | StateChanged | FrameSeen | CommandEnded
+E = TypeVar("E", bound=Event)
+
+
+class Events:
+    """Listeners are called at once, in the publisher's task. So they must be quick, and cannot await."""
+
+    def __init__(self, now: Callable[[], float] = time.time) -> None:
+        self.now = now
+        # Tuples, so that a listener may come or go while an event is being published.
+        self._listeners: dict[type, tuple[Callable[[Any], None], ...]] = {}
+
+    def listen(self, kind: type[E], listener: Callable[[E], None]) -> None:
+        self._listeners[kind] = (*self._listeners.get(kind, ()), listener)
+
+    def stop_listening(self, kind: type[E], listener: Callable[[E], None]) -> None:
+        self._listeners[kind] = tuple(each for each in self._listeners.get(kind, ()) if each != listener)
+
+    def is_heard(self, kind: type[Event]) -> bool:
+        """Whether anyone listens, so that a busy publisher can save itself the record."""
+        return bool(self._listeners.get(kind))
+
+    def publish(self, event: Event) -> None:
+        for listener in self._listeners.get(type(event), ()):
+            try:
+                listener(event)
+            except Exception:  # Neither the publisher nor the other listeners pay for one listener's fault.
+                log.exception("internal error in a listener of %s", type(event).__name__)
