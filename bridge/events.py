@@ -77,7 +77,40 @@ class CommandEnded(NamedTuple):
     seconds: float
 
 
-Event = Arrived | Departed | ValuesChanged | CatalogChanged | StateChanged | FrameSeen | CommandEnded
+class GameEvent(NamedTuple):
+    """An event from the game, on either dialect. It may come again, until `EventsStored` has covered it."""
+
+    server: str
+    time: float
+    maid: str
+    owner: str | None
+    name: str
+    run: str
+    n: int  # It counts from 1 within `run`, with no gaps unless events were lost.
+    kind: str | None  # None if the event was malformed. Then only `run` and `n` mean anything.
+    data: Mapping[str, Any]
+
+
+class EventsStored(NamedTuple):
+    """Every `GameEvent` of this run, up to `n`, is on disk."""
+
+    server: str
+    time: float
+    run: str
+    n: int
+
+
+Event = (
+    Arrived
+    | Departed
+    | ValuesChanged
+    | CatalogChanged
+    | StateChanged
+    | FrameSeen
+    | CommandEnded
+    | GameEvent
+    | EventsStored
+)
 E = TypeVar("E", bound=Event)
 
 

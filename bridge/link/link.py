@@ -10,7 +10,7 @@ import trio
 from bridge.config.settings import ServerConfig
 from bridge.dialects import MAIDBRIDGE
 from bridge.errors import CannotConnect, LinkError, first_leaf
-from bridge.events import FrameSeen, StateChanged
+from bridge.events import EventsStored, FrameSeen, StateChanged
 from bridge.link.maidbridge.session import MaidBridgeSession
 from bridge.link.native import NativeSession
 from bridge.link.session import Session
@@ -42,6 +42,7 @@ class Link:
         self._live_since: float | None = None
         self._longest_live = 0.0
         self._events.listen(StateChanged, self._state_changed)
+        self._events.listen(EventsStored, self._events_stored)
 
     async def run(self) -> None:
         """Keep the link up until `stop`."""
@@ -58,6 +59,7 @@ class Link:
         self._life.cancel()
         self._release()
         self._events.stop_listening(StateChanged, self._state_changed)
+        self._events.stop_listening(EventsStored, self._events_stored)
 
     async def _keep_dialling(self) -> None:
         while True:
@@ -117,6 +119,10 @@ class Link:
         self.mirror.counters["errors"] += 1
         log.warning("%s: %s", self.config.name, text, exc_info=None if expected else error)
         return text
+
+    def _events_stored(self, stored: EventsStored) -> None:
+        if stored.server == self.config.name and self.session and self.session.event_run() == stored.run:
+            self.session.acknowledge(stored.n)
 
     def _state_changed(self, change: StateChanged) -> None:
         if change.server != self.config.name:

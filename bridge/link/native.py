@@ -8,6 +8,7 @@ from typing import Any
 import trio
 from attrs import define, field
 
+from bridge.events import GameEvent
 from bridge.link.session import INVALID, TOO_MANY, Outcome, never_sent
 from bridge.mirror.mirror import Mirror
 from bridge.text import one_line
@@ -15,7 +16,7 @@ from bridge.transport.outbox import Letter, Outbox
 from bridge.transport.wire import Wire
 from protocol.codec import decode_from_mod, encode
 from protocol.limits import MAX_COMMANDS, MAX_MESSAGE_BYTES
-from protocol.messages import Code, Command, Result, Resync
+from protocol.messages import FEATURE_SPEECH, Ack, Code, Command, Event, MalformedEvent, Result, Resync
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ class NativeSession:
         self._receiver = mirror.connect()
         self._outbox = Outbox(wire, 2 * MAX_COMMANDS, lambda data: on_frame("out", data))
         self._waiting: dict[str, _Waiting] = {}
+        self._last_ack: Letter | None = None
         self._ended = False
 
     async def run(self) -> None:
@@ -64,6 +66,36 @@ class NativeSession:
                 self._send_resync()
             if type(message) is Result:
                 self._answer(message)
+            elif type(message) is Event or type(message) is MalformedEvent:
+                self._publish(message)
+
+    def _publish(self, event: Event | MalformedEvent) -> None:
+        server, events, run = self._mirror.server, self._mirror.events, self._receiver.run
+        if run is None:
+            log.warning("%s: dropped an event, because the mod's hello gave no run", server)
+        elif isinstance(event, MalformedEvent):
+            log.warning("%s: an event is malformed: %s", server, one_line(event.why, 300))
+            events.publish(GameEvent(server, events.now(), "", None, "", run, event.n, None, {}))
+        else:
+            age = max(0.0, (event.at - event.happened) / 1000)
+            age += self._receiver.clock.lag(event.at, self._mirror.clock())
+            time = max(0.0, events.now() - age)
+            events.publish(
+                GameEvent(
+                    server, time, event.maid, event.owner, event.name, run, event.n, event.kind, event.data
+                )
+            )
+
+    def event_run(self) -> str | None:
+        return self._receiver.run
+
+    def acknowledge(self, n: int) -> None:
+        if self._last_ack:  # If it still waits in the queue, the new one says all that it would.
+            self._outbox.withdraw(self._last_ack)
+        self._last_ack = self._outbox.put(encode(Ack(n)))
+
+    def cannot_speak(self) -> str | None:
+        return None if FEATURE_SPEECH in self._receiver.features else "this server's mod has no speech"
 
     def _answer(self, result: Result) -> None:
         waiting = self._waiting.get(result.id)

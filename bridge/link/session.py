@@ -39,5 +39,14 @@ class Session(Protocol):
     def resync(self) -> None:
         """Get the catalog and the state afresh."""
 
+    def event_run(self) -> str | None:
+        """The `run` of the events that this connection publishes. Only its lines can be answered."""
+
+    def acknowledge(self, n: int) -> None:
+        """Tell the game that the events of `event_run`, up to `n`, are on disk."""
+
+    def cannot_speak(self) -> str | None:
+        """Why `command` would not take `SAY` and `DECLINE`, as a clause for the caller. None if it would."""
+
     def problems(self) -> list[str]:
         """What is wrong although the link is up, for `status`."""

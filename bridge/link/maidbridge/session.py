@@ -65,6 +65,15 @@ class MaidBridgeSession:
             self._mirror.counters["resyncs"] += 1
             self._poller.registry_due = True
 
+    def event_run(self) -> str | None:
+        return None
+
+    def acknowledge(self, n: int) -> None:
+        """MaidBridge keeps no events, so there is nobody to tell."""
+
+    def cannot_speak(self) -> str | None:
+        return "speech through MaidBridge is not supported"
+
     def problems(self) -> list[str]:
         return list(self._reader.problems.values()) if self._reader else []
 
