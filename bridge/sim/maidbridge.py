@@ -1,6 +1,5 @@
 """The simulated game behind MaidBridge's protocol: its socket threads, and its queues."""
 
-import json
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,20 +11,20 @@ import trio
 from bridge.errors import Invalid, LinkError
 from bridge.jsontext import loads
 from bridge.sim.game import Game
-from bridge.sim.maidbridge_api import Api, Failure, Payload
+from bridge.sim.maidbridge_api import Api, Failure, Payload, uuid_in
+from bridge.sim.maidbridge_chat import REQUEST, Chat
+from bridge.sim.maidbridge_client import Client, subscribes
 from bridge.transport.outbox import Outbox
 from bridge.transport.wire import Wire
 
 MAX_WAITING_CALLS = 64  # For each maid.
 MAX_QUEUED = 100_000  # The real mod has no limit on queries.
+_INITIALIZE = "bridge.session.initialize"
+_MESSAGE = "maid.message.in"
+_COMPLETE = "maid.agent.turn.complete"
 _RESPONSE = "maid.api.response"
-_OFF = (
-    "ai_chain_capture server_chat maid_message_bridge external_agent_emoji",
-    "external_maid_agent_turns",
-    "external_server_chat_messages server_chat_maid_presentation",
-    "maid_agent_turn_request raw_ai_trace direct_llm_override maid_agent_turn_complete "
-    "native_ai_chat_intercept",
-)
+# The type of the reply to each request that is not of the API. A completion has none.
+_REPLIES = {_INITIALIZE: "bridge.session.ready", _MESSAGE: "maid.message.response"}
 
 
 class MaidBridge:
@@ -33,13 +32,20 @@ class MaidBridge:
 
     def __init__(self, game: Game) -> None:
         self.api = Api(game.world)
+        self.chat = Chat(game)
         self.exposure = self.actions = True
         self.served = 0  # Requests that ran on the game thread.
+        self.stack_traces = 0  # The real mod logs one for each request that fails there.
         self.queue: deque[Callable[[], None]] = deque()
         self._game = game
         self._calls: dict[str, deque[Callable[[], None]]] = {}
         self._game_thread = trio.lowlevel.ParkingLot()
-        self._ids = count(1)
+        self._frame_numbers = count(1)
+
+    def enable_chat(self) -> None:
+        """Switch on the two settings that speech needs, and take the players' lines."""
+        self.chat.agent_mode = self.chat.message_bridge = True
+        self._game.intercept_chat = self.chat.hear
 
     async def run(self) -> None:
         """The game thread, between ticks."""
@@ -52,53 +58,78 @@ class MaidBridge:
                 self.queue.popleft()()
 
     async def serve(self, wire: Wire) -> None:
-        outbox, roles = Outbox(wire, MAX_QUEUED), None
+        outbox = Outbox(wire, MAX_QUEUED)
+        self.chat.clients.append(client := Client(outbox, self._frame_numbers))
         try:
-            with self._game.connection():
+            with self._game.connection(), client.serving:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(outbox.run)
                     while True:
                         if frame := _parse(await wire.recv()):  # Other frames get no reply at all.
-                            roles = self._receive(frame, roles, partial(self._reply, outbox, frame))
+                            self._receive(client, frame)
         except* LinkError:
             pass
+        finally:
+            self.chat.forget(client)
+        if client.close_reason:
+            await wire.close(1000, client.close_reason)
 
-    def _receive(
-        self, frame: Payload, roles: list[str] | None, reply: Callable[..., None]
-    ) -> list[str] | None:
-        kind, payload = frame["type"], frame.get("payload")
-        payload = payload if isinstance(payload, dict) else {}
-        is_call = kind.startswith("maid.api.call.")
-        if kind == "bridge.session.initialize":
-            reply("bridge.session.ready", self._ready())
-            return payload["roles"] if isinstance(payload.get("roles"), list) else []
-        if roles is None:
-            reply("bridge.error", {"error": "数据帧之前必须先完成 bridge.session.initialize"})
-        elif kind not in self.api.routes:
-            reply("bridge.error", {"error": f"不支持的 MaidBridge 入站帧类型：{kind}"})
-        elif ("maid_api_call" if is_call else "maid_api_query") not in roles:
-            reply("bridge.error", _failed("client 角色不允许发送此 MaidBridge 帧"))
-        elif not self.exposure:
-            reply("bridge.error", _failed("Maid API 暴露未启用"))
-        elif is_call and not self.actions:
-            reply("bridge.error", _failed(f"{kind} 已禁用"))
-        elif is_call:
-            self._queue_call(kind, payload, reply)
+    def _receive(self, client: Client, frame: Payload) -> None:
+        kind = frame["type"]
+        if kind != _INITIALIZE and client.hello_id is None:
+            client.send("bridge.error", {"error": f"数据帧之前必须先完成 {_INITIALIZE}"}, frame)
+        elif kind not in (_INITIALIZE, _MESSAGE, _COMPLETE) and kind not in self.api.routes:
+            client.send("bridge.error", {"error": f"不支持的 MaidBridge 入站帧类型：{kind}"}, frame)
         else:
-            self._submit(partial(self._answer, kind, payload, reply))
-        return roles
+            try:
+                self._route(client, frame)
+            except Failure as failure:
+                _refuse(client, frame, failure)
 
-    def _queue_call(self, kind: str, payload: Payload, reply: Callable[..., None]) -> None:
+    def _route(self, client: Client, frame: Payload) -> None:
+        kind, ask = frame["type"], frame["payload"]
+        if kind == _INITIALIZE:
+            if subscribes(ask, REQUEST):
+                self.chat.claim(client, frame["id"], ask)
+            client.hello_id, client.hello = frame["id"], ask
+            client.send(_REPLIES[kind], self._ready(), frame)
+            self.chat.catch_up(client)
+            return
+        is_call = kind.startswith("maid.api.call.")
+        api_role = "maid_api_call" if is_call else "maid_api_query"
+        if not client.has_role({_MESSAGE: "message", _COMPLETE: "agent"}.get(kind, api_role)):
+            raise Failure("client 角色不允许发送此 MaidBridge 帧")
+        if kind == _MESSAGE:
+            self.chat.check_message(ask)
+            self._queue_call(client, frame, partial(self.chat.inject, frame["id"], ask))
+        elif kind == _COMPLETE:
+            self.chat.check_completion(client, ask)
+            self._queue_call(client, frame, partial(self.chat.complete, client, ask))
+        elif not self.exposure:
+            raise Failure("Maid API 暴露未启用")
+        elif is_call and not self.actions:
+            raise Failure(f"{kind} 已禁用")
+        elif is_call:
+            self._queue_call(client, frame, partial(self._run_api, kind, ask))
+        else:
+            self._submit(partial(self._answer, client, frame, partial(self._run_api, kind, ask)))
+
+    def _run_api(self, kind: str, ask: Payload) -> Payload | None:
+        if kind.endswith(".maid_tool") and ask.get("tool_id") in self.api.silent_tools:
+            return None
+        return self.api.routes[kind](ask) | {"request_type": kind}
+
+    def _queue_call(self, client: Client, frame: Payload, work: Callable[[], Payload | None]) -> None:
         """A maid's calls reach the game thread one at a time, so queries overtake them."""
-        uuid = str(payload["maid"].get("uuid")) if isinstance(payload.get("maid"), dict) else ""
+        uuid = uuid_in(frame["payload"])
         calls = self._calls.setdefault(uuid, deque())
         if len(calls) > MAX_WAITING_CALLS:
-            reply("bridge.error", _failed(f"女仆操作队列已满，key=uuid:{uuid}"))
-            return
+            raise Failure(f"女仆操作队列已满，key=uuid:{uuid}")
 
         def run() -> None:
-            self._answer(kind, payload, reply)
-            self._game.report(f"command {kind.rpartition('.')[2]} ran")
+            self._answer(client, frame, work)
+            if frame["type"] in self.api.routes:
+                self._game.report(f"command {frame['type'].rpartition('.')[2]} ran")
             calls.popleft()
             if calls:
                 self._submit(calls[0])
@@ -115,43 +146,38 @@ class MaidBridge:
         self.queue.append(work)
         self._game_thread.unpark()
 
-    def _answer(self, kind: str, payload: Payload, reply: Callable[..., None]) -> None:
+    def _answer(self, client: Client, frame: Payload, work: Callable[[], Payload | None]) -> None:
         try:
-            reply(_RESPONSE, self.api.routes[kind](payload) | {"request_type": kind})
+            if (reply := work()) is not None:
+                client.send(_REPLIES.get(frame["type"], _RESPONSE), reply, frame)
         except Failure as failure:
-            reply("bridge.error", _failed(str(failure)))
-
-    def _reply(self, outbox: Outbox, request: Payload, kind: str, payload: Payload) -> None:
-        id = f"00000000-0000-4000-8000-{next(self._ids):012}"
-        frame = {
-            "protocol": "maidbridge.maid",
-            "type": kind,
-            "id": id,
-            "trace_id": request.get("trace_id") or f"trace-{id}",
-            "direction": "java_to_client",
-            "source_endpoint": "maidbridge-java",
-            "target_endpoint": "external-agent",
-            "payload": payload,
-            "reply_to": request["id"],
-        }
-        with suppress(LinkError):
-            outbox.put(json.dumps(frame, ensure_ascii=False, separators=(",", ":")))
+            self.stack_traces += 1
+            _refuse(client, frame, failure)
 
     def _ready(self) -> Payload:
-        everywhere, turns, features, capabilities = (dict.fromkeys(names.split(), False) for names in _OFF)
-        common = everywhere | {
+        def named(names: str, value: bool) -> Payload:
+            return dict.fromkeys(names.split(), value)
+
+        agent = self.chat.agent_mode
+        common = named("ai_chain_capture server_chat external_agent_emoji", False) | {
+            "maid_message_bridge": self.chat.message_bridge,
             "maid_api_exposure": self.exposure,
             "external_agent_emoji_formats": ["png", "gif"],
         }
-        chat = common | turns | {"maid_agent_turn_mode": "native"}
-        on = {"maid_api_call": self.actions, "bridge_server": True, "domain_response": True}
+        chat = common | {
+            "external_maid_agent_turns": agent,
+            "maid_agent_turn_mode": "external_agent" if agent else "native",
+        }
         return chat | {
             "server_name": "maidlink-sim",
             "mod_id": "maidbridge",
             "roles": ["agent", "message", "maid_api_query", "maid_api_call", "debug"],
             "subscriptions": ["maid.api.*"],
-            "features": chat | features,
-            "capabilities": common | capabilities | on,
+            "features": chat | named("external_server_chat_messages server_chat_maid_presentation", False),
+            "capabilities": common
+            | named("raw_ai_trace direct_llm_override", False)
+            | named("maid_agent_turn_request maid_agent_turn_complete native_ai_chat_intercept", agent)
+            | {"maid_api_call": self.actions, "bridge_server": True, "domain_response": True},
         }
 
 
@@ -159,9 +185,12 @@ def _parse(data: bytes | str) -> Payload | None:
     with suppress(Invalid):
         frame = loads(data) if isinstance(data, str) else None
         if isinstance(frame, dict) and all(isinstance(frame.get(key), str) for key in ("type", "id")):
-            return frame
+            return frame if isinstance(frame.get("payload"), dict) else frame | {"payload": {}}
     return None
 
 
-def _failed(error: str) -> Payload:
-    return {"error": error, "failed_type": _RESPONSE}
+def _refuse(client: Client, frame: Payload, failure: Failure) -> None:
+    error = {"error": str(failure)}
+    if frame["type"] != _COMPLETE:
+        error["failed_type"] = _REPLIES.get(frame["type"], _RESPONSE)
+    client.send("bridge.error", error, frame)

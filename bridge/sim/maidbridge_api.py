@@ -26,10 +26,13 @@ class Api:
     def __init__(self, world: World) -> None:
         self.world = world
         self.broken_keys: set[str] = set()  # As if an add-on's getter threw.
+        self.broken_for: set[str] | None = None  # The maids for whom it does, or None for all.
+        self.tools = list(ALL_TOOLS)
+        self.silent_tools: set[str] = set()  # As if an add-on's tool never finished.
         self.routes: dict[str, Callable[[Payload], Payload]] = {
             "maid.api.query.maids": self._maids,
             "maid.api.query.maid": lambda ask: {"maid": _summary(self._find(ask))},
-            "maid.api.query.registry": _registry,
+            "maid.api.query.registry": lambda ask: _registry(ask, self.tools),
             "maid.api.query.maid_context": self._context,
             "maid.api.query.maid_tool_schema": self._schemas,
             "maid.api.call.maid_action": self._action,
@@ -37,14 +40,7 @@ class Api:
         }
 
     def _find(self, ask: Payload) -> SimMaid:
-        id = ask["maid"].get("uuid") if isinstance(ask.get("maid"), dict) else None
-        try:
-            maid = self.world.maids.get(str(uuid.UUID(str(id)))) if id else None
-        except ValueError:
-            raise Failure(f"无效 maid_uuid：{id}") from None
-        if maid is None:
-            raise Failure("未找到女仆")
-        return maid
+        return find_maid(self.world, ask)
 
     def _maids(self, ask: Payload) -> Payload:
         maids = [_summary(maid) for maid in self.world.maids.values()]
@@ -58,7 +54,8 @@ class Api:
         items = [item for item in category.items if key in ("", item.key)]
         if not items:
             raise Failure(f"未知女仆上下文键 '{key}'，分类 '{id}'")
-        if any(item.key in self.broken_keys for item in items):
+        affected = self.broken_for is None or maid.id in self.broken_for
+        if affected and any(item.key in self.broken_keys for item in items):
             raise Failure("add-on getter failed")
         values = self.world.values(maid)
         found = [
@@ -79,7 +76,7 @@ class Api:
                 "result": _ANY,
                 "class_name": "Sim",
             }
-            for t in ALL_TOOLS
+            for t in self.tools
             if wanted in (None, t.name)
         ]
         if not schemas:
@@ -99,7 +96,7 @@ class Api:
 
     def _tool(self, ask: Payload) -> Payload:
         maid, name, args = self._find(ask), _text(ask, "tool_id"), ask.get("arguments")
-        if all(tool.name != name for tool in ALL_TOOLS):
+        if all(tool.name != name for tool in self.tools):
             raise Failure(f"未找到女仆工具：{name}")
         if not isinstance(args, dict):
             raise Failure(f"解析女仆工具参数失败 '{name}'：Not a map")
@@ -107,6 +104,21 @@ class Api:
         result = f"Invalid parameter: {text}" if code == Code.REJECTED else text or "Success"
         call = {"tool_id": name, "tool_call_id": f"maidbridge:{name}", "message_count": 1}
         return call | {"result": result, "maid": _summary(maid)}
+
+
+def uuid_in(ask: Payload) -> str:
+    return str(ask["maid"].get("uuid") or "") if isinstance(ask.get("maid"), dict) else ""
+
+
+def find_maid(world: World, ask: Payload) -> SimMaid:
+    id = uuid_in(ask)
+    try:
+        maid = world.maids.get(str(uuid.UUID(id))) if id else None
+    except ValueError:
+        raise Failure(f"无效 maid_uuid：{id}") from None
+    if maid is None:
+        raise Failure("未找到女仆")
+    return maid
 
 
 def _text(ask: Payload, field: str) -> str:
@@ -130,7 +142,7 @@ def _summary(maid: SimMaid) -> Payload:
     }
 
 
-def _registry(ask: Payload) -> Payload:
+def _registry(ask: Payload, tools: list[Tool]) -> Payload:
     registries: dict[str, list[Payload]] = {
         "contexts": [
             {"id": each.id, "description": each.summary, "prompt_context": each.prompt}
@@ -139,8 +151,7 @@ def _registry(ask: Payload) -> Payload:
         ],
         "tasks": [{"id": id, "description": summary or ""} for id, (summary, _) in TASKS.items()],
         "tools": [
-            {"id": t.name, "description": "女仆本体 AI 工具", "requires_maid_context": True}
-            for t in ALL_TOOLS
+            {"id": t.name, "description": "女仆本体 AI 工具", "requires_maid_context": True} for t in tools
         ],
         "skills": [],
     }

@@ -16,6 +16,7 @@ from bridge.transport.backoff import Backoff
 from bridge.transport.dial import dial
 from bridge.transport.wire import Wire
 from protocol.limits import CLOSE_REPLACED, REDIAL_AFTER_REPLACED
+from protocol.messages import FEATURE_SPEECH
 
 
 def has_token(request: Request, token: str | None) -> bool:
@@ -43,6 +44,8 @@ async def serve_maidbridge(mod: MaidBridge, listeners: list[trio.SocketListener]
 async def _run_maidbridge(game: Game, listeners: list[trio.SocketListener], token: str | None) -> None:
     async with trio.open_nursery() as nursery:
         nursery.start_soon((mod := MaidBridge(game)).run)
+        if FEATURE_SPEECH in game.features:
+            mod.enable_chat()
         await serve_maidbridge(mod, listeners, token)
 
 

@@ -30,6 +30,7 @@ async def start_game(nursery, dialect="native", seed=1):
         nursery.start_soon(serve_native, game, listeners, TOKEN)
     else:
         game.mod = MaidBridge(game)
+        game.mod.enable_chat()
         nursery.start_soon(game.mod.run)
         nursery.start_soon(serve_maidbridge, game.mod, listeners, TOKEN)
     return game

@@ -115,6 +115,8 @@ async def served(run, end):
 async def game_rig(nursery, dialect="native", maids=3, wait=True, **settings):
     game = Game(World(1, maids, mishaps_a_minute=0), ticks_a_step=4)
     mod = MaidBridge(game)
+    if dialect == "maidbridge":
+        mod.enable_chat()
 
     def serve(end):
         nursery.start_soon(
