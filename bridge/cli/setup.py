@@ -96,7 +96,7 @@ def config() -> None:
 @config_option
 @json_option
 def check(file: Path, as_json: bool) -> None:
-    """Check a config. With --json, print the settings that it gives, without secrets.
+    """Check a config, and that its plugins load. With --json, print its settings, without secrets.
 
     \b
     Example:  maidlink config check --config maidlink.toml --json
@@ -104,7 +104,11 @@ def check(file: Path, as_json: bool) -> None:
     loaded = _load(file)
     if as_json:
         print_json(loaded.effective())
-    else:
+    if loaded.plugins.load:
+        from bridge.plugins.check import check_plugins
+
+        check_plugins(loaded.plugins)
+    if not as_json:
         print_text(f"{file} is valid. Servers: {', '.join(loaded.servers) or 'none'}")
 
 

@@ -3,8 +3,9 @@
 import logging
 import signal
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -24,6 +25,7 @@ from bridge.daemon.notify import feed_watchdog, notify, report_status
 from bridge.daemon.servers import Servers
 from bridge.errors import MaidlinkError, first_leaf
 from bridge.link.listen import listen
+from bridge.plugins.shutdown import exit_despite_plugins
 from bridge.service.service import Service
 from bridge.store.database import Database
 from bridge.transport.accept import bound_address, open_listeners
@@ -109,8 +111,12 @@ def run_daemon(file: Path) -> int:
                     log.info("stopping")
                 nursery.cancel_scope.cancel()
 
+    return trio.run(exit_despite_plugins, partial(_exit_status, main))
+
+
+async def _exit_status(main: Callable[[], Awaitable[None]]) -> int:
     try:
-        trio.run(main)
+        await main()
     except Exception as outer:
         if not isinstance(error := first_leaf(outer), MaidlinkError):
             log.exception("internal error")

@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import trio
@@ -10,7 +12,7 @@ from bridge.config.settings import PluginsConfig
 from bridge.errors import Invalid, NotFound
 from bridge.plugins.loader import load_plugin
 from bridge.plugins.plugin import AgentCtx, Getter, Injector, Maid, Plugin, PluginError
-from bridge.plugins.runner import Runner
+from bridge.plugins.runner import PluginFailed, Runner
 from bridge.store.database import Database
 from bridge.store.values import Values
 from bridge.text import inline, listed, one_line
@@ -28,6 +30,7 @@ _NOT_LOADED: dict[str, Any] = {
     "turns_left": None,
     "calls": 0,
     "failures": 0,
+    "stuck": 0,
     "seconds": 0.0,
 }
 
@@ -111,14 +114,21 @@ class Host:
         texts = {runner: dict.fromkeys(runner.plugin._registered.injectors, "") for runner in awake}
 
         async def run(runner: Runner, name: str, injector: Injector) -> None:
-            texts[runner][name] = (await runner.inject(name, injector, ctx, timeout)).strip()
+            with suppress(PluginFailed):
+                text = await runner.run_for_text(f"injector {name}", partial(injector, ctx), timeout)
+                texts[runner][name] = text.strip()
 
-        async with trio.open_nursery() as nursery:
-            for runner in awake:
-                if turns := self._awake.get((ctx.chat_key, runner.plugin.module_name)):
-                    self.wake(ctx.chat_key, runner.plugin.module_name, turns - 1)
-                for name, injector in runner.plugin._registered.injectors.items():
-                    nursery.start_soon(run, runner, name, injector)
+        jobs = []
+        for runner in awake:
+            if turns := self._awake.get((ctx.chat_key, runner.plugin.module_name)):
+                self.wake(ctx.chat_key, runner.plugin.module_name, turns - 1)
+            jobs += [(runner, *each) for each in runner.plugin._registered.injectors.items()]
+        if len(jobs) == 1:  # The usual case, which needs no task besides the injector's own.
+            await run(*jobs[0])
+        else:
+            async with trio.open_nursery() as nursery:
+                for job in jobs:
+                    nursery.start_soon(run, *job)
         blocks = [(runner.plugin, "\n".join(filter(None, texts[runner].values()))) for runner in awake]
         return [(plugin, text) for plugin, text in blocks if text]
 
@@ -135,6 +145,7 @@ class Host:
                 else None,
                 "calls": runner.calls,
                 "failures": runner.failures,
+                "stuck": runner.stuck,
                 "seconds": round(runner.seconds, 6),
                 "error": runner.last_error,
             }

@@ -2,15 +2,19 @@
 
 import inspect
 import re
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import trio
 from attrs import field, frozen
 
 from bridge.errors import Invalid
 
 if TYPE_CHECKING:
     from bridge.store.values import Values
+
+MAX_STORE_REQUESTS = 8  # Of one plugin at once. The store has one queue, which the daemon needs too.
 
 
 class PluginError(Invalid):
@@ -63,20 +67,32 @@ class PluginStore:
 
     def __init__(self) -> None:
         self._values: Values | None = None
+        self._requests = trio.Semaphore(MAX_STORE_REQUESTS)
 
     async def get(self, chat_key: str = "", user_key: str = "", store_key: str = "") -> str | None:
-        return await self._opened().get((chat_key, user_key, store_key))
+        async with self._queued() as values:
+            return await values.get((chat_key, user_key, store_key))
 
     async def set(self, chat_key: str = "", user_key: str = "", store_key: str = "", *, value: str) -> None:
-        await self._opened().set((chat_key, user_key, store_key), value)
+        async with self._queued() as values:
+            await values.set((chat_key, user_key, store_key), value)
 
     async def delete(self, chat_key: str = "", user_key: str = "", store_key: str = "") -> None:
-        await self._opened().delete((chat_key, user_key, store_key))
+        async with self._queued() as values:
+            await values.delete((chat_key, user_key, store_key))
 
-    def _opened(self) -> "Values":
+    @asynccontextmanager
+    async def _queued(self) -> AsyncIterator["Values"]:
         if self._values is None:
             raise PluginError("the store can be used only once the daemon has loaded the plugin")
-        return self._values
+        try:
+            self._requests.acquire_nowait()  # This saves a pass of the event loop on each turn.
+        except trio.WouldBlock:
+            await self._requests.acquire()
+        try:
+            yield self._values
+        finally:
+            self._requests.release()
 
 
 class Plugin:

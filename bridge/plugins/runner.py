@@ -1,21 +1,49 @@
-"""Runs one plugin's code, so that its faults cost only its own text."""
+"""Runs one plugin's code, so that its faults cost only its own result.
 
+An async function runs in a task that its caller does not own. At the deadline that task is cancelled and
+the caller goes on, whether or not the task ends: it may be waiting for a thread, or be shielded. A plugin
+with too many such stuck tasks is not called until some have ended.
+"""
+
+import contextvars
 import logging
 import time
 import types
-from collections.abc import Coroutine, Generator
+from collections.abc import Awaitable, Callable, Generator
 from typing import Any
 
 import trio
-from attrs import define
+from attrs import define, field
 
+from bridge.plugins.interrupt import run_interruptibly
 from bridge.plugins.loader import describe
-from bridge.plugins.plugin import AgentCtx, Getter, Injector, Maid, Plugin
+from bridge.plugins.plugin import Getter, Maid, Plugin
+from bridge.plugins.threads import THREADS_PER_PLUGIN, own_threads, separate_thread_pools
 from bridge.text import one_line
 
 log = logging.getLogger(__name__)
 
-BLOCKING = 0.1  # Seconds without an await.
+WARN_AFTER = 0.1  # Seconds without an await.
+INTERRUPT_AFTER = 2.0  # Likewise, unless the call's timeout is longer.
+MAX_STUCK = 32
+MAX_RUNNING = 1024
+
+
+class PluginFailed(Exception):
+    """A call gave no result, and that has been logged and counted. The text says why."""
+
+    def __init__(self, problem: str, *, started: bool = True) -> None:
+        super().__init__(problem)
+        self.started = started  # If it did, it may have had effects, and may have more.
+
+
+@define(eq=False)
+class _Call:
+    scope: trio.CancelScope = field(factory=trio.CancelScope)
+    done: trio.Event = field(factory=trio.Event)
+    result: object = None
+    problem: str | None = None
+    longest_step: float = 0.0
 
 
 @define(eq=False)
@@ -26,51 +54,97 @@ class Runner:
     failures: int = 0
     seconds: float = 0.0
     last_error: str | None = None
+    _running: set[_Call] = field(factory=set, init=False)
+    _stuck: set[_Call] = field(factory=set, init=False)  # Still running, though nobody waits for them.
+    _threads: trio.CapacityLimiter = field(
+        factory=lambda: trio.CapacityLimiter(THREADS_PER_PLUGIN), init=False
+    )
+
+    @property
+    def stuck(self) -> int:
+        return len(self._stuck)
 
     def read(self, key: str, getter: Getter, maid: Maid) -> str | None:
+        """An item's value, or None if it has none or fails."""
         self.calls += 1
         started = time.perf_counter()
         try:
-            value = getter(maid)
-            return None if value is None else self._as_text(f"item {key}", value)
-        except (Exception, SystemExit) as error:
+            value = run_interruptibly(getter, maid, INTERRUPT_AFTER)
+        except BaseException as error:
             self._fail(f"item {key}", describe(error, self.source))
             return None
         finally:
             took = time.perf_counter() - started
             self.seconds += took
             self._warn_if_blocking(f"item {key}", took)
-
-    async def inject(self, name: str, injector: Injector, ctx: AgentCtx, timeout: float) -> str:
-        what = f"injector {name}"
-        self.calls += 1
-        started, longest = trio.current_time(), [0.0]
         try:
-            with trio.move_on_after(timeout) as deadline:
-                text = await _time_steps(injector(ctx), longest)
-            if not deadline.cancelled_caught and longest[0] <= timeout:
-                return self._as_text(what, text) or ""
-            self._fail(what, f"it overran its deadline of {timeout:g} s")
-        except (Exception, SystemExit) as error:
-            self._fail(what, describe(error, self.source))
+            return None if value is None else self._as_text(f"item {key}", value)
+        except PluginFailed:
+            return None
+
+    async def run_for_text(self, what: str, function: Callable[[], Awaitable[object]], timeout: float) -> str:
+        """Like `run`, for a function that must return a string."""
+        return self._as_text(what, await self.run(what, function, timeout))
+
+    async def run(self, what: str, function: Callable[[], Awaitable[object]], timeout: float) -> object:
+        """The function's result within `timeout`, or `PluginFailed`. `what` names it: "injector todo"."""
+        self.calls += 1
+        if len(self._stuck) >= MAX_STUCK or len(self._running) >= MAX_RUNNING:
+            problem = f"it was not called, since {len(self._running)} earlier calls have not ended"
+            raise self._fail(what, problem, started=False)
+        separate_thread_pools()
+        call, started = _Call(), trio.current_time()
+        self._running.add(call)
+        context = contextvars.copy_context()
+        trio.lowlevel.spawn_system_task(
+            self._task, call, what, function, timeout, name=f"plugin's {what}", context=context
+        )
+        try:
+            with trio.move_on_after(timeout):
+                await call.done.wait()
         finally:
             self.seconds += trio.current_time() - started
-            self._warn_if_blocking(what, longest[0])
-        return ""
+            if not call.done.is_set():
+                call.scope.cancel()
+                self._stuck.add(call)
+        if call.problem is not None:
+            raise self._fail(what, call.problem)
+        if not call.done.is_set() or call.longest_step > timeout:
+            raise self._fail(what, f"it overran its deadline of {timeout:g} s")
+        return call.result
 
-    def _as_text(self, what: str, value: object) -> str | None:
-        if isinstance(value, str):
-            return value.encode(errors="replace").decode()
-        self._fail(what, f"it returned {type(value).__name__}, not str")
-        return None
+    async def _task(
+        self, call: _Call, what: str, function: Callable[[], Awaitable[object]], timeout: float
+    ) -> None:
+        """Nothing may get out of this: an exception in a system task ends the whole Trio run."""
 
-    def _fail(self, what: str, problem: str) -> None:
+        async def start() -> object:
+            return await function()
+
+        own_threads.set(self._threads)
+        try:
+            with call.scope:
+                call.result = await _step_by_step(start(), call, max(timeout, INTERRUPT_AFTER))
+        except BaseException as error:
+            call.problem = describe(error, self.source)
+        self._running.discard(call)
+        self._stuck.discard(call)
+        call.done.set()
+        self._warn_if_blocking(what, call.longest_step)
+
+    def _as_text(self, what: str, value: object) -> str:
+        if not issubclass(type(value), str):
+            raise self._fail(what, f"it returned {type(value).__name__}, not str")
+        return str.encode(value, errors="replace").decode()  # type: ignore[arg-type]
+
+    def _fail(self, what: str, problem: str, *, started: bool = True) -> PluginFailed:
         self.failures += 1
         self.last_error = one_line(f"{what}: {problem}", 500)
-        log.warning("plugin %s: left out the %s", self.plugin.module_name, self.last_error)
+        log.warning("plugin %s: no result from the %s", self.plugin.module_name, self.last_error)
+        return PluginFailed(one_line(problem, 500), started=started)
 
     def _warn_if_blocking(self, what: str, seconds: float) -> None:
-        if seconds > BLOCKING:
+        if seconds > WARN_AFTER:
             advice = "move slow work to trio.to_thread.run_sync"
             name = self.plugin.module_name
             log.warning(
@@ -79,18 +153,17 @@ class Runner:
 
 
 @types.coroutine
-def _time_steps(coroutine: Coroutine[Any, Any, object], longest: list[float]) -> Generator[Any, Any, object]:
-    """Await a coroutine, noting the longest that it ran without yielding."""
-    resume: Any = coroutine.send
-    value = None
+def _step_by_step(coroutine: Any, call: _Call, limit: float) -> Generator[Any, Any, object]:
+    """Await a coroutine, timing each stretch between its awaits and interrupting one that passes `limit`."""
+    resume, value = coroutine.send, None
     while True:
         started = time.perf_counter()
         try:
-            request = resume(value)
+            request = run_interruptibly(resume, value, limit)
         except StopIteration as done:
             return done.value
         finally:
-            longest[0] = max(longest[0], time.perf_counter() - started)
+            call.longest_step = max(call.longest_step, time.perf_counter() - started)
         try:
             resume, value = coroutine.send, (yield request)
         except BaseException as error:

@@ -77,6 +77,7 @@ async def test_the_guides_sleeper(running):
     [
         ("def (", "p.py, line 4: SyntaxError"),
         ("raise SystemExit(3)", "p.py, line 4: SystemExit"),
+        ("raise asyncio.CancelledError", "p.py, line 4: CancelledError"),
         ("plugin = 1", "it has no `plugin = Plugin("),
         ('plugin.context("c", "k", "K")', "line 4: the item 'k' comes before its category 'c'"),
         (CATEGORY * 2, "line 5: the category 'c' is registered twice"),
