@@ -61,6 +61,8 @@ def nekro(tmp_path_factory, daemon):
     settings = {"ENABLE_NEKRO_CLOUD": False, "PLUGIN_ENABLED": ["maidlink.maidlink"]}
     (home / "data/configs/nekro-agent.yaml").write_text(json.dumps(settings))
     subprocess.run([MAIDLINK, "nekro-plugin", home / "data"], check=True)
+    if released := os.environ.get("RELEASED_PLUGIN"):
+        (home / "data/plugins/workdir/maidlink.py").write_bytes(Path(released).read_bytes())
     (home / "nekro_agent").symlink_to(Path(importlib.util.find_spec("nekro_agent").origin).parent)
     os.chdir(home)
     os.environ["NEKRO_DATA_DIR"] = str(home / "data")
