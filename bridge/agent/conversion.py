@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from bridge.agent.choices import Aliases, loosen, meanings
+from bridge.agent.deadline import Deadline
 from bridge.agent.names import FALSE_WORDS, TRUE_WORDS
 from bridge.agent.portable import portable_argument
 from bridge.agent.shape import ANYTHING, MAX_NUMBER, Shape
@@ -40,45 +41,47 @@ def declared_keys(given: Mapping[str, Any], shape: Shape) -> dict[str, Any]:
     return {renamed.get(key, key): value for key, value in given.items()}
 
 
-def convert(value: Any, shape: Shape, aliases: Aliases) -> Any:
+def convert(value: Any, shape: Shape, aliases: Aliases, deadline: Deadline) -> Any:
     """The value as its shape wants it, or as it was if there is no single way to get there."""
+    deadline.check()
     if not shape.has_type_and_choice(value):
-        fits = [each for each in _readings(value, shape, aliases) if shape.has_type_and_choice(each)]
-        if not fits or any(each != fits[0] or _is_bool(each) != _is_bool(fits[0]) for each in fits):
+        readings = _readings(value, shape, aliases, deadline)
+        fits = [each for each in readings if shape.has_type_and_choice(each)]
+        if not fits or any(
+            each != fits[0] or (type(each) is bool) != (type(fits[0]) is bool) for each in fits
+        ):
             return value
         value = fits[0]
     if isinstance(value, list) and shape.items:
-        return [convert(each, shape.items, aliases) for each in value]
+        return [convert(each, shape.items, aliases, deadline) for each in value]
     if isinstance(value, dict) and shape.properties:
-        return _convert_object(value, shape, aliases)
+        return _convert_object(value, shape, aliases, deadline)
     return value
 
 
-def _is_bool(value: object) -> bool:
-    return isinstance(value, bool)
-
-
-def _convert_object(given: dict[str, Any], shape: Shape, aliases: Aliases) -> dict[str, Any]:
+def _convert_object(
+    given: dict[str, Any], shape: Shape, aliases: Aliases, deadline: Deadline
+) -> dict[str, Any]:
     converted = {}
     for key, value in declared_keys(given, shape).items():
         inner = shape.properties.get(key, ANYTHING)
         blank = is_blank(value) or (isinstance(value, str) and value.strip().lower() in _OTHER_BLANK_WORDS)
         if not blank:
-            converted[key] = convert(value, inner, aliases)
+            converted[key] = convert(value, inner, aliases, deadline)
         elif inner.has_type_and_choice(value):
             converted[key] = value
-        elif not is_blank(value) and (choice := meanings(value, inner.types.get("string") or ())):
+        elif not is_blank(value) and len(choice := meanings(value, inner.types.get("string") or ())) == 1:
             converted[key] = choice[0]
         elif key in shape.required:
             converted[key] = None if "null" in inner.types else value
     return converted
 
 
-def _readings(value: Any, shape: Shape, aliases: Aliases) -> Iterator[Any]:
+def _readings(value: Any, shape: Shape, aliases: Aliases, deadline: Deadline) -> Iterator[Any]:
     """Everything that the value could stand for. The caller keeps what fits."""
     if isinstance(value, list):
         if len(value) == 1 and not isinstance(value[0], list):
-            yield convert(value[0], shape, aliases)
+            yield convert(value[0], shape, aliases, deadline)
         return
     if isinstance(value, str):
         yield from _readings_of_text(value, shape, aliases)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from bridge.agent.choices import Aliases, loosen, meanings
 from bridge.agent.conversion import convert, declared_keys, is_blank
+from bridge.agent.deadline import Deadline, TooSlow
 from bridge.agent.portable import portable_argument
 from bridge.agent.shape import ANYTHING, Shape, UnusableSchema, shape_of
-from bridge.agent.validation import TooSlow, Validator, Violation
+from bridge.agent.validation import Validator, Violation
 from bridge.errors import Invalid
 from bridge.text import inline, listed
 from protocol.limits import MAX_DEPTH, MAX_ENTRIES
@@ -46,7 +47,7 @@ class SchemaCheck:
             # No model is offered this tool, but a program may still call it with exact arguments.
             self.shape, self._has_shape = Shape(other_keys=True), False
         self._flat = self._has_shape and _is_flat(schema, self.shape)
-        self._renames = _has_illegal_name(self.shape)
+        self._portable_keys = _portable_keys(self.shape)
         self._validator = Validator(schema)
 
     def check(
@@ -76,7 +77,7 @@ class SchemaCheck:
             for key in ignored:
                 del args[key]
 
-        converted = convert(args, shape, aliases)
+        converted = convert(args, shape, aliases, Deadline())
         # 2.0 equals 2, so a whole number is always sent as one.
         if converted != args and self._is_exact(args):
             return Checked(args, tuple(ignored))
@@ -94,7 +95,7 @@ class SchemaCheck:
         return Checked(converted, tuple(ignored))
 
     def _is_exact(self, args: dict[str, Any]) -> bool:
-        return not (self._renames and _has_portable_key(args, self.shape)) and not self._violation(args)
+        return not (self._portable_keys and _has_key(args, self._portable_keys)) and not self._violation(args)
 
     def _without_blanks(self, args: dict[str, Any]) -> dict[str, Any]:
         optional = self.shape.properties.keys() - self.shape.required
@@ -106,7 +107,7 @@ class SchemaCheck:
         wrappers = [key for key in args if key in _WRAPPERS]
         if len(wrappers) != 1 or declared & args.keys() or self.shape.other_keys:
             return args
-        inner = convert(args[wrappers[0]], Shape({"object": None}), {})
+        inner = convert(args[wrappers[0]], Shape({"object": None}), {}, Deadline())
         if not isinstance(inner, dict) or not declared & inner.keys():
             return args
         return {key: value for key, value in args.items() if key != wrappers[0]} | inner
@@ -160,21 +161,16 @@ def unknown_choice(argument: str, given: str, ids: list[str], fits: list[str]) -
     return Invalid(message, argument=argument, choices=list(fits or ids), given=given[:256])
 
 
-def _has_illegal_name(shape: Shape) -> bool:
-    inner = [*shape.properties.values(), *filter(None, [shape.items])]
-    return any(portable_argument(name) != name for name in shape.properties) or any(
-        map(_has_illegal_name, inner)
-    )
+def _portable_keys(shape: Shape) -> set[str]:
+    """The names that models were given in place of illegal ones. The tool itself knows none of them."""
+    keys = {portable_argument(name) for name in shape.properties} - shape.properties.keys()
+    return keys.union(*map(_portable_keys, filter(None, [*shape.properties.values(), shape.items])))
 
 
-def _has_portable_key(value: object, shape: Shape) -> bool:
-    """Whether an argument has the name that we gave it for models, which its tool does not know."""
-    if isinstance(value, list) and shape.items:
-        return any(_has_portable_key(each, shape.items) for each in value)
-    return isinstance(value, dict) and any(
-        _has_portable_key(value[name], each) if name in value else portable_argument(name) in value
-        for name, each in shape.properties.items()
-    )
+def _has_key(value: object, keys: set[str]) -> bool:
+    if isinstance(value, dict):
+        return not keys.isdisjoint(value) or any(_has_key(each, keys) for each in value.values())
+    return isinstance(value, list) and any(_has_key(each, keys) for each in value)
 
 
 def _is_flat(schema: Mapping[str, Any], shape: Shape) -> bool:

@@ -5,7 +5,7 @@ wrong value could be converted to. The schema itself still decides what is valid
 """
 
 from collections.abc import Mapping
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 from urllib.parse import unquote
 
@@ -48,7 +48,15 @@ class Shape:
         kind = TYPE_OF.get(type(value))
         if kind == "integer" and self.types.get("number", ()) is None:
             return True
-        return kind in self.types and ((allowed := self.types[kind]) is None or value in allowed)
+        if kind not in self.types:
+            return False
+        # The choices among objects and arrays are left to the schema.
+        return self.types[kind] is None or kind in ("object", "array") or (kind, value) in self._scalars
+
+    @cached_property
+    def _scalars(self) -> frozenset[tuple[str, object]]:
+        kinds = self.types.keys() - {"object", "array"}
+        return frozenset((kind, value) for kind in kinds for value in self.types[kind] or ())
 
     @property
     def choices(self) -> list[Any]:

@@ -3,16 +3,15 @@
 import json
 import math
 import re
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from bridge.agent.deadline import Deadline, TooSlow
 from bridge.agent.shape import UnusableSchema
 from bridge.text import inline
 
-MAX_SECONDS = 0.25  # Of this thread's CPU time, so a busy machine causes no refusal.
 MAX_MATCH_SECONDS = 0.1
 MAX_PATTERN_LENGTH = 1000
 MAX_REPEATS = 10_000  # Compiling `(a{1000}){1000}` writes the million letters out.
@@ -26,27 +25,7 @@ class Violation(NamedTuple):
     message: str
 
 
-class TooSlow(UnusableSchema):
-    pass
-
-
-class _Deadline:
-    """Reading CPU time is a system call, so it is counted only once a check has proved slow."""
-
-    def __init__(self) -> None:
-        self._slow_at = time.monotonic() + 0.005
-        self._cpu_limit: float | None = None
-
-    def check(self) -> None:
-        if time.monotonic() < self._slow_at:
-            return
-        if self._cpu_limit is None:
-            self._cpu_limit = time.thread_time() + MAX_SECONDS
-        elif time.thread_time() > self._cpu_limit:
-            raise TimeoutError
-
-
-_deadline: ContextVar[_Deadline] = ContextVar("deadline")
+_deadline: ContextVar[Deadline] = ContextVar("deadline")
 
 
 class Validator:
@@ -65,10 +44,10 @@ class Validator:
                 draft = jsonschema.validators.validator_for(self._schema, jsonschema.Draft202012Validator)
                 # With a registry of our own, a $ref to elsewhere is an error and not a download.
                 self._validator = _bounded(draft)(_one_draft(self._schema), registry=referencing.Registry())
-            _deadline.set(_Deadline())
+            _deadline.set(Deadline())
             error = jsonschema.exceptions.best_match(self._validator.iter_errors(args))
-        except TimeoutError:
-            raise TooSlow("checking these arguments against it takes too long") from None
+        except (TooSlow, TimeoutError):
+            raise TooSlow from None
         except Exception as broken:
             raise UnusableSchema(inline(str(broken).partition("\n")[0], 200)) from None
         return Violation(tuple(error.absolute_path), error.message) if error else None

@@ -199,6 +199,7 @@ DRAFT_7 = {"$schema": "http://json-schema.org/draft-07/schema#"}
     ("schema", "args"),
     [
         (doubling(60), {"x": 1}),
+        (taking(x={"items": {"enum": [f"a{n}" for n in range(9000)]}}), {"x": ["A1"] * 9000}),
         (taking(x={"pattern": SLOW}), {"x": "a" * 60 + "!"}),
         (taking(x=DRAFT_7 | {"pattern": SLOW}), {"x": "a" * 60 + "!"}),
         ({"additionalProperties": False, "patternProperties": {SLOW: {}}}, {"a" * 60 + "!": 1}),
