@@ -7,8 +7,8 @@ import trio
 from bridge.check.report import Report
 from bridge.errors import LinkError
 from bridge.link.maidbridge import replies
-from bridge.link.maidbridge.budget import SLOW_REPLY
 from bridge.link.maidbridge.channel import Channel
+from bridge.link.maidbridge.pacing import SLOW_REPLY
 from bridge.link.maidbridge.poller import UNTAMED
 from bridge.link.maidbridge.refusals import COMMANDS_ARE_OFF, NO_REASON, BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload

@@ -6,9 +6,10 @@ import trio
 
 from bridge.clock import Clock
 from bridge.config.settings import ServerConfig
-from bridge.link.link import Dialer, Link
+from bridge.link.link import Link
 from bridge.mirror.mirror import Mirror
 from bridge.service.service import Service
+from bridge.transport.dial import Dialer
 
 
 class Servers:

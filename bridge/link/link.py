@@ -2,28 +2,31 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 from random import Random
 
 import trio
 
 from bridge.config.settings import ServerConfig
-from bridge.dialects import MAIDBRIDGE
+from bridge.dialects import MAIDBRIDGE, NATIVE
 from bridge.errors import CannotConnect, LinkError, first_leaf
 from bridge.events import EventsStored, FrameSeen, StateChanged
 from bridge.link.maidbridge.session import MaidBridgeSession
 from bridge.link.native import NativeSession
-from bridge.link.session import Session
+from bridge.link.session import Connection, Session
 from bridge.mirror.mirror import Mirror
 from bridge.text import hide_token, one_line
 from bridge.transport.backoff import Backoff
+from bridge.transport.dial import Dialer
 from bridge.transport.wire import Wire
 from protocol.errors import ProtocolError
 from protocol.limits import CLOSE_GOING_AWAY, CLOSE_REPLACED
 
 log = logging.getLogger(__name__)
 
-Dialer = Callable[[ServerConfig], AbstractAsyncContextManager[Wire]]
+SESSIONS: dict[str, Callable[[Connection], Session]] = {
+    NATIVE.name: NativeSession,
+    MAIDBRIDGE.name: MaidBridgeSession,
+}
 
 # Going stale is the one change of state that no frame announces.
 NOTICE_EVERY = 0.5
@@ -99,9 +102,7 @@ class Link:
             if self._events.is_heard(FrameSeen):
                 self._events.publish(FrameSeen(self.config.name, self._events.now(), direction, data))
 
-        if self.config.dialect == MAIDBRIDGE.name:
-            return MaidBridgeSession(wire, self.mirror, self.config, on_frame)
-        return NativeSession(wire, self.mirror, on_frame)
+        return SESSIONS[self.config.dialect](Connection(wire, self.mirror, self.config, self._dial, on_frame))
 
     def _release(self) -> None:
         self._connection.cancel()

@@ -1,7 +1,7 @@
 """One connection in our own dialect, `maidlink.v1`."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
@@ -9,11 +9,9 @@ import trio
 from attrs import define, field
 
 from bridge.events import GameEvent
-from bridge.link.session import INVALID, TOO_MANY, Outcome, never_sent
-from bridge.mirror.mirror import Mirror
+from bridge.link.session import INVALID, TOO_MANY, Connection, Outcome, never_sent
 from bridge.text import one_line
 from bridge.transport.outbox import Letter, Outbox
-from bridge.transport.wire import Wire
 from protocol.codec import decode_from_mod, encode
 from protocol.limits import MAX_COMMANDS, MAX_MESSAGE_BYTES
 from protocol.messages import FEATURE_SPEECH, Ack, Code, Command, Event, MalformedEvent, Result, Resync
@@ -33,7 +31,8 @@ class _Waiting:
 
 
 class NativeSession:
-    def __init__(self, wire: Wire, mirror: Mirror, on_frame: Callable[[str, bytes | str], None]) -> None:
+    def __init__(self, connection: Connection) -> None:
+        wire, mirror, on_frame = connection.wire, connection.mirror, connection.on_frame
         self._wire, self._mirror, self._on_frame = wire, mirror, on_frame
         self._receiver = mirror.connect()
         self._outbox = Outbox(wire, 2 * MAX_COMMANDS, lambda data: on_frame("out", data))

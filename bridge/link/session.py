@@ -1,10 +1,14 @@
 """What a link asks of a dialect, for the life of one connection."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 from attrs import frozen
 
+from bridge.config.settings import ServerConfig
+from bridge.mirror.mirror import Mirror
+from bridge.transport.dial import Dialer
+from bridge.transport.wire import Wire
 from protocol.limits import MAX_COMMANDS
 
 # Outcomes of a command that was never sent. The others are `protocol.messages.Code`.
@@ -27,6 +31,17 @@ def never_sent(*, link_ended: bool) -> Outcome:
     if link_ended:
         return Outcome(OFFLINE, "Not sent: the link to the game went down.")
     return Outcome(BUSY, "Not sent: the game is not reading its link.")
+
+
+@frozen
+class Connection:
+    """What a link gives a new session."""
+
+    wire: Wire
+    mirror: Mirror
+    config: ServerConfig
+    dial: Dialer  # For a dialect that needs further connections.
+    on_frame: Callable[[str, bytes | str], None]  # Is told "in" or "out", and the frame.
 
 
 class Session(Protocol):

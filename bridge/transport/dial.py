@@ -3,8 +3,8 @@
 import os
 import socket
 import ssl
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 
 import trio
 from websockets.exceptions import InvalidMessage, InvalidStatus, WebSocketException
@@ -20,6 +20,8 @@ from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
 from protocol.limits import SUBPROTOCOL
 
 OPEN_TIMEOUT = 10.0
+
+Dialer = Callable[[ServerConfig], AbstractAsyncContextManager[Wire]]
 
 
 @asynccontextmanager

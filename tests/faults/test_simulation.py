@@ -3,8 +3,7 @@
 import pytest
 
 from bridge.link.link import Link
-from bridge.link.maidbridge.picture import Picture
-from bridge.link.maidbridge.session import MaidBridgeSession
+from bridge.link.maidbridge.poller import Poller
 from bridge.link.native import NativeSession
 from bridge.link.session import Outcome
 from protocol.modclock import ModClock
@@ -49,8 +48,7 @@ def skip_the_read_back(patch):
     async def nothing(*args):
         pass
 
-    patch(MaidBridgeSession, "_read_back", nothing)
-    patch(Picture, "doubt", lambda *args: None)
+    patch(Poller, "read_back", nothing)
 
 
 def leave_links_running(patch):

@@ -1,5 +1,10 @@
 """The MaidBridge dialect: JSON requests, polled and turned into the protocol's own messages.
 
-`session` starts the parts. `poller` asks, as `schedule` and `budget` allow; `channel` carries the
-request; `replies` reads the answer; `picture` feeds it to the mirror. `results` words a call's outcome.
+A reply travels one way, and no step calls an earlier one:
+
+    channel -> queries -> poller -> state -> the mirror
+
+`channel` matches it to its request. `queries` makes a checked value of it, with `replies`. `poller`, which
+chose the question with `pacing`, hands it to `state`, which tells the mirror what has changed.
+`session` starts those parts and sends commands, whose outcomes `results` words.
 """

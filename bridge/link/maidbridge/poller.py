@@ -1,18 +1,24 @@
-"""Decides what to ask, and when. The daemon's callers never reach this: they only make a maid wanted."""
+"""Decides what to ask and when, and hands the answers to the state.
+
+The daemon's callers never reach this: a read only makes a maid wanted.
+"""
 
 from collections import deque
+from collections.abc import Callable, Collection
 from itertools import islice
 
 import trio
 
 from bridge.config.settings import ServerConfig
 from bridge.errors import LinkError
-from bridge.link.maidbridge import replies
-from bridge.link.maidbridge.budget import READERS
-from bridge.link.maidbridge.reader import Reader
-from bridge.link.maidbridge.refusals import NO_REASON, BadReply, Refusal
+from bridge.link.maidbridge.pacing import READERS, Schedule
+from bridge.link.maidbridge.problems import Problems
+from bridge.link.maidbridge.queries import Queries, Reading, combined
+from bridge.link.maidbridge.refusals import NO_REASON, NO_SUCH_MAID, BadReply, Refusal
+from bridge.link.maidbridge.state import PolledState
 from bridge.mirror.mirror import Mirror
-from protocol.messages import Catalog, Category
+from bridge.mirror.records import UNLOADED
+from protocol.messages import Category
 
 LIST_EVERY = 3.0
 FIRST_READ_WITHIN = 3.0  # Going live waits this long for everyone to have been read once.
@@ -24,77 +30,100 @@ UNTAMED = (
 )
 
 
+class _Gone(Exception):
+    """The game says that she is not there. Whether unloaded, stored or removed, it does not say."""
+
+
 class Poller:
-    def __init__(self, reader: Reader, mirror: Mirror, config: ServerConfig) -> None:
-        self.registry_due = False
-        self._reader, self._picture, self._mirror, self._config = reader, reader.picture, mirror, config
+    def __init__(self, queries: Queries, mirror: Mirror, config: ServerConfig, problems: Problems) -> None:
+        self._queries, self._mirror, self._config, self._problems = queries, mirror, config, problems
+        self._state = PolledState(mirror)
+        self._schedule = Schedule()
+        self._registry_due = False
         self._tools_due: list[str] = []
         self._probes: deque[str] = deque()
-        self._asked = 0
+        self._schemas_asked = 0
+        self._failing: dict[str, str] = {}  # Category -> the maid that it last failed for.
 
     async def run(self) -> None:
-        self._picture.learn_registry(await self._read_registry())
-        self._picture.carry_over()
+        await self._read_registry()
+        self._state.carry_over()
         await self._list()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._keep_reading, nursery)
             await self._learn_tools()
             with trio.move_on_after(FIRST_READ_WITHIN):
-                while not self._picture.all_read():
+                while not self._state.all_read():
                     await trio.sleep(0.05)
-            self._picture.live = True
+            self._state.live = True
             while True:
                 due = trio.current_time() + LIST_EVERY
-                if self.registry_due:
-                    self.registry_due = False
-                    self._picture.learn_registry(await self._read_registry())
+                if self._registry_due:
+                    self._registry_due = False
+                    await self._read_registry()
                 await self._list()
                 await self._learn_tools()
                 await trio.sleep_until(due)
 
-    async def _read_registry(self) -> Catalog:
+    def resync(self) -> None:
+        self._registry_due = True
+
+    async def read_back(self, uuid: str, ids: Collection[str] | None, on_read: Callable[[str], None]) -> None:
+        """After a command: distrust these categories, or all with None, and read them again at once."""
+
+        async def read(category: Category) -> None:
+            if await self._read(uuid, category, urgent=True):
+                on_read(category.id)
+
+        touched = [each for each in self._state.registry.categories if ids is None or each.id in ids]
+        self._state.doubt(uuid, [each.id for each in touched], self._queries.last_number())
+        async with trio.open_nursery() as nursery:
+            for category in touched:
+                if category.items:
+                    nursery.start_soon(read, category)
+
+    # The catalog.
+
+    async def _read_registry(self) -> None:
         try:
-            contexts, tasks, tools = [
-                (await self._reader.query("registry", {"kind": kind}))[0]
-                for kind in ("contexts", "tasks", "tools")
-            ]
-            self._tools_due = replies.tool_names(tools)
-            return replies.catalog(contexts, tasks)
+            registry, self._tools_due = await self._queries.registry()
         except (Refusal, BadReply) as error:
             raise LinkError(f"cannot read MaidBridge's registry: {error}") from None
+        self._state.learn_registry(registry)
 
     async def _learn_tools(self) -> None:
         """One by one, so that an add-on's broken schema costs only its own tool."""
         for name in list(self._tools_due):
-            if not (maids := self._picture.maids):
+            if not (maids := self._state.maids):
                 return
-            self._asked += 1
-            uuid = next(islice(maids, self._asked % len(maids), None))
+            # A schema must be asked of a maid. Each time it is another, in case the fault is hers.
+            self._schemas_asked += 1
+            uuid = next(islice(maids, self._schemas_asked % len(maids), None))
             try:
-                payload, _, _ = await self._reader.query(
-                    "maid_tool_schema", {"maid": {"uuid": uuid}, "tool_id": name}
-                )
-                self._picture.learn_tool(replies.tool(payload, name))
-                self._tools_due.remove(name)
-                self._reader.problems.pop(f"tool {name}", None)
-                self._picture.publish()
+                self._state.learn_tool(await self._queries.tool(uuid, name))
             except (Refusal, BadReply) as error:
-                self._reader.note(
-                    f"tool {name}", f"the tool {name} is not offered, since its schema fails: {error}"
-                )
+                text = f"the tool {name} is not offered, since its schema fails: {error}"
+                self._problems.note(f"tool {name}", text)
+            else:
+                self._tools_due.remove(name)
+                self._problems.clear(f"tool {name}")
+                self._state.publish()
+
+    # Who is there.
 
     async def _list(self) -> None:
         try:
-            self._picture.see_only(replies.summaries((await self._reader.query("maids", {}))[0]))
-            self._reader.problems.pop("list", None)
+            self._state.see_only(await self._queries.maids())
         except (Refusal, BadReply) as error:
             untamed = isinstance(error, Refusal) and error.text == NO_REASON
-            self._reader.note("list", UNTAMED if untamed else f"the maid list fails: {error}")
+            self._problems.note("list", UNTAMED if untamed else f"the maid list fails: {error}")
             if isinstance(error, Refusal):
-                self._picture.publish()
+                self._state.publish()
             await self._probe()
         else:
-            self._picture.publish()
+            self._problems.clear("list")
+            self._state.publish()
+        self._schedule.follow(self._state.maids)
 
     async def _probe(self) -> None:
         """Ask by UUID for absent maids: the configured ones, and in turns those who have departed."""
@@ -102,29 +131,80 @@ class Poller:
             self._probes.extend(reversed(self._mirror.departed))
         departed = [self._probes.popleft() for _ in range(min(MAX_PROBES, len(self._probes)))]
         for uuid in dict.fromkeys([*self._config.maids, *departed]):
-            if uuid not in self._picture.maids:
+            if uuid not in self._state.maids:
                 try:
-                    self._picture.see(
-                        replies.summary((await self._reader.query("maid", {"maid": {"uuid": uuid}}))[0])
-                    )
+                    self._state.see(await self._queries.maid(uuid))
                 except (Refusal, BadReply):
                     continue
-                self._picture.publish()
+                self._schedule.follow(self._state.maids)
+                self._state.publish()
+
+    # Their values.
 
     async def _keep_reading(self, nursery: trio.Nursery) -> None:
         readers = trio.Semaphore(READERS)  # Held until the reply: nothing piles up in a stalled game.
 
         async def read(uuid: str, category: Category) -> None:
-            await self._reader.read(uuid, category)
+            await self._read(uuid, category, urgent=False)
             readers.release()
 
         while True:
-            categories = [each for each in self._picture.registry.categories if each.items]
-            round_seconds = len(self._picture.maids) * len(categories) / self._reader.budget.rate()
-            uuid = self._picture.schedule.take(trio.current_time(), self._mirror.wanted(), round_seconds)
+            categories = [each for each in self._state.registry.categories if each.items]
+            round_seconds = len(self._state.maids) * len(categories) / self._queries.rate()
+            uuid = self._schedule.take(trio.current_time(), self._mirror.wanted(), round_seconds)
             if uuid is None or not categories:
                 await trio.sleep(IDLE_CHECK)
                 continue
             for category in categories:
                 await readers.acquire()
                 nursery.start_soon(read, uuid, category)
+
+    async def _read(self, uuid: str, category: Category, urgent: bool) -> bool:
+        """Read one category into the state. Gives whether that worked."""
+        if uuid not in self._state.maids:
+            return False
+        try:
+            reading = await self._whole(uuid, category, urgent) or await self._by_key(uuid, category, urgent)
+        except _Gone:
+            self._state.lose(uuid, UNLOADED)
+        else:
+            if reading is None:
+                return False
+            self._state.take(category, reading)
+        self._state.publish()
+        if uuid not in self._state.maids:
+            self._schedule.discard(uuid)
+        return uuid in self._state.maids
+
+    async def _whole(self, uuid: str, category: Category, urgent: bool) -> Reading | None:
+        known = self._state.labels
+        labels = {item.key: known[item.key] for item in category.items if item.key in known}
+        if len(labels) < len(category.items):
+            return None
+        try:
+            reading = await self._queries.category(uuid, category.id, labels, urgent)
+        except (Refusal, BadReply) as error:
+            _raise_if_gone(error)
+            return None
+        if self._failing.get(category.id) == uuid:
+            del self._failing[category.id]
+            self._problems.clear(f"category {category.id}")
+        return reading
+
+    async def _by_key(self, uuid: str, category: Category, urgent: bool) -> Reading | None:
+        """Learns the labels. It also gets past an add-on's key that fails its whole category."""
+        readings = []
+        for item in category.items:
+            try:
+                readings.append(await self._queries.item(uuid, category.id, item.key, urgent))
+            except (Refusal, BadReply) as error:
+                _raise_if_gone(error)
+                self._failing[category.id] = uuid
+                text = f"the key {item.key} of {category.id} fails: {error}"
+                self._problems.note(f"category {category.id}", text)
+        return combined(readings) if readings else None
+
+
+def _raise_if_gone(error: Refusal | BadReply) -> None:
+    if isinstance(error, Refusal) and error.text == NO_SUCH_MAID:
+        raise _Gone from None

@@ -3,8 +3,8 @@ import json
 import pytest
 import trio
 
-from bridge.link.maidbridge.picture import Picture
 from bridge.link.maidbridge.replies import Summary
+from bridge.link.maidbridge.state import PolledState
 from bridge.mirror.records import Departure
 from protocol.messages import Catalog, Maid
 from tests.support.rig import CIRNO, REIMU, STEVE, game_rig, until
@@ -170,12 +170,12 @@ async def test_one_who_leaves_and_returns_before_the_link_is_live_keeps_her_valu
     her, before = rig.maids[0], await rig.ask("maid", maid=REIMU)
     rig.service.links["s"].stop()
     mirror.connect(polled=True)
-    picture = Picture(mirror)
-    picture.learn_registry(mirror.catalog)
-    picture.carry_over()
-    picture.see_only([])
-    picture.see_only([Summary(her.id, her.name, her.owner, True)])
-    picture.live = True
-    picture.publish()
+    state = PolledState(mirror)
+    state.learn_registry(mirror.catalog)
+    state.carry_over()
+    state.see_only([])
+    state.see_only([Summary(her.id, her.name, her.owner, True)])
+    state.live = True
+    state.publish()
     after = await rig.ask("maid", maid=REIMU)
     assert after["fresh"] and after["values"] == before["values"] and after["age"] >= before["age"]

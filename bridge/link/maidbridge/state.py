@@ -4,21 +4,20 @@ from collections.abc import Iterable, Mapping
 
 from attrs import evolve
 
+from bridge.link.maidbridge.queries import Reading
 from bridge.link.maidbridge.replies import Summary
-from bridge.link.maidbridge.schedule import Schedule
 from bridge.mirror.mirror import Mirror
-from bridge.mirror.records import UNLOADED
+from bridge.mirror.records import DIED, UNLOADED
 from protocol.limits import MAX_TOOLS
 from protocol.messages import Catalog, Category, FromMod, Hello, Item, Maid, Tool
 from protocol.publisher import Publisher
 
 
-class Picture:
+class PolledState:
     def __init__(self, mirror: Mirror) -> None:
         self.registry = Catalog()
         self.labels: dict[str, str] = {}
         self.tools: dict[str, Tool] = {}
-        self.schedule = Schedule()
         self.live = False
         self._mirror, self._receiver = mirror, mirror.receiver
         self._publisher = Publisher(self.registry)
@@ -31,7 +30,6 @@ class Picture:
         """Start from the last connection's maids: nobody departs before the game has said so."""
         for uuid, maid in self._mirror.maids.items():
             self._publisher.update(uuid, maid)
-            self.schedule.add(uuid)
 
     @property
     def maids(self) -> Mapping[str, Maid]:
@@ -47,10 +45,6 @@ class Picture:
         self.registry = registry
         self._publisher.resync(self._catalog())
 
-    def learn_label(self, key: str, label: str) -> None:
-        self._catalog_changed |= self.labels.get(key) != label
-        self.labels[key] = label
-
     def learn_tool(self, tool: Tool) -> None:
         self._catalog_changed |= self.tools.get(tool.name) != tool
         self.tools[tool.name] = tool
@@ -58,16 +52,14 @@ class Picture:
     def see(self, summary: Summary, values: dict[str, str] | None = None) -> None:
         old = self.maids.get(summary.uuid)
         if not summary.alive:
-            return self.lose(summary.uuid, "died")
+            self.lose(summary.uuid, DIED)
+            return
         if values is None:
             # If she left and came back between two publishes, the mirror never hears of it, and goes on
             # vouching for the values that it has. So she must keep those.
             known = old or self._mirror.maids.get(summary.uuid)
             values = known.values if known else {}
         self._publisher.update(summary.uuid, Maid(summary.name, summary.owner, values))
-        if old is None and summary.uuid in self.maids:
-            self.schedule.add(summary.uuid)
-        return None
 
     def see_only(self, summaries: list[Summary]) -> None:
         listed = {summary.uuid for summary in summaries}
@@ -78,15 +70,15 @@ class Picture:
 
     def lose(self, uuid: str, reason: str) -> None:
         self._publisher.remove(uuid, reason)
-        self.schedule.discard(uuid)
         self._newer_than.pop(uuid, None)
         for category in self.registry.categories:
             self._confirmed.pop((uuid, category.id), None)
 
-    def take(
-        self, summary: Summary, category: Category, values: dict[str, str], number: int, when: float
-    ) -> None:
-        """A category as it was read by requests from `number` on, the first of them sent at `when`."""
+    def take(self, category: Category, reading: Reading) -> None:
+        """Replace what we hold of a category, unless that is newer than the reading."""
+        summary, values, labels, number, when = reading
+        self._catalog_changed |= not labels.items() <= self.labels.items()
+        self.labels |= labels
         uuid = summary.uuid
         if uuid not in self.maids or number <= self._newer_than.get(uuid, {}).get(category.id, 0):
             return

@@ -1,0 +1,24 @@
+"""What is wrong although the link is up."""
+
+import logging
+
+log = logging.getLogger(__name__)
+
+
+class Problems:
+    """Texts for `status`, one for each subject. Each is logged when it begins."""
+
+    def __init__(self, server: str) -> None:
+        self._server = server
+        self._texts: dict[str, str] = {}  # The registry bounds the number of subjects.
+
+    def note(self, subject: str, text: str) -> None:
+        if subject not in self._texts:
+            log.warning("%s: %s", self._server, text)
+        self._texts[subject] = text
+
+    def clear(self, subject: str) -> None:
+        self._texts.pop(subject, None)
+
+    def texts(self) -> list[str]:
+        return list(self._texts.values())
