@@ -4,15 +4,17 @@ import json
 import socket
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 from bridge import paths
 from bridge.errors import MaidlinkError, NoAnswer, NoDaemon, TooLarge
-from bridge.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT
+from bridge.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS
+from bridge.methods.declare import Method
+from protocol.codes import Code
 
 PATIENCE = 10.0
-# Methods that wait for the game or for plugins, for as long as the daemon's config says.
-_SLOW = ("call", "turn")
+
+R = TypeVar("R")
 
 
 class DaemonError(MaidlinkError):
@@ -55,7 +57,8 @@ class Client:
         line = json.dumps(request, ensure_ascii=False).encode(errors="replace")
         if len(line) > MAX_REQUEST_BYTES:
             raise TooLarge("the request is larger than 1 MiB")
-        self._socket.settimeout(PATIENCE + MAX_TIMEOUT * (method in _SLOW))
+        waits = method in METHODS and METHODS[method].waits
+        self._socket.settimeout(PATIENCE + MAX_TIMEOUT if waits else PATIENCE)
         with suppress(OSError):  # The daemon may have said why before it closed.
             self._socket.sendall(line + b"\n")
         reply = self._read()
@@ -63,15 +66,17 @@ class Client:
             raise DaemonError(reply["error"]["message"], **reply["error"]["data"])
         return reply["result"]
 
-    def relay(self, method: str, /, **params: Any) -> Any:
-        """As `ask`, but a lost answer to a `call` is the outcome UNKNOWN: the game may have acted."""
+    def perform(self, request: Method[R]) -> R:
+        """As `ask`, with types. A lost answer to a command is UNKNOWN, since the game may have acted."""
+        result: Any
         try:
-            return self.ask(method, **params)
+            result = self.ask(request.name, **vars(request))
         except NoAnswer as error:
-            if method != "call":
+            if not request.commands:
                 raise
             text = f"The outcome is unknown: {error}. Check her state before you claim anything."
-            return {"code": "UNKNOWN", "text": text}
+            result = {"code": Code.UNKNOWN, "text": text}
+        return cast(R, result)
 
     def events(self) -> Iterator[Any]:
         """The notifications that follow `watch` or `trace`."""

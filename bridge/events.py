@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
+from bridge.methods.results import LinkState
+from protocol.codes import Code
 from protocol.messages import Changes
 
 log = logging.getLogger(__name__)
@@ -49,12 +51,10 @@ class CatalogChanged(NamedTuple):
 
 
 class StateChanged(NamedTuple):
-    """A server went from one of the mirror's `STATES` to another."""
-
     server: str
     time: float
-    before: str
-    state: str
+    before: LinkState
+    state: LinkState
 
 
 class FrameSeen(NamedTuple):
@@ -73,7 +73,7 @@ class CommandEnded(NamedTuple):
     who: str  # The caller's name.
     tool: str
     args: str  # As JSON, and cut short.
-    code: str
+    code: Code
     seconds: float
 
 

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 import attrs
 import msgpack
 
+from protocol.codes import FROM_MOD, Code
 from protocol.errors import ProtocolError
 from protocol.limits import (
     CLOSE_TOO_BIG,
@@ -20,7 +21,6 @@ from protocol.limits import (
 from protocol.messages import (
     Ack,
     Catalog,
-    Code,
     Command,
     Delta,
     Event,
@@ -47,7 +47,7 @@ from protocol.shapes import (
     word_or_none,
 )
 
-_CODES = {code.value: code for code in Code}
+_CODES = {code.value: code for code in FROM_MOD}
 _TYPES: dict[type, str] = {
     Hello: "hello",
     Catalog: "catalog",

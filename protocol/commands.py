@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 
+from protocol.codes import Code
 from protocol.limits import MAX_COMMANDS
-from protocol.messages import Code, Command, Result
+from protocol.messages import Command, Result
 
 
 class CommandQueue:

@@ -1,11 +1,12 @@
 """What travels on the wire. `at` belongs to the envelope, so it is passed beside a message."""
 
 from collections.abc import Mapping
-from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
 from attrs import define, field, frozen
+
+from protocol.codes import Code
 
 SWITCH_TASK = "switch_work_task"
 QUERY_CONTEXT = "query_game_context"
@@ -28,18 +29,6 @@ CHAT = "chat"
 
 # Maid's UUID -> item key -> new value, or None to drop the key. Plain dicts: this is the hot path.
 Changes = dict[str, dict[str, Any]]
-
-
-class Code(StrEnum):
-    """What a mod may answer to a command."""
-
-    OK = "OK"
-    NO_CHANGE = "NO_CHANGE"
-    MISSING_REQUIRED_ITEM = "MISSING_REQUIRED_ITEM"
-    PARTIAL_OK = "PARTIAL_OK"
-    EXPIRED = "EXPIRED"
-    REJECTED = "REJECTED"
-    UNKNOWN = "UNKNOWN"
 
 
 @define

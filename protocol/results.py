@@ -1,6 +1,6 @@
 """The game's result lines for a task switch. Prompts depend on them, so they are kept to the letter."""
 
-from protocol.messages import Code
+from protocol.codes import Code
 
 _TASK_LINES: dict[str, str] = {
     Code.OK: "Switched to task {}",

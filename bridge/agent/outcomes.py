@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from bridge.text import inline
+from protocol.codes import Code
 from protocol.limits import MAX_VALUE_LENGTH
-from protocol.messages import SWITCH_TASK, Code
+from protocol.messages import SWITCH_TASK
 from protocol.results import task_line
 
 _LINES: dict[str, str] = {

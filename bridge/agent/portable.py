@@ -23,6 +23,7 @@ from bridge.agent.cache import cached_per_object
 from bridge.agent.shape import ANYTHING, Shape, UnusableSchema, shape_of
 from bridge.agent.tools import Schema, built_in_schemas
 from bridge.jsontext import dump_bytes, dumps
+from bridge.methods.results import ToolSchema
 from bridge.text import inline, joined
 from protocol.messages import Catalog
 
@@ -49,11 +50,11 @@ _IN_WORDS = {
 }
 
 
-def portable_schemas(catalogs: Sequence[Catalog]) -> list[Schema]:
+def portable_schemas(catalogs: Sequence[Catalog]) -> list[ToolSchema]:
     """Like `tool_schemas`, less the tools that `unportable` names. The schemas are shared: change none."""
     mended = [_mend_catalog(catalog) for catalog in catalogs]
     built_in = mended[0].built_in if len(mended) == 1 else built_in_schemas(catalogs, portable=True)
-    tools: dict[str, Schema] = {}
+    tools: dict[str, ToolSchema] = {}
     for each in mended:
         for schema in each.tools:
             tools.setdefault(schema["name"], schema)
@@ -65,7 +66,7 @@ def unportable(catalog: Catalog) -> dict[str, str]:
     return dict(_mend_catalog(catalog).left_out)
 
 
-def portable_tool(name: str, description: str, parameters: Mapping[str, Any]) -> Schema:
+def portable_tool(name: str, description: str, parameters: Mapping[str, Any]) -> ToolSchema:
     """One tool as `{name, description, parameters}`, or `UnusableSchema`."""
     mended = _typed("object", shape_of(parameters), _Size(), 0)
     mended.setdefault("properties", {})
@@ -92,8 +93,8 @@ def _legal(name: str) -> str:
 
 @frozen
 class _MendedCatalog:
-    built_in: list[Schema]
-    tools: list[Schema]
+    built_in: list[ToolSchema]
+    tools: list[ToolSchema]
     left_out: dict[str, str]
 
 

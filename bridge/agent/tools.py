@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from bridge.methods.results import ToolSchema
 from bridge.text import inline, joined
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Category, Task, Tool
 
@@ -23,7 +24,7 @@ def on_demand(categories: Iterable[Category]) -> list[Category]:
     return [category for category in categories if category.items and not category.prompt]
 
 
-def tool_schemas(catalogs: Sequence[Catalog]) -> list[Schema]:
+def tool_schemas(catalogs: Sequence[Catalog]) -> list[ToolSchema]:
     """The union of the catalogs' tools, with the names and schemas that the games gave."""
     tools: dict[str, Tool] = {}
     for catalog in catalogs:
@@ -35,7 +36,7 @@ def tool_schemas(catalogs: Sequence[Catalog]) -> list[Schema]:
     ]
 
 
-def built_in_schemas(catalogs: Sequence[Catalog], *, portable: bool = False) -> list[Schema]:
+def built_in_schemas(catalogs: Sequence[Catalog], *, portable: bool = False) -> list[ToolSchema]:
     """The two tools that are made from categories and tasks. With no catalog, they take any id.
 
     A portable schema lists the choices in the argument's description, which has no limit of length.
@@ -48,7 +49,9 @@ def built_in_schemas(catalogs: Sequence[Catalog], *, portable: bool = False) -> 
         for task in catalog.tasks:
             tasks.setdefault(task.id, task)
 
-    def with_choices(name: str, about: str, argument: str, meaning: str, choices: dict[str, str]) -> Schema:
+    def with_choices(
+        name: str, about: str, argument: str, meaning: str, choices: dict[str, str]
+    ) -> ToolSchema:
         listing = "".join(f"\n- {inline(id)}: {joined(text)}" for id, text in choices.items())
         choice: Schema = {"type": "string", "description": meaning + listing if portable else meaning}
         if choices:

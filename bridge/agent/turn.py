@@ -1,6 +1,7 @@
 """A turn: the plugins' blocks, then the maids' contexts, then the player's message."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from attrs import evolve, frozen
 
@@ -12,7 +13,7 @@ MAX_PLUGIN_BLOCK = 2000
 
 @frozen
 class Block:
-    kind: str  # "plugin" or "context"
+    kind: Literal["plugin", "context"]
     name: str
     text: str
     module_name: str = ""

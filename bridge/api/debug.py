@@ -7,14 +7,14 @@ from typing import Any
 
 import trio
 
-from bridge.api.dispatch import dispatch
 from bridge.api.lines import LineSocket
 from bridge.errors import Invalid, MaidlinkError, NotFound, TooLarge
 from bridge.jsontext import dump_bytes, loads
 from bridge.methods import MAX_REQUEST_BYTES, METHODS
+from bridge.methods.declare import Feed, Stream
 from bridge.service.caller import SOCKET
+from bridge.service.dispatch import dispatch
 from bridge.service.service import Service
-from bridge.service.streams import Subscription
 from bridge.text import listed, one_line
 from bridge.transport.accept import LimitedListener
 
@@ -68,7 +68,7 @@ class _Connection:
                 continue
             if request is None:
                 continue
-            if request[1] != "call" or self._calls >= MAX_CALLS:
+            if not METHODS[request[1]].commands or self._calls >= MAX_CALLS:
                 await self._answer(*request)
                 continue
             # This task goes on with the call, so that it is sent at once, and a new one reads on.
@@ -85,15 +85,19 @@ class _Connection:
     async def _answer(self, id: object, method: str, params: dict[str, Any]) -> None:
         try:
             result = await dispatch(self._service, SOCKET, method, params)
-            if method in ("watch", "trace"):
-                await self._nursery.start(self._follow, id, result)
+            if issubclass(declared := METHODS[method], Stream):
+                await self._nursery.start(self._follow, id, declared.notification, result)
             elif id is not _NO_ID:
                 await self._send({"jsonrpc": "2.0", "id": id, "result": result})
         except MaidlinkError as error:
             await self._refuse(id, error, _CODES.get(error.kind, REFUSED))
 
     async def _follow(
-        self, id: object, subscribe: AbstractContextManager[Subscription], task_status: trio.TaskStatus[None]
+        self,
+        id: object,
+        notification: str,
+        subscribe: AbstractContextManager[Feed[object]],
+        task_status: trio.TaskStatus[None],
     ) -> None:
         with subscribe as subscription:
             self._streams += 1
@@ -102,7 +106,9 @@ class _Connection:
             task_status.started()
             while True:
                 events = await subscription.next()
-                await self._send(*({"jsonrpc": "2.0", "method": "event", "params": each} for each in events))
+                await self._send(
+                    *({"jsonrpc": "2.0", "method": notification, "params": each} for each in events)
+                )
 
     async def _refuse(self, id: object, error: MaidlinkError, code: int) -> None:
         if id is not _NO_ID:

@@ -7,9 +7,10 @@ import trio
 from bridge.check.report import Report
 from bridge.transport.wire import Wire
 from protocol.codec import decode_from_mod, encode, pack
+from protocol.codes import Code
 from protocol.errors import ProtocolError
 from protocol.limits import CHUNK_DUE_WITHIN, HEARTBEAT_AFTER
-from protocol.messages import Catalog, Code, Command, Delta, FromMod, Result, Resync
+from protocol.messages import Catalog, Command, Delta, FromMod, Result, Resync
 from protocol.receiver import Gap, Receiver, Synced
 
 LISTEN_FOR = 3.0

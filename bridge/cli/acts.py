@@ -5,10 +5,12 @@ from typing import Any
 
 import click
 
+from bridge import methods
 from bridge.cli.output import daemon_command, show, table
 from bridge.errors import Invalid
 from bridge.jsontext import loads
-from bridge.methods import ACTED
+from bridge.methods import results
+from protocol.codes import ACTED
 
 
 @daemon_command
@@ -38,7 +40,7 @@ def call(socket: str | None, as_json: bool, arguments: tuple[str, ...], **params
             raise Invalid(
                 f"the argument {argument!r} must be NAME=VALUE, as in task_id=farm, or a JSON object"
             )
-    result = show(socket, as_json, "{0[code]}: {0[text]}".format, "call", args=args, **params)
+    result = show(socket, as_json, "{0[code]}: {0[text]}".format, methods.Call(args=args, **params))
     sys.exit(result["code"] not in ACTED)
 
 
@@ -56,15 +58,17 @@ def turn(socket: str | None, as_json: bool, cost: bool, **params: Any) -> None:
       maidlink turn my-chat 你好 --cost
     """
 
-    def render(result: Any) -> str:
+    def render(result: results.TurnResult) -> str:
         if not cost:
-            return str(result["text"])
-        parts = [(block["kind"], block["name"], block["text"]) for block in result["blocks"]]
+            return result["text"]
+        parts: list[tuple[str, str, str]] = [
+            (block["kind"], block["name"], block["text"]) for block in result["blocks"]
+        ]
         parts += [("message", "", params["message"]), ("total", "with tags", result["text"])]
         rows = ((kind, name, len(text), _tokens(text)) for kind, name, text in parts)
         return f"{result['text']}\n\n" + table(["KIND", "NAME", "CHARACTERS", "TOKENS (ESTIMATE)"], rows)
 
-    show(socket, as_json, render, "turn", **params)
+    show(socket, as_json, render, methods.Turn(**params))
 
 
 def _tokens(text: str) -> int:
@@ -81,4 +85,4 @@ def resync(socket: str | None, as_json: bool, server: str) -> None:
     \b
     Example:  maidlink resync survival
     """
-    show(socket, as_json, lambda _: f"Asked {server} for a snapshot.", "resync", server=server)
+    show(socket, as_json, lambda _: f"Asked {server} for a snapshot.", methods.Resync(server=server))

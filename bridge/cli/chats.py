@@ -4,14 +4,16 @@ from typing import Any
 
 import click
 
+from bridge import methods
 from bridge.cli.output import daemon_command, show, table
+from bridge.methods import results
 from bridge.text import one_line
 
 maid_option = click.option("--maid", help="A maid, by name or UUID.")
 owner_option = click.option("--owner", help="All of this player's maids, now and later.")
 
 
-def _render_bindings(bindings: Any) -> str:
+def _render_bindings(bindings: list[results.BindingRow]) -> str:
     rows = (
         (
             each["chat"],
@@ -38,7 +40,7 @@ def bind(socket: str | None, as_json: bool, **params: Any) -> None:
       maidlink bind my-chat --maid 博丽灵梦 --access control
       maidlink bind my-chat --owner Steve
     """
-    show(socket, as_json, _render_bindings, "bind", **params)
+    show(socket, as_json, _render_bindings, methods.Bind(**params))
 
 
 @daemon_command
@@ -51,7 +53,7 @@ def unbind(socket: str | None, as_json: bool, **params: Any) -> None:
     \b
     Example:  maidlink unbind my-chat --owner Steve
     """
-    show(socket, as_json, _render_bindings, "unbind", **params)
+    show(socket, as_json, _render_bindings, methods.Unbind(**params))
 
 
 @daemon_command
@@ -62,7 +64,7 @@ def bindings(socket: str | None, as_json: bool, **params: Any) -> None:
     \b
     Example:  maidlink bindings my-chat
     """
-    show(socket, as_json, _render_bindings, "bindings", **params)
+    show(socket, as_json, _render_bindings, methods.Bindings(**params))
 
 
 @daemon_command
@@ -74,14 +76,14 @@ def plugins(socket: str | None, as_json: bool, **params: Any) -> None:
     Example:  maidlink plugins my-chat
     """
 
-    def state(plugin: Any) -> str:
+    def state(plugin: results.PluginInfo) -> str:
         if not plugin["loaded"]:
             return "failed"
         if plugin["turns_left"] is None:
             return "sleeps" if plugin["allow_sleep"] else "on"
         return f"awake for {plugin['turns_left']}" if plugin["turns_left"] else "asleep"
 
-    def render(plugins: Any) -> str:
+    def render(plugins: list[results.PluginInfo]) -> str:
         rows = (
             (
                 each["module_name"] or each["source"],
@@ -95,7 +97,7 @@ def plugins(socket: str | None, as_json: bool, **params: Any) -> None:
         errors = [one_line(f"{p['module_name'] or p['source']}: {p['error']}") for p in plugins if p["error"]]
         return "\n".join([table(["PLUGIN", "STATE", "CALLS", "FAILURES", "TIME"], rows), *errors])
 
-    show(socket, as_json, render, "plugins", **params)
+    show(socket, as_json, render, methods.Plugins(**params))
 
 
 @daemon_command
@@ -108,4 +110,4 @@ def wake(socket: str | None, as_json: bool, **params: Any) -> None:
     \b
     Example:  maidlink wake my-chat recipes 5
     """
-    show(socket, as_json, "{0[plugin]} is awake for {0[turns]} turns.".format, "wake", **params)
+    show(socket, as_json, "{0[plugin]} is awake for {0[turns]} turns.".format, methods.Wake(**params))

@@ -10,8 +10,11 @@ import click
 
 from bridge.client import Client
 from bridge.errors import MaidlinkError
+from bridge.methods.declare import Method
+from bridge.methods.results import MaidRow, ServerStatus
 from bridge.text import duration, escape_controls, one_line
 
+R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
 socket_option = click.option(
@@ -38,11 +41,9 @@ def connected(socket: str | None, as_json: bool) -> Iterator[Client]:
         raise
 
 
-def show(
-    socket: str | None, as_json: bool, render: Callable[[Any], str], method: str, /, **params: Any
-) -> Any:
+def show(socket: str | None, as_json: bool, render: Callable[[R], str], request: Method[R]) -> R:
     with connected(socket, as_json) as client:
-        result = client.relay(method, **params)
+        result = client.perform(request)
     if as_json:
         print_json(result)
     else:
@@ -82,9 +83,9 @@ def age(seconds: float | None) -> str | None:
     return None if seconds is None else f"{seconds:.1f} s" if seconds < 10 else duration(seconds)
 
 
-def tick_rate(server: dict[str, Any]) -> object:
+def tick_rate(server: ServerStatus) -> object:
     return "paused" if server["paused"] else server["tick_rate"]
 
 
-def whereabouts(maid: dict[str, Any]) -> str:
+def whereabouts(maid: MaidRow) -> str:
     return str(maid["left_reason"]) if not maid["present"] else "live" if maid["fresh"] else "old"

@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
+from bridge import methods
 from bridge.cli.output import age, daemon_command, show, table, tick_rate, whereabouts
+from bridge.methods import results
 from bridge.text import one_line
 
 RECENT_SHOWN = 10
@@ -19,18 +21,18 @@ def help(socket: str | None, as_json: bool) -> None:
     Example:  maidlink help
     """
 
-    def render(methods: Any) -> str:
+    def render(declared: list[results.MethodInfo]) -> str:
         rows = (
             (
                 each["method"],
                 " ".join([*each["required"], *(f"{name}?" for name in each["optional"])]),
                 each["about"],
             )
-            for each in methods
+            for each in declared
         )
         return table(["METHOD", "PARAMS", ""], rows)
 
-    show(socket, as_json, render, "help")
+    show(socket, as_json, render, methods.Help())
 
 
 @daemon_command
@@ -40,10 +42,10 @@ def status(socket: str | None, as_json: bool) -> None:
     \b
     Example:  maidlink status
     """
-    show(socket, as_json, _render_status, "status")
+    show(socket, as_json, _render_status, methods.Status())
 
 
-def _render_status(status: Any) -> str:
+def _render_status(status: results.DaemonStatus) -> str:
     servers = status["servers"].items()
     rows = (
         (name, each["state"], each["dialect"], each["maids"], age(each["age"]), tick_rate(each), each["seq"])
@@ -58,16 +60,17 @@ def _render_status(status: Any) -> str:
         lines += (f"{name}: {one_line(problem)}" for problem in server["problems"])
     if status["store_error"]:
         lines.append(status["store_error"])
-    lines += (
-        f"{door}: {status[door] or 'waiting for its address'}"
-        for door in ("listen", "http")
-        if door in status
-    )
+    if "listen" in status:
+        lines.append(f"listen: {status['listen']}")
+    if "http" in status:
+        lines.append(f"http: {status['http'] or 'waiting for its address'}")
     if commands := status["commands"][-RECENT_SHOWN:]:
         recent = (
             (
                 time.strftime("%H:%M:%S", time.localtime(each["at"])),
-                *(each[key] for key in ("who", "name", "code")),
+                each["who"],
+                each["name"],
+                each["code"],
                 f"{each['seconds'] * 1000:.0f} ms",
                 f"{each['tool']} {each['args']}",
             )
@@ -87,7 +90,7 @@ def maids(socket: str | None, as_json: bool, **params: Any) -> None:
     Example:  maidlink maids --owner Steve
     """
 
-    def render(maids: Any) -> str:
+    def render(maids: list[results.MaidRow]) -> str:
         rows = (
             (each["id"][:8], each["name"], each["server"], _owner(each), whereabouts(each), age(each["age"]))
             for each in maids
@@ -96,10 +99,10 @@ def maids(socket: str | None, as_json: bool, **params: Any) -> None:
             table(["ID", "NAME", "SERVER", "OWNER", "STATE", "AGE"], rows) if maids else "No maids are known."
         )
 
-    show(socket, as_json, render, "maids", **params)
+    show(socket, as_json, render, methods.Maids(**params))
 
 
-def _owner(maid: Any) -> object:
+def _owner(maid: results.MaidRow) -> object:
     return maid["owner_name"] or maid["owner"]
 
 
@@ -114,14 +117,14 @@ def maid(socket: str | None, as_json: bool, **params: Any) -> None:
     Example:  maidlink maid survival/琪露诺
     """
 
-    def render(maid: Any) -> str:
+    def render(maid: results.MaidRow) -> str:
         head = one_line(f"{maid['name']} ({maid['server']}/{maid['id']}), owner {_owner(maid) or 'none'}")
         state = "live" if maid["fresh"] else f"NOT LIVE: {maid['why']}"
         return f"{head}\n{state}; {age(maid['age'])} old\n\n" + table(
             ["KEY", "VALUE"], maid["values"].items()
         )
 
-    show(socket, as_json, render, "maid", **params)
+    show(socket, as_json, render, methods.OneMaid(**params))
 
 
 @daemon_command
@@ -132,7 +135,7 @@ def context(socket: str | None, as_json: bool, **params: Any) -> None:
     \b
     Example:  maidlink context 博丽灵梦
     """
-    show(socket, as_json, lambda result: result["text"], "context", **params)
+    show(socket, as_json, lambda result: result["text"], methods.Context(**params))
 
 
 @daemon_command
@@ -144,7 +147,7 @@ def query(socket: str | None, as_json: bool, **params: Any) -> None:
     \b
     Example:  maidlink query 博丽灵梦 equipment
     """
-    show(socket, as_json, lambda result: result["text"], "query", **params)
+    show(socket, as_json, lambda result: result["text"], methods.Query(**params))
 
 
 @daemon_command
@@ -156,7 +159,7 @@ def tools(socket: str | None, as_json: bool, **params: Any) -> None:
     Example:  maidlink tools 博丽灵梦 --json
     """
 
-    def render(tools: Any) -> str:
+    def render(tools: list[results.ToolSchema]) -> str:
         blocks = []
         for tool in tools:
             properties = tool["parameters"].get("properties")
@@ -166,4 +169,4 @@ def tools(socket: str | None, as_json: bool, **params: Any) -> None:
             blocks.append("\n    ".join([head, *tool["description"].splitlines()]))
         return "\n".join(blocks)
 
-    show(socket, as_json, render, "tools", **params)
+    show(socket, as_json, render, methods.Tools(**params))

@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 import click
 from rich.console import Console, Group, RenderableType
@@ -15,8 +14,10 @@ from rich.text import Text
 from bridge.cli.output import age, socket_option, tick_rate, whereabouts
 from bridge.client import Client
 from bridge.errors import MaidlinkError
-from bridge.methods import ACTED
+from bridge.methods import Maids, Status
+from bridge.methods.results import CommandRecord, DaemonStatus, MaidRow
 from bridge.text import one_line
+from protocol.codes import ACTED
 
 COMMANDS_SHOWN = 5
 _STYLES = {"live": "green", "syncing": "yellow", "old": "yellow", "unloaded": "dim", "UNKNOWN": "yellow"}
@@ -49,10 +50,10 @@ def top(socket: str | None, once: bool) -> None:
 
 def picture(socket: str | None, height: int) -> RenderableType:
     with Client(socket) as client:
-        return render(client.ask("status"), client.ask("maids", keys=["work_task", "healthy"]), height)
+        return render(client.perform(Status()), client.perform(Maids(keys=["work_task", "healthy"])), height)
 
 
-def render(status: Any, maids: list[Any], height: int) -> RenderableType:
+def render(status: DaemonStatus, maids: list[MaidRow], height: int) -> RenderableType:
     servers, commands = status["servers"], status["commands"][-COMMANDS_SHOWN:]
     links = _table(
         {"SERVER": 18, "STATE": 10, "DIALECT": 11, "MAIDS": 7, "TICKS/S": 9, "AGE": 8},
@@ -93,7 +94,7 @@ def render(status: Any, maids: list[Any], height: int) -> RenderableType:
     return Group(links, *troubles, Text(), mirrored, *more, Text(), recent)
 
 
-def _command(record: Any) -> str:
+def _command(record: CommandRecord) -> str:
     task = re.search(r'"task_id":"(?:[^":]*:)?([^"]*)"', record["args"])
     return f"task {task[1]}" if task else str(record["tool"])
 

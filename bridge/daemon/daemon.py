@@ -81,7 +81,7 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
 
                 yield Daemon(service, servers)
 
-                await service.calls.drain()
+                await service.commands.drain()
                 servers.stop()  # Each connection's goodbye is shielded from the cancel below.
                 await service.keeper.save_all()
                 await trio.sleep(LAST_REPLIES)

@@ -9,12 +9,13 @@ import trio
 from attrs import define, field
 
 from bridge.events import GameEvent
-from bridge.link.session import INVALID, TOO_MANY, Connection, Outcome, never_sent
+from bridge.link.session import TOO_MANY, Connection, Outcome, never_sent
 from bridge.text import one_line
 from bridge.transport.outbox import Letter, Outbox
 from protocol.codec import decode_from_mod, encode
+from protocol.codes import Code
 from protocol.limits import MAX_COMMANDS, MAX_MESSAGE_BYTES
-from protocol.messages import FEATURE_SPEECH, Ack, Code, Command, Event, MalformedEvent, Result, Resync
+from protocol.messages import FEATURE_SPEECH, Ack, Command, Event, MalformedEvent, Result, Resync
 
 log = logging.getLogger(__name__)
 
@@ -128,7 +129,7 @@ class NativeSession:
             Command(id, uuid, tool, args, self._receiver.clock.deadline(self._mirror.clock(), timeout))
         )
         if len(data) > MAX_MESSAGE_BYTES:
-            return Outcome(INVALID, "Not sent: the arguments are too large.")
+            return Outcome(Code.INVALID, "Not sent: the arguments are too large.")
         self._waiting[id] = waiting = _Waiting(self._outbox.put(data))
         try:
             with trio.CancelScope(deadline=trio.current_time() + timeout):

@@ -9,28 +9,24 @@ from bridge.config.settings import ServerConfig
 from bridge.mirror.mirror import Mirror
 from bridge.transport.dial import Dialer
 from bridge.transport.wire import Wire
+from protocol.codes import Code
 from protocol.limits import MAX_COMMANDS
-
-# Outcomes of a command that was never sent. The others are `protocol.messages.Code`.
-INVALID = "INVALID"
-OFFLINE = "OFFLINE"
-BUSY = "BUSY"
 
 
 @frozen
 class Outcome:
-    code: str
+    code: Code
     text: str | None = None  # None leaves the words to `bridge.agent.outcomes`.
 
 
-TOO_MANY = Outcome(BUSY, f"Not sent: {MAX_COMMANDS} commands are already waiting for the game.")
+TOO_MANY = Outcome(Code.BUSY, f"Not sent: {MAX_COMMANDS} commands are already waiting for the game.")
 
 
 def never_sent(*, link_ended: bool) -> Outcome:
     """For a command that got no further than the writer's queue."""
     if link_ended:
-        return Outcome(OFFLINE, "Not sent: the link to the game went down.")
-    return Outcome(BUSY, "Not sent: the game is not reading its link.")
+        return Outcome(Code.OFFLINE, "Not sent: the link to the game went down.")
+    return Outcome(Code.BUSY, "Not sent: the game is not reading its link.")
 
 
 @frozen

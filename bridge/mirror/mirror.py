@@ -14,6 +14,7 @@ from attrs import evolve
 
 from bridge.clock import Clock
 from bridge.events import Arrived, CatalogChanged, Departed, Event, Events, StateChanged, ValuesChanged
+from bridge.methods.results import LinkState
 from bridge.mirror.bound import Bound, Target
 from bridge.mirror.freshness import Polled, Pushed
 from bridge.mirror.index import Index, owner_of
@@ -22,7 +23,6 @@ from protocol.messages import Catalog, Category, Changes, FromMod, Maid
 from protocol.receiver import Applied, Gap, Receiver, Synced
 from protocol.values import difference
 
-STATES = ("connecting", "syncing", "live", "stale")
 MAX_DEPARTED = 5000
 MAX_WANTED = 512
 _TICK_SAMPLES = 4  # One a second.
@@ -132,7 +132,7 @@ class Mirror:
 
     # What readers call.
 
-    def state(self) -> str:
+    def state(self) -> LinkState:
         if not self.connected:
             return "connecting"
         if not self.receiver.in_step:

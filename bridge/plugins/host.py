@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import trio
 
 from bridge.config.settings import PluginsConfig
 from bridge.errors import Invalid, NotFound
+from bridge.methods.results import PluginInfo
 from bridge.plugins.loader import load_plugin
 from bridge.plugins.plugin import AgentCtx, Getter, Injector, Maid, Plugin, PluginError
 from bridge.plugins.runner import PluginFailed, Runner
@@ -22,17 +22,6 @@ log = logging.getLogger(__name__)
 
 BUILT_IN = "bridge.plugins.recent"
 MAX_AWAKE = 10_000  # Pairs of chat and plugin. The one woken longest ago falls asleep first.
-_NOT_LOADED: dict[str, Any] = {
-    "module_name": None,
-    "name": None,
-    "loaded": False,
-    "allow_sleep": False,
-    "turns_left": None,
-    "calls": 0,
-    "failures": 0,
-    "stuck": 0,
-    "seconds": 0.0,
-}
 
 
 class Host:
@@ -132,8 +121,8 @@ class Host:
         blocks = [(runner.plugin, "\n".join(filter(None, texts[runner].values()))) for runner in awake]
         return [(plugin, text) for plugin, text in blocks if text]
 
-    def describe(self, chat: str | None) -> list[dict[str, Any]]:
-        loaded = [
+    def describe(self, chat: str | None) -> list[PluginInfo]:
+        loaded: list[PluginInfo] = [
             {
                 "module_name": name,
                 "name": runner.plugin.name,
@@ -151,6 +140,20 @@ class Host:
             }
             for name, runner in self._runners.items()
         ]
-        return loaded + [
-            _NOT_LOADED | {"source": source, "error": error} for source, error in self._failed.items()
-        ]
+        return loaded + [_not_loaded(source, error) for source, error in self._failed.items()]
+
+
+def _not_loaded(source: str, error: str) -> PluginInfo:
+    return {
+        "module_name": None,
+        "name": None,
+        "source": source,
+        "loaded": False,
+        "allow_sleep": False,
+        "turns_left": None,
+        "calls": 0,
+        "failures": 0,
+        "stuck": 0,
+        "seconds": 0.0,
+        "error": error,
+    }

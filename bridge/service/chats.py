@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 import trio
 
 from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound
+from bridge.methods.results import Access, BindingRow
 from bridge.mirror.bound import Bound
 from bridge.mirror.index import owner_of
 from bridge.service.caller import SOCKET, Caller
-from bridge.service.directory import Directory, Known
+from bridge.service.directory import Directory, MaidRecord
 from bridge.service.keeper import Keeper
 from bridge.service.players import Players
 from bridge.store import bindings
@@ -36,53 +36,61 @@ class Chats:
             self._chats.setdefault(binding.chat, {})[binding.subject] = binding
         self._publish()
 
-    def maids(self, caller: Caller, chat: str) -> list[Known]:
+    def maids(self, caller: Caller, chat: str) -> list[MaidRecord]:
         """In the order bound, but present maids first."""
         found = {
-            (known.server, known.id): known
+            (her.server, her.id): her
             for binding in self._of(caller, chat)
-            for known in self._covered(caller, binding)
+            for her in self._covered(caller, binding)
         }
-        return sorted(
-            found.values(), key=lambda known: -known.departure.left_at if known.departure else -1e99
-        )
+        return sorted(found.values(), key=lambda her: -her.departure.left_at if her.departure else -1e99)
 
     def authorize(
-        self, caller: Caller, known: Known, chat: str | None, player: str | None, acts: bool
+        self, caller: Caller, her: MaidRecord, chat: str | None, player: str | None, acts: bool
     ) -> None:
         """Raise unless this chat and player may read her, or (`acts`) command her."""
         access = set()
         if chat is not None:
-            subjects = ((MAID, known.server, known.id), (OWNER, "", owner_of(known.maid)))
+            subjects = ((MAID, her.server, her.id), (OWNER, "", owner_of(her.maid)))
             access = {binding.access for binding in self._of(caller, chat) if binding.subject in subjects}
             if not access:
-                raise Forbidden(f"this chat is not bound to {inline(known.maid.name, 60)}")
+                raise Forbidden(f"this chat is not bound to {inline(her.maid.name, 60)}")
         if not acts or "control" in access or (chat is None and player is None):
             return
         with suppress(NotFound, Ambiguous):  # A stranger is no owner.
-            if player is not None and self._players.uuid(player) == owner_of(known.maid):
+            if player is not None and self._players.uuid(player) == owner_of(her.maid):
                 return
         scope = "this chat has read access only, so " if chat is not None else ""
-        raise Forbidden(f"{scope}only her owner may command {inline(known.maid.name, 60)}")
+        raise Forbidden(f"{scope}only her owner may command {inline(her.maid.name, 60)}")
 
-    async def bind(self, caller: Caller, chat: str, maid: str | None, owner: str | None, access: str) -> None:
+    async def bind(
+        self,
+        caller: Caller,
+        chat: str,
+        maid: str | None,
+        owner: str | None,
+        server: str | None,
+        access: Access,
+    ) -> None:
         if access == "control":
             caller.need_control()
-        binding = Binding(caller.chat_prefix + chat, *await self._subject(caller, maid, owner), access)
+        binding = Binding(
+            caller.chat_prefix + chat, *await self._subject(caller, maid, owner, server), access
+        )
         # Shielded, or the file and this table could end up different.
         async with self._writing:
             with trio.CancelScope(shield=True):
                 self._check_room(caller, binding)
                 covered = list(self._covered(caller, binding))
-                for link in {known.link for known in covered}:
-                    await self._keeper.save(
-                        link.mirror, [known.id for known in covered if known.link is link]
-                    )
+                for link in {her.link for her in covered}:
+                    await self._keeper.save(link.mirror, [her.id for her in covered if her.link is link])
                 await bindings.save(self._database, binding)
                 self._chats.setdefault(binding.chat, {})[binding.subject] = binding
                 self._publish()
 
-    async def unbind(self, caller: Caller, chat: str, maid: str | None, owner: str | None) -> None:
+    async def unbind(
+        self, caller: Caller, chat: str, maid: str | None, owner: str | None, server: str | None
+    ) -> None:
         own = list(self._shown(caller, self._of(caller, chat)))
         # By UUID first: she may have expired, and no longer resolve.
         found = [
@@ -91,7 +99,7 @@ class Chats:
             if each.kind == MAID and maid in (each.target, f"{each.server}/{each.target}")
         ]
         if not found or owner is not None:
-            subject = await self._subject(caller, maid, owner)
+            subject = await self._subject(caller, maid, owner, server)
             found = [each for each in own if each.subject == subject]
         if not found:
             hint = " by herself (a binding to her owner is undone by owner)" if maid else ""
@@ -105,20 +113,18 @@ class Chats:
                         del self._chats[binding.chat]
                 self._publish()
 
-    def describe(self, caller: Caller, chat: str | None) -> list[dict[str, Any]]:
+    def describe(self, caller: Caller, chat: str | None) -> list[BindingRow]:
         rows = []
         for binding in self._shown(caller, self._all(caller) if chat is None else self._of(caller, chat)):
-            row: dict[str, Any] = {
-                "chat": binding.chat.removeprefix(caller.chat_prefix),
-                "access": binding.access,
-            }
-            covered = [known.summary() for known in self._covered(caller, binding)]
+            covered = [her.summary() for her in self._covered(caller, binding)]
+            key = binding.chat.removeprefix(caller.chat_prefix)
+            row: BindingRow = {"chat": key, "access": binding.access, "name": None, "maids": covered}
             if binding.kind == MAID:
-                name = covered[0]["name"] if covered else None
-                row |= {"maid": binding.target, "server": binding.server, "name": name}
+                row["maid"], row["server"] = binding.target, binding.server
+                row["name"] = covered[0]["name"] if covered else None
             else:
-                row |= {"owner": binding.target, "name": self._players.name(binding.target)}
-            rows.append(row | {"maids": covered})
+                row["owner"], row["name"] = binding.target, self._players.name(binding.target)
+            rows.append(row)
         return rows
 
     def _of(self, caller: Caller, chat: str) -> list[Binding]:
@@ -139,15 +145,17 @@ class Chats:
             ):
                 yield binding
 
-    def _covered(self, caller: Caller, binding: Binding) -> Iterator[Known]:
+    def _covered(self, caller: Caller, binding: Binding) -> Iterator[MaidRecord]:
         if binding.kind == MAID:
             return self._directory.visible(caller, binding.server, id=binding.target)
         return self._directory.visible(caller, owner=binding.target)
 
-    async def _subject(self, caller: Caller, maid: str | None, owner: str | None) -> tuple[str, str, str]:
+    async def _subject(
+        self, caller: Caller, maid: str | None, owner: str | None, server: str | None
+    ) -> tuple[str, str, str]:
         if maid is not None and owner is None:
-            known = self._directory.resolve(caller, maid)
-            return MAID, known.server, known.id
+            her = self._directory.resolve(caller, maid, server)
+            return MAID, her.server, her.id
         if owner is None or maid is not None:
             raise Invalid("give either maid or owner")
         await self._players.refresh()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bridge.errors import Ambiguous, NotFound
 from bridge.link.link import Link
+from bridge.methods.results import MaidSummary
 from bridge.mirror.records import Departure
 from bridge.service.caller import Caller
 from bridge.text import inline, listed, name_key
@@ -14,7 +15,7 @@ from protocol.messages import Catalog, Maid
 MAX_CANDIDATES = 20
 
 
-class Known(NamedTuple):
+class MaidRecord(NamedTuple):
     """A maid, present or departed. It is true until the next checkpoint."""
 
     link: Link
@@ -30,7 +31,7 @@ class Known(NamedTuple):
     def catalog(self) -> Catalog:
         return self.departure.catalog if self.departure else self.link.mirror.catalog
 
-    def summary(self) -> dict[str, object]:
+    def summary(self) -> MaidSummary:
         return {
             "id": self.id,
             "name": self.maid.name,
@@ -62,7 +63,7 @@ class Directory:
         owner: str | None = None,
         id: str | None = None,
         departed_only: bool = False,
-    ) -> Iterator[Known]:
+    ) -> Iterator[MaidRecord]:
         """The maids that the caller may see: all, or those of one server, owner or UUID."""
         for link in self.links(caller):
             if server not in (None, link.config.name):
@@ -78,63 +79,61 @@ class Directory:
                 ids = chain(mirror.maids, mirror.departed)
             if departed_only:
                 ids = filter(mirror.departed.__contains__, ids)
-            yield from (known for each in ids if (known := _known(caller, link, each)))
+            yield from (her for each in ids if (her := _known(caller, link, each)))
 
-    def resolve(self, caller: Caller, name: str) -> Known:
+    def resolve(self, caller: Caller, name: str, server: str | None = None) -> MaidRecord:
         """The one maid that a UUID, a name or the start of a UUID means, tried in that order."""
-        server, slash, rest = name.partition("/")
-        found = []
-        if slash and server in self._links and caller.sees_server(server):
-            found = _match(caller, [self._links[server]], rest)
-        found = found or _match(caller, self._links.values(), name)
+        prefix, slash, rest = name.partition("/")
+        if server is None and slash and prefix in self._links and caller.sees_server(prefix):
+            found = _match(caller, [self._links[prefix]], rest)
+        else:
+            found = _match(caller, self.links(caller, server), name)
         if len(found) == 1:
             return found[0]
         others = found or self.visible(caller)
         candidates = list(islice(others, MAX_CANDIDATES + 1))
         text = ", ".join(
-            f"{inline(known.maid.name, 60)} ({known.server}/{inline(known.id, 60)})"
-            for known in candidates[:MAX_CANDIDATES]
+            f"{inline(her.maid.name, 60)} ({her.server}/{inline(her.id, 60)})"
+            for her in candidates[:MAX_CANDIDATES]
         ) + (" and more" if len(candidates) > MAX_CANDIDATES else "")
-        data = [known.summary() for known in candidates[:MAX_CANDIDATES]]
+        data = [her.summary() for her in candidates[:MAX_CANDIDATES]]
         if found:
             raise Ambiguous(f"'{inline(name)}' fits {len(found)} maids: {text}", candidates=data)
         raise NotFound(f"no maid is called '{inline(name)}'; known maids: {text or 'none'}", candidates=data)
 
-    def handle(self, caller: Caller, known: Known) -> str:
+    def handle(self, caller: Caller, her: MaidRecord) -> str:
         """The friendliest name that resolves to her, as a model would copy it from a prompt."""
-        name = inline(known.maid.name, 100).strip()
-        for handle in (name, f"{known.server}/{name}", inline(known.id)) if name else (inline(known.id),):
+        name = inline(her.maid.name, 100).strip()
+        for handle in (name, f"{her.server}/{name}", inline(her.id)) if name else (inline(her.id),):
             try:
-                if self.resolve(caller, handle)[:2] == known[:2]:
+                if self.resolve(caller, handle)[:2] == her[:2]:
                     return handle
             except (Ambiguous, NotFound):
                 continue
-        return f"{known.server}/{inline(known.id)}"
+        return f"{her.server}/{inline(her.id)}"
 
 
-def _known(caller: Caller, link: Link, id: str) -> Known | None:
+def _known(caller: Caller, link: Link, id: str) -> MaidRecord | None:
     mirror = link.mirror
     departure = mirror.departed.get(id)
     maid = departure.maid if departure else mirror.maids.get(id)
-    return Known(link, id, maid, departure) if maid and caller.sees(mirror.server, maid.owner) else None
+    return MaidRecord(link, id, maid, departure) if maid and caller.sees(mirror.server, maid.owner) else None
 
 
-def _match(caller: Caller, links: Collection[Link], name: str) -> list[Known]:
-    found = [known for link in links if (known := _known(caller, link, name))]
+def _match(caller: Caller, links: Collection[Link], name: str) -> list[MaidRecord]:
+    found = [her for link in links if (her := _known(caller, link, name))]
     if not found:
         uuid = name.strip().lower()
-        found = [known for link in links if (known := _known(caller, link, uuid))]
+        found = [her for link in links if (her := _known(caller, link, uuid))]
     if not found:
         key = name_key(name)
         named = ((link, id) for link in links for id in link.mirror.index.by_name.get(key, ()))
-        found = [known for link, id in named if (known := _known(caller, link, id))]
+        found = [her for link, id in named if (her := _known(caller, link, id))]
     if len(found) > 1:
-        present = [known for known in found if known.departure is None]
+        present = [her for her in found if her.departure is None]
         return present if len(present) == 1 else found
     if not found and uuid:  # The only search that reads every maid.
         for link in links:
             ids = chain(link.mirror.maids, link.mirror.departed)
-            found += [
-                known for id in ids if id.lower().startswith(uuid) and (known := _known(caller, link, id))
-            ]
+            found += [her for id in ids if id.lower().startswith(uuid) and (her := _known(caller, link, id))]
     return found

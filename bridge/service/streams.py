@@ -1,10 +1,10 @@
-"""Streams for watchers. The mirror pays one append for each reader, however slow that reader is."""
+"""Streams for watchers. A publisher pays one append for each reader, however slow that reader is."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
+from typing import Any, Generic, TypeVar
 
 import trio
 
@@ -20,17 +20,24 @@ from bridge.events import (
     ValuesChanged,
 )
 from bridge.link.trace import readable
+from bridge.methods.results import CommandRecord, FrameEvent, MissedEvent, WatchEvent
 from bridge.service.caller import Caller
 from protocol.messages import Changes
 
-Event = dict[str, Any]
+MAX_STREAMS = 64  # Of each kind, for each client.
+MAX_QUEUED_BYTES = 16 * 1024 * 1024  # For all the readers of one client together.
+ITEMS_AT_ONCE = 100
+BYTES_AT_ONCE = 256 * 1024
+# Estimates of memory. A string takes up to 4 bytes a character, and the objects around an item 300 more.
+_CHARACTER_BYTES = 4
+_VALUE_BYTES = 80
+_ITEM_BYTES = 300
 
-MAX_READERS = 64
-MAX_QUEUED = 20_000  # Events; for a trace, hundreds of bytes.
-EVENTS_AT_ONCE = 100
+T = TypeVar("T")
+Listeners = Sequence[tuple[Any, Callable[[Any], None]]]
 
 
-def describe_command(command: CommandEnded) -> dict[str, Any]:
+def describe_command(command: CommandEnded) -> CommandRecord:
     return {
         "at": round(command.time, 3),
         "who": command.who,
@@ -44,123 +51,177 @@ def describe_command(command: CommandEnded) -> dict[str, Any]:
     }
 
 
-class Subscription:
-    """A bounded queue of events that are made only when the reader gets to them."""
+class Reader(Generic[T]):
+    """A bounded queue of items, which may be made only when the reader gets to them."""
 
-    def __init__(self) -> None:
-        self._batches: deque[tuple[int, int, Iterator[Event]]] = deque()
-        self._current: Iterator[Event] = iter(())
-        self._queued = self._missed = 0
-        self._reader = trio.lowlevel.ParkingLot()
+    listeners: Listeners = ()
 
-    def offer(self, events: Iterator[Event], count: int = 1, weight: int = 0) -> None:
-        weight = weight or count
-        if self._batches and self._queued + weight > MAX_QUEUED:
-            self._missed += sum(batch[0] for batch in self._batches)
-            self._batches.clear()
-            self._queued = 0
-        self._batches.append((count, weight, events))
-        self._queued += weight
-        self._reader.unpark()
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
+        self.queued_bytes = 0
+        self.siblings: list[Reader[Any]] = [self]  # The open readers of the same client, this one included.
+        self._batches: deque[tuple[int, int, Iterator[T]]] = deque()  # Count, bytes and items.
+        self._missed = 0
+        self._waiting = trio.lowlevel.ParkingLot()
 
-    async def next(self) -> list[Event]:
-        """Some events, in order. A lone one of type `missed` stands where others were dropped."""
+    def offer(self, items: Iterable[T], count: int, size: int) -> None:
+        """When a client's readers hold too much, the slowest of them loses its queue."""
+        while sum(each.queued_bytes for each in self.siblings) > MAX_QUEUED_BYTES:
+            max(self.siblings, key=lambda each: each.queued_bytes)._drop_queue()
+        self._batches.append((count, size, iter(items)))
+        self.queued_bytes += size
+        self._waiting.unpark()
+
+    def _drop_queue(self) -> None:
+        self._missed += sum(count for count, _, _ in self._batches)
+        self._batches.clear()
+        self.queued_bytes = 0
+
+    async def next(self) -> Sequence[T | MissedEvent]:
+        """Some items, in order. A lone one of the type `missed` stands where others were dropped."""
         while True:
             await trio.lowlevel.checkpoint()
-            if events := list(islice(self._current, EVENTS_AT_ONCE)):
-                return events
             if self._missed:
                 count, self._missed = self._missed, 0
                 return [{"type": "missed", "server": None, "data": {"count": count}}]
-            if self._batches:
-                _, weight, self._current = self._batches.popleft()
-                self._queued -= weight
-            else:
-                await self._reader.park()
+            if not self._batches:
+                await self._waiting.park()
+            elif items := self._take():
+                return items
+
+    def _take(self) -> list[T]:
+        items: list[T] = []
+        room = BYTES_AT_ONCE
+        while self._batches and len(items) < ITEMS_AT_ONCE and room > 0:
+            count, size, batch = self._batches[0]
+            item_size = size // count + 1
+            wanted = min(ITEMS_AT_ONCE - len(items), room // item_size + 1)
+            items += (taken := list(islice(batch, wanted)))
+            room -= len(taken) * item_size
+            if len(taken) < wanted or count == 1:
+                self._batches.popleft()
+                self.queued_bytes -= size
+        return items
 
 
-class Watch(Subscription):
+class Watch(Reader[WatchEvent]):
     def __init__(self, caller: Caller, server: str | None, maid: str | None, keys: list[str] | None) -> None:
-        super().__init__()
-        self._caller, self._server, self._maid = caller, server, maid
+        super().__init__(caller)
+        self._server, self._maid = server, maid
         self._keys = None if keys is None else set(keys)
+        self.listeners = [
+            *((kind, self._on_maid) for kind in (Arrived, Departed, CommandEnded)),
+            *((kind, self._on_server) for kind in (CatalogChanged, StateChanged)),
+            (ValuesChanged, self._on_values),
+        ]
 
     def _covers(self, server: str) -> bool:
-        return self._server in (None, server) and self._caller.sees_server(server)
+        return self._server in (None, server) and self.caller.sees_server(server)
 
-    def on_server(self, event: CatalogChanged | StateChanged) -> None:
-        if self._covers(event.server):
-            type, data = (
-                ("link", {"state": event.state}) if isinstance(event, StateChanged) else ("catalog", {})
-            )
-            self.offer(iter([{"type": type, "server": event.server, "data": data}]))
+    def _on_server(self, event: CatalogChanged | StateChanged) -> None:
+        if not self._covers(event.server):
+            return
+        item: WatchEvent = {"type": "catalog", "server": event.server, "data": {}}
+        if isinstance(event, StateChanged):
+            item = {"type": "link", "server": event.server, "data": {"state": event.state}}
+        self.offer([item], 1, _ITEM_BYTES)
 
-    def on_maid(self, event: Arrived | Departed | CommandEnded) -> None:
-        if (
-            self._covers(event.server)
-            and self._maid in (None, event.maid)
-            and self._caller.sees_owner(event.owner)
-        ):
-            if isinstance(event, Arrived):
-                type, data = "arrival", {"name": event.name, "owner": event.owner}
-            elif isinstance(event, Departed):
-                type, data = "departure", {"name": event.name, "reason": event.reason}
-            else:
-                type, data = "command", describe_command(event)
-            self.offer(iter([{"type": type, "server": event.server, "maid": event.maid, "data": data}]))
+    def _on_maid(self, event: Arrived | Departed | CommandEnded) -> None:
+        server, maid, name = event.server, event.maid, event.name
+        if not (self._covers(server) and self._maid in (None, maid) and self.caller.sees_owner(event.owner)):
+            return
+        item: WatchEvent
+        if isinstance(event, Arrived):
+            item = {
+                "type": "arrival",
+                "server": server,
+                "maid": maid,
+                "data": {"name": name, "owner": event.owner},
+            }
+        elif isinstance(event, Departed):
+            reason = event.reason
+            item = {
+                "type": "departure",
+                "server": server,
+                "maid": maid,
+                "data": {"name": name, "reason": reason},
+            }
+        else:
+            item = {"type": "command", "server": server, "maid": maid, "data": describe_command(event)}
+        self.offer([item], 1, _ITEM_BYTES + sum(len(each) for each in event if isinstance(each, str)))
 
-    def on_values(self, event: ValuesChanged) -> None:
+    def _on_values(self, event: ValuesChanged) -> None:
+        if not self._covers(event.server):
+            return
         changes = event.changes
         if self._maid is not None:
             changes = {self._maid: changes[self._maid]} if self._maid in changes else {}
-        if changes and self._covers(event.server):
-            self.offer(self._expand(event, changes), len(changes))
+        if self.caller.owners is not None:
+            changes = {id: each for id, each in changes.items() if self.caller.sees_owner(event.owners[id])}
+        if changes:
+            self.offer(self._expand(event.server, changes), len(changes), _size(changes))
 
-    def _expand(self, event: ValuesChanged, changes: Changes) -> Iterator[Event]:
+    def _expand(self, server: str, changes: Changes) -> Iterator[WatchEvent]:
         for id, values in changes.items():
             if self._keys is not None:
                 values = {key: value for key, value in values.items() if key in self._keys}
-            if values and self._caller.sees_owner(event.owners[id]):
-                yield {"type": "change", "server": event.server, "maid": id, "data": values}
+            if values:
+                yield {"type": "change", "server": server, "maid": id, "data": values}
 
 
-class Trace(Subscription):
-    def __init__(self, server: str, token: str | None) -> None:
-        super().__init__()
+def _size(changes: Changes) -> int:
+    values = list(filter(None, chain.from_iterable(map(dict.values, changes.values()))))
+    return len(changes) * _ITEM_BYTES + len(values) * _VALUE_BYTES + sum(map(len, values)) * _CHARACTER_BYTES
+
+
+class Trace(Reader[FrameEvent]):
+    def __init__(self, caller: Caller, server: str, token: str | None) -> None:
+        super().__init__(caller)
         self._server, self._token = server, token
+        self.listeners = [(FrameSeen, self._on_frame)]
 
-    def on_frame(self, event: FrameSeen) -> None:
+    def _on_frame(self, event: FrameSeen) -> None:
         if event.server == self._server:
-            self.offer(self._expand(event), weight=1 + len(event.data) // 200)
+            self.offer(self._expand(event), 1, _ITEM_BYTES + event.data.__sizeof__())
 
-    def _expand(self, event: FrameSeen) -> Iterator[Event]:
+    def _expand(self, event: FrameSeen) -> Iterator[FrameEvent]:
         frame = readable(event.data, self._token)
-        data = {"direction": event.direction, "bytes": len(event.data), "frame": frame}
-        yield {"type": "frame", "server": event.server, "data": data}
+        yield {
+            "type": "frame",
+            "server": event.server,
+            "data": {"direction": event.direction, "bytes": len(event.data), "frame": frame},
+        }
 
 
 class Streams:
+    """The open streams. Each client has limits of its own, so that none can use up another's."""
+
     def __init__(self, events: Events) -> None:
-        self.open: list[Subscription] = []
+        self.open: Counter[tuple[str, type]] = Counter()  # By the client's chat prefix, and the kind.
         self._events = events
+        self._readers: dict[str, list[Reader[Any]]] = {}
 
     @contextmanager
-    def subscribe(self, reader: Watch | Trace) -> Iterator[Subscription]:
-        if sum(type(each) is type(reader) for each in self.open) >= MAX_READERS:
-            raise Unavailable(f"{MAX_READERS} such streams are open already")
-        listeners: list[tuple[Any, Any]]
-        if isinstance(reader, Trace):
-            listeners = [(FrameSeen, reader.on_frame)]
-        else:
-            listeners = [(kind, reader.on_maid) for kind in (Arrived, Departed, CommandEnded)]
-            listeners += [(kind, reader.on_server) for kind in (CatalogChanged, StateChanged)]
-            listeners += [(ValuesChanged, reader.on_values)]
-        self.open.append(reader)
-        for kind, listener in listeners:
-            self._events.listen(kind, listener)
+    def counted(self, caller: Caller, stream: T) -> Iterator[T]:
+        key = caller.chat_prefix, type(stream)
+        if self.open[key] >= MAX_STREAMS:
+            raise Unavailable(f"this client has {MAX_STREAMS} such streams open already")
+        self.open[key] += 1
         try:
-            yield reader
+            yield stream
         finally:
-            self.open.remove(reader)
-            for kind, listener in listeners:
-                self._events.stop_listening(kind, listener)
+            self.open -= {key: 1}
+
+    @contextmanager
+    def follow(self, reader: Reader[T]) -> Iterator[Reader[T]]:
+        with self.counted(reader.caller, reader):
+            reader.siblings = self._readers.setdefault(reader.caller.chat_prefix, [])
+            reader.siblings.append(reader)
+            for kind, listener in reader.listeners:
+                self._events.listen(kind, listener)
+            try:
+                yield reader
+            finally:
+                reader.siblings.remove(reader)
+                for kind, listener in reader.listeners:
+                    self._events.stop_listening(kind, listener)

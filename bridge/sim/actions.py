@@ -6,7 +6,8 @@ from typing import Any
 from bridge.sim.content import SCHEDULES, SERVE_TEA, TASKS
 from bridge.sim.maid import SimMaid
 from bridge.sim.world import World
-from protocol.messages import SWITCH_TASK, Code
+from protocol.codes import Code
+from protocol.messages import SWITCH_TASK
 from protocol.results import task_code, task_line
 
 # Tool -> its argument, what that may be, and the attribute that it sets.

@@ -3,7 +3,7 @@
 from attrs import define, field
 
 from bridge.sim.content import ATTACKS, IDLE, TASKS, TLM
-from protocol.messages import Code
+from protocol.codes import Code
 
 MAX_HEALTH = 20.0
 # Entity id -> type, name, and whether she may attack it.

@@ -8,7 +8,8 @@ from bridge.sim.actions import SWITCHES, perform
 from bridge.sim.content import CATEGORIES, SCHEDULES, TASKS, TOOLS
 from bridge.sim.maid import SimMaid
 from bridge.sim.world import World
-from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Code, Tool
+from protocol.codes import Code
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Tool
 
 Payload = dict[str, Any]
 

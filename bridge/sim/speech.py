@@ -7,8 +7,8 @@ from attrs import define, frozen
 
 from bridge.sim.maid import SimMaid
 from bridge.text import one_line
+from protocol.codes import Code
 from protocol.limits import MAX_SPEECH_LENGTH, REPLY_WITHIN
-from protocol.messages import Code
 
 KEPT = 256  # Of bubbles, and of notices.
 # Why a player gets no answer, besides the reasons that the daemon gives.

@@ -2,6 +2,7 @@
 
 from attrs import astuple, frozen
 
+from bridge.methods.results import Access
 from bridge.store.database import Database
 
 MAID = "maid"
@@ -14,7 +15,7 @@ class Binding:
     kind: str
     server: str
     target: str
-    access: str
+    access: Access
 
     @property
     def subject(self) -> tuple[str, str, str]:

@@ -178,7 +178,8 @@ async def test_keep_alives_and_a_reader_that_falls_behind(folder, nursery, monke
         lines = response.aiter_lines()
         while await anext(lines) != ": keep-alive":
             pass
-        for _ in range(streams.MAX_QUEUED + 1):
+        monkeypatch.setattr(streams, "MAX_QUEUED_BYTES", 3000)
+        for _ in range(20):
             live.service.events.publish(StateChanged("s", 0, "stale", "live"))
         assert [event["data"]["kind"] async for event in read_events(lines)] == ["too_slow"]
         await until(lambda: not live.service.streams.open)

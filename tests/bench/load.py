@@ -19,7 +19,8 @@ from websockets.sync.server import serve
 
 from bridge.sim.content import CATALOG, CATEGORIES, PLAYERS
 from protocol.codec import encode, pack
-from protocol.messages import Catalog, Code, Heartbeat, Hello, Maid, Result, Snapshot
+from protocol.codes import Code
+from protocol.messages import Catalog, Heartbeat, Hello, Maid, Result, Snapshot
 
 TICK = 0.05
 MOVING = 1000

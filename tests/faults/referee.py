@@ -3,8 +3,8 @@
 import trio
 from attrs import define, field
 
-from bridge.methods import ACTED
 from bridge.sim.content import CATALOG
+from protocol.codes import ACTED
 
 _KEYS = sorted(CATALOG.keys)
 PROMISES = {

@@ -11,15 +11,13 @@ import trio
 import trio.testing
 
 from bridge.errors import LinkError, MaidlinkError, NotFound
-from bridge.methods import ACTED
-from bridge.service.caller import SOCKET
 from bridge.sim.content import TASKS
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.native import NativeMod
 from bridge.sim.world import World
 from bridge.transport.wire import CLOSE_TIMEOUT
-from protocol.messages import Code
+from protocol.codes import ACTED, Code
 from protocol.results import task_code
 from tests.faults.referee import Call, Referee
 from tests.support.rig import Rig, served
@@ -161,13 +159,13 @@ class Simulation:
             await trio.sleep(self.random.uniform(0, 0.6) if self.busy else 2)
             self.sessions.add(rig.service.links["s"].session)
             for id in list(rig.service.links["s"].mirror.maids):
-                self.referee.check_read(rig.service.maid(SOCKET, id), self.unseen_delay())
+                self.referee.check_read(rig.now("maid", maid=id), self.unseen_delay())
 
     async def keep_calling(self, rig):
         referee, random = self.referee, self.random
         while True:
             await trio.sleep(random.expovariate(1 / 1.2) if self.busy else math.inf)
-            if not self.busy or not (known := rig.service.maids(SOCKET)):
+            if not self.busy or not (known := rig.now("maids")):
                 continue
             timeout, task = random.choice([0.05, 0.4, 2, 5]), random.choice(list(TASKS))
             call = Call(len(referee.calls), random.choice(known)["id"], timeout, trio.current_time())
@@ -180,10 +178,10 @@ class Simulation:
             call.answered = trio.current_time()
             referee.note(f"call {call.mark} is answered {call.result['code']}")
             with suppress(NotFound):
-                referee.check_own_write(call, rig.service.query(SOCKET, call.maid, "status"))
+                referee.check_own_write(call, rig.now("query", maid=call.maid, category="status"))
 
     async def watch_slowly(self, rig):
-        with rig.service.watch(SOCKET) as events:
+        with rig.now("watch") as events:
             while True:
                 await events.next()
                 await trio.sleep(3)
@@ -209,7 +207,7 @@ class Simulation:
             await self.configure()
         elif fault == "resync":
             with suppress(MaidlinkError):
-                rig.service.resync(SOCKET, "s")
+                rig.now("resync", server="s")
         elif fault == "replace":
             self.dial_in(rig)
         elif fault == "restart the game":
@@ -262,13 +260,13 @@ class Simulation:
         return (
             self.rig.status()["state"] == "live"
             and mirrored == {id: world.values(maid) for id, maid in world.maids.items()}
-            and all(maid["fresh"] for maid in service.maids(SOCKET) if maid["present"])
+            and all(maid["fresh"] for maid in self.rig.now("maids") if maid["present"])
         )
 
     async def stop_daemon(self):
         referee, rig = self.referee, self.rig
         with trio.move_on_after(10) as patience:
-            await rig.service.calls.drain()
+            await rig.service.commands.drain()
         referee.require(3, not patience.cancelled_caught, "a call never ended")
         await trio.sleep(CLOSE_TIMEOUT)  # The last fault may have been a replacement.
         still_open = sum(not end.closed_with for end in rig.ends)

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from bridge.sim.content import CATALOG as FULL_CATALOG
 from protocol.codec import decode_from_daemon, decode_from_mod, encode
+from protocol.codes import Code
 from protocol.errors import ProtocolError
-from protocol.messages import Code, Command, Delta, Heartbeat, Hello, Maid, Other, Result, Resync, Snapshot
+from protocol.messages import Command, Delta, Heartbeat, Hello, Maid, Other, Result, Resync, Snapshot
 from tests.support.rig import CATALOG
 
 

@@ -2,8 +2,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from protocol.codec import decode_from_mod, encode
+from protocol.codes import Code
 from protocol.commands import CommandQueue
-from protocol.messages import Catalog, Category, Code, Command, Hello, Item, Maid, Result, Snapshot
+from protocol.messages import Catalog, Category, Command, Hello, Item, Maid, Result, Snapshot
 from protocol.publisher import Publisher
 from protocol.receiver import Gap, Receiver
 from protocol.shapes import parse_catalog

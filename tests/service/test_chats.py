@@ -1,7 +1,6 @@
 import json
 
 import pytest
-import trio
 from attrs import evolve
 
 from bridge.errors import Forbidden, Invalid, NotFound
@@ -97,15 +96,3 @@ async def test_watching(nursery, autojump_clock):
         ("change", "a", {"items": None}),
         ("link", None, {"state": "connecting"}),
     ]
-
-
-async def test_a_slow_watcher_is_told_what_it_missed(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr("bridge.service.streams.MAX_QUEUED", 512)
-    rig = await script_rig(nursery)
-    with await rig.ask("watch") as subscription:
-        for seq in range(2, 602):
-            await rig.mod.send("delta", seq=seq, tick=seq, set={"a": {"hp": str(seq)}})
-        assert rig.status()["seq"] == 601
-        with trio.fail_after(1):
-            assert (await subscription.next())[0]["data"] == {"count": 512}
-            assert (await subscription.next())[0]["data"] == {"hp": "514"}

@@ -1,6 +1,11 @@
+from contextlib import ExitStack
+
+import pytest
 import trio
 
+from bridge.errors import Unavailable
 from bridge.events import Departed
+from bridge.service import streams
 from bridge.service.caller import Caller
 from tests.support.rig import ALEX, STEVE, maid, script_rig
 
@@ -37,3 +42,27 @@ async def test_a_listener_that_fails_costs_neither_the_link_nor_the_next_listene
         ("s", "a", STEVE, "died")
     ]
     assert rig.status()["state"] == "live" and "ZeroDivisionError" in caplog.text
+
+
+async def test_a_slow_watcher_is_told_what_it_missed(nursery, autojump_clock):
+    """Only the newest 16 MiB are kept, however few changes that is, and the quick reader loses none."""
+    rig, quick_got = await script_rig(nursery), []
+    with await rig.ask("watch") as slow, await rig.ask("watch") as quick:
+        for seq in range(2, 402):
+            await rig.mod.send("delta", seq=seq, tick=seq, set={"a": {"hp": str(seq).ljust(16_000)}})
+            quick_got += await quick.next()
+            assert slow.queued_bytes < streams.MAX_QUEUED_BYTES + 100_000
+        missed, *kept = await drain(slow)
+    assert rig.status()["seq"] == 401 and len(quick_got) == 400
+    assert missed["type"] == "missed" and kept == quick_got[missed["data"]["count"] :]
+
+
+async def test_one_clients_streams_do_not_use_up_anothers(nursery, autojump_clock):
+    rig, bot = await script_rig(nursery), Caller("bot", chat_prefix="bot/")
+    with ExitStack() as stack:
+        for _ in range(streams.MAX_STREAMS):
+            stack.enter_context(await rig.ask("watch", bot))
+        with pytest.raises(Unavailable):
+            stack.enter_context(await rig.ask("watch", bot))
+        stack.enter_context(await rig.ask("watch"))
+    assert not rig.service.streams.open

@@ -7,11 +7,12 @@ from random import Random
 import msgpack
 import trio
 
-from bridge.api.dispatch import dispatch
 from bridge.config.settings import Config, ServerConfig
 from bridge.daemon.servers import Servers
 from bridge.errors import LinkError
+from bridge.methods import METHODS
 from bridge.service.caller import SOCKET
+from bridge.service.dispatch import dispatch
 from bridge.service.service import Service
 from bridge.sim.content import PLAYERS
 from bridge.sim.game import Game
@@ -54,11 +55,15 @@ class Asking:
     async def ask(self, method, caller=SOCKET, **params):
         return await dispatch(self.service, caller, method, params)
 
+    def now(self, method, caller=SOCKET, **params):
+        """Ask for something that needs no waiting."""
+        return METHODS[method].run(self.service, caller, METHODS[method].parse(params))
+
     async def switch(self, task, maid=REIMU, **params):
         return await self.ask("call", maid=maid, tool="switch_work_task", args={"task_id": task}, **params)
 
     def status(self, server="s"):
-        return self.service.status(SOCKET)["servers"][server]
+        return self.now("status")["servers"][server]
 
     async def live(self, server="s"):
         await until(lambda: self.status(server)["state"] == "live")

@@ -14,14 +14,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bridge.api.dispatch import dispatch
 from bridge.api.http import metrics, openapi
 from bridge.api.http.access import Access, authenticate
 from bridge.api.http.events import EventStream
-from bridge.api.http.routes import ROUTES, Route, params_of, read_body
+from bridge.api.http.routes import OPERATIONS, Operation, params_of, read_body
 from bridge.api.mcp import HOW_TO_INSTALL
 from bridge.errors import MaidlinkError, NotFound, Unavailable
 from bridge.jsontext import dump_bytes
+from bridge.methods.declare import Stream
+from bridge.service.dispatch import dispatch
 from bridge.service.service import Service
 
 PUBLIC = ("/healthz", "/openapi.json")
@@ -33,9 +34,9 @@ class App:
         self._metrics = metrics.Metrics(service)
         self._mcp: ASGIApp | None = None
         self._loading_mcp = trio.Lock()
-        verbs: dict[str, dict[str, Route]] = {}
-        for route in ROUTES:
-            verbs.setdefault(route.path, {})[route.verb] = route
+        verbs: dict[str, dict[str, Operation]] = {}
+        for operation in OPERATIONS:
+            verbs.setdefault(operation.route.path, {})[operation.route.verb] = operation
         self.routes = [
             routing.Route(path, partial(_serve, each), methods=list(each)) for path, each in verbs.items()
         ]
@@ -87,13 +88,13 @@ class App:
         return respond
 
 
-async def _serve(routes: dict[str, Route], request: Request) -> Response:
-    route, access = routes.get(request.method) or routes["GET"], request.scope["access"]
+async def _serve(operations: dict[str, Operation], request: Request) -> Response:
+    operation, access = operations.get(request.method) or operations["GET"], request.scope["access"]
     assert isinstance(access, Access)
-    params = await params_of(route, request)
+    params = await params_of(operation, request)
     access.check()  # The body may have been long in coming.
-    result = await dispatch(access.service, access.caller, route.method, params)
-    return EventStream(result, access) if route.method == "watch" else _json(result)
+    result = await dispatch(access.service, access.caller, operation.method.name, params)
+    return EventStream(result, access) if issubclass(operation.method, Stream) else _json(result)
 
 
 def _always(value: object) -> Callable[[Request], Awaitable[Response]]:

@@ -1,5 +1,6 @@
 """Server-sent events."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -10,7 +11,8 @@ from starlette.types import Receive, Scope, Send
 from bridge.api.http.access import Access
 from bridge.errors import MaidlinkError, Unavailable
 from bridge.jsontext import dumps
-from bridge.service.streams import Subscription
+from bridge.methods.declare import Feed
+from bridge.methods.results import ClosedEvent
 
 KEEP_ALIVE = 15.0
 CHECK_ACCESS_EVERY = 0.5
@@ -26,7 +28,7 @@ class TooSlowReader(Unavailable):
 
 
 class EventStream(Response):
-    def __init__(self, subscribe: AbstractContextManager[Subscription], access: Access) -> None:
+    def __init__(self, subscribe: AbstractContextManager[Feed[Any]], access: Access) -> None:
         self._subscribe, self._access = subscribe, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -50,13 +52,17 @@ class EventStream(Response):
                         await write(await self._next(subscription))
                     await write("", more=False)
                 except MaidlinkError as error:
-                    reason = {"type": "closed", "server": None, "data": {"message": str(error), **error.data}}
+                    reason: ClosedEvent = {
+                        "type": "closed",
+                        "server": None,
+                        "data": {"message": str(error), "kind": error.kind},
+                    }
                     await write(_event(reason), more=False)
                 nursery.cancel_scope.cancel()
 
-    async def _next(self, subscription: Subscription) -> str:
+    async def _next(self, subscription: Feed[Any]) -> str:
         for _ in range(int(KEEP_ALIVE / CHECK_ACCESS_EVERY)):
-            events = []
+            events: Sequence[Any] = []
             with trio.move_on_after(CHECK_ACCESS_EVERY):
                 events = await subscription.next()
             self._access.check()
@@ -69,5 +75,5 @@ class EventStream(Response):
         return ": keep-alive\n\n"
 
 
-def _event(event: dict[str, Any]) -> str:
+def _event(event: Mapping[str, Any]) -> str:
     return f"event: {event['type']}\ndata: {dumps(event)}\n\n"

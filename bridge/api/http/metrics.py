@@ -1,15 +1,16 @@
 """Prometheus metrics. No label names a maid, so their number does not grow with the game."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from bridge.events import CommandEnded
-from bridge.mirror.mirror import STATES
+from bridge.methods.results import LinkState
 from bridge.service.caller import Caller
+from bridge.service.handlers.status import server_statuses
 from bridge.service.service import Service
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -51,7 +52,7 @@ class Metrics(Collector):
 
     def render(self, caller: Caller) -> bytes:
         caller.need_all()
-        self._servers = self._service.status(caller)["servers"]
+        self._servers = server_statuses(self._service, caller)
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
@@ -60,7 +61,7 @@ class Metrics(Collector):
             "maidlink_link_state", "1 for the link's state", labels=["server", "state"]
         )
         for name, server in servers:
-            for state in STATES:
+            for state in get_args(LinkState):
                 states.add_metric([name, state], server["state"] == state)
         yield states
         for key, (metric, about) in _GAUGES.items():

@@ -1,11 +1,13 @@
-"""The OpenAPI document, made from the tables of routes and methods."""
+"""The OpenAPI document, made from the methods' declarations and the types of their results."""
 
-from typing import Any
+from typing import Any, get_args
+
+import msgspec.json
 
 from bridge import __version__
-from bridge.api.http.routes import ROUTES, Route
-from bridge.methods import ACTED, METHODS, PARAMS
-from bridge.mirror.mirror import STATES
+from bridge.api.http.routes import OPERATIONS, Operation
+from bridge.methods.declare import Stream
+from bridge.methods.results import ClosedEvent
 
 Schema = dict[str, Any]
 
@@ -24,49 +26,11 @@ STATUS_OF_KIND = {
 }
 
 
-def _object(**properties: Schema | str | list[str]) -> Schema:
-    """All these fields are always there. Others may be too."""
-    schemas = {name: each if isinstance(each, dict) else {"type": each} for name, each in properties.items()}
-    return {"type": "object", "properties": schemas, "required": list(schemas)}
+def _object(**properties: Schema) -> Schema:
+    return {"type": "object", "properties": properties, "required": list(properties)}
 
 
-def _array(items: Schema) -> Schema:
-    return {"type": "array", "items": items}
-
-
-def _map(values: Schema) -> Schema:
-    return {"type": "object", "additionalProperties": values}
-
-
-_MAID: dict[str, Any] = {"id": "string", "name": "string", "server": "string", "owner": ["string", "null"]}
-_MAID |= {"present": "boolean"}
-_FRESH = {"fresh": "boolean", "age": "number"}
-_TEXT = _object(text="string", **_FRESH)
-_BINDINGS = _array(_object(chat="string", access=PARAMS["access"].schema(), maids=_array(_object(**_MAID))))
-_STATE = {"enum": list(STATES)}
-_RESULTS = {
-    "status": _object(servers=_map(_object(state=_STATE, seq="integer", maids="integer")), commands="array"),
-    "maids": _array(_object(**_MAID, **_FRESH)),
-    "maid": _object(**_MAID, **_FRESH, values=_map({"type": "string"})),
-    "context": _TEXT,
-    "query": _TEXT,
-    "tools": _array(_object(name="string", description="string", parameters="object")),
-    "call": _object(
-        code={"enum": [*ACTED, "INVALID", "OFFLINE", "BUSY", "EXPIRED", "REJECTED", "UNKNOWN"]}, text="string"
-    ),
-    "turn": _object(
-        text="string",
-        blocks=_array(_object(kind={"enum": ["plugin", "context"]}, name="string", text="string")),
-        maids=_array(_object(**_MAID)),
-        left_out="integer",
-        sleeping=_array(_object(module_name="string", name="string", brief="string")),
-    ),
-    "wake": _object(plugin="string", turns="integer"),
-    "bindings": _BINDINGS,
-    "bind": _BINDINGS,
-    "unbind": _BINDINGS,
-}
-_ERROR = _object(error=_object(message="string", data=_object(kind="string")))
+_ERROR = _object(error=_object(message={"type": "string"}, data=_object(kind={"type": "string"})))
 _ERRORS = {str(status): {"$ref": "#/components/responses/Error"} for status in STATUS_OF_KIND.values()}
 
 
@@ -79,35 +43,52 @@ def _plain(id: str, about: str, media: str, kind: str) -> Schema:
     return {"operationId": id, "summary": about, "responses": {"200": ok} | _ERRORS}
 
 
-def _operation(route: Route) -> Schema:
-    method = METHODS[route.method]
-    operation = _plain(route.method, method.about, "text/event-stream", "string")
-    if route.method in _RESULTS:
-        operation["responses"]["200"] |= _content(_RESULTS[route.method])
-    operation["parameters"] = [
-        {"name": name, "in": place, "required": place == "path", "schema": PARAMS[name].schema()}
-        for place, names in (("path", route.in_path), ("query", route.in_query))
+def _result(operation: Operation, named: Schema) -> Schema:
+    """The content of a 200. The schemas that it refers to are added to `named`."""
+    kind = operation.method.result_type()
+    streams = issubclass(operation.method, Stream)
+    kinds = [*(get_args(kind) or [kind]), ClosedEvent] if streams else [kind]
+    schemas, components = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
+    named |= components
+    if not streams:
+        return _content(schemas[0])
+    data = {
+        "type": "string",
+        "contentMediaType": "application/json",
+        "contentSchema": {"anyOf": list(schemas)},
+    }
+    return _content(_object(event={"type": "string"}, data=data), "text/event-stream")
+
+
+def _operation(operation: Operation, named: Schema) -> Schema:
+    route, method, params = operation.route, operation.method, operation.method.params()
+    described = _plain(route.operation or method.name, method.about(), "application/json", "object")
+    described["responses"]["200"] |= _result(operation, named)
+    described["parameters"] = [
+        {"name": name, "in": place, "required": place == "path", "schema": params[name].schema()}
+        for place, names in (("path", route.in_path), ("query", operation.in_query))
         for name in names
     ]
-    if route.body == "args":
-        operation["requestBody"] = _content(PARAMS["args"].schema())
-    elif route.body:
+    if operation.body_is_args:
+        described["requestBody"] = _content(params["args"].schema())
+    elif operation.in_body:
         body: Schema = {"type": "object", "additionalProperties": False, "properties": {}, "required": []}
-        for name in route.in_body:
-            schema = PARAMS[name].schema()
-            if name in method.required:
+        for name in operation.in_body:
+            schema = params[name].schema()
+            if params[name].required:
                 body["required"].append(name)
             else:
                 schema = {"anyOf": [schema, {"type": "null"}]}
             body["properties"][name] = schema
-        operation["requestBody"] = {"required": True} | _content(body)
-    return operation
+        described["requestBody"] = {"required": True} | _content(body)
+    return described
 
 
 def document() -> Schema:
     paths: dict[str, Schema] = {}
-    for route in ROUTES:
-        paths.setdefault(route.path, {})[route.verb.lower()] = _operation(route)
+    named: Schema = {}
+    for each in OPERATIONS:
+        paths.setdefault(each.route.path, {})[each.route.verb.lower()] = _operation(each, named)
     public: Schema = {"security": []}
     paths["/metrics"] = {"get": _plain("metrics", "Prometheus metrics", "text/plain", "string")}
     paths["/mcp"] = {"post": _plain("mcp", "MCP, as streamable HTTP", "text/event-stream", "string")}
@@ -121,6 +102,7 @@ def document() -> Schema:
         "paths": paths,
         "security": [{"token": []}],
         "components": {
+            "schemas": named,
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
             "responses": {"Error": {"description": "An error that names its cause"} | _content(_ERROR)},
         },

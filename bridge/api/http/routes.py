@@ -1,91 +1,101 @@
-"""The table of routes, and how a request's parts become a method's params."""
+"""Where each of a method's params stands in a request, and how a request's parts become those params."""
 
-import re
-from typing import Any, NamedTuple
-from urllib.parse import unquote
+from functools import cached_property
+from typing import Any
+from urllib.parse import parse_qsl, unquote
 
 import trio
+from attrs import frozen
 from starlette.requests import Request
 
 from bridge.errors import Invalid, TooLarge
 from bridge.jsontext import loads
-from bridge.methods import MAX_REQUEST_BYTES, METHODS, PARAMS, check_params
+from bridge.methods import MAX_REQUEST_BYTES, METHODS
+from bridge.methods.declare import Method, Param, Route
 from bridge.text import listed, one_line
 
 BODY_TIMEOUT = 10.0
 
 
-class Route(NamedTuple):
-    verb: str
-    path: str
-    method: str
-    body: str = ""  # "params" if the body holds those not in the path; "args" if it is that one.
+@frozen(slots=False)
+class Operation:
+    """One route of one method."""
 
-    @property
-    def in_path(self) -> list[str]:
-        return re.findall(r"{(\w+)}", self.path)
+    route: Route
+    method: type[Method[Any]]
 
-    @property
+    @cached_property
+    def body_is_args(self) -> bool:
+        """A tool's route takes the tool's arguments as its whole body."""
+        return "tool" in self.route.in_path
+
+    @cached_property
     def in_body(self) -> list[str]:
-        return self._others() if self.body == "params" else []
+        return self._outside_path if self.route.verb in ("POST", "PUT") and not self.body_is_args else []
 
-    @property
+    @cached_property
     def in_query(self) -> list[str]:
-        names = [name for name in self._others() if self.body != "params" and name != "args"]
-        # `?server=` stands for the <server>/ in front of a maid.
-        return names + ["server"] * ("maid" in self._params() and "server" not in names)
+        """`?server=` is accepted beside a body too."""
+        if self.in_body:
+            return [name for name in self.in_body if name == "server"]
+        return [name for name in self._outside_path if name != "args"]
 
-    def _params(self) -> tuple[str, ...]:
-        return METHODS[self.method].required + METHODS[self.method].optional
-
-    def _others(self) -> list[str]:
-        return [name for name in self._params() if name not in self.in_path]
+    @cached_property
+    def _outside_path(self) -> list[str]:
+        return [name for name in self.method.params() if name not in self.route.in_path]
 
 
-ROUTES = (
-    Route("GET", "/v1/status", "status"),
-    Route("GET", "/v1/maids", "maids"),
-    Route("GET", "/v1/maids/{maid}", "maid"),
-    Route("GET", "/v1/maids/{maid}/context", "context"),
-    Route("GET", "/v1/maids/{maid}/context/{category}", "query"),
-    Route("GET", "/v1/maids/{maid}/tools", "tools"),
-    Route("POST", "/v1/maids/{maid}/tools/{tool}", "call", "args"),
-    Route("POST", "/v1/chats/{chat}/turn", "turn", "params"),
-    Route("POST", "/v1/chats/{chat}/wake", "wake", "params"),
-    Route("GET", "/v1/chats/{chat}/maids", "bindings"),
-    Route("PUT", "/v1/chats/{chat}/maids", "bind", "params"),
-    Route("DELETE", "/v1/chats/{chat}/maids", "unbind"),
-    Route("GET", "/v1/events", "watch"),
-)
+OPERATIONS = [Operation(route, method) for method in METHODS.values() for route in method.routes]
 
 
 class TooSlow(Invalid):
     kind = "too_slow"
 
 
-async def params_of(route: Route, request: Request) -> dict[str, Any]:
-    params: dict[str, Any] = {}
-    for name in request.query_params:
-        _expect(name, route.in_query, "query string")
-        params[name] = _from_query(name, request.query_params.getlist(name))
-    if route.body:
+async def params_of(operation: Operation, request: Request) -> dict[str, Any]:
+    declared = operation.method.params()
+    params = {
+        name: _from_query(name, declared[name], each) for name, each in _query(operation, request).items()
+    }
+    if operation.in_body or operation.body_is_args:
         data = await read_body(request)
         body = loads(data) if data.strip() else {}
         if not isinstance(body, dict):
             raise Invalid("the body must be a JSON object")
-        if route.body == "args":
-            body = {"args": body}
+        if operation.body_is_args:
+            params["args"] = body
         else:
-            for name in body:
-                _expect(name, route.in_body, "body")
-        params |= body
-    params |= {name: unquote(value) for name, value in request.path_params.items()}
+            for name, value in body.items():
+                _expect(name, operation.in_body, "body")
+                if value is not None and params.setdefault(name, value) != value:
+                    raise Invalid(f"{name} is given twice")
+    return params | {name: _decoded(name, value) for name, value in request.path_params.items()}
 
-    if "server" in params and "server" not in METHODS[route.method].optional:
-        server = check_params("resync", {"server": params.pop("server")})["server"]
-        if isinstance(params.get("maid"), str) and params["maid"]:
-            params["maid"] = f"{server}/{params['maid']}"
-    return params
+
+def _query(operation: Operation, request: Request) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    try:
+        pairs = parse_qsl(request.scope["query_string"].decode(), keep_blank_values=True, errors="strict")
+    except UnicodeDecodeError:
+        raise _not_utf8("the query string") from None
+    for name, value in pairs:
+        _expect(name, operation.in_query, "query string")
+        values.setdefault(name, []).append(value)
+    return values
+
+
+def _decoded(name: str, value: str) -> str:
+    try:
+        return unquote(value, errors="strict")
+    except UnicodeDecodeError:
+        raise _not_utf8(f"{name} in the path") from None
+
+
+def _not_utf8(what: str) -> Invalid:
+    """Mending such text would turn different keys into one."""
+    return Invalid(
+        f"{what} is not UTF-8; encode text as UTF-8, not as GBK or the like, before percent-encoding"
+    )
 
 
 async def read_body(request: Request) -> bytes:
@@ -113,13 +123,15 @@ def _expect(name: str, allowed: list[str], where: str) -> None:
         raise Invalid(f"the {where} has no param {one_line(name, 80)!r}; it takes: {listed(allowed)}")
 
 
-def _from_query(name: str, values: list[str]) -> object:
-    kind = PARAMS[name].kind
-    if kind == "array":
+def _from_query(name: str, param: Param, values: list[str]) -> object:
+    if param.kind == "array":
         return [each for value in values for each in value.split(",")]
     if len(values) > 1:
         raise Invalid(f"{name} is given twice")
+    [text] = values
     try:
-        return values[0] if kind == "string" else float(values[0])
-    except ValueError:
-        raise Invalid(f"{name} must be a number") from None
+        if param.kind == "boolean":
+            return {"true": True, "1": True, "false": False, "0": False}[text.lower()]
+        return text if param.kind == "string" else int(text) if param.kind == "integer" else float(text)
+    except (KeyError, ValueError):
+        raise Invalid(f"{name} must be of type {param.kind}") from None

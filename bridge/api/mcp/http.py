@@ -1,16 +1,15 @@
 """MCP at `/mcp`. It keeps no sessions, so every request stands on its own token."""
 
-from typing import Any
-
 import trio
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.types import ASGIApp
 
-from bridge.api.dispatch import dispatch
 from bridge.api.http.access import Access
 from bridge.api.mcp.server import Context, make_server
-from bridge.api.mcp.tools import Tools
+from bridge.api.mcp.tools import R, Tools
+from bridge.methods.declare import Method
+from bridge.service.dispatch import perform
 
 
 async def run(task_status: trio.TaskStatus[ASGIApp]) -> None:
@@ -26,8 +25,8 @@ def _tools_of(ctx: Context) -> Tools:
     assert ctx.request is not None
     access: Access = ctx.request.scope["access"]
 
-    async def ask(method: str, params: dict[str, Any]) -> Any:
+    async def ask(request: Method[R]) -> R:
         access.check()
-        return await dispatch(access.service, access.caller, method, params)
+        return await perform(access.service, access.caller, request.parse(vars(request)))
 
     return Tools(ask, read_only=not access.caller.control)

@@ -27,7 +27,7 @@ def make_server(tools_of: Callable[[Context], Tools]) -> Server[Any]:
                 types.Tool(
                     name=tool["name"],
                     description=tool["description"],
-                    input_schema=tool["parameters"],
+                    input_schema=dict(tool["parameters"]),
                     annotations=types.ToolAnnotations(read_only_hint=tool["name"] in READS),
                 )
                 for tool in await tools_of(ctx).schemas()

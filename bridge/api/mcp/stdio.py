@@ -1,7 +1,5 @@
 """`maidlink mcp`: MCP on standard input and output, as a client of the debug socket."""
 
-from typing import Any
-
 import trio
 from mcp.server.lowlevel import NotificationOptions
 from mcp.server.session import ServerSession
@@ -9,18 +7,19 @@ from mcp.server.stdio import stdio_server
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from bridge.api.mcp.server import Context, make_server, watch_tools
-from bridge.api.mcp.tools import Tools
+from bridge.api.mcp.tools import R, Tools
 from bridge.client import Client
+from bridge.methods.declare import Method
 
 
 async def serve_stdio(socket: str | None, read_only: bool) -> None:
-    def ask_now(method: str, params: dict[str, Any]) -> Any:
+    def ask_now(request: Method[R]) -> R:
         # A connection for each request: it outlives a restart, and nothing is ever sent twice.
         with Client(socket) as client:
-            return client.relay(method, **params)
+            return client.perform(request)
 
-    async def ask(method: str, params: dict[str, Any]) -> Any:
-        return await trio.to_thread.run_sync(ask_now, method, params, abandon_on_cancel=True)
+    async def ask(request: Method[R]) -> R:
+        return await trio.to_thread.run_sync(ask_now, request, abandon_on_cancel=True)
 
     tools = Tools(ask, read_only)
     session: ServerSession | None = None

@@ -1,19 +1,27 @@
 """The MCP tools, in terms of the daemon's methods."""
 
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from attrs import define
 
-from bridge.agent.tools import Schema, properties_of, tool_schemas
+from bridge import methods
+from bridge.agent.tools import properties_of, tool_schemas
 from bridge.errors import Forbidden, Invalid, MaidlinkError, Unavailable
 from bridge.jsontext import dumps
-from bridge.methods import ACTED
+from bridge.methods.declare import Method
+from bridge.methods.results import MaidRow, ToolSchema
 from bridge.text import inline, listed
+from protocol.codes import ACTED
 from protocol.messages import QUERY_CONTEXT
 
-Ask = Callable[[str, dict[str, Any]], Awaitable[Any]]
+R = TypeVar("R")
+
+
+class Ask(Protocol):
+    async def __call__(self, request: Method[R]) -> R:
+        """Run a request, whose params may come from a model and so have to be checked."""
+
 
 INSTRUCTIONS = (
     "These tools read and command maids in a Minecraft game (Touhou Little Maid). A <context> block and "
@@ -28,12 +36,12 @@ _MAID = {
     "type": "string",
     "description": "Her name or id, from list_maids. Needless if there is only one maid",
 }
-_LIST = {
+_LIST: ToolSchema = {
     "name": "list_maids",
     "description": "List the maids, with their ids and owners, and whether each is in the world now.",
     "parameters": {"type": "object", "properties": {}},
 }
-_CONTEXT = {
+_CONTEXT: ToolSchema = {
     "name": "get_context",
     "description": "Read a maid's <context> block: her task, health, schedule and surroundings.",
     "parameters": {},
@@ -44,11 +52,11 @@ _CONTEXT = {
 class Tools:
     ask: Ask
     read_only: bool
-    _known: list[Schema] | None = None
+    _known: list[ToolSchema] | None = None
 
-    async def schemas(self) -> list[Schema]:
+    async def schemas(self) -> list[ToolSchema]:
         with suppress(Unavailable):  # The daemon is restarting: the host keeps the tools that it had.
-            self._known = await self.ask("tools", {})
+            self._known = await self.ask(methods.Tools())
         game = tool_schemas([]) if self._known is None else self._known
         offered = [
             _with_maid(tool)
@@ -64,36 +72,36 @@ class Tools:
             if self.read_only and name not in READS:
                 raise Forbidden("this connection has read access only")
             if name == "list_maids":
-                return _listing(await self.ask("maids", {})), False
+                return _listing(await self.ask(methods.Maids())), False
             args = dict(arguments)
             maid = args.pop("maid", None) or await self._only_maid()
             if name == "get_context":
-                return (await self.ask("context", {"maid": maid}))["text"] or "She has no context.", False
-            result = await self.ask("call", {"maid": maid, "tool": name, "args": args})
+                return (await self.ask(methods.Context(maid=maid)))["text"] or "She has no context.", False
+            result = await self.ask(methods.Call(maid=maid, tool=name, args=args))
         except MaidlinkError as error:
             return str(error), True
         acted = result["code"] in ACTED
         return result["text"] if acted else f"{result['code']}: {result['text']}", not acted
 
     async def _only_maid(self) -> str:
-        maids = await self.ask("maids", {})
+        maids = await self.ask(methods.Maids())
         if len(maids) != 1:
             names = listed((f"{maid['name']} ({maid['id'][:8]})" for maid in maids), 20)
             raise Invalid(f"Say which maid, in the argument maid. Known maids: {names}")
         return f"{maids[0]['server']}/{maids[0]['id']}"
 
 
-def _with_maid(tool: Schema) -> Schema:
+def _with_maid(tool: ToolSchema) -> ToolSchema:
     properties = {"maid": _MAID} | properties_of(tool["parameters"])
     parameters = {**tool["parameters"], "type": "object", "properties": properties}
     if not isinstance(parameters.get("required", []), list):
         del parameters["required"]
-    return tool | {"parameters": parameters}
+    return {**tool, "parameters": parameters}
 
 
-def _listing(maids: list[Any]) -> str:
+def _listing(maids: list[MaidRow]) -> str:
     rows = [
-        {key: maid[key] for key in ("id", "server", "present", "fresh")}
+        {"id": maid["id"], "server": maid["server"], "present": maid["present"], "fresh": maid["fresh"]}
         | {"name": inline(maid["name"], 100), "owner": inline(maid["owner_name"] or maid["owner"] or "", 100)}
         for maid in sorted(maids, key=lambda maid: not maid["present"])[:MAX_LISTED]
     ]

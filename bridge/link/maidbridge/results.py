@@ -6,8 +6,8 @@ from typing import Any
 from bridge.link.maidbridge.refusals import BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload
 from bridge.link.session import Outcome
-from bridge.methods import ACTED
-from protocol.messages import SWITCH_TASK, Code
+from protocol.codes import ACTED, Code
+from protocol.messages import SWITCH_TASK
 from protocol.results import task_code, task_line
 
 # These take the action route, whose replies are data. The tool route's prose hides failures.

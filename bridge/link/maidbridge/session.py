@@ -14,9 +14,9 @@ from bridge.link.maidbridge.problems import Problems
 from bridge.link.maidbridge.queries import Queries
 from bridge.link.maidbridge.refusals import COMMANDS_ARE_OFF, BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload
-from bridge.link.session import BUSY, TOO_MANY, Connection, Outcome, never_sent
+from bridge.link.session import TOO_MANY, Connection, Outcome, never_sent
+from protocol.codes import Code
 from protocol.limits import MAX_COMMANDS
-from protocol.messages import Code
 
 READ_BACK = ("status", "equipment")
 
@@ -80,7 +80,9 @@ class MaidBridgeSession:
         if self._ended or self._nursery.cancel_scope.cancel_called:
             return never_sent(link_ended=True)
         if any(call.abandoned and call.uuid == uuid and call.reply is None for call in self._calls):
-            return Outcome(BUSY, "Not sent: the game has not answered her last command, which may still run.")
+            return Outcome(
+                Code.BUSY, "Not sent: the game has not answered her last command, which may still run."
+            )
         if len(self._calls) >= MAX_COMMANDS:
             return TOO_MANY
         maid = {"maid": {"uuid": uuid}}

@@ -11,11 +11,13 @@ from bridge.agent.outcomes import outcome_text
 from bridge.errors import Invalid, RateLimited
 from bridge.events import CommandEnded, Events
 from bridge.jsontext import dumps
-from bridge.link.session import INVALID, OFFLINE, Outcome
+from bridge.link.session import Outcome
+from bridge.methods.results import CallResult
 from bridge.service.caller import Caller
-from bridge.service.directory import Known
+from bridge.service.directory import MaidRecord
 from bridge.text import cut
-from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Code
+from protocol.codes import Code
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog
 
 MAX_RECORDS = 100
 
@@ -27,7 +29,7 @@ def tool_name(given: str, catalog: Catalog) -> str:
     return pick(given, [QUERY_CONTEXT, SWITCH_TASK, *(tool.name for tool in catalog.tools)], "tool")
 
 
-class Calls:
+class Commands:
     def __init__(self, events: Events) -> None:
         self.recent: deque[CommandEnded] = deque(maxlen=MAX_RECORDS)
         self._events = events
@@ -54,36 +56,36 @@ class Calls:
         self._allowances[caller.name] = (left - 1, now)
 
     async def run(
-        self, caller: Caller, known: Known, tool: str, args: Mapping[str, Any], timeout: float
-    ) -> dict[str, Any]:
+        self, caller: Caller, her: MaidRecord, tool: str, args: Mapping[str, Any], timeout: float
+    ) -> CallResult:
         started = trio.current_time()
         outcome = Outcome(Code.UNKNOWN)  # What is recorded if the caller goes away.
         self._in_flight += 1
         try:
             try:
-                tool = tool_name(tool, known.catalog)
-                args = _checked(tool, args, known.catalog)
+                tool = tool_name(tool, her.catalog)
+                args = _checked(tool, args, her.catalog)
             except Invalid as error:
-                outcome = Outcome(INVALID, str(error))
+                outcome = Outcome(Code.INVALID, str(error))
             else:
-                outcome = await self._send(known, tool, args, timeout)
+                outcome = await self._send(her, tool, args, timeout)
         finally:
             self._in_flight -= 1
-            self._record(caller, known, tool, args, str(outcome.code), trio.current_time() - started)
-        return {"code": str(outcome.code), "text": outcome_text(outcome.code, outcome.text, tool, args)}
+            self._record(caller, her, tool, args, outcome.code, trio.current_time() - started)
+        return {"code": outcome.code, "text": outcome_text(outcome.code, outcome.text, tool, args)}
 
-    async def _send(self, known: Known, tool: str, args: Mapping[str, Any], timeout: float) -> Outcome:
-        reachable = known.link.mirror.freshness(known.id, ())
+    async def _send(self, her: MaidRecord, tool: str, args: Mapping[str, Any], timeout: float) -> Outcome:
+        reachable = her.link.mirror.freshness(her.id, ())
         if self._stopping:
-            return Outcome(OFFLINE, "Not sent: the bridge is shutting down.")
-        if not reachable.fresh or known.link.session is None:
-            return Outcome(OFFLINE, f"Not sent: {reachable.why}.")
-        return await known.link.session.command(known.id, tool, args, timeout)
+            return Outcome(Code.OFFLINE, "Not sent: the bridge is shutting down.")
+        if not reachable.fresh or her.link.session is None:
+            return Outcome(Code.OFFLINE, f"Not sent: {reachable.why}.")
+        return await her.link.session.command(her.id, tool, args, timeout)
 
     def _record(
-        self, caller: Caller, known: Known, tool: str, args: Mapping[str, Any], code: str, seconds: float
+        self, caller: Caller, her: MaidRecord, tool: str, args: Mapping[str, Any], code: Code, seconds: float
     ) -> None:
-        server, maid = known.server, known.maid
+        server, maid = her.server, her.maid
         try:
             shown = cut(dumps(args), 200)
         except RecursionError:
@@ -91,7 +93,7 @@ class Calls:
         record = CommandEnded(
             server,
             self._events.now(),
-            known.id,
+            her.id,
             maid.owner,
             maid.name,
             caller.name,
@@ -101,7 +103,7 @@ class Calls:
             seconds,
         )
         self.recent.append(record)
-        known.link.mirror.counters["commands"] += 1
+        her.link.mirror.counters["commands"] += 1
         self._events.publish(record)
 
 

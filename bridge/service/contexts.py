@@ -1,16 +1,16 @@
-"""Answers reads from the mirror and the plugins. Nothing here waits, or sends anything to a game."""
+"""A maid's context lines, from the mirror and the plugins. Nothing here waits, or asks a game."""
 
 from collections.abc import Sequence
 from types import MappingProxyType
-from typing import Any
 
 from attrs import evolve, frozen
 
 from bridge import plugins
 from bridge.agent.context import LineStarts, line_starts, lines
+from bridge.methods.results import ContextText
 from bridge.mirror.records import Freshness
 from bridge.plugins.host import Host
-from bridge.service.directory import Known
+from bridge.service.directory import MaidRecord
 from protocol.messages import Catalog, Category
 
 MAX_LAYOUTS = 64
@@ -35,7 +35,7 @@ class Layout:
     categories: dict[str, Section]
 
 
-class Reader:
+class Contexts:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._layouts: dict[int, Layout] = {}  # By the id of the catalog, which the layout keeps alive.
@@ -64,35 +64,35 @@ class Reader:
         )
         return layout
 
-    def read(self, known: Known, section: Section) -> tuple[str, Freshness]:
-        fresh = self.freshness(known, section.sources)
-        values = known.maid.values
+    def read(self, her: MaidRecord, category: str | None = None) -> ContextText:
+        """The lines of one category of her layout, or else those of all the prompt categories."""
+        layout = self.layout(her.catalog)
+        section = layout.prompt if category is None else layout.categories[category]
+        fresh = self.freshness(her, section.sources)
+        values = her.maid.values
         if section.plugin_keys:
-            values = values | self._host.values(section.plugin_keys, self.for_plugins(known, fresh))
-        return lines(section.starts, values, fresh), fresh
+            values = values | self._host.values(section.plugin_keys, self.for_plugins(her, fresh))
+        text = lines(section.starts, values, fresh)
+        result: ContextText = {"text": text, "fresh": fresh.fresh, "age": round(fresh.age, 3)}
+        if not fresh.fresh:
+            result["why"] = fresh.why
+        return result
 
-    def freshness(self, known: Known, categories: Sequence[Category]) -> Freshness:
+    def freshness(self, her: MaidRecord, categories: Sequence[Category]) -> Freshness:
         """It also notes that someone is reading her."""
-        mirror = known.link.mirror
-        mirror.note_read(known.id)
-        return mirror.freshness(known.id, categories)
+        mirror = her.link.mirror
+        mirror.note_read(her.id)
+        return mirror.freshness(her.id, categories)
 
-    def for_plugins(self, known: Known, fresh: Freshness | None = None) -> plugins.Maid:
-        fresh = fresh or known.link.mirror.freshness(known.id, self.layout(known.catalog).prompt.sources)
+    def for_plugins(self, her: MaidRecord, fresh: Freshness | None = None) -> plugins.Maid:
+        fresh = fresh or her.link.mirror.freshness(her.id, self.layout(her.catalog).prompt.sources)
         return plugins.Maid(
-            known.id,
-            known.maid.name,
-            known.server,
-            known.maid.owner,
-            MappingProxyType(dict(known.maid.values)),
-            known.departure is None,
+            her.id,
+            her.maid.name,
+            her.server,
+            her.maid.owner,
+            MappingProxyType(dict(her.maid.values)),
+            her.departure is None,
             fresh.fresh,
-            known.departure.reason if known.departure else None,
+            her.departure.reason if her.departure else None,
         )
-
-
-def with_age(result: dict[str, Any], fresh: Freshness) -> dict[str, Any]:
-    result["fresh"], result["age"] = fresh.fresh, round(fresh.age, 3)
-    if not fresh.fresh:
-        result["why"] = fresh.why
-    return result
