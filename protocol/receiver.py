@@ -4,7 +4,7 @@
 
 The state changes only at a snapshot's last chunk, or by a delta that follows and was checked
 whole. So `maids` is always something that the game really held at one tick. Events are no part of
-the state: they pass in either phase, and only their `at` counts here.
+the state: they pass in either phase, and say nothing of how fresh it is.
 """
 
 import math
@@ -91,6 +91,8 @@ class Receiver:
 
         if type(message) is Delta:
             return self._delta(message, stamped) if self.in_step else None
+        if type(message) is Event or type(message) is MalformedEvent:
+            return None  # It may overtake changes that the mod holds or has skipped, so it is no heartbeat.
         if type(message) is Snapshot:
             return self._chunk(message, stamped, now)
         if type(message) is Catalog:
@@ -100,7 +102,7 @@ class Receiver:
             if message.seq != self.seq:
                 return self._gap(f"heartbeat has seq {message.seq}, but the last frame had {self.seq}")
             self.tick = message.tick
-        # Any frame stands in for a heartbeat, except while the mod holds its changes for a snapshot.
+        # Any other frame stands in for a heartbeat, except while the mod holds its changes for a snapshot.
         if self.in_step and self._next_catalog is None:
             self.true_at = stamped
         return None

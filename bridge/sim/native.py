@@ -14,7 +14,19 @@ from protocol.codec import decode_from_daemon, encode
 from protocol.commands import CommandQueue
 from protocol.errors import ProtocolError
 from protocol.limits import HEARTBEAT_AFTER, MAX_COMMANDS
-from protocol.messages import DECLINE, FEATURE_SPEECH, SAY, Ack, Command, FromMod, Hello, Maid, Result, Resync
+from protocol.messages import (
+    DECLINE,
+    FEATURE_SPEECH,
+    SAY,
+    Ack,
+    Command,
+    Event,
+    FromMod,
+    Hello,
+    Maid,
+    Result,
+    Resync,
+)
 from protocol.publisher import Publisher
 
 SEND_BUFFER = 16  # Frames. Past that, changes merge until there is room.
@@ -126,7 +138,8 @@ class NativeMod:
         self._game.report(f"command {result.id}: {result.code}")
 
     def _queue(self, message: FromMod) -> None:
-        self._last_queued = trio.current_time()
+        if not isinstance(message, Event):  # An event does not stand in for a heartbeat.
+            self._last_queued = trio.current_time()
         try:
             self._outbox.put(encode(message, self._game.clock_ms()))
         except LinkError:

@@ -6,6 +6,7 @@ from protocol.events import EventLog
 from protocol.messages import Ack, Event, Hello, Maid, MalformedEvent, Other, Snapshot
 from protocol.receiver import Receiver
 from tests.protocol.test_codec import decode
+from tests.protocol.test_receiver import Peer
 
 DEATH = {"n": 3, "happened": -9, "kind": "died", "maid": "a", "name": "灵梦", "owner": None, "data": {}}
 
@@ -86,3 +87,11 @@ def test_the_mod_sends_again_the_newest_4096_without_an_ack():
     log.acknowledge(4998)
     assert [(e.n, e.happened, e.at) for e in log.after(0, 9000)] == [(4999, 4998, 9000), (5000, 4999, 9000)]
     assert [event.n for event in log.after(4999, 9000)] == [5000] and log.after(5000, 9000) == []
+
+
+def test_an_event_does_not_make_the_state_fresher():
+    peer = Peer()
+    peer.now = 2.0
+    peer.send("event", **DEATH)
+    peer.send("event", n=4)
+    assert peer.receiver.true_at == 0
