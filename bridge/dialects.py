@@ -46,5 +46,5 @@ DEFAULT = NATIVE
 
 
 def by_path(path: str) -> Dialect:
-    """The dialect that a URL's path stands for."""
-    return next((dialect for dialect in DIALECTS.values() if path == dialect.path), DEFAULT)
+    """The dialect that a URL's path stands for. Only its end counts, since a reverse proxy adds a prefix."""
+    return next((dialect for dialect in DIALECTS.values() if path.endswith(dialect.path)), DEFAULT)

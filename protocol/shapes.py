@@ -23,6 +23,7 @@ from protocol.messages import (
 T = TypeVar("T")
 Fields = dict[str, Any]
 
+MSGPACK_INTEGERS = range(-(2**63), 2**64)
 _NAMES = {str: "a string", int: "an integer", bool: "a boolean", dict: "a map", list: "an array"}
 
 
@@ -61,7 +62,7 @@ def check_map(value: Any, kind: type, where: str) -> None:
 
 
 def check_json(value: Any, where: str, depth: int = 0) -> None:
-    """Schemas and arguments are passed on as JSON, which holds less than msgpack does."""
+    """Schemas and arguments are passed on as JSON and stored as msgpack, so they must fit both."""
     if depth > MAX_DEPTH:
         raise ProtocolError(f"{where} is nested more than {MAX_DEPTH} deep")
     if isinstance(value, dict):
@@ -73,6 +74,8 @@ def check_json(value: Any, where: str, depth: int = 0) -> None:
             check_json(entry, where, depth + 1)
     elif isinstance(value, bytes) or (isinstance(value, float) and not math.isfinite(value)):
         raise ProtocolError(f"{where} holds a value that JSON cannot")
+    elif isinstance(value, int) and value not in MSGPACK_INTEGERS:
+        raise ProtocolError(f"{where} holds an integer of more than 64 bits")
 
 
 def parse_maids(maids: Fields, where: str) -> dict[str, Maid]:

@@ -46,8 +46,13 @@ async def _other_dialect(server: ServerConfig) -> str:
     """Try the same host and port in the ways that the user may have meant."""
     parts = urlsplit(server.url or "")
     # A mod that is strict about its path goes first, since an answer from it leaves no doubt.
-    usual = [(each, each.path) for each in sorted(DIALECTS.values(), key=lambda each: not each.strict_path)]
-    for dialect, path in [*usual, (DEFAULT, parts.path)]:
+    prefix = parts.path.rpartition("/")[0]  # A reverse proxy's.
+    paths = [
+        (each, start + each.path)
+        for start in dict.fromkeys([prefix, ""])
+        for each in sorted(DIALECTS.values(), key=lambda each: not each.strict_path)
+    ]
+    for dialect, path in [*paths, (DEFAULT, parts.path)]:
         other = evolve(server, dialect=dialect.name, url=parts._replace(path=path, query="").geturl())
         if other != server and await _answers(other):
             advice = (

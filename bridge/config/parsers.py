@@ -129,11 +129,13 @@ def url(value: object) -> str:
     if "@" in parts.netloc or not typed.isprintable():
         raise ValueError("must hold no user name, password or control character; a secret goes in token")
     _host(parts.hostname)
-    if (dialect := by_path(parts.path.rstrip("/").lower())).strict_path:
+    path = parts.path.rstrip("/")
+    if (dialect := by_path(path.lower())).strict_path:
+        prefix = path[: -len(dialect.path)]  # A reverse proxy's, which may well want a query.
         # MaidBridge takes a trailing slash or a query for a wrong token.
-        if parts.query:
+        if parts.query and not prefix:
             raise ValueError(f"must end in {dialect.path}, with no ?query; the secret goes in token")
-        parts = parts._replace(path=dialect.path)
+        parts = parts._replace(path=prefix + dialect.path)
     return parts._replace(scheme=_SCHEMES[parts.scheme], netloc=parts.netloc.lower(), fragment="").geturl()
 
 

@@ -48,10 +48,16 @@ class Polled:
     def __init__(self) -> None:
         self._true_at: dict[str, dict[str, float]] = {}  # By maid, then by category.
         self._doubted: dict[str, set[str]] = {}  # The categories not polled since a command for her.
+        self._unreadable: dict[str, set[str]] = {}  # The categories that the game cannot give for her.
         self._read_at: dict[str, float] = {}  # When a caller last read her; the oldest first.
 
-    def confirm(self, uuid: str, category: str, when: float) -> None:
-        self._true_at.setdefault(uuid, {})[category] = when
+    def confirm(self, uuid: str, category: str, when: float | None) -> None:
+        if when is None:
+            self._true_at.get(uuid, {}).pop(category, None)
+            self._unreadable.setdefault(uuid, set()).add(category)
+        else:
+            self._true_at.setdefault(uuid, {})[category] = when
+            self._unreadable.get(uuid, set()).discard(category)
         self._doubted.get(uuid, set()).discard(category)
 
     def doubt(self, uuid: str, categories: Iterable[str]) -> None:
@@ -61,6 +67,10 @@ class Polled:
         polled = self._true_at.get(uuid, {})
         asked = [category.id for category in categories if category.items]
         age = now - min([polled[each] for each in asked if each in polled], default=true_at)
+        if unreadable := self._unreadable.get(uuid):
+            if asked and unreadable.issuperset(asked):
+                return age, f"the game fails to give {inline(', '.join(asked), 200)}"
+            asked = [each for each in asked if each not in unreadable]  # They have no values to be old.
         if unread := [each for each in asked if each not in polled]:
             return age, f"{inline(', '.join(unread), 200)} not read yet"
         if age > MAX_POLLED_AGE:
@@ -85,3 +95,4 @@ class Polled:
     def forget(self, uuid: str) -> None:
         self._true_at.pop(uuid, None)
         self._doubted.pop(uuid, None)
+        self._unreadable.pop(uuid, None)

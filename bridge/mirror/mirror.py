@@ -102,8 +102,11 @@ class Mirror:
             self.announce_state()
         return None
 
-    def confirm(self, uuid: str, category: str, when: float) -> None:
-        """A poll has shown that this maid's category, as it now stands here, was true at `when`."""
+    def confirm(self, uuid: str, category: str, when: float | None) -> None:
+        """A poll has shown that this maid's category, as it now stands here, was true at `when`.
+
+        None means that the game cannot give this category, and that its values have been removed.
+        """
         if uuid in self.maids:
             self._polled.confirm(uuid, category, when)
 

@@ -8,18 +8,13 @@ from bridge.sim.maid import SimMaid
 from bridge.sim.world import World
 from protocol.codes import Code
 from protocol.messages import SWITCH_TASK
-from protocol.results import task_code, task_line
+from protocol.results import target_outcome, task_code, task_line
 
 # Tool -> its argument, what that may be, and the attribute that it sets.
 SWITCHES: dict[str, tuple[str, tuple[object, ...], str]] = {
     "switch_sit": ("sit", (True, False), "sitting"),
     "switch_follow_state": ("follow", (True, False), "following"),
     "switch_schedule": ("schedule", SCHEDULES, "schedule"),
-}
-_TARGET_LINES = {
-    "target_success": "she is attacking {name}",
-    "target_not_found": "there is no entity {id} to attack",
-    "target_not_allowed": "she may not attack {name}",
 }
 
 
@@ -50,9 +45,11 @@ def _switch_task(world: World, maid: SimMaid, args: Mapping[str, Any]) -> tuple[
         return Code.REJECTED, "Unknown task"
     same = maid.task == task
     code = task_code(maid.switch_task(task), same)
-    notes = []
+    line, notes, on_duty = task_line(code, task), [], maid.activity(world.hour()) == "work"
     if target := maid.aim(args.get("entity_id")):
-        notes.append(_TARGET_LINES[target[0]].format(name=target[1], id=args["entity_id"]))
-    if maid.activity(world.hour()) != "work":
+        at_work = on_duty and not maid.sitting
+        code, clause = target_outcome(code, target[0], target[1] or "", args["entity_id"], at_work)
+        notes.append(clause)
+    if not on_duty:
         notes.append(f"her schedule is {maid.schedule}, so she is off work now")
-    return code, "; ".join([task_line(code, task), *notes]) if notes else None
+    return code, "; ".join([line, *notes]) if notes else None

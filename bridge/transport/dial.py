@@ -20,6 +20,7 @@ from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
 from protocol.limits import SUBPROTOCOL
 
 OPEN_TIMEOUT = 10.0
+_PROXY_ONLY = (502, 503, 504)  # What a reverse proxy answers while nothing does behind it.
 
 Dialer = Callable[[ServerConfig], AbstractAsyncContextManager[Wire]]
 
@@ -37,7 +38,7 @@ async def dial(server: ServerConfig) -> AsyncIterator[Wire]:
                 if connection.subprotocol != DIALECTS[server.dialect].subprotocol:
                     raise LinkError(
                         f"the peer did not agree to the subprotocol {SUBPROTOCOL}; "
-                        "if it is MaidBridge, the URL must end in /maidbridge"
+                        'if it is MaidBridge, end the URL in /maidbridge, or set dialect = "maidbridge"'
                     )
                 yield WebSocket(connection)
             except Exception as error:
@@ -78,6 +79,8 @@ async def _open(server: ServerConfig, stack: AsyncExitStack) -> ClientConnection
 
 
 def _is_not_listening(error: BaseException) -> bool:
+    if isinstance(error, InvalidStatus):
+        return error.response.status_code in _PROXY_ONLY
     return isinstance(first_leaf(error.__cause__ or error), ConnectionRefusedError)
 
 
@@ -89,7 +92,7 @@ def _explain(error: BaseException, token: str | None) -> str:
             401: "the token is wrong or missing",
             403: "the token is wrong or missing",
             404: "the URL's path is wrong",
-        }
+        } | dict.fromkeys(_PROXY_ONLY, "a proxy answers there, but nothing does behind it")
         return f"HTTP {status}; {hints.get(status, 'it is not a websocket endpoint')}"
     if isinstance(error, InvalidMessage):
         return "what listens there gave no HTTP answer; check the port, and ws:// against wss://"

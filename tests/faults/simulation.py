@@ -18,7 +18,7 @@ from bridge.sim.native import NativeMod
 from bridge.sim.world import World
 from bridge.transport.wire import CLOSE_TIMEOUT
 from protocol.codes import ACTED, Code
-from protocol.results import task_code
+from protocol.results import target_outcome, task_code
 from tests.faults.referee import Call, Referee
 from tests.support.rig import Rig, served
 
@@ -95,9 +95,10 @@ class Simulation:
 
         def watched(ask):
             action = (reply := act(ask))["action"]
-            self.referee.ran(
-                ask["entity_id"], str(task_code(Code(action["switch_result"]), action["same_task"]))
-            )
+            code = task_code(Code(action["switch_result"]), action["same_task"])
+            if "target_result" in action:
+                code, _ = target_outcome(code, action["target_result"], "", None, True)
+            self.referee.ran(ask["entity_id"], str(code))
             return reply
 
         self.bridge.api.routes["maid.api.call.maid_action"] = watched

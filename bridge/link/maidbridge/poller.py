@@ -5,12 +5,14 @@ The daemon's callers never reach this: a read only makes a maid wanted.
 
 from collections import deque
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from itertools import islice
 
 import trio
 
 from bridge.config.settings import ServerConfig
 from bridge.errors import LinkError
+from bridge.link.maidbridge.failures import FailingKeys, Retry
 from bridge.link.maidbridge.pacing import READERS, Schedule
 from bridge.link.maidbridge.problems import Problems
 from bridge.link.maidbridge.queries import Queries, Reading, combined
@@ -21,6 +23,7 @@ from bridge.mirror.records import UNLOADED
 from protocol.messages import Category
 
 LIST_EVERY = 3.0
+LONGEST_LIST_PAUSE = 20.0  # While the list fails.
 FIRST_READ_WITHIN = 3.0  # Going live waits this long for everyone to have been read once.
 IDLE_CHECK = 0.2
 MAX_PROBES = 30  # Absent maids asked for in each round, while the list is broken.
@@ -28,10 +31,8 @@ UNTAMED = (
     "the maid list fails because an untamed maid is in a loaded chunk; tame her, or move her away. "
     "Until then only known maids are read; to add others, put their UUIDs in this server's `maids`"
 )
-
-
-class _Gone(Exception):
-    """The game says that she is not there. Whether unloaded, stored or removed, it does not say."""
+# What the game answers about a maid who has left us. The first may also mean stored, or dead.
+_DEPARTURES = {NO_SUCH_MAID: UNLOADED, NO_REASON: "untamed"}
 
 
 class Poller:
@@ -40,10 +41,11 @@ class Poller:
         self._state = PolledState(mirror)
         self._schedule = Schedule()
         self._registry_due = False
-        self._tools_due: list[str] = []
+        self._tools_due: dict[str, Retry] = {}
+        self._list_retry = Retry(LONGEST_LIST_PAUSE)
         self._probes: deque[str] = deque()
         self._schemas_asked = 0
-        self._failing: dict[str, str] = {}  # Category -> the maid that it last failed for.
+        self._failing = FailingKeys()
 
     async def run(self) -> None:
         await self._read_registry()
@@ -66,6 +68,7 @@ class Poller:
                 await trio.sleep_until(due)
 
     def resync(self) -> None:
+        """Read the registry again, and ask anew whatever has been failing."""
         self._registry_due = True
 
     async def read_back(self, uuid: str, ids: Collection[str] | None, on_read: Callable[[str], None]) -> None:
@@ -86,14 +89,23 @@ class Poller:
 
     async def _read_registry(self) -> None:
         try:
-            registry, self._tools_due = await self._queries.registry()
+            registry, tools = await self._queries.registry()
         except (Refusal, BadReply) as error:
             raise LinkError(f"cannot read MaidBridge's registry: {error}") from None
         self._state.learn_registry(registry)
+        for name in self._tools_due:
+            self._problems.clear(f"tool {name}")
+        self._tools_due = {name: Retry() for name in tools}
+        self._list_retry = Retry(LONGEST_LIST_PAUSE)
+        self._forget_failures(keep=())
+
+    def _forget_failures(self, keep: Collection[str]) -> None:
+        for key in self._failing.keep_only(keep, self._state.registry.keys):
+            self._problems.clear(f"key {key}")
 
     async def _learn_tools(self) -> None:
         """One by one, so that an add-on's broken schema costs only its own tool."""
-        for name in list(self._tools_due):
+        for name in [name for name, retry in self._tools_due.items() if retry.is_due()]:
             if not (maids := self._state.maids):
                 return
             # A schema must be asked of a maid. Each time it is another, in case the fault is hers.
@@ -102,28 +114,42 @@ class Poller:
             try:
                 self._state.learn_tool(await self._queries.tool(uuid, name))
             except (Refusal, BadReply) as error:
+                if _says(error, NO_SUCH_MAID) or uuid not in self._state.maids:
+                    continue
+                self._tools_due[name].failed()
                 text = f"the tool {name} is not offered, since its schema fails: {error}"
                 self._problems.note(f"tool {name}", text)
             else:
-                self._tools_due.remove(name)
+                del self._tools_due[name]
                 self._problems.clear(f"tool {name}")
                 self._state.publish()
 
     # Who is there.
 
     async def _list(self) -> None:
+        if self._list_retry.is_due():
+            await self._ask_for_list()
+        elif not self._state.maids:
+            with suppress(Refusal, BadReply):
+                await self._queries.anything()  # Only an answer from the game thread shows that it is alive.
+                self._state.publish()
+        self._schedule.follow(self._state.maids)
+        self._forget_failures(keep=self._state.maids)
+
+    async def _ask_for_list(self) -> None:
         try:
             self._state.see_only(await self._queries.maids())
         except (Refusal, BadReply) as error:
-            untamed = isinstance(error, Refusal) and error.text == NO_REASON
+            untamed = _says(error, NO_REASON)
             self._problems.note("list", UNTAMED if untamed else f"the maid list fails: {error}")
             if isinstance(error, Refusal):
+                self._list_retry.failed()
                 self._state.publish()
             await self._probe()
         else:
+            self._list_retry = Retry(LONGEST_LIST_PAUSE)
             self._problems.clear("list")
             self._state.publish()
-        self._schedule.follow(self._state.maids)
 
     async def _probe(self) -> None:
         """Ask by UUID for absent maids: the configured ones, and in turns those who have departed."""
@@ -165,46 +191,59 @@ class Poller:
             return False
         try:
             reading = await self._whole(uuid, category, urgent) or await self._by_key(uuid, category, urgent)
-        except _Gone:
-            self._state.lose(uuid, UNLOADED)
+        except (Refusal, BadReply) as error:
+            if not (isinstance(error, Refusal) and error.text in _DEPARTURES):
+                return False  # The trouble is the game's, as when it shuts down. Her values just grow old.
+            self._state.lose(uuid, _DEPARTURES[error.text])
         else:
-            if reading is None:
-                return False
-            self._state.take(category, reading)
+            if reading:
+                self._state.take(category, reading)
+            else:
+                self._state.drop(uuid, category)
+                return False  # No request may have been made, so this is no sign that the game is alive.
         self._state.publish()
         if uuid not in self._state.maids:
             self._schedule.discard(uuid)
         return uuid in self._state.maids
 
     async def _whole(self, uuid: str, category: Category, urgent: bool) -> Reading | None:
-        known = self._state.labels
-        labels = {item.key: known[item.key] for item in category.items if item.key in known}
-        if len(labels) < len(category.items):
+        """None if the category has to be read key by key."""
+        known, keys = self._state.labels, [item.key for item in category.items]
+        if any(key not in known or self._failing.fails(uuid, key) for key in keys):
             return None
         try:
-            reading = await self._queries.category(uuid, category.id, labels, urgent)
-        except (Refusal, BadReply) as error:
-            _raise_if_gone(error)
+            return await self._queries.category(uuid, category.id, {key: known[key] for key in keys}, urgent)
+        except BadReply:
             return None
-        if self._failing.get(category.id) == uuid:
-            del self._failing[category.id]
-            self._problems.clear(f"category {category.id}")
-        return reading
+        except Refusal as refusal:
+            await self._require_maid(uuid, refusal, urgent)
+            self._failing.suspect(uuid, keys)
+            return None
 
     async def _by_key(self, uuid: str, category: Category, urgent: bool) -> Reading | None:
-        """Learns the labels. It also gets past an add-on's key that fails its whole category."""
+        """Learns the labels, and gets past an add-on's key that throws. None if every key does."""
         readings = []
-        for item in category.items:
+        for key in [item.key for item in category.items]:
+            if not self._failing.may_ask(uuid, key):
+                continue
             try:
-                readings.append(await self._queries.item(uuid, category.id, item.key, urgent))
+                readings.append(await self._queries.item(uuid, category.id, key, urgent))
             except (Refusal, BadReply) as error:
-                _raise_if_gone(error)
-                self._failing[category.id] = uuid
-                text = f"the key {item.key} of {category.id} fails: {error}"
-                self._problems.note(f"category {category.id}", text)
+                await self._require_maid(uuid, error, urgent)
+                self._failing.failed(uuid, key)
+                self._problems.note(f"key {key}", f"the key {key} of {category.id} fails: {error}")
+            else:
+                if self._failing.fails(uuid, key):
+                    self._failing.recovered(key)
+                    self._problems.clear(f"key {key}")
         return combined(readings) if readings else None
 
+    async def _require_maid(self, uuid: str, error: Refusal | BadReply, urgent: bool) -> None:
+        """Call after a question about her has failed. Raises if even the plainest one fails for her."""
+        if _says(error, NO_SUCH_MAID) or uuid not in self._state.maids:
+            raise error
+        await self._queries.maid(uuid, urgent)
 
-def _raise_if_gone(error: Refusal | BadReply) -> None:
-    if isinstance(error, Refusal) and error.text == NO_SUCH_MAID:
-        raise _Gone from None
+
+def _says(error: Refusal | BadReply, text: str) -> bool:
+    return isinstance(error, Refusal) and error.text == text

@@ -2,6 +2,8 @@
 
 import logging
 
+from bridge.text import one_line
+
 log = logging.getLogger(__name__)
 
 
@@ -13,6 +15,7 @@ class Problems:
         self._texts: dict[str, str] = {}  # The registry bounds the number of subjects.
 
     def note(self, subject: str, text: str) -> None:
+        text = one_line(text, 600)
         if subject not in self._texts:
             log.warning("%s: %s", self._server, text)
         self._texts[subject] = text

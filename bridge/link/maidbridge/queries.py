@@ -57,8 +57,12 @@ class Queries:
     async def maids(self) -> list[Summary]:
         return replies.summaries((await self._ask("maids", {})).payload)
 
-    async def maid(self, uuid: str) -> Summary:
-        return replies.summary((await self._ask("maid", {"maid": {"uuid": uuid}})).payload)
+    async def maid(self, uuid: str, urgent: bool = False) -> Summary:
+        return replies.summary((await self._ask("maid", {"maid": {"uuid": uuid}}, urgent)).payload)
+
+    async def anything(self) -> None:
+        """A cheap question that needs no maid."""
+        await self._ask("registry", {"kind": "contexts"})
 
     async def category(self, uuid: str, category: str, labels: dict[str, str], urgent: bool) -> Reading:
         ask = {"maid": {"uuid": uuid}, "category": category}

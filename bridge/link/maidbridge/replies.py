@@ -1,5 +1,6 @@
 """Reads MaidBridge's replies. Each function gives a checked value, or raises `BadReply`."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,11 +10,15 @@ from attrs import frozen
 from bridge.errors import Invalid
 from bridge.jsontext import loads
 from bridge.link.maidbridge.refusals import BadReply, Refusal
+from protocol.codec import pack
 from protocol.errors import ProtocolError
+from protocol.limits import MAX_DEPTH
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Tool
-from protocol.shapes import check_json, entries, optional, parse_catalog, required
+from protocol.shapes import MSGPACK_INTEGERS, check_json, entries, optional, parse_catalog, required
 
 Payload = dict[str, Any]
+
+MAX_SCHEMA_BYTES = 256 * 1024
 
 # The registry comes in a hash map's order. These go in the order that the game shows them in.
 _CATEGORY_ORDER = "world equipment user status effects position nearby_entities".split()  # noqa: SIM905
@@ -124,9 +129,24 @@ def tool(payload: Payload, name: str) -> Tool:
     with _reading():
         for schema, where in entries(payload, "schemas", "payload"):
             if schema.get("id") == name:
-                check_json(parameters := required(schema, "parameters", dict, where), where)
+                check_json(parameters := _storable(required(schema, "parameters", dict, where)), where)
+                if len(pack(parameters)) > MAX_SCHEMA_BYTES:
+                    raise BadReply(f"it is larger than {MAX_SCHEMA_BYTES} bytes")
                 return Tool(name, optional(schema, "summary", str, where) or name, parameters)
     raise BadReply("the reply lacks that tool's schema")
+
+
+def _storable(value: Any, depth: int = 0) -> Any:
+    """JSON's integers have no limit, and msgpack's have 64 bits. A larger one becomes the nearest float."""
+    if depth > MAX_DEPTH:
+        return value  # `check_json` refuses it.
+    if isinstance(value, dict):
+        return {key: _storable(each, depth + 1) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_storable(each, depth + 1) for each in value]
+    if isinstance(value, int) and value not in MSGPACK_INTEGERS:
+        return float(max(-sys.float_info.max, min(value, sys.float_info.max)))
+    return value
 
 
 def item(payload: Payload, key: str) -> tuple[str, str | None]:

@@ -8,15 +8,11 @@ from bridge.link.maidbridge.replies import Payload
 from bridge.link.session import Outcome
 from protocol.codes import ACTED, Code
 from protocol.messages import SWITCH_TASK
-from protocol.results import task_code, task_line
+from protocol.results import target_outcome, task_code, task_line
 
 # These take the action route, whose replies are data. The tool route's prose hides failures.
 ACTIONS = (SWITCH_TASK, "switch_sit", "switch_follow_state", "switch_schedule")
-_TARGETS = {
-    "target_success": "she is attacking {name}",
-    "target_not_found": "the target, entity {id}, was not found",
-    "target_not_allowed": "she is not allowed to attack {name}",
-}
+_TARGET_RESULTS = ("target_success", "target_not_found", "target_not_allowed")
 _UNREADABLE = Outcome(
     Code.UNKNOWN, "The game's answer could not be read, so the command may have taken effect"
 )
@@ -46,8 +42,11 @@ def outcome(
 
     code = task_code(Code(action["switch_result"]), action.get("same_task") is True)
     parts = [task_line(code, args["task_id"])]
-    if target := _TARGETS.get(str(action.get("target_result"))):
-        parts.append(target.format(name=action.get("target_name") or "that target", id=args.get("entity_id")))
+    if (target := action.get("target_result")) in _TARGET_RESULTS:
+        at_work = status.get("activity") == "work" and status.get("sitting") != "yes"
+        name = str(action.get("target_name") or "that target")
+        code, clause = target_outcome(code, str(target), name, args.get("entity_id"), at_work)
+        parts.append(clause)
     if status.get("activity", "work") != "work":
         schedule = status.get("schedule", "unknown")
         parts.append(

@@ -1,5 +1,6 @@
 """One connection to MaidBridge, and its commands, which this mod cannot cancel."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,10 +16,16 @@ from bridge.link.maidbridge.queries import Queries
 from bridge.link.maidbridge.refusals import COMMANDS_ARE_OFF, BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload
 from bridge.link.session import TOO_MANY, Connection, Outcome, never_sent
+from bridge.text import one_line
 from protocol.codes import Code
 from protocol.limits import MAX_COMMANDS
 
+log = logging.getLogger(__name__)
+
 READ_BACK = ("status", "equipment")
+# How long a maid stays BUSY after a timeout. An add-on's tool may never answer. To go on then is safe,
+# because the mod runs each maid's calls in order.
+LOST_CALL_AFTER = 20.0
 
 
 @define(eq=False)
@@ -73,13 +80,20 @@ class MaidBridgeSession:
         return "speech through MaidBridge is not supported"
 
     def problems(self) -> list[str]:
-        return self._problems.texts()
+        return self._problems.texts() + [
+            f"the game has not answered {one_line(call.tool, 80)} for the maid {call.uuid}, so she is BUSY "
+            f"for up to {LOST_CALL_AFTER:.0f} s"
+            for call in self._overdue()[:10]
+        ]
+
+    def _overdue(self) -> list[_Call]:
+        return [call for call in self._calls if call.abandoned and call.reply is None]
 
     async def command(self, uuid: str, tool: str, args: Mapping[str, Any], timeout: float) -> Outcome:
         assert self._poller is not None  # The mirror is live.
         if self._ended or self._nursery.cancel_scope.cancel_called:
             return never_sent(link_ended=True)
-        if any(call.abandoned and call.uuid == uuid and call.reply is None for call in self._calls):
+        if any(call.uuid == uuid for call in self._overdue()):
             return Outcome(
                 Code.BUSY, "Not sent: the game has not answered her last command, which may still run."
             )
@@ -103,6 +117,7 @@ class MaidBridgeSession:
             if not request.letter.sent:
                 self._channel.outbox.withdraw(request.letter)
                 request.waiting.cancel()
+            request.waiting.deadline = trio.current_time() + LOST_CALL_AFTER
 
         if not request.letter.sent:
             return never_sent(link_ended=call.done.is_set())
@@ -126,6 +141,8 @@ class MaidBridgeSession:
                 call.reply = error
                 if not call.request.letter.sent or (isinstance(error, Refusal) and error.nothing_happened):
                     return
+                if call.request.reply is None:
+                    log.warning("%s: %s was never answered", self._mirror.server, one_line(call.tool, 80))
             # An add-on's tool may have changed anything.
             touched = READ_BACK if call.tool in results.ACTIONS else None
             await poller.read_back(call.uuid, touched, call.read_back.add)

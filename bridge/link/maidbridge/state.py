@@ -22,7 +22,8 @@ class PolledState:
         self._mirror, self._receiver = mirror, mirror.receiver
         self._publisher = Publisher(self.registry)
         self._catalog_changed = False
-        self._confirmed: dict[tuple[str, str], float] = {}  # Not yet told to the mirror.
+        # When each maid's category was true, or None if it cannot be read. The mirror is yet to be told.
+        self._confirmed: dict[tuple[str, str], float | None] = {}
         # Maid -> category -> the request number that a reply must pass to be newer than what we hold.
         self._newer_than: dict[str, dict[str, int]] = {}
 
@@ -82,12 +83,19 @@ class PolledState:
         uuid = summary.uuid
         if uuid not in self.maids or number <= self._newer_than.get(uuid, {}).get(category.id, 0):
             return
-        keys = {item.key for item in category.items}
         self._newer_than.setdefault(uuid, {})[category.id] = number
         self._confirmed[uuid, category.id] = when
-        self.see(
-            summary, {key: each for key, each in self.maids[uuid].values.items() if key not in keys} | values
-        )
+        self.see(summary, self._other_values(uuid, category) | values)
+
+    def drop(self, uuid: str, category: Category) -> None:
+        """None of this category can be read. Its old values go, so that they do not age the rest of her."""
+        if maid := self.maids.get(uuid):
+            self._publisher.update(uuid, maid.with_values(self._other_values(uuid, category)))
+            self._confirmed[uuid, category.id] = None
+
+    def _other_values(self, uuid: str, category: Category) -> dict[str, str]:
+        keys = {item.key for item in category.items}
+        return {key: value for key, value in self.maids[uuid].values.items() if key not in keys}
 
     def doubt(self, uuid: str, categories: Iterable[str], number: int) -> None:
         """A command was answered. Queries up to `number` may have overtaken it, and are not believed."""

@@ -69,3 +69,35 @@ async def test_an_error_is_rejected_only_if_it_proves_that_nothing_happened(nurs
     rig.mod.actions, rig.maids[0].owner = True, None
     result = await rig.switch("farm")
     assert result["code"] == "UNKNOWN" and "untamed" in result["text"] and rig.maids[0].task == TLM + "farm"
+
+
+async def test_a_call_that_is_never_answered_is_shown_and_then_given_up(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    rig.mod.api.silent_tools = {"teahouse_serve"}
+    assert (await rig.ask("call", maid=REIMU, tool="teahouse_serve", args={"cups": 1}))["code"] == "UNKNOWN"
+    assert (await rig.switch("farm"))["code"] == "BUSY"
+    assert "has not answered teahouse_serve" in rig.status()["problems"][0]
+    await trio.sleep(21)
+    assert (await rig.switch("farm"))["code"] == "OK" and rig.status()["problems"] == []
+
+
+@pytest.mark.parametrize("dialect", ["native", "maidbridge"])
+@pytest.mark.parametrize(
+    ("task", "target", "change", "code", "said"),
+    [
+        ("attack", 41, {}, "OK", "she is attacking Zombie"),
+        ("attack", 9, {}, "PARTIAL_OK", "entity 9, was not found"),
+        ("attack", 42, {}, "PARTIAL_OK", "not allowed to attack Villager"),
+        ("attack", 41, {"schedule": "NIGHT"}, "OK", "her target is Zombie"),
+        ("attack", 41, {"sitting": True}, "OK", "her target is Zombie"),
+        ("ranged_attack", 41, {}, "MISSING_REQUIRED_ITEM", "her target is Zombie"),
+    ],
+)
+async def test_a_target(nursery, autojump_clock, dialect, task, target, change, code, said):
+    rig = await game_rig(nursery, dialect)
+    for name, value in change.items():
+        setattr(rig.maids[0], name, value)
+    for _ in ("a new task", "the task that she has"):
+        args = {"task_id": task, "entity_id": target}
+        result = await rig.ask("call", maid=REIMU, tool="switch_work_task", args=args)
+        assert result["code"] == code and said in result["text"]

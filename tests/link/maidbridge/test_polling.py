@@ -1,12 +1,17 @@
 import json
+import sys
 
+import msgpack
 import pytest
 import trio
 
 from bridge.link.maidbridge.replies import Summary
 from bridge.link.maidbridge.state import PolledState
 from bridge.mirror.records import Departure
-from protocol.messages import Catalog, Maid
+from bridge.sim.maidbridge_api import Failure
+from protocol.codec import encode
+from protocol.messages import Catalog, Maid, Tool
+from protocol.shapes import parse_catalog
 from tests.support.rig import CIRNO, REIMU, STEVE, game_rig, until
 
 
@@ -109,7 +114,7 @@ async def test_an_untamed_maid_breaks_the_list_but_not_the_mirror(nursery, autoj
     assert [maid["fresh"] for maid in await rig.ask("maids")] == [True] * 3
     assert "untamed maid" in rig.status()["problems"][0] and "tame her" in rig.status()["problems"][0]
     wild.owner = STEVE
-    await trio.sleep(4)
+    await trio.sleep(14)
     assert (rig.status()["maids"], rig.status()["problems"]) == (4, [])
 
 
@@ -132,8 +137,83 @@ async def test_a_failing_key_costs_only_itself(nursery, autojump_clock):
     assert not (await rig.ask("query", maid=REIMU, category="teahouse"))["fresh"]
     assert len(rig.status()["problems"]) == 2
     rig.mod.api.broken_keys = set()
+    await trio.sleep(20)
+    assert rig.status()["problems"] == []
+    assert (await rig.ask("query", maid=REIMU, category="teahouse"))["fresh"]
+
+
+async def test_a_failing_category_ages_nobody_and_spares_the_games_log(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge", maids=5)
+    rig.mod.api.broken_keys = {"teahouse_cups"}
+    await trio.sleep(30)
+    assert rig.mod.stack_traces <= 5 + 4  # One for each maid, and a few retries in all.
+    await trio.sleep(150)
+    assert rig.mod.stack_traces <= 5 + 7 and all(maid["fresh"] for maid in await rig.ask("maids"))
+    assert "teahouse_cups" not in (await rig.ask("maid", maid=REIMU))["values"]
+    assert "fails to give teahouse" in (await rig.ask("query", maid=REIMU, category="teahouse"))["why"]
+    rig.world.remove(rig.maids[0].id, "unloaded")
+    await trio.sleep(4)
+    assert (await rig.ask("maid", maid=REIMU))["age"] < 8
+
+
+async def test_a_key_that_fails_for_one_maid_is_a_problem_until_she_leaves(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    rig.mod.api.broken_keys, rig.mod.api.broken_for = {"teahouse_cups"}, {rig.maids[0].id}
+    await trio.sleep(10)
+    assert len(rig.status()["problems"]) == 1
+    assert (await rig.ask("query", maid=CIRNO, category="teahouse"))["fresh"]
+    rig.world.remove(rig.maids[0].id, "unloaded")
     await trio.sleep(4)
     assert rig.status()["problems"] == []
+
+
+@pytest.mark.parametrize("maids", [1, 3])
+async def test_a_maid_who_turns_untamed_is_one_problem(nursery, autojump_clock, maids):
+    rig = await game_rig(nursery, "maidbridge", maids=maids)
+    rig.maids[0].owner = None
+    await trio.sleep(10)
+    before = rig.mod.stack_traces
+    for _ in range(60):
+        await trio.sleep(1)
+        assert rig.status()["state"] == "live" and len(rig.status()["problems"]) == 1
+    assert rig.mod.stack_traces - before <= 8
+    her = await rig.ask("maid", maid=REIMU)
+    assert her["left_reason"] == "untamed" and "healthy" in her["values"]
+    rig.maids[0].owner = STEVE
+    await trio.sleep(25)
+    assert (await rig.ask("maid", maid=REIMU))["fresh"] and rig.status()["problems"] == []
+
+
+async def test_a_game_that_is_going_down_does_not_empty_her_values(nursery, autojump_clock):
+    def going_down(ask):
+        raise Failure("Minecraft 服务器不可用")
+
+    rig = await game_rig(nursery, "maidbridge")
+    keys = (await rig.ask("maid", maid=REIMU))["values"].keys()
+    rig.mod.api.routes = dict.fromkeys(rig.mod.api.routes, going_down)
+    await trio.sleep(10)
+    her = await rig.ask("maid", maid=REIMU)
+    assert her["values"].keys() == keys and not her["fresh"]
+
+
+@pytest.mark.parametrize(
+    ("number", "read_as"), [(10**20, 1e20), (-(10**400), -sys.float_info.max), (2**63, 2**63)]
+)
+async def test_a_schema_with_a_huge_number_can_be_stored(nursery, autojump_clock, number, read_as):
+    rig = await game_rig(nursery, "maidbridge", wait=False)
+    rig.mod.api.tools.append(Tool("big", "Big", {"type": "object", "properties": {"n": {"enum": [number]}}}))
+    await rig.live()
+    stored = parse_catalog(msgpack.unpackb(encode(rig.service.links["s"].mirror.catalog)))
+    assert stored.tools[0].parameters["properties"]["n"]["enum"] == [read_as]
+
+
+async def test_a_schema_that_fails_costs_only_its_tool_and_is_seldom_asked_for(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge", wait=False)
+    rig.mod.api.tools.append(Tool("big", "Big", {"description": "x" * 300_000}))
+    await trio.sleep(60)
+    assert "the tool big is not offered" in rig.status()["problems"][0]
+    assert sum(each["payload"].get("tool_id") == "big" for each in sent(rig)) <= 4
+    assert "switch_sit" in str(await rig.ask("tools"))
 
 
 async def test_missing_is_unloaded_and_only_not_alive_is_dead(nursery, autojump_clock):
