@@ -26,7 +26,7 @@ class Client:
 
     def __init__(self, path: str | None = None) -> None:
         tried = []
-        for place in [path] if path else _default_paths():
+        for place in [path] if path else paths.sockets_to_try():
             self._socket = socket.socket(socket.AF_UNIX)
             self._socket.settimeout(PATIENCE)
             try:
@@ -97,9 +97,3 @@ class Client:
         if not isinstance(reply, dict) or reply.get("jsonrpc") != "2.0":
             raise NoAnswer("what listens on that socket is not maidlink")
         return reply
-
-
-def _default_paths() -> Iterator[str]:
-    with suppress(OSError):  # There may be no runtime folder that is safe to use.
-        yield paths.user_socket()
-    yield paths.SYSTEM_SOCKET

@@ -25,6 +25,7 @@ from bridge.daemon.notify import feed_watchdog, notify, report_status
 from bridge.daemon.servers import Servers
 from bridge.errors import MaidlinkError, first_leaf
 from bridge.link.listen import listen
+from bridge.paths import linked_from_home
 from bridge.plugins.shutdown import exit_despite_plugins
 from bridge.service.service import Service
 from bridge.store.database import Database
@@ -57,7 +58,7 @@ class Daemon:
 async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
     """Inside the block, every socket accepts. Leaving it normally is the clean stop."""
     service = Service(config, database := Database(config.state_dir))
-    with unix_listener(config.socket) as debug_listener:
+    with unix_listener(config.socket) as debug_listener, linked_from_home(str(config.socket)):
         try:
             await database.open()
             await service.chats.load()
