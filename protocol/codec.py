@@ -231,7 +231,8 @@ def _delta(fields: Fields, sound_strings: bool) -> Delta:
 def unpack(data: bytes | str) -> tuple[Fields, bool]:
     """A frame's map, and whether all its strings are UTF-8 and short enough for a value.
 
-    The strict first try lets the C decoder check every string, so that Python need not.
+    The strict first try lets the C decoder check every string, so that Python need not. To check them
+    in Python makes a delta 7% to 10% dearer to decode and apply.
     """
     if isinstance(data, str):
         raise ProtocolError("frame is text, not binary msgpack")
@@ -252,6 +253,10 @@ def unpack(data: bytes | str) -> tuple[Fields, bool]:
 
 
 def _explain(error: Exception) -> str:
+    """msgpack raises a plain `ValueError` for each of its limits, so only its wording tells them apart.
+
+    The frame is refused whatever the wording. `test_a_bad_frame_names_its_field` fails if that changes.
+    """
     text = str(error)
     if isinstance(error, msgpack.StackError):
         return "frame is nested too deep"

@@ -100,7 +100,4 @@ def set_up_logging() -> LogHandler:
     handler = LogHandler(sys.stderr.write, under_journald(), time.monotonic)
     logging.getLogger().addHandler(handler)
     logging.getLogger("bridge").setLevel(logging.INFO)
-    # No line shows these, and finding them out is most of what a record costs.
-    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
-    logging._srcfile = None
     return handler

@@ -67,6 +67,7 @@ def tool(name="t", **parameters):
         ("hello", {"mod": "m", "x": msgpack.ExtType(1, b"")}, "ext type"),
         ("hello", {"mod": "m", "x": msgpack.Timestamp(1)}, "ext type"),
         ("hello", {"mod": "m", "x": [0] * 20_001}, "20000 entries"),
+        ("hello", {"mod": "m", "x": dict.fromkeys(map(str, range(20_001)))}, "20000 entries"),
         ("catalog", CATALOG | {"categories": [category(513)]}, "512 items"),
         ("catalog", CATALOG | {"categories": [category(1), category(1, "d")]}, "'k0' twice"),
         ("catalog", CATALOG | {"tasks": [{"id": str(n)} for n in range(1025)]}, "1024 tasks"),
