@@ -16,7 +16,7 @@ from bridge.service.caller import SOCKET
 from bridge.service.dispatch import dispatch
 from bridge.service.service import Service
 from bridge.text import listed, one_line
-from bridge.transport.accept import LimitedListener
+from bridge.transport.limit import LimitedListener
 
 log = logging.getLogger(__name__)
 

@@ -6,6 +6,7 @@ import os
 import socket
 import ssl
 from collections.abc import Awaitable, Callable
+from typing import Any
 
 import trio
 from websockets.http11 import Request, Response
@@ -15,6 +16,7 @@ from websockets.typing import Subprotocol
 from bridge.config.address import Address
 from bridge.errors import Unavailable, first_leaf
 from bridge.text import without_bearer
+from bridge.transport.limit import LimitedListener
 from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
 from protocol.limits import MAX_MESSAGE_BYTES, SUBPROTOCOL
 
@@ -51,6 +53,18 @@ def authorization(request: Request) -> str:
     return next(iter(request.headers.get_all("Authorization")), "")
 
 
+class _Connection(ServerConnection):
+    """Keeps two of the arguments that websockets gives to its `create_connection`."""
+
+    def __init__(self, nursery: trio.Nursery, stream: Any, *args: Any, **options: Any) -> None:
+        super().__init__(nursery, stream, *args, **options)
+        self.accepted: trio.SocketStream = (
+            stream.transport_stream if isinstance(stream, trio.SSLStream) else stream
+        )
+        # Once the task that reads has paused on a full queue, not even closing the connection ends it.
+        self.stop_tasks = nursery.cancel_scope.cancel
+
+
 async def serve_websockets(
     listeners: list[trio.SocketListener],
     handler: Callable[[Wire, Request], Awaitable[None]],
@@ -61,23 +75,30 @@ async def serve_websockets(
 ) -> None:
     """Run `handler` for each connection. A request that `admit` refuses gets 401, with no upgrade."""
 
+    limited = [LimitedListener(listener, MAX_CONNECTIONS, needs_token=True) for listener in listeners]
+
     def check(connection: ServerConnection, request: Request) -> Response | None:
+        assert isinstance(connection, _Connection)
         if admit(request):
+            for listener in limited:
+                if slot := listener.slots.get(connection.accepted):
+                    slot.has_token = slot.busy = True
             return None
         response = connection.respond(401, "The token or the server's name is wrong.\n")
         response.headers["WWW-Authenticate"] = "Bearer"
         return response
 
     async def run(connection: ServerConnection) -> None:
-        assert connection.request is not None
+        assert isinstance(connection, _Connection) and connection.request is not None
         try:
             await handler(WebSocket(connection), connection.request)
         finally:
-            connection.nursery.cancel_scope.cancel()  # Its reader may have paused on a full queue.
+            connection.stop_tasks()
 
     await serve(
         run,
-        listeners=[LimitedListener(listener, MAX_CONNECTIONS) for listener in listeners],  # type: ignore[misc]
+        listeners=limited,  # type: ignore[arg-type]
+        create_connection=_Connection,
         ssl=tls,
         subprotocols=[Subprotocol(SUBPROTOCOL)] if native else None,
         compression=None,
@@ -89,24 +110,3 @@ async def serve_websockets(
         max_size=MAX_MESSAGE_BYTES,
         max_queue=READ_AHEAD,
     )
-
-
-class LimitedListener(trio.abc.Listener[trio.SocketStream]):
-    """Drops connections past a limit, so that strangers cannot use up the file descriptors."""
-
-    def __init__(self, listener: trio.SocketListener, limit: int) -> None:
-        self.socket = listener.socket
-        self._listener, self._limit = listener, limit
-        self._open: list[trio.SocketStream] = []
-
-    async def accept(self) -> trio.SocketStream:
-        while True:
-            stream = await self._listener.accept()
-            self._open = [each for each in self._open if each.socket.fileno() != -1]
-            if len(self._open) < self._limit:
-                self._open.append(stream)
-                return stream
-            await stream.aclose()
-
-    async def aclose(self) -> None:
-        await self._listener.aclose()

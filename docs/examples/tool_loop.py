@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from typing import Any
 from urllib.parse import quote
@@ -16,6 +17,7 @@ MAX_ROUNDS = 8
 
 
 def request(url: str, token: str, body: object = None) -> Any:
+    token = re.sub(r"(?i)^bearer\s+", "", token.strip())
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
     with urlopen(
         Request(url, None if body is None else json.dumps(body).encode(), headers), timeout=120

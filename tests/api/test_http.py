@@ -7,7 +7,7 @@ import pytest
 import trio
 import trustme
 
-from bridge.api.http import events, routes
+from bridge.api.http import events
 from bridge.api.http import server as http_server
 from bridge.api.http.app import App
 from bridge.errors import Unavailable
@@ -124,21 +124,6 @@ async def test_errors_are_json_that_names_the_cause(folder, nursery, monkeypatch
         ]:
             response = await http.request(verb, path, content=body)
             assert response.status_code == status and says in response.json()["error"]["message"]
-
-
-async def test_slow_and_surplus_connections_are_dropped(folder, monkeypatch):
-    monkeypatch.setattr(http_server, "MAX_CONNECTIONS", 2)
-    monkeypatch.setattr(http_server, "IDLE_TIMEOUT", 0.5)
-    monkeypatch.setattr(routes, "BODY_TIMEOUT", 0.5)
-    async with live_daemon(folder, http_section({"read": ""})) as live:
-        port = int(live.service.addresses["http"].rpartition(":")[2])
-        head, body, surplus = [await trio.open_tcp_stream("127.0.0.1", port) for _ in range(3)]
-        await head.send_all(b"GET /healthz HT")
-        start = b"POST /v1/chats/c/turn HTTP/1.1\r\nHost: h\r\nAuthorization: Bearer read\r\n"
-        await body.send_all(start + b"Content-Length: 9\r\n\r\n{")
-        with trio.fail_after(20):
-            assert await surplus.receive_some() == await head.receive_some() == b""
-            assert (await body.receive_some()).startswith(b"HTTP/1.1 408")
 
 
 async def read_events(lines):

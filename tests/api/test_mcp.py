@@ -9,7 +9,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from bridge.api.mcp import server as mcp_server
-from tests.support.http import client, http_daemon
+from tests.support.http import client, http_daemon, http_section
 from tests.support.live import live_daemon, server, start_game
 from tests.support.process import MAIDLINK
 from tests.support.rig import CIRNO, REIMU, TLM, until
@@ -108,6 +108,54 @@ async def test_http_tells_a_listener_that_the_tools_changed(folder, nursery, mon
         with trio.fail_after(20):
             await anext(changes)
         assert "switch_sit" not in await hints(mcp)
+
+
+LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+
+
+async def test_http_forgives_a_trailing_slash_and_answers_in_a_form_that_is_accepted(folder, nursery):
+    async with http_daemon(folder, nursery) as live, client(live, "read") as http:
+        for path, accept, media in [
+            ("/mcp/", "application/json, text/event-stream", "text/event-stream"),
+            ("/mcp", "*/*", "text/event-stream"),
+            ("/mcp", "text/event-stream", "text/event-stream"),
+            ("/mcp", "application/json", "application/json"),
+            ("/mcp/", "", "application/json"),
+        ]:
+            response = await http.post(path, json=LIST_TOOLS, headers={"Accept": accept})
+            assert response.status_code == 200 and response.headers["content-type"].startswith(media), accept
+            assert '"list_maids"' in response.text
+
+
+async def test_http_checks_the_origin_and_a_reload_allows_more(folder, nursery):
+    async def status(origin):
+        response = await http.post("/mcp", json=LIST_TOOLS, headers={"Origin": origin})
+        assert response.status_code == 200 or f"{origin} may not use /mcp" in response.text
+        assert response.status_code == 200 or "http.origins" in response.text
+        return response.status_code
+
+    async with (
+        http_daemon(folder, nursery) as live,
+        client(live, "read", headers={"Host": "mc.example:8766"}) as http,
+    ):
+        for origin in (
+            "http://localhost:6274",
+            "http://127.0.0.1",
+            "http://[::1]:3000",
+            "https://mc.example",
+        ):
+            assert await status(origin) == 200, origin
+        for origin in (
+            "https://chat.example",
+            "http://localhost.chat.example",
+            "null",
+            "http://[",
+            "file://",
+        ):
+            assert await status(origin) == 403, origin
+        await live.reload(live.games + http_section(more='origins = "https://Chat.example/"'))
+        assert await status("https://chat.example") == 200
+        assert await status("http://chat.example") == await status("https://chat.example:8443") == 403
 
 
 async def test_without_the_extra_it_says_how_to_install_it():

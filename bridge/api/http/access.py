@@ -1,12 +1,22 @@
-"""Which client a request is from."""
+"""Which client a request is from, and which web page."""
+
+import logging
+from contextlib import suppress
+from urllib.parse import urlsplit
 
 from attrs import frozen
+from starlette.requests import Request
 
+from bridge.config import parsers
+from bridge.config.address import is_loopback
 from bridge.config.settings import HttpClient
-from bridge.errors import Unauthorized
+from bridge.errors import Forbidden, Unauthorized
 from bridge.service.caller import Caller
 from bridge.service.service import Service
+from bridge.text import one_line
 from bridge.transport.accept import bearer_is
+
+log = logging.getLogger(__name__)
 
 
 @frozen
@@ -21,9 +31,27 @@ class Access:
             raise Unauthorized("this client's token or rights have changed")
 
 
-def authenticate(service: Service, authorization: str) -> Access:
+def authenticate(service: Service, request: Request) -> Access:
+    authorization = request.headers.get("authorization", "")
     # Every token is compared, so the time taken tells nothing.
     found = [client for client in service.config.clients if bearer_is(authorization, client.token)]
     if not found:
+        if authorization:  # The log counts the repeats of a warning, and does not write each.
+            log.warning("http: refused a token that is no client's, from %s", request.scope["client"][0])
         raise Unauthorized("the token is wrong or missing; send the header Authorization: Bearer <token>")
     return Access(service, found[0], service.caller(found[0]))
+
+
+def check_origin(request: Request, allowed: tuple[str, ...]) -> None:
+    """MCP requires this. A browser names the requesting page in `Origin`; other clients send none."""
+    sent = request.headers.get("origin")
+    if sent is None:
+        return
+    with suppress(ValueError):
+        origin = parsers.origin(sent)
+        host, own_host = urlsplit(origin).hostname, urlsplit(f"//{request.headers.get('host', '')}").hostname
+        if origin in allowed or (host and (is_loopback(host) or host == own_host)):
+            return
+    raise Forbidden(
+        f"a web page at {one_line(sent, 200)} may not use /mcp; to allow it, add that to http.origins"
+    )

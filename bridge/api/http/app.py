@@ -5,6 +5,7 @@ import math
 from collections.abc import Awaitable, Callable
 from functools import partial
 from urllib.parse import quote
+from weakref import WeakValueDictionary
 
 import trio
 from starlette import routing
@@ -15,8 +16,10 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bridge.api.http import metrics, openapi
-from bridge.api.http.access import Access, authenticate
+from bridge.api.http.access import Access, authenticate, check_origin
+from bridge.api.http.connection import Connection
 from bridge.api.http.events import EventStream
+from bridge.api.http.quota import Quota
 from bridge.api.http.routes import OPERATIONS, Operation, params_of, read_body
 from bridge.api.mcp import HOW_TO_INSTALL
 from bridge.errors import MaidlinkError, NotFound, Unavailable
@@ -33,6 +36,7 @@ class App:
         self._service, self._nursery = service, nursery
         self._metrics = metrics.Metrics(service)
         self._mcp: ASGIApp | None = None
+        self._quotas: WeakValueDictionary[str, Quota] = WeakValueDictionary()  # While a request holds one.
         self._loading_mcp = trio.Lock()
         verbs: dict[str, dict[str, Operation]] = {}
         for operation in OPERATIONS:
@@ -51,32 +55,38 @@ class App:
         )
         self._starlette.router.redirect_slashes = False
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def handle(self, connection: Connection, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await send({"type": "websocket.close"})
         # Routed while still quoted, so that a name or a chat's key can hold a slash.
-        scope["path"] = quote(scope["raw_path"], safe="/%")
-        app: ASGIApp = self._starlette
-        if scope["path"] not in PUBLIC:
-            request = Request(scope)
-            try:
-                scope["access"] = authenticate(self._service, request.headers.get("authorization", ""))
-            except MaidlinkError as error:
-                app = await _refuse(request, error)
-        return await app(scope, receive, send)
+        path = quote(scope["raw_path"], safe="/%")
+        scope["path"] = "/mcp" if path == "/mcp/" else path  # Hosts do not follow a redirect of a POST.
+        if path in PUBLIC:
+            return await self._starlette(scope, receive, send)
+        request = Request(scope)
+        try:
+            scope["access"] = access = authenticate(self._service, request)
+            connection.slot.has_token = True
+            name = access.client.name
+            quota = self._quotas.setdefault(name, Quota(name))
+            quota.check()
+        except MaidlinkError as error:
+            return await (await _refuse(request, error))(scope, receive, send)
+        return await quota.run(self._starlette, connection, scope, receive, send)
 
     async def _serve_metrics(self, request: Request) -> Response:
         return Response(self._metrics.render(request.scope["access"].caller), media_type=metrics.CONTENT_TYPE)
 
     async def _serve_mcp(self, request: Request) -> ASGIApp:
+        check_origin(request, self._service.config.origins)
         unread: list[Message] = [{"type": "http.request", "body": await read_body(request)}]
         async with self._loading_mcp:
             if self._mcp is None:  # The SDK costs 50 MB and a second, so it is loaded on first use.
                 try:
-                    door = await trio.to_thread.run_sync(importlib.import_module, "bridge.api.mcp.http")
+                    module = await trio.to_thread.run_sync(importlib.import_module, "bridge.api.mcp.http")
                 except ImportError:
                     raise Unavailable(HOW_TO_INSTALL) from None
-                self._mcp = await self._nursery.start(door.run)
+                self._mcp = await self._nursery.start(module.run)
 
         async def respond(scope: Scope, receive: Receive, send: Send) -> None:
             async def replay() -> Message:
