@@ -27,10 +27,10 @@ class EventLog:
         self.kept.append(Event(happened, self.last, happened, kind, maid, name, owner, data))
         return self.kept[-1]
 
-    def after(self, n: int, at: int) -> list[Event]:
+    def after(self, n: int, at: int, most: int = MAX_KEPT_EVENTS) -> list[Event]:
         """What to queue at the time `at` on a connection that has been sent up to `n`, which starts at 0."""
         newest = list(islice(reversed(self.kept), max(self.last - n, 0)))
-        return [evolve(event, at=at) for event in reversed(newest)]
+        return [evolve(event, at=at) for event in islice(reversed(newest), most)]
 
     def acknowledge(self, n: int) -> None:
         while self.kept and self.kept[0].n <= n:

@@ -35,9 +35,13 @@ class MaidBridgeCheck:
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._channel.run)
-            may_call = await self._channel.handshake()
+            settings = await self._channel.handshake()
             self._report.add("ok", "MaidBridge accepts the token, and its API is switched on")
-            self._report.judge(may_call, "commands are switched on", COMMANDS_ARE_OFF)
+            self._report.judge(settings.calls, "commands are switched on", COMMANDS_ARE_OFF)
+            for advice in settings.off_for_speech():
+                self._report.add("warn", f"only if you want speech: {advice}")
+            if not settings.off_for_speech():
+                self._report.add("ok", "speech is switched on, so the game's own AI is silent for every maid")
             try:
                 await self._read()
             except (Refusal, BadReply) as error:

@@ -70,7 +70,7 @@ class Link:
             try:
                 async with self._dial(self.config) as wire:
                     await self.attach(wire)
-            except Exception as error:
+            except* Exception as error:
                 self._failed(error)
             await trio.sleep(self._backoff.next_delay(self._longest_live))
 
@@ -88,7 +88,9 @@ class Link:
                 await session.run()
             if not self._life.cancel_called:
                 code, reason = CLOSE_REPLACED, "replaced by a newer connection"
-        except Exception as error:  # Even a fault of ours costs only this connection.
+        except* Exception as error:
+            # Even a fault of ours costs only this connection. The star also catches an error that comes
+            # in one group with a cancellation, as when a link fails just as it is stopped.
             cause = first_leaf(error)
             code = cause.code if isinstance(cause, ProtocolError) else CLOSE_GOING_AWAY
             reason = self._failed(error)

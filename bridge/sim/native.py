@@ -103,7 +103,7 @@ class NativeMod:
             self.publisher.update(id, self._sample(maid))
         if len(self._outbox) < SEND_BUFFER or results:
             self._flush()
-            for event in self._events.after(self._sent_up_to, self._game.clock_ms())[:EVENTS_A_TICK]:
+            for event in self._events.after(self._sent_up_to, self._game.clock_ms(), EVENTS_A_TICK):
                 self._sent_up_to = event.n
                 self._queue(event)
         for result in results:

@@ -34,7 +34,7 @@ class Daemon:
 
 
 @pytest.fixture
-async def game(nursery, autojump_clock):
+async def game(nursery):
     game = Game(World(1, 3, mishaps_a_minute=0), ticks_a_step=4)
     game.reimu, game.printed = next(iter(game.world.maids)), []
     game.report = game.printed.append
@@ -42,7 +42,7 @@ async def game(nursery, autojump_clock):
     return game
 
 
-async def test_events_from_before_the_link_come_until_they_are_acknowledged(nursery, game):
+async def test_events_from_before_the_link_come_until_they_are_acknowledged(nursery, game, autojump_clock):
     for line in [f"hurt {REIMU} 7", f"chat {REIMU} 去 种地", f"kill {REIMU}"]:
         obey(game, line)
     await trio.sleep(5)
@@ -63,20 +63,20 @@ async def test_events_from_before_the_link_come_until_they_are_acknowledged(nurs
     assert third.events == [] and third.receiver.run not in (None, first.receiver.run)
 
 
-async def test_a_full_backlog_arrives_in_order(nursery, game):
+async def test_a_full_backlog_arrives_in_order(nursery, game, autojump_clock):
     for _ in range(5000):
         game.chat(game.reimu, "hi")
     assert [event.n for event in (await Daemon(nursery, game).listen(8)).events] == list(range(905, 5001))
 
 
-async def test_hurt_is_not_repeated_until_she_has_been_above_half(game):
+async def test_hurt_is_not_repeated_until_she_has_been_above_half(game, autojump_clock):
     for health in (7.5, 7, 3, 10, 5, 10.5, 6):
         game.world.hurt(game.reimu, health)
     assert [event.data["health"] for event in game.events.kept] == [7, 6]
 
 
 @pytest.mark.parametrize("without", [(), ("events", "speech", "was", "owner_name")])
-async def test_a_revival_and_a_new_owner(nursery, game, without):
+async def test_a_revival_and_a_new_owner(nursery, game, autojump_clock, without):
     game.without = set(without)
     daemon = await Daemon(nursery, game).listen()
     obey(game, f"kill {REIMU}")
@@ -91,7 +91,7 @@ async def test_a_revival_and_a_new_owner(nursery, game, without):
     assert bool(daemon.events) == bool(daemon.receiver.features) == (not without)
 
 
-async def test_a_line_is_answered_once_and_in_time(nursery, game):
+async def test_a_line_is_answered_once_and_in_time(nursery, game, autojump_clock):
     daemon, her = await Daemon(nursery, game).listen(), game.reimu
     for _ in range(3):
         game.chat(her, "hi")

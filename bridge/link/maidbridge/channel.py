@@ -2,6 +2,7 @@
 
 import json
 import logging
+import secrets
 from collections.abc import Awaitable, Callable
 
 import trio
@@ -10,7 +11,7 @@ from attrs import define, field
 from bridge.errors import LinkError
 from bridge.link.maidbridge import replies
 from bridge.link.maidbridge.refusals import API_IS_OFF, EXPOSURE_OFF, BadReply, Refusal
-from bridge.link.maidbridge.replies import Payload
+from bridge.link.maidbridge.replies import Payload, Settings
 from bridge.transport.outbox import Letter, Outbox
 from bridge.transport.wire import Wire
 from protocol.limits import CLOSE_BAD_FRAME, MAX_COMMANDS
@@ -24,24 +25,33 @@ LOST_AFTER = 2.0
 # A stalled game answers nothing, and nor does a mod that drops our frames. A new connection cures
 # the second, and costs the first one more waiting request each time.
 GIVE_UP_AFTER = 60.0
+API_CLIENT = {"client_name": "maidlink", "roles": ["maid_api_query", "maid_api_call"], "subscriptions": []}
 
 
 @define(eq=False)
 class Request:
+    id: str
     number: int
     type: str
     letter: Letter
     waiting: trio.CancelScope = field(factory=trio.CancelScope)
     reply: Payload | Refusal | BadReply | None = None
+    over: trio.Event = field(factory=trio.Event)
 
 
 class Channel:
     def __init__(
-        self, wire: Wire, on_frame: Callable[[str, bytes | str], None] = lambda way, data: None
+        self,
+        wire: Wire,
+        on_frame: Callable[[str, bytes | str], None] = lambda way, data: None,
+        on_event: Callable[[str, Payload], None] = lambda kind, payload: None,
     ) -> None:
+        """`on_event` gets the frames that answer no request. It may raise `BadReply`."""
         self.count = 0  # Of requests so far, and so the newest one's number.
         self.outbox = Outbox(wire, 4 * MAX_COMMANDS, lambda data: on_frame("out", data))
-        self._wire, self._on_frame = wire, on_frame
+        self._wire, self._on_frame, self._on_event = wire, on_frame, on_event
+        # The mod takes two handshakes with the same id for the same client, even if they are strangers'.
+        self._id_start = secrets.token_hex(4)
         self._requests: dict[str, Request] = {}
 
     async def run(self) -> None:
@@ -65,29 +75,43 @@ class Channel:
         while True:
             self._on_frame("in", data := await self._wire.recv())
             try:
-                reply_to, reply = replies.envelope(data)
+                kind, reply_to, reply = replies.envelope(data)
+                if reply_to is None and isinstance(reply, dict):
+                    self._on_event(kind, reply)
             except BadReply as error:
                 log.warning("MaidBridge: ignored %s", error)
                 continue
-            if (request := self._requests.pop(reply_to or "", None)) is None:
-                continue  # A pushed event.
-            request.reply = reply
-            request.waiting.cancel()
+            if (request := self._requests.get(reply_to or "")) is None:
+                continue
+            self.settle(request, reply)
             if request.type.startswith(QUERY):
                 for older in self._requests.values():
                     if older.number < request.number and older.type.startswith(QUERY):
                         older.waiting.deadline = min(older.waiting.deadline, trio.current_time() + LOST_AFTER)
 
+    def settle(self, request: Request, reply: Payload | Refusal | BadReply | None) -> None:
+        """End a request's wait with this reply, unless it has ended already."""
+        if self._requests.pop(request.id, None):
+            request.reply = reply
+            request.over.set()
+            request.waiting.cancel()
+
+    def give_up(self) -> None:
+        """The connection has ended, so whoever still waits gets `BadReply`."""
+        for request in list(self._requests.values()):
+            self.settle(request, None)
+
     def send(self, type: str, payload: Payload) -> Request:
         self.count += 1
+        id = f"{self._id_start}-{self.count}"
         frame = {
             "protocol": "maidbridge.maid",
             "type": type,
-            "id": str(self.count),
+            "id": id,
             "direction": "client_to_java",
         }
-        request = Request(self.count, type, self.outbox.put(json.dumps(frame | {"payload": payload})))
-        self._requests[str(self.count)] = request
+        request = Request(id, self.count, type, self.outbox.put(json.dumps(frame | {"payload": payload})))
+        self._requests[id] = request
         return request
 
     async def reply(self, request: Request) -> Payload:
@@ -96,7 +120,7 @@ class Channel:
             with request.waiting:
                 await trio.sleep_forever()
         finally:
-            self._requests.pop(str(request.number), None)
+            self._requests.pop(request.id, None)
         if isinstance(request.reply, dict):
             return request.reply
         raise request.reply or BadReply("no reply came")
@@ -111,17 +135,14 @@ class Channel:
                 raise
         raise LinkError(f"the game has answered nothing for {GIVE_UP_AFTER:.0f} s; it is stalled or paused")
 
-    async def handshake(self) -> bool:
-        """Gives whether commands are switched on. Until this returns, even the token is not proved."""
-        hello = {"client_name": "maidlink", "roles": ["maid_api_query", "maid_api_call"], "subscriptions": []}
+    async def handshake(self, hello: Payload = API_CLIENT) -> Settings:
+        """Until this returns, even the token is not proved. It may be repeated, to see the settings again."""
         with trio.move_on_after(HANDSHAKE_TIMEOUT):
             try:
-                queries, calls = replies.capabilities(
-                    await self.reply(self.send("bridge.session.initialize", hello))
-                )
+                settings = replies.settings(await self.reply(self.send("bridge.session.initialize", hello)))
             except (Refusal, BadReply) as error:
                 raise LinkError(f"MaidBridge refused the handshake: {error}") from None
-            if not queries:
+            if not settings.queries:
                 raise LinkError(API_IS_OFF)
-            return calls
+            return settings
         raise LinkError(f"no answer to the handshake in {HANDSHAKE_TIMEOUT:.0f} s; is that MaidBridge?")

@@ -20,6 +20,12 @@ class Problems:
             log.warning("%s: %s", self._server, text)
         self._texts[subject] = text
 
+    def set(self, subject: str, text: str | None) -> None:
+        if text:
+            self.note(subject, text)
+        else:
+            self.clear(subject)
+
     def clear(self, subject: str) -> None:
         self._texts.pop(subject, None)
 

@@ -4,12 +4,20 @@ from bridge.text import one_line
 
 NO_SUCH_MAID = "未找到女仆"
 NO_REASON = "未知错误"
+NO_SUCH_TURN = "没有待处理的外部女仆轮次"
 EXPOSURE_OFF = "Maid API 暴露未启用"
 API_IS_OFF = (
     "MaidBridge's API is switched off; set enableMaidApiExposure = true in config/maidbridge-common.toml"
 )
 COMMANDS_ARE_OFF = (
     "commands are switched off; set enableMaidApiActions = true in config/maidbridge-common.toml"
+)
+AGENT_MODE_IS_OFF = (
+    'maids can neither hear nor speak; set maidAgentTurnMode = "external_agent" in '
+    "config/maidbridge-common.toml, which silences the game's own AI for every maid"
+)
+MESSAGE_BRIDGE_IS_OFF = (
+    "maids cannot speak unasked; set enableMaidMessageBridge = true in config/maidbridge-common.toml"
 )
 _SCHEDULE_CLASS = "com.github.tartaricacid.touhoulittlemaid.entity.ai.brain.MaidSchedule"
 
@@ -34,6 +42,15 @@ _BEFORE_ACTING = {
     "解析女仆工具参数失败": "the tool cannot read its arguments",
     "女仆操作队列已满": "too many commands are waiting for this maid",
     f"No enum constant {_SCHEDULE_CLASS}.": "the game has no such schedule",
+    NO_SUCH_TURN: "the game no longer waits for an answer to that line",
+    "已有另一个活动 agent": "another program holds her chat",
+    "maid.agent.turn.complete 需要当前活动": "another connection has taken over her chat",
+    "女仆消息桥接未启用": MESSAGE_BRIDGE_IS_OFF,
+    "女仆主人不是在线服务端玩家": AGENT_MODE_IS_OFF,
+    "外部女仆 agent 轮次被拒绝": "too many lines are waiting; raise maxPendingMaidAgentTurns",
+    "* 超过 maxInboundBridgeTextCharacters": "the text is too long; raise maxInboundBridgeTextCharacters",
+    f"*：{NO_SUCH_MAID}": "the maid is not loaded",
+    "*女仆不处于存活状态": "the maid is dying",
     "*maid_action 已禁用": COMMANDS_ARE_OFF,
     "*maid_tool 已禁用": COMMANDS_ARE_OFF,
     "* 必须是非空字符串": "a required field is missing",

@@ -9,15 +9,24 @@ from attrs import frozen
 
 from bridge.errors import Invalid
 from bridge.jsontext import loads
-from bridge.link.maidbridge.refusals import BadReply, Refusal
+from bridge.link.maidbridge.refusals import AGENT_MODE_IS_OFF, MESSAGE_BRIDGE_IS_OFF, BadReply, Refusal
 from protocol.codec import pack
 from protocol.errors import ProtocolError
 from protocol.limits import MAX_DEPTH
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Tool
-from protocol.shapes import MSGPACK_INTEGERS, check_json, entries, optional, parse_catalog, required
+from protocol.shapes import (
+    MSGPACK_INTEGERS,
+    check_json,
+    entries,
+    optional,
+    parse_catalog,
+    required,
+    word_or_none,
+)
 
 Payload = dict[str, Any]
 
+MAX_LINE_LENGTH = 1024  # The game's own screen takes 128.
 MAX_SCHEMA_BYTES = 256 * 1024
 
 # The registry comes in a hash map's order. These go in the order that the game shows them in.
@@ -41,6 +50,30 @@ class Summary:
     alive: bool
 
 
+@frozen
+class Settings:
+    """The mod's switches, as a handshake shows them."""
+
+    queries: bool
+    calls: bool
+    agent_mode: bool
+    message_bridge: bool
+
+    def off_for_speech(self) -> list[str]:
+        needed = {AGENT_MODE_IS_OFF: self.agent_mode, MESSAGE_BRIDGE_IS_OFF: self.message_bridge}
+        return [advice for advice, on in needed.items() if not on]
+
+
+@frozen
+class Turn:
+    """A line to a maid, which waits for an answer."""
+
+    id: str
+    maid: str
+    data: dict[str, Any]  # As in a native mod's `chat` event.
+    injected: bool  # By a program, with `maid.message.in`.
+
+
 @contextmanager
 def _reading() -> Iterator[None]:
     try:
@@ -49,27 +82,41 @@ def _reading() -> Iterator[None]:
         raise BadReply(f"a reply that cannot be read: {error}") from None
 
 
-def envelope(data: bytes | str) -> tuple[str | None, Payload | Refusal | BadReply]:
-    """Which request a frame answers, if any, and with what."""
+def envelope(data: bytes | str) -> tuple[str, str | None, Payload | Refusal | BadReply]:
+    """A frame's type, which request it answers, if any, and with what."""
     with _reading():
         if not isinstance(frame := loads(data), dict):
             raise Invalid("it is not a JSON object")
-        reply_to = optional(frame, "reply_to", str, "frame")
+        kind, reply_to = str(frame.get("type")), optional(frame, "reply_to", str, "frame")
     try:
         with _reading():
             payload = required(frame, "payload", dict, "frame")
-            if frame.get("type") == "bridge.error":
-                return reply_to, Refusal(required(payload, "error", str, "payload"))
+            if kind == "bridge.error":
+                return kind, reply_to, Refusal(required(payload, "error", str, "payload"))
     except BadReply as error:
-        return reply_to, error
-    return reply_to, payload
+        return kind, reply_to, error
+    return kind, reply_to, payload
 
 
-def capabilities(payload: Payload) -> tuple[bool, bool]:
-    """Whether queries, and whether calls, are switched on."""
+def settings(payload: Payload) -> Settings:
     with _reading():
         found = required(payload, "capabilities", dict, "payload")
-        return found.get("maid_api_exposure") is True, found.get("maid_api_call") is True
+    names = ("maid_api_exposure", "maid_api_call", "maid_agent_turn_request", "maid_message_bridge")
+    return Settings(*(found.get(name) is True for name in names))
+
+
+def turn(payload: Payload) -> Turn:
+    with _reading():
+        speaker = required(payload, "speaker", dict, "payload")
+        text = required(required(payload, "message", dict, "payload"), "text", str, "payload.message")
+        maid = required(required(payload, "maid", dict, "payload"), "uuid", str, "payload.maid")
+    if (id := word_or_none(payload.get("turn_id"))) is None:
+        raise BadReply("a turn without a usable id")
+    fields = {"player": "uuid", "player_name": "name", "language": "language"}
+    data = {ours: word for ours, theirs in fields.items() if (word := word_or_none(speaker.get(theirs)))}
+    # A program may name any speaker, but the mod always adds `description` to one, and never to a player.
+    injected = "description" in speaker or "player" not in data
+    return Turn(id, maid, data | {"text": text[:MAX_LINE_LENGTH]}, injected)
 
 
 def summary(payload: Payload) -> Summary:

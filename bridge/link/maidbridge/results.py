@@ -18,14 +18,18 @@ _UNREADABLE = Outcome(
 )
 
 
+def refused(refusal: Refusal) -> Outcome:
+    if refusal.nothing_happened:
+        return Outcome(Code.REJECTED, f"The game refused, and nothing changed: {refusal}")
+    return Outcome(Code.UNKNOWN, f"The command failed, but may have taken effect first: {refusal}")
+
+
 def outcome(
     reply: Payload | Refusal | BadReply, tool: str, args: Mapping[str, Any], status: Mapping[str, str]
 ) -> Outcome:
     """`status` is her values as read after the call, or empty if there was no time."""
     if isinstance(reply, Refusal):
-        if reply.nothing_happened:
-            return Outcome(Code.REJECTED, f"The game refused, and nothing changed: {reply}")
-        return Outcome(Code.UNKNOWN, f"The command failed, but may have taken effect first: {reply}")
+        return refused(reply)
     if isinstance(reply, BadReply):
         return _UNREADABLE
     if tool not in ACTIONS:

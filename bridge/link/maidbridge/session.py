@@ -14,11 +14,13 @@ from bridge.link.maidbridge.poller import Poller
 from bridge.link.maidbridge.problems import Problems
 from bridge.link.maidbridge.queries import Queries
 from bridge.link.maidbridge.refusals import COMMANDS_ARE_OFF, BadReply, Refusal
-from bridge.link.maidbridge.replies import Payload
+from bridge.link.maidbridge.replies import Payload, Settings
+from bridge.link.maidbridge.speech import Speech
 from bridge.link.session import TOO_MANY, Connection, Outcome, never_sent
 from bridge.text import one_line
 from protocol.codes import Code
 from protocol.limits import MAX_COMMANDS
+from protocol.messages import DECLINE, SAY
 
 log = logging.getLogger(__name__)
 
@@ -42,28 +44,37 @@ class _Call:
 class MaidBridgeSession:
     def __init__(self, connection: Connection) -> None:
         mirror, config = connection.mirror, connection.config
-        self._mirror, self._config = mirror, config
+        self._connection, self._mirror, self._config = connection, mirror, config
         self._channel = Channel(connection.wire, connection.on_frame)
         self._calls: list[_Call] = []
         self._ended = False
         self._budget = Budget(config.requests_per_second)
         self._problems = Problems(mirror.server)
         self._poller: Poller | None = None
+        self._speech: Speech | None = None
 
     async def run(self) -> None:
         try:
             async with trio.open_nursery() as self._nursery:
                 self._nursery.start_soon(self._channel.run)
-                may_call = await self._channel.handshake()
+                settings = await self._read_settings()
                 await trio.lowlevel.checkpoint_if_cancelled()  # The mirror may be another link's by now.
                 self._mirror.connect(polled=True)
-                if not may_call:
-                    self._problems.note("actions", COMMANDS_ARE_OFF)
+                self._speech = Speech(
+                    self._connection, self._nursery, self._problems, settings, self._read_settings
+                )
+                self._nursery.start_soon(self._speech.run)
                 queries = Queries(self._channel, self._budget, self._mirror.clock, self._mirror.counters)
                 self._poller = Poller(queries, self._mirror, self._config, self._problems)
                 await self._poller.run()
         finally:
             self._ended = True
+            self._channel.give_up()
+
+    async def _read_settings(self) -> Settings:
+        settings = await self._channel.handshake()
+        self._problems.set("actions", None if settings.calls else COMMANDS_ARE_OFF)
+        return settings
 
     def resync(self) -> None:
         if self._poller:
@@ -71,13 +82,14 @@ class MaidBridgeSession:
             self._poller.resync()
 
     def event_run(self) -> str | None:
-        return None
+        return self._speech.run_id if self._speech else None
 
     def acknowledge(self, n: int) -> None:
         """MaidBridge keeps no events, so there is nobody to tell."""
 
     def cannot_speak(self) -> str | None:
-        return "speech through MaidBridge is not supported"
+        """The mod's settings change without notice, so `command` looks at them when it needs them."""
+        return None
 
     def problems(self) -> list[str]:
         return self._problems.texts() + [
@@ -90,9 +102,11 @@ class MaidBridgeSession:
         return [call for call in self._calls if call.abandoned and call.reply is None]
 
     async def command(self, uuid: str, tool: str, args: Mapping[str, Any], timeout: float) -> Outcome:
-        assert self._poller is not None  # The mirror is live.
+        assert self._poller and self._speech  # The mirror is live.
         if self._ended or self._nursery.cancel_scope.cancel_called:
             return never_sent(link_ended=True)
+        if tool in (SAY, DECLINE):
+            return await self._speech.command(uuid, tool, args, timeout)
         if any(call.uuid == uuid for call in self._overdue()):
             return Outcome(
                 Code.BUSY, "Not sent: the game has not answered her last command, which may still run."

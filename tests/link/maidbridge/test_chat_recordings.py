@@ -106,40 +106,40 @@ class Replay:
 
 
 @pytest.fixture
-async def replay(nursery, autojump_clock):
+async def replay(nursery):
     return Replay(nursery)
 
 
 @pytest.mark.parametrize("name", ["turn", "barrier", "disconnect", "claim_unloaded"])
-async def test_turns(replay, name):
+async def test_turns(replay, autojump_clock, name):
     await replay.play(name)
 
 
-async def test_a_second_claim_on_one_connection(replay):
+async def test_a_second_claim_on_one_connection(replay, autojump_clock):
     def speak_to_both():
         replay.chat.hear(replay.oolong, "Are you still there?")
 
     await replay.play("claim_reinitialize", {"r3": speak_to_both})
 
 
-async def test_a_claim_is_replaced_by_the_same_frame_id(replay):
+async def test_a_claim_is_replaced_by_the_same_frame_id(replay, autojump_clock):
     replay.chat.message_bridge = True
     await replay.play("claim_replaced", {"close": lambda: replay.claim("init-a", "agent-b")})
 
 
-async def test_a_second_claimant(replay):
+async def test_a_second_claimant(replay, autojump_clock):
     replay.chat.message_bridge = True
     await replay.claim("init-a", "agent-a")
     await replay.play("claim_second", {"close": lambda: replay.claim("other", "agent-b")})
 
 
-async def test_undelivered_turns(replay):
+async def test_undelivered_turns(replay, autojump_clock):
     for text in ("One.", "Two.", "Three."):
         replay.chat.hear(replay.oolong, text)
     await replay.play("undelivered", players_speak=False)
 
 
-async def test_failed_completions(replay):
+async def test_failed_completions(replay, autojump_clock):
     before = {
         "r19": lambda: setattr(replay.oolong, "health", 0),
         "r20": lambda: replay.game.world.kill(replay.oolong.id),
@@ -148,7 +148,7 @@ async def test_failed_completions(replay):
     await replay.play("complete_errors", before, with_actions_or_history)
 
 
-async def test_a_lapsed_turn_and_a_full_queue(replay):
+async def test_a_lapsed_turn_and_a_full_queue(replay, autojump_clock):
     async def lapse_and_fill():
         await trio.sleep(3)
         for _ in range(2):
@@ -158,7 +158,7 @@ async def test_a_lapsed_turn_and_a_full_queue(replay):
     await replay.play("late_and_full", {"r2": lapse_and_fill})
 
 
-async def test_the_native_mode(replay):
+async def test_the_native_mode(replay, autojump_clock):
     replay.chat.agent_mode = False
     before = {
         "r3": replay.set(message_bridge=True),
@@ -170,7 +170,7 @@ async def test_the_native_mode(replay):
 
 
 @pytest.mark.parametrize("name", ["unprompted", "unprompted_owner_offline", "who_may_speak"])
-async def test_with_the_message_bridge(replay, name):
+async def test_with_the_message_bridge(replay, autojump_clock, name):
     replay.chat.message_bridge = True
     replay.chat.hear(replay.oolong, "She is not mine, so nothing comes of this.", ALEX)
     await replay.play(name)

@@ -27,7 +27,7 @@ def parse(ask, payload):
     """What the daemon makes of a successful reply to this request."""
     kind, asked = ask["type"].rpartition(".")[2], ask["payload"]
     if kind == "initialize":
-        return replies.capabilities(payload)
+        return replies.settings(payload)
     if kind == "maids":
         return replies.summaries(payload)
     if kind == "registry":
@@ -60,7 +60,7 @@ def exchanges():
 def test_every_recorded_reply_is_understood():
     parsed = 0
     for name, ask, frame in exchanges():
-        reply_to, reply = replies.envelope(json.dumps(frame))
+        _, reply_to, reply = replies.envelope(json.dumps(frame))
         assert reply_to == frame.get("reply_to") and not isinstance(reply, BadReply), name
         if isinstance(reply, Refusal):
             if ask and not reply.text.startswith("Non [a-z"):  # That one is Java's, in English.
@@ -125,7 +125,7 @@ def test_a_damaged_reply_gives_a_result_or_a_bad_reply(ask, frame):
     @given(damaged([frame]))
     def check(frame):
         try:
-            _, reply = replies.envelope(json.dumps(frame))
+            _, _, reply = replies.envelope(json.dumps(frame))
             assert not isinstance(reply, dict) or parse(ask, reply) is not None
         except BadReply as error:
             assert str(error)
