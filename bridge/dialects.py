@@ -14,6 +14,7 @@ class Dialect(NamedTuple):
     path: str  # Where its mod usually listens.
     strict_path: bool  # Whether the mod refuses other paths, so that a URL without one is given `path`.
     can_dial_in: bool
+    serves_many: bool  # Whether a second connection is sure to leave the first alone.
     subprotocol: str | None
     max_message_bytes: int
     ping_every: float | None
@@ -25,6 +26,7 @@ NATIVE = Dialect(
     path="/maidlink",
     strict_path=False,
     can_dial_in=True,
+    serves_many=False,
     subprotocol=SUBPROTOCOL,
     max_message_bytes=MAX_MESSAGE_BYTES,
     ping_every=None,
@@ -35,6 +37,7 @@ MAIDBRIDGE = Dialect(
     path="/maidbridge",
     strict_path=True,
     can_dial_in=False,
+    serves_many=True,
     subprotocol=None,
     max_message_bytes=8 * 1024 * 1024,  # Its list of 20,000 maids takes about 5.5 MB.
     ping_every=10.0,  # It has no heartbeat, so only pings tell a dead connection from a stalled game.

@@ -13,6 +13,7 @@ from bridge.link.maidbridge.poller import UNTAMED
 from bridge.link.maidbridge.refusals import COMMANDS_ARE_OFF, NO_REASON, BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload
 from bridge.transport.wire import Wire
+from protocol.messages import Catalog
 
 ANSWER_WITHIN = 5.0
 
@@ -75,6 +76,17 @@ class MaidBridgeCheck:
             except (Refusal, BadReply) as error:
                 failures.append(f"the category {category.id} fails, probably in an add-on: {error}")
         report.judge(not failures, f"every category of {maids[0].name} can be read", "; ".join(failures))
+        await self._read_tools(maids[0].uuid)
+
+    async def _read_tools(self, uuid: str) -> None:
+        tools = []
+        for name in replies.tool_names(await self._query("registry", {"kind": "tools"})):
+            try:
+                schema = await self._query("maid_tool_schema", {"maid": {"uuid": uuid}, "tool_id": name})
+                tools.append(replies.tool(schema, name))
+            except (Refusal, BadReply) as error:
+                self._report.add("warn", f"the tool {name} is not offered, since its schema fails: {error}")
+        self._report.name_unportable_tools(Catalog(tools=tuple(tools)))
 
     async def _query(self, what: str, payload: Payload) -> Payload:
         started = trio.current_time()

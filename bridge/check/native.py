@@ -1,16 +1,30 @@
 """The conformance test of a native mod."""
 
 from collections.abc import Callable
+from typing import Any
 
 import trio
 
+from bridge.check.events import EventCheck
 from bridge.check.report import Report
 from bridge.transport.wire import Wire
 from protocol.codec import decode_from_mod, encode, pack
 from protocol.codes import Code
 from protocol.errors import ProtocolError
-from protocol.limits import CHUNK_DUE_WITHIN, HEARTBEAT_AFTER
-from protocol.messages import Catalog, Command, Delta, FromMod, Result, Resync
+from protocol.limits import CHUNK_DUE_WITHIN, HEARTBEAT_AFTER, MAX_SPEECH_LENGTH
+from protocol.messages import (
+    DECLINE,
+    FEATURE_SPEECH,
+    SAY,
+    Catalog,
+    Command,
+    Delta,
+    Event,
+    FromMod,
+    MalformedEvent,
+    Result,
+    Resync,
+)
 from protocol.receiver import Gap, Receiver, Synced
 
 LISTEN_FOR = 3.0
@@ -18,6 +32,7 @@ ANSWER_WITHIN = 5.0
 LONGEST_SILENCE = 1.75 * HEARTBEAT_AFTER
 # No game has this tool, so even a mod that ignores deadlines changes nothing.
 NO_TOOL = "maidlink_check_no_such_tool"
+NO_SUCH_LINE = 2**53
 NOBODY = "00000000-0000-4000-8000-000000000000"
 
 
@@ -33,7 +48,8 @@ class NativeCheck:
         self._receiver = Receiver(trio.current_time())
         self._snapshots = 0
         self._in_snapshot = False
-        self._results: dict[str, Result] = {}
+        self._results: dict[str, Code | None] = {}
+        self._events = EventCheck()
         self._last_frame = trio.current_time()
         self._silence = 0.0
 
@@ -69,20 +85,51 @@ class NativeCheck:
             "resync is answered with a catalog and a snapshot",
             "resync was not answered; send the catalog and a snapshot again",
         )
-        await self._command("a command past its deadline", -1.0, Code.EXPIRED, "check the deadline first")
         await self._command(
-            "an unknown tool", ANSWER_WITHIN, Code.REJECTED, "deadline is on the clock of `at`"
+            "a command past its deadline", Code.EXPIRED, "check the deadline first", NO_TOOL, {}, -1.0
         )
+        await self._command("an unknown tool", Code.REJECTED, "deadline is on the clock of `at`", NO_TOOL, {})
+        if FEATURE_SPEECH in receiver.features:
+            await self._check_speech()
+        self._events.judge(receiver, report)
+        report.name_unportable_tools(receiver.catalog)
         flaws = "; ".join(f"the key {key} {flaw}" for key, flaw in receiver.flaws.items())
         report.judge(not flaws, "every frame and value was within the limits", flaws)
 
-    async def _command(self, what: str, timeout: float, expected: Code, advice: str) -> None:
-        id, deadline = f"check-{expected}", self._receiver.clock.deadline(trio.current_time(), timeout)
-        await self._wire.send(
-            encode(Command(id, next(iter(self._receiver.maids), NOBODY), NO_TOOL, {}, deadline))
+    async def _check_speech(self) -> None:
+        """Only with commands that must be refused, so that no maid speaks."""
+        if not self._receiver.maids:
+            self._report.add("warn", "speech is not tested, since no maid is loaded")
+            return
+        late, advice = {"reply_to": NO_SUCH_LINE}, "look the line up among those of the last 60 s"
+        await self._command(
+            "an answer to an unknown line", Code.EXPIRED, advice, SAY, late | {"text": "(check)"}
         )
-        await self._until(lambda: id in self._results, ANSWER_WITHIN)
-        got = self._results[id].code if id in self._results else f"nothing in {ANSWER_WITHIN:.0f} s"
+        await self._command(
+            "declining an unknown line", Code.EXPIRED, advice, DECLINE, late | {"reason": "check"}
+        )
+        limit, too_long = f"the limit is {MAX_SPEECH_LENGTH} characters", "." * (MAX_SPEECH_LENGTH + 1)
+        await self._command("speech that is too long", Code.REJECTED, limit, SAY, {"text": too_long})
+
+    async def _command(
+        self,
+        what: str,
+        expected: Code,
+        advice: str,
+        tool: str,
+        args: dict[str, Any],
+        timeout: float = ANSWER_WITHIN,
+    ) -> None:
+        id, deadline = (
+            f"check-{len(self._results)}",
+            self._receiver.clock.deadline(trio.current_time(), timeout),
+        )
+        self._results[id] = None
+        await self._wire.send(
+            encode(Command(id, next(iter(self._receiver.maids), NOBODY), tool, args, deadline))
+        )
+        await self._until(lambda: self._results[id], ANSWER_WITHIN)
+        got = self._results[id] or f"nothing in {ANSWER_WITHIN:.0f} s"
         self._report.judge(
             got == expected, f"{what} is answered {expected}", f"{what} got {got}, not {expected}; {advice}"
         )
@@ -92,7 +139,10 @@ class NativeCheck:
             while not done():
                 decoded = decode_from_mod(await self._wire.recv())
                 now = trio.current_time()
-                self._silence, self._last_frame = max(self._silence, now - self._last_frame), now
+                if decoded and isinstance(decoded[0], Event | MalformedEvent):
+                    self._events.take(decoded[0])  # It does not stand in for a heartbeat.
+                else:
+                    self._silence, self._last_frame = max(self._silence, now - self._last_frame), now
                 if decoded:
                     self._receive(*decoded, now)
         return bool(done())
@@ -104,8 +154,8 @@ class NativeCheck:
             raise ProtocolError(outcome.reason)
         if isinstance(message, Delta) and (self._in_snapshot or not self._snapshots):
             raise ProtocolError("a delta came before the snapshot was complete")
-        if isinstance(message, Result) and message.id.removeprefix("check-") in Code.__members__:
-            self._results[message.id] = message
+        if isinstance(message, Result) and message.id in self._results:
+            self._results[message.id] = message.code
         self._in_snapshot = (self._in_snapshot or isinstance(message, Catalog)) and not isinstance(
             outcome, Synced
         )

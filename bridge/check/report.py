@@ -4,20 +4,32 @@ from collections.abc import Callable
 
 from attrs import define, field
 
+from bridge.agent.portable import unportable
 from bridge.text import one_line
+from protocol.messages import Catalog
 
 
 @define
 class Report:
     show: Callable[[str], None]
     findings: list[dict[str, str]] = field(factory=list)
+    _subject: dict[str, str] = field(factory=dict, init=False)
+
+    def begin(self, server: str, where: str) -> None:
+        """The findings that follow are about this server of the config."""
+        self._subject = {"server": server}
+        self.show(one_line(f"{server} ({where})"))
 
     def add(self, verdict: str, text: str) -> None:
-        self.findings.append({"verdict": verdict, "text": one_line(text)})
+        self.findings.append({"verdict": verdict, "text": one_line(text)} | self._subject)
         self.show(f"{verdict:<4}  {one_line(text)}")
 
     def judge(self, holds: object, good: str, bad: str) -> None:
         self.add(*(("ok", good) if holds else ("FAIL", bad)))
+
+    def name_unportable_tools(self, catalog: Catalog) -> None:
+        for name, why in unportable(catalog).items():
+            self.add("warn", f"the tool {name} is not offered to models: {why}")
 
     @property
     def failed(self) -> bool:

@@ -1,11 +1,13 @@
 """Commands that need no daemon: the simulated game, the demo, and the check of a game's endpoint."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
 from bridge.cli.output import json_option, print_json, print_text
+from bridge.cli.setup import config_option
 from bridge.cli.typed import token_option, typed_as
 from bridge.dialects import DEFAULT, DIALECTS
 
@@ -78,27 +80,45 @@ def sim(
 
 
 @click.command()
-@click.argument("url", callback=typed_as("url"))
+@click.argument("url", required=False, callback=typed_as("url"))
+@config_option
 @token_option
 @click.option("--dialect", type=click.Choice(list(DIALECTS)), help="Default: by the URL's path.")
 @click.option("--ca-file", type=click.Path(exists=True, dir_okay=False), help="The CA of a wss:// URL.")
 @json_option
-def check(url: str, token: str | None, dialect: str | None, ca_file: Any, as_json: bool) -> None:
+def check(
+    url: str | None, file: Path, token: str | None, dialect: str | None, ca_file: Any, as_json: bool
+) -> None:
     """Say what works at a game's URL, and how to fix what does not. It changes nothing in the game.
 
+    With no URL it checks the config's servers, and leaves a running daemon's links alone.
     Against a native mod this is the conformance test. The exit status is 1 if anything fails.
 
     \b
-    Example:  maidlink check ws://127.0.0.1:8765/maidbridge --token secret
+    Examples:
+      maidlink check ws://127.0.0.1:8765/maidbridge --token secret
+      maidlink check --config maidlink.toml
     """
-    import trio
-
-    from bridge.check import endpoint
     from bridge.check.report import Report
+    from bridge.check.servers import check_config, check_url
+    from bridge.config.load import load
     from bridge.config.settings import ServerConfig, dialect_of
 
     report = Report((lambda line: None) if as_json else print_text)
-    trio.run(endpoint.check, ServerConfig("game", url, token, dialect or dialect_of(url), ca_file), report)
+    if url:
+        check_url(ServerConfig("game", url, token, dialect or dialect_of(url), ca_file), report)
+    elif dialect or ca_file or _was_typed("token"):
+        raise click.UsageError(
+            "--token, --dialect and --ca-file need a URL; without one, the config has them"
+        )
+    elif not _was_typed("file") and not file.exists():
+        raise click.UsageError(f"give the game's URL, or --config: there is no {file}")
+    else:
+        check_config(load(file), report)
     if as_json:
         print_json({"ok": not report.failed, "findings": report.findings})
     sys.exit(report.failed)
+
+
+def _was_typed(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is click.core.ParameterSource.COMMANDLINE

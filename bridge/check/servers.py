@@ -1,0 +1,71 @@
+"""Checks the servers of a config, beside a daemon that may be using them."""
+
+from collections.abc import Mapping
+
+import trio
+
+from bridge.check import endpoint
+from bridge.check.report import Report
+from bridge.client import Client
+from bridge.config.settings import Config, ServerConfig, public_url
+from bridge.dialects import DIALECTS
+from bridge.errors import MaidlinkError
+from bridge.methods import Status
+from bridge.methods.results import ServerStatus
+
+
+def check_config(config: Config, report: Report) -> None:
+    if not config.servers:
+        report.add("FAIL", "the config has no server; add a section such as [servers.survival]")
+    # The system's daemon has its socket where systemd says, and so not where this user's would be.
+    links = _running_links(str(config.socket)) or _running_links(None)
+    for server in config.servers.values():
+        url = server.url and public_url(server.url)
+        report.begin(server.name, url or "its mod dials in")
+        link = links.get(server.name)
+        if link and link.get("url") != url:
+            link = None
+        if server.url and not (link and _would_disturb(server, link)):
+            trio.run(endpoint.check, server, report)
+        elif link:
+            _report_link(link, report)
+        else:
+            report.add("warn", "not checked: no daemon is running, so its mod has nowhere to dial")
+
+
+def check_url(server: ServerConfig, report: Report) -> None:
+    for name, link in _running_links(None).items():
+        if link.get("url") == public_url(server.url or "") and _would_disturb(server, link):
+            report.add(
+                "warn", f"the running daemon uses this game as {name}, and may lose its link for a while"
+            )
+    trio.run(endpoint.check, server, report)
+
+
+def _running_links(socket: str | None) -> Mapping[str, ServerStatus]:
+    try:
+        with Client(socket) as client:
+            return client.perform(Status())["servers"]
+    except MaidlinkError:
+        return {}
+
+
+def _would_disturb(server: ServerConfig, link: ServerStatus) -> bool:
+    return link["state"] != "connecting" and not DIALECTS[server.dialect].serves_many
+
+
+def _report_link(link: ServerStatus, report: Report) -> None:
+    """The daemon's own view, in place of a second connection."""
+    cause = f": {link.get('last_error')}" if link.get("last_error") else ""
+    report.judge(
+        link["state"] == "live",
+        f"the running daemon's link is live, with {link['maids']} maids",
+        f"the running daemon's link is {link['state']}{cause}",
+    )
+    for problem in link.get("problems", []):
+        report.add("warn", problem)
+    if url := link.get("url"):
+        report.add(
+            "warn",
+            f"the full test could cost the daemon its link; to run it anyway: maidlink check {url}",
+        )
