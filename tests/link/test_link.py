@@ -91,3 +91,15 @@ async def test_an_echoed_token_is_hidden(nursery, autojump_clock, caplog):
     rig.mod.end.drop(1008, "bad token hunter22")
     await trio.sleep(0.1)
     assert "hunter22" not in str(rig.status()) + caplog.text and "(token)" in caplog.text
+
+
+@pytest.mark.parametrize("steps", range(8))
+async def test_a_link_that_fails_just_as_it_is_stopped_ends_quietly(nursery, autojump_clock, steps):
+    rig = await game_rig(nursery, "maidbridge")
+    link = rig.service.links["s"]
+    rig.ends[0].drop()
+    for _ in range(steps):  # Stop it at each point of the error's way up.
+        await trio.lowlevel.checkpoint()
+    link.stop()
+    await trio.sleep(5)
+    assert link.session is None and len(rig.ends) == 1
