@@ -10,6 +10,7 @@ import trio
 
 from bridge.api.http import app, connection, quota, routes
 from bridge.api.http import server as http_server
+from bridge.config.address import Address
 from bridge.config.settings import ServerConfig
 from bridge.transport import accept
 from bridge.transport.dial import dial
@@ -121,27 +122,40 @@ async def test_connections_without_a_token_keep_no_mod_out(folder, monkeypatch, 
             await until(lambda: live.status()["maids"] == 1)
 
 
-async def test_nothing_stays_of_a_mod_that_is_dropped_with_frames_unread(folder):
+async def test_nothing_stays_of_a_mod_that_is_dropped_with_frames_unread(nursery):
     """websockets' reader pauses on a full queue. `_Connection` in accept.py ends it."""
-    async with daemon(folder) as live:
-        upgrade = (
-            "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
-            f"Sec-WebSocket-Key: {'A' * 22}==\r\nSec-WebSocket-Protocol: maidlink.v1\r\n"
-        )
-        listeners = await accept.open_listeners(live.service.config.listen.address)
-        live.service.addresses["deaf"] = str(accept.bound_address(listeners))
 
-        async def reads_one(wire, request):
-            await wire.recv()
+    async def reads_one(wire, request):
+        await wire.recv()
 
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(accept.serve_websockets, listeners, reads_one)
-            stream = await connect(live, head("/s", more=upgrade), "deaf")
-            assert (await stream.receive_some()).startswith(b"HTTP/1.1 101")
-            await stream.send_all(b"\x82\x81\0\0\0\0x" * 50)
-            await rest_of(stream)
-            await until(lambda: not tasks_of_connections(), within=10)
-            nursery.cancel_scope.cancel()
+    upgrade = (
+        "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+        f"Sec-WebSocket-Key: {'A' * 22}==\r\nSec-WebSocket-Protocol: maidlink.v1\r\n"
+    )
+    listeners = await accept.open_listeners(Address("127.0.0.1", 0))
+    nursery.start_soon(accept.serve_websockets, listeners, reads_one)
+    stream = await trio.open_tcp_stream("127.0.0.1", accept.bound_address(listeners).port)
+    await stream.send_all(head("/s", more=upgrade))
+    assert (await stream.receive_some()).startswith(b"HTTP/1.1 101")
+    await stream.send_all(b"\x82\x81\0\0\0\0x" * 50)  # Binary messages of one byte.
+    await rest_of(stream)
+    await until(lambda: not tasks_of_connections(), within=10)
+
+
+@pytest.fixture
+def made(monkeypatch):
+    """Gains an entry for each JSON reply that is made."""
+    made, dump_bytes = [], app.dump_bytes
+    monkeypatch.setattr(app, "dump_bytes", lambda value: made.append(1) or dump_bytes(value))
+    return made
+
+
+async def test_requests_pipelined_on_a_connection_that_breaks_are_not_served(folder, made):
+    async with daemon(folder, big=True) as live:
+        async with await connect(live, head(BIG) * 10) as stream:
+            await stream.receive_some(1)
+        await until(lambda: not tasks_of_connections())
+    assert len(made) == 1
 
 
 async def test_idle_connections_of_clients_make_room_and_busy_ones_do_not(folder, monkeypatch, caplog):
@@ -198,10 +212,7 @@ async def test_a_client_that_stops_reading_is_dropped(folder, monkeypatch, reque
         assert len(await rest_of(stream)) < 8_000_000
 
 
-async def test_reads_wait_behind_unread_replies_and_all_arrive_whole(folder, monkeypatch):
-    made, dump_bytes = [], app.dump_bytes
-    monkeypatch.setattr(app, "dump_bytes", lambda value: made.append(1) or dump_bytes(value))
-
+async def test_reads_wait_behind_unread_replies_and_all_arrive_whole(folder, made):
     async def read(stream):
         assert len(json.loads((await rest_of(stream)).partition(b"\r\n\r\n")[2])) == 500
 

@@ -2,12 +2,14 @@
 
 import json
 import sys
+from contextlib import AsyncExitStack
 
 import pytest
 import trio
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from bridge.api.mcp import http as mcp_http
 from bridge.api.mcp import server as mcp_server
 from tests.support.http import client, http_daemon, http_section
 from tests.support.live import live_daemon, server, start_game
@@ -108,6 +110,27 @@ async def test_http_tells_a_listener_that_the_tools_changed(folder, nursery, mon
         with trio.fail_after(20):
             await anext(changes)
         assert "switch_sit" not in await hints(mcp)
+
+
+async def test_listeners_with_the_same_rights_share_their_looks_at_the_tools(folder, nursery, monkeypatch):
+    looks, perform = [], mcp_http.perform
+
+    async def counted(service, caller, request):
+        looks.append(caller.name)
+        return await perform(service, caller, request)
+
+    monkeypatch.setattr(mcp_http, "SHARE_FOR", 1000)
+    monkeypatch.setattr(mcp_http, "perform", counted)
+    async with http_daemon(folder, nursery) as live, AsyncExitStack() as stack:
+        for token in ("control", "by-owner"):
+            http = await stack.enter_async_context(client(live, token))
+            transport = streamable_http_client(f"{live.url}/mcp", http_client=http)
+            mcp = await stack.enter_async_context(Client(transport))
+            for _ in range(5):
+                await stack.enter_async_context(mcp.listen(tools_list_changed=True))
+        assert looks == ["control", "by-owner"]
+        await mcp.list_tools()  # What a client asks for itself is never old.
+        assert len(looks) == 3
 
 
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}

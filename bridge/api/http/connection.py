@@ -122,7 +122,12 @@ class Connection:
     # The rest is what hypercorn calls.
 
     async def send_all(self, data: bytes) -> None:
-        await self._stream.send_all(data)
+        try:
+            await self._stream.send_all(data)
+        except (trio.BrokenResourceError, trio.ClosedResourceError):
+            if self._requests <= 1:  # Else the others, over HTTP/2, finish first.
+                self.drop()  # hypercorn would go on to the requests that are pipelined behind it.
+            raise
 
     async def receive_some(self, max_bytes: int) -> bytes | bytearray:
         data: bytes | bytearray = b""

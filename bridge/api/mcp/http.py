@@ -1,5 +1,9 @@
 """MCP at `/mcp`. It keeps no sessions, so every request stands on its own token."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
 import trio
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
@@ -10,13 +14,16 @@ from bridge.api.http.access import Access
 from bridge.api.mcp.server import Context, make_server
 from bridge.api.mcp.tools import R, Tools
 from bridge.methods.declare import Method
+from bridge.service.caller import Caller
 from bridge.service.dispatch import perform
+
+SHARE_FOR = 0.5  # Seconds.
 
 
 async def run(task_status: trio.TaskStatus[ASGIApp]) -> None:
     # Containers and proxies reach us under any Host. `check_origin` has looked at the Origin.
     any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    server = make_server(_tools_of)
+    server = make_server(partial(_tools_of, _RecentAnswers()))
     as_events, as_json = (
         StreamableHTTPSessionManager(server, stateless=True, security_settings=any_host, json_response=plain)
         for plain in (False, True)
@@ -35,12 +42,30 @@ async def run(task_status: trio.TaskStatus[ASGIApp]) -> None:
         await trio.sleep_forever()
 
 
-def _tools_of(ctx: Context) -> Tools:
+class _RecentAnswers:
+    """Every listener asks for the tools each second, so those with the same rights share one answer."""
+
+    def __init__(self) -> None:
+        self._answers: dict[tuple[Caller, str], tuple[float, Any]] = {}
+
+    async def get(self, caller: Caller, request: Method[R], ask: Callable[[], Awaitable[R]]) -> R:
+        key, now = (caller, repr((type(request), vars(request)))), trio.current_time()
+        self._answers = {each: kept for each, kept in self._answers.items() if now - kept[0] < SHARE_FOR}
+        if key not in self._answers:
+            kept = now, await ask()
+            self._answers[key] = kept
+        answer: R = self._answers[key][1]
+        return answer
+
+
+def _tools_of(recent: _RecentAnswers, ctx: Context) -> Tools:
     assert ctx.request is not None
     access: Access = ctx.request.scope["access"]
 
     async def ask(request: Method[R]) -> R:
         access.check()
-        return await perform(access.service, access.caller, request.parse(vars(request)))
+        run = partial(perform, access.service, access.caller, request.parse(vars(request)))
+        is_listener = ctx.method == "subscriptions/listen"
+        return await (recent.get(access.caller, request, run) if is_listener else run())
 
     return Tools(ask, read_only=not access.caller.control)
