@@ -127,7 +127,8 @@ class Receiver:
             raise Overdue(f"the game has been silent or behind for over {DEAD_AFTER:.0f} s")
 
     def _expect_chunk(self, now: float) -> None:
-        if self._chunk_due is None:  # Only a chunk buys more time.
+        # A deadline that is running is not extended, or catalogs alone could keep a link waiting for ever.
+        if self._chunk_due is None:
             self._chunk_due = now + CHUNK_DUE_WITHIN
 
     def _gap(self, reason: str) -> Gap:

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import trio
 
+from bridge.link.maidbridge import replies
+from bridge.link.maidbridge.refusals import Refusal
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.world import World
@@ -174,3 +176,24 @@ async def test_with_the_message_bridge(replay, autojump_clock, name):
     replay.chat.message_bridge = True
     replay.chat.hear(replay.oolong, "She is not mine, so nothing comes of this.", ALEX)
     await replay.play(name)
+
+
+def test_the_daemon_understands_every_recorded_turn_setting_and_error():
+    turns, modes = [], set()
+    for file in Path(FOLDER).glob("chat_*.jsonl"):
+        for line in recording(file.stem.removeprefix("chat_")):
+            if line["dir"] != "recv" or "server" in file.stem:
+                continue
+            kind, _, payload = replies.envelope(json.dumps(line["frame"]))
+            if isinstance(payload, Refusal):
+                only_with_actions = re.search("动作|task_id|history|enum|表情|outcome", payload.text)
+                assert payload.nothing_happened or only_with_actions, payload.text
+            elif kind == "maid.agent.turn.request":
+                turns.append(turn := replies.turn(payload))
+                assert turn.injected == (not TURN_ID.match(turn.id))
+                assert turn.injected or turn.data.keys() == {"player", "player_name", "text", "language"}
+            elif kind == "bridge.session.ready":
+                settings, features = replies.settings(payload), payload["features"]
+                assert settings.agent_mode == (features["maid_agent_turn_mode"] == "external_agent")
+                modes.add((settings.agent_mode, settings.message_bridge))
+    assert len(turns) > 25 and modes == {(False, False), (True, False), (True, True)}

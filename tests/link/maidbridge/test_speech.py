@@ -1,6 +1,7 @@
 """Speech through MaidBridge at the session's own level, with each of that mod's pitfalls."""
 
 import json
+from random import Random
 
 import pytest
 import trio
@@ -296,3 +297,42 @@ async def test_a_refused_answer_leaves_the_line_open(v, autojump_clock):
     assert outcome.code == "REJECTED" and "dying" in outcome.text
     v.rig.maids[0].health = 20
     assert (await v.say(reply_to=n)).code == "OK"
+
+
+@pytest.mark.parametrize("seed", range(6))
+async def test_under_faults_every_code_is_true_and_no_line_is_answered_twice(v, autojump_clock, seed):
+    random, game, said = Random(seed), v.rig.game, {}
+    faults = [
+        lambda: game.stall(random.uniform(0, 2)),
+        lambda: game.cut(0),
+        lambda: random.choice(v.rig.ends[-3:]).drop(),
+        lambda: setattr(v.rig.ends[-1].incoming, "delay", random.uniform(0, 0.5)),
+        lambda: setattr(v.chat, "message_bridge", random.random() < 0.6),
+        lambda: setattr(v, "voiced", random.choice([[], [v.her], [v.her, v.other]])),
+    ]
+
+    async def speak(text):
+        session, line = v.link.session, random.choice([None, *v.heard[-2:]])
+        if v.link.mirror.state() == "live" and (line is None or line.run == session.event_run()):
+            args = {"text": text, "reply_to": line and line.n}
+            timeout, started = random.choice([0.05, 0.4, 2]), trio.current_time()
+            outcome = await session.command(line.maid if line else v.her, SAY, args, timeout)
+            assert trio.current_time() - started <= timeout + 1e-6
+            said[text] = outcome.code, line and (line.run, line.n)
+
+    async with trio.open_nursery() as speakers:
+        for step in range(200):
+            await trio.sleep(random.expovariate(4))
+            if (luck := random.random()) < 0.1:
+                random.choice(faults)()
+            elif luck < 0.4:
+                game.chat(v.her, f"line {step}")
+            else:
+                speakers.start_soon(speak, f"text {step}")
+    await trio.sleep(5)
+    for text, (code, _) in said.items():
+        assert v.bubbles().count(text) in {"OK": [1], "UNKNOWN": [0, 1]}.get(code, [0]), (text, code)
+    answered = [said[text][1] for text in v.bubbles() if said[text][1]]
+    assert v.bubbles() and len(set(answered)) == len(answered)
+    assert len({each.data["text"] for each in v.heard}) == len(v.heard)
+    assert "internal error" not in str(v.link.last_error)
