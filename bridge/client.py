@@ -8,8 +8,8 @@ from typing import Any, Self, TypeVar, cast
 
 from bridge import paths
 from bridge.errors import MaidlinkError, NoAnswer, NoDaemon, TooLarge
-from bridge.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS
-from bridge.methods.declare import Method
+from bridge.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS, CallMany
+from bridge.methods.declare import Method, Stream
 from protocol.codes import Code
 
 PATIENCE = 10.0
@@ -76,10 +76,16 @@ class Client:
                 raise
             text = f"The outcome is unknown: {error}. Check her state before you claim anything."
             result = {"code": Code.UNKNOWN, "text": text}
+            if isinstance(request, CallMany):
+                result["results"] = []
         return cast(R, result)
 
+    def follow(self, request: Stream[R]) -> Iterator[R]:
+        self.ask(request.name, **vars(request))
+        return self.events()
+
     def events(self) -> Iterator[Any]:
-        """The notifications that follow `watch` or `trace`."""
+        """The notifications that follow the request for a stream."""
         self._socket.settimeout(None)
         while True:
             yield self._read()["params"]

@@ -7,7 +7,7 @@ then, so who may see a record never depends on when it is read.
 import logging
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from bridge.methods.results import LinkState
 from protocol.codes import Code
@@ -24,7 +24,8 @@ class Arrived(NamedTuple):
     maid: str
     owner: str | None
     name: str
-    entered: bool  # False if she was in the world all along: renamed, given away, or there before a restart.
+    # "stayed" means that she was in the world all along: renamed, given away, or there before a restart.
+    how: Literal["new", "returned", "stayed"]
 
 
 class Departed(NamedTuple):
@@ -34,6 +35,26 @@ class Departed(NamedTuple):
     owner: str | None
     name: str
     reason: str
+    seen: bool  # Whether the game gave that reason.
+
+
+class Revived(NamedTuple):
+    server: str
+    time: float
+    maid: str
+    owner: str | None
+    name: str
+    was: str
+    guessed: bool
+
+
+class Forgotten(NamedTuple):
+    """The mirror has dropped a departed maid's record."""
+
+    server: str
+    time: float
+    maid: str
+    owner: str | None
 
 
 class ValuesChanged(NamedTuple):
@@ -75,6 +96,35 @@ class CommandEnded(NamedTuple):
     args: str  # As JSON, and cut short.
     code: Code
     seconds: float
+    chat_prefix: str  # The caller's. Only that caller and the socket may see the next two.
+    chat: str | None
+    player: str | None
+
+
+class Spoke(NamedTuple):
+    """She was made to speak."""
+
+    server: str
+    time: float
+    maid: str
+    owner: str | None
+    name: str
+    who: str
+    text: str
+    reply_to: int | None
+    code: Code  # UNKNOWN if nothing proves that the game showed it.
+
+
+class LineUnheard(NamedTuple):
+    """A player spoke to her, and no agent will get the line in time."""
+
+    server: str
+    time: float
+    maid: str
+    owner: str | None
+    run: str
+    n: int
+    reason: str
 
 
 class GameEvent(NamedTuple):
@@ -103,11 +153,15 @@ class EventsStored(NamedTuple):
 Event = (
     Arrived
     | Departed
+    | Revived
+    | Forgotten
     | ValuesChanged
     | CatalogChanged
     | StateChanged
     | FrameSeen
     | CommandEnded
+    | Spoke
+    | LineUnheard
     | GameEvent
     | EventsStored
 )

@@ -7,12 +7,14 @@ msgspec is several times faster than `json`, but takes only flawless text. What 
 import json
 import math
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec.json
 
 from bridge.errors import Invalid
 
+PIECE_BYTES = 256 * 1024
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -50,6 +52,17 @@ def dump_bytes(value: object) -> bytes:
         return _fast_encode(value)
     except (TypeError, ValueError):
         return _encode(value).encode(errors="replace")
+
+
+def dump_in_pieces(items: list[Any]) -> Iterator[bytes]:
+    """A list that is not empty, in pieces of about `PIECE_BYTES` each."""
+    start, count = 0, 1
+    while start < len(items):
+        piece = dump_bytes(items[start : start + count])
+        yield (b"," if start else b"[") + piece[1:-1]
+        start += count
+        count = max(1, min(2 * count, count * PIECE_BYTES // len(piece)))
+    yield b"]"
 
 
 def dumps(value: object) -> str:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 MAX_INLINE = 2000
 
@@ -14,6 +15,18 @@ _BREAK = re.compile("\r\n|[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 # Terminal controls, characters that reorder or hide text, and halves of surrogate pairs.
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
+_DURATION_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,12})?) *([^0-9 ]*) *")
+_SECONDS_IN = {
+    unit: seconds
+    for seconds, units in {
+        1: ",s,sec,secs,second,seconds,秒",
+        60: "m,min,mins,minute,minutes,分,分钟",
+        3600: "h,hr,hrs,hour,hours,时,小时,个小时",
+        86400: "d,day,days,天",
+        604800: "w,week,weeks,周",
+    }.items()
+    for unit in units.split(",")
+}
 
 
 def defuse(text: str) -> str:
@@ -42,6 +55,11 @@ def is_inline(text: str, limit: int = MAX_INLINE) -> bool:
     return text.isprintable() and "§" not in text and "<" not in text and len(text) <= limit
 
 
+def spoken(text: str) -> str:
+    """For a maid's speech: one line with no colour codes or tags of ours. It is never cut."""
+    return defuse(" ".join(one_line(text, len(text)).split()))
+
+
 def joined(text: str) -> str:
     """A summary as one line, without the indentation of the lines that it had."""
     return inline(" ".join(text.split()))
@@ -64,7 +82,23 @@ def hide_token(text: str, token: str | None) -> str:
 
 def name_key(name: str) -> str:
     """What is compared when a name is looked up: case, width, colour and spacing do not count."""
-    return " ".join(unicodedata.normalize("NFKC", one_line(name, 256)).casefold().split())
+    return _cached_name_key(name) if len(name) <= 64 else _name_key(name)
+
+
+def _name_key(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", one_line(name, 256)).casefold().split())
+
+
+_cached_name_key = lru_cache(maxsize=1024)(_name_key)
+
+
+def is_part(part: str, whole: str) -> bool:
+    """Both are name keys. A part never splits a number, so `2号` is no part of `女仆12号`."""
+    if part not in whole:
+        return False
+    before = r"(?<!\d)" if part[:1].isdigit() else ""
+    after = r"(?!\d)" if part[-1:].isdigit() else ""
+    return bool(part) and (not (before or after) or bool(re.search(before + re.escape(part) + after, whole)))
 
 
 def listed(names: Iterable[str], most: int = 64) -> str:
@@ -72,6 +106,15 @@ def listed(names: Iterable[str], most: int = 64) -> str:
     names = list(names)
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return (", ".join(inline(name, 200) for name in names[:most]) or "none") + more
+
+
+def parse_duration(text: str) -> float:
+    """Seconds, from what people type: `90`, `30m`, `1.5 hours`, `1h30m` or `8小时`."""
+    text = unicodedata.normalize("NFKC", text).casefold().strip()
+    parts = _DURATION_PART.findall(text)
+    if not parts or _DURATION_PART.sub("", text) or any(unit not in _SECONDS_IN for _, unit in parts):
+        raise ValueError("it must be a time such as 90s, 30m, 8h or 2d")
+    return sum(float(number) * _SECONDS_IN[unit] for number, unit in parts)
 
 
 def duration(seconds: float) -> str:

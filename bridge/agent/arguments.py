@@ -5,7 +5,7 @@ be empty). Where the value belongs to another tool, `tool` names that one.
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from attrs import frozen
@@ -19,7 +19,7 @@ from bridge.agent.shape import UnusableSchema
 from bridge.agent.tools import built_in_schemas, on_demand
 from bridge.errors import Invalid
 from bridge.text import inline, listed
-from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Task, Tool
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Tool
 
 __all__ = ["Checked", "check_arguments", "check_call", "find_category", "find_tool"]
 
@@ -184,30 +184,3 @@ def _directions(
         if (name := index.tools[fit].name) != refused_by:
             return name, f"For that, call the tool {inline(name, 80)}."
     return None
-
-
-# The service's older entry points.
-
-
-def pick(given: object, choices: Collection[str], what: str) -> str:
-    schema = {"properties": {what: {"type": "string", "enum": list(choices)}}, "required": [what]}
-    if not choices:
-        raise unknown_choice(what, str(given), [], [])
-    return (
-        given
-        if isinstance(given, str) and given in choices
-        else str(check_arguments(schema, {what: given}).args[what])
-    )
-
-
-def task_arguments(args: Mapping[str, Any], task_ids: Collection[str]) -> dict[str, Any]:
-    if len(args) == 1 and args.get("task_id") in task_ids:
-        return dict(args)
-    return check_call(_BUILT_IN[SWITCH_TASK], args, Catalog(tasks=tuple(map(Task, task_ids)))).args
-
-
-def tool_arguments(args: Mapping[str, Any], tool: Tool) -> dict[str, Any]:
-    return check_call(tool, args, _NO_CATALOG).args
-
-
-_NO_CATALOG = Catalog()

@@ -6,10 +6,10 @@ from typing import Any
 from bridge.text import inline
 from protocol.codes import Code
 from protocol.limits import MAX_VALUE_LENGTH
-from protocol.messages import SWITCH_TASK
+from protocol.messages import SAY, SWITCH_TASK
 from protocol.results import task_line
 
-_LINES: dict[str, str] = {
+_LINES: dict[Code, str] = {
     Code.OK: "Done",
     Code.NO_CHANGE: "Nothing needed to change",
     Code.MISSING_REQUIRED_ITEM: "Done, but a required item is missing",
@@ -20,7 +20,14 @@ _LINES: dict[str, str] = {
 _CHECK = "Check her state before you claim anything."
 
 
-def outcome_text(code: str, text: str | None, tool: str, args: Mapping[str, Any]) -> str:
+def speech_text(code: Code, text: str | None) -> str:
+    if code == Code.UNKNOWN:
+        why = inline(text or "Nothing proves that the game showed it").rstrip(". ")
+        return f"{why}. She may have said it, so do not send it again."
+    return "She said it." if code == Code.OK and not text else outcome_text(code, text, SAY, {})
+
+
+def outcome_text(code: Code, text: str | None, tool: str, args: Mapping[str, Any]) -> str:
     """The game's own words win over ours. UNKNOWN always ends with the advice to check."""
     said = inline(text or "", MAX_VALUE_LENGTH)
     if code == Code.UNKNOWN:

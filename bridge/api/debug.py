@@ -3,13 +3,14 @@
 import logging
 from contextlib import AbstractContextManager
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import trio
 
 from bridge.api.lines import LineSocket
 from bridge.errors import Invalid, MaidlinkError, NotFound, TooLarge
-from bridge.jsontext import dump_bytes, loads
+from bridge.jsontext import dump_bytes, dump_in_pieces, loads
 from bridge.methods import MAX_REQUEST_BYTES, METHODS
 from bridge.methods.declare import Feed, Stream
 from bridge.service.caller import SOCKET
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 MAX_CONNECTIONS = 512
 MAX_CALLS = 512  # Waiting on one connection. Past that, the next holds up what follows it.
+LONG_LIST = 100  # A longer result is sent in pieces, since it may come to many megabytes.
 HANGUP_CHECK_EVERY = 1.0
 
 PARSE_ERROR = -32700
@@ -49,7 +51,7 @@ async def _serve(service: Service, stream: trio.SocketStream) -> None:
 
 
 class _Connection:
-    """Requests are answered in order, but a `call` and a stream let later ones pass."""
+    """Requests are answered in order, but a command and a stream let later ones pass."""
 
     def __init__(self, service: Service, stream: trio.SocketStream) -> None:
         self._service, self._socket = service, LineSocket(stream)
@@ -87,6 +89,9 @@ class _Connection:
             result = await dispatch(self._service, SOCKET, method, params)
             if issubclass(declared := METHODS[method], Stream):
                 await self._nursery.start(self._follow, id, declared.notification, result)
+            elif id is not _NO_ID and type(result) is list and len(result) > LONG_LIST:
+                start = b'{"jsonrpc":"2.0","id":' + dump_bytes(id) + b',"result":'
+                await self._socket.write_pieces(chain([start], dump_in_pieces(result), [b"}\n"]))
             elif id is not _NO_ID:
                 await self._send({"jsonrpc": "2.0", "id": id, "result": result})
         except MaidlinkError as error:

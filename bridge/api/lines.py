@@ -6,6 +6,7 @@ a request does. Here a write that fits the buffer is just a system call.
 
 import os
 from collections import deque
+from collections.abc import Iterable
 
 import trio
 
@@ -68,6 +69,12 @@ class LineSocket:
             await self._stream.send_all(data)
         finally:
             self._blocked.release()
+
+    async def write_pieces(self, pieces: Iterable[bytes]) -> None:
+        """One long line, which is made as fast as the client reads it, and lets other tasks run meanwhile."""
+        async with self._blocked:
+            for piece in pieces:
+                await self._stream.send_all(piece)
 
     async def check_open(self) -> None:
         """Raises `OSError` once the client has gone altogether, and not just stopped writing."""

@@ -11,9 +11,11 @@ from bridge.errors import MaidlinkError, first_leaf
 from bridge.text import escape_controls
 
 _MODULES = {
-    "reads": ("help", "status", "maids", "maid", "context", "query", "tools"),
-    "acts": ("call", "turn", "resync"),
+    "reads": ("help", "status", "maids", "roster", "maid", "context", "query", "tools"),
+    "acts": ("call", "call_many", "say", "turn", "resync"),
     "streams": ("watch", "trace"),
+    "journal": ("history", "tail"),
+    "backup": ("backup",),
     "chats": ("bind", "unbind", "bindings", "plugins", "wake"),
     "setup": ("run", "init", "config"),
     "doors": ("mcp", "nekro-plugin"),
@@ -28,7 +30,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         for module, names in _MODULES.items():
-            if cmd_name in names:
+            if cmd_name in names or cmd_name.replace("-", "_") in names:
                 found = importlib.import_module(f"bridge.cli.{module}")
                 command: click.Command = getattr(found, cmd_name.replace("-", "_"))
                 return command

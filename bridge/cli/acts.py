@@ -1,6 +1,7 @@
 """Commands that make a running daemon do something."""
 
 import sys
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -13,41 +14,95 @@ from bridge.methods import results
 from protocol.codes import ACTED
 
 
+def _command_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--player", help="Act on behalf of this player."),
+        click.option("--chat", help="Act among this chat's maids, and with its rights."),
+        click.option("--timeout", type=float, help="Seconds to wait for the game. Default: the config's."),
+    ):
+        command = option(command)
+    return command
+
+
+def _is_argument(word: str) -> bool:
+    return "=" in word or word.lstrip().startswith("{")
+
+
+def _arguments(words: Sequence[str]) -> dict[str, Any]:
+    args: dict[str, Any] = {}
+    for word in words:
+        if not _is_argument(word):
+            raise Invalid(f"the argument {word!r} must be NAME=VALUE, as in task_id=farm, or a JSON object")
+        if word.lstrip().startswith("{"):
+            args |= loads(word)
+        else:
+            name, _, args[name] = word.partition("=")
+    return args
+
+
+def _outcome(result: results.CallResult) -> str:
+    return f"{result['code']}: {result['text']}"
+
+
 @daemon_command
-@click.argument("maid")
-@click.argument("tool")
-@click.argument("arguments", nargs=-1)
-@click.option("--timeout", type=float, help="Seconds to wait for the game. Default: the config's.")
-@click.option("--chat", help="Call with this chat's rights.")
-@click.option("--player", help="Call on behalf of this player.")
-def call(socket: str | None, as_json: bool, arguments: tuple[str, ...], **params: Any) -> None:
+@click.argument("words", nargs=-1, required=True, metavar="[MAID] TOOL [ARGUMENTS]...")
+@_command_options
+def call(socket: str | None, as_json: bool, words: tuple[str, ...], **params: Any) -> None:
     """Run a tool for a maid, and wait for the outcome.
 
-    ARGUMENTS are NAME=VALUE pairs, or a JSON object. The exit status is 0 only if the game acted.
+    MAID may be left out where only one can be meant. ARGUMENTS are NAME=VALUE pairs, or a JSON object. The
+    exit status is 0 only if the game acted.
 
     \b
     Examples:
-      maidlink call 博丽灵梦 switch_work_task task_id=farm
-      maidlink call 博丽灵梦 switch_sit '{"sit": true}'
+      maidlink call 灵梦 switch_work_task task_id=种地
+      maidlink call switch_sit '{"sit": true}' --player Alex
     """
-    args: dict[str, Any] = {}
-    for argument in arguments:
-        if argument.lstrip().startswith("{"):
-            args |= loads(argument)
-        elif "=" in argument:
-            name, _, args[name] = argument.partition("=")
-        else:
-            raise Invalid(
-                f"the argument {argument!r} must be NAME=VALUE, as in task_id=farm, or a JSON object"
-            )
-    result = show(socket, as_json, "{0[code]}: {0[text]}".format, methods.Call(args=args, **params))
-    sys.exit(result["code"] not in ACTED)
+    maid = None
+    if len(words) > 1 and not _is_argument(words[1]):
+        maid, words = words[0], words[1:]
+    request = methods.Call(maid=maid, tool=words[0], args=_arguments(words[1:]), **params)
+    sys.exit(show(socket, as_json, _outcome, request)["code"] not in ACTED)
+
+
+@daemon_command
+@click.argument("tool")
+@click.argument("arguments", nargs=-1)
+@click.option("--maid", "--maids", "maids", multiple=True, help="A maid's name. Repeat it for several.")
+@click.option("--owner", help="This player's maids.")
+@_command_options
+def call_many(
+    socket: str | None, as_json: bool, arguments: tuple[str, ...], maids: tuple[str, ...], **params: Any
+) -> None:
+    """Run one tool for several maids, side by side. The exit status is 0 only if the game acted for all.
+
+    \b
+    Example:  maidlink call_many switch_work_task task_id=farm --owner Steve
+    """
+    request = methods.CallMany(args=_arguments(arguments), maids=list(maids) or None, **params)
+    outcomes = show(socket, as_json, lambda result: result["text"], request)["results"]
+    sys.exit(not outcomes or any(each["code"] not in ACTED for each in outcomes))
+
+
+@daemon_command
+@click.argument("text")
+@click.option("--maid", help="Who speaks. Needless where only one can be meant.")
+@click.option("--reply-to", type=int, help="The id of the player's line that this answers.")
+@_command_options
+def say(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Make a maid speak in the game. The exit status is 0 only if she is known to have spoken.
+
+    \b
+    Example:  maidlink say --maid 灵梦 "回家吃饭了"
+    """
+    sys.exit(show(socket, as_json, _outcome, methods.Say(**params))["code"] not in ACTED)
 
 
 @daemon_command
 @click.argument("chat")
 @click.argument("message")
 @click.option("--maid", help="Be about this maid, whatever the chat is bound to.")
+@click.option("--player", help="The player who speaks.")
 @click.option("--cost", is_flag=True, help="Show what each block costs, below the text.")
 def turn(socket: str | None, as_json: bool, cost: bool, **params: Any) -> None:
     """Print a player's message as the model should get it.

@@ -20,11 +20,12 @@ def _render_bindings(bindings: list[results.BindingRow]) -> str:
             "maid" if "maid" in each else "owner",
             each["name"] or each.get("maid") or each["owner"],
             each["access"],
+            "yes" if each["voice"] else "no",
             len(each["maids"]),
         )
         for each in bindings
     )
-    return table(["CHAT", "KIND", "NAME", "ACCESS", "MAIDS"], rows) if bindings else "No bindings."
+    return table(["CHAT", "KIND", "NAME", "ACCESS", "VOICE", "MAIDS"], rows) if bindings else "No bindings."
 
 
 @daemon_command
@@ -32,13 +33,16 @@ def _render_bindings(bindings: list[results.BindingRow]) -> str:
 @maid_option
 @owner_option
 @click.option("--access", type=click.Choice(["read", "control"]), help="What the chat may do. Default: read.")
+@click.option(
+    "--voice/--no-voice", default=None, help="Whether the chat answers for those maids in the game."
+)
 def bind(socket: str | None, as_json: bool, **params: Any) -> None:
     """Make a chat about a maid, or about all of a player's maids.
 
     \b
     Examples:
       maidlink bind my-chat --maid 博丽灵梦 --access control
-      maidlink bind my-chat --owner Steve
+      maidlink bind my-chat --owner Steve --voice
     """
     show(socket, as_json, _render_bindings, methods.Bind(**params))
 

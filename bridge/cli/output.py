@@ -3,14 +3,14 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import click
 
 from bridge.client import Client
 from bridge.errors import MaidlinkError
-from bridge.methods.declare import Method
+from bridge.methods.declare import Method, Stream
 from bridge.methods.results import MaidRow, ServerStatus
 from bridge.text import duration, escape_controls, one_line
 
@@ -27,7 +27,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 
 
 def daemon_command(function: F) -> click.Command:
-    return click.command()(socket_option(json_option(function)))
+    return click.command(function.__name__)(socket_option(json_option(function)))
 
 
 @contextmanager
@@ -49,6 +49,21 @@ def show(socket: str | None, as_json: bool, render: Callable[[R], str], request:
     else:
         print_text(render(result))
     return result
+
+
+def follow(socket: str | None, as_json: bool, render: Callable[[R], str], request: Stream[R]) -> None:
+    """Print a stream until Ctrl-C."""
+    with suppress(KeyboardInterrupt), connected(socket, as_json) as client:
+        for item in client.follow(request):
+            if as_json:
+                print_json(item)
+            else:
+                print_text(render(item))
+
+
+def split_commas(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    """A callback for an option that may be repeated, or hold a list."""
+    return [word.strip() for each in values for word in each.replace("，", ",").split(",")] or None
 
 
 def print_text(text: str) -> None:
@@ -88,4 +103,8 @@ def tick_rate(server: ServerStatus) -> object:
 
 
 def whereabouts(maid: MaidRow) -> str:
-    return str(maid["left_reason"]) if not maid["present"] else "live" if maid["fresh"] else "old"
+    if maid["present"]:
+        return "live" if maid["fresh"] else "old"
+    if "replaced_by" in maid:
+        return "revived"
+    return "gone" if maid["left_reason"] == "unloaded" and not maid["left_seen"] else maid["left_reason"]

@@ -68,7 +68,7 @@ def _render_status(status: results.DaemonStatus) -> str:
         recent = (
             (
                 time.strftime("%H:%M:%S", time.localtime(each["at"])),
-                each["who"],
+                " ".join(filter(None, [each["who"], each.get("chat"), each.get("player")])),
                 each["name"],
                 each["code"],
                 f"{each['seconds'] * 1000:.0f} ms",
@@ -102,6 +102,19 @@ def maids(socket: str | None, as_json: bool, **params: Any) -> None:
     show(socket, as_json, render, methods.Maids(**params))
 
 
+@daemon_command
+@click.option("--chat", help="Only this chat's maids.")
+@click.option("--owner", help="Only this player's, by name or UUID.")
+@click.option("--server", help="Only this server's.")
+def roster(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Print a line for each maid, with her owner, health and task. The badly hurt come first.
+
+    \b
+    Example:  maidlink roster --owner Steve
+    """
+    show(socket, as_json, lambda result: result["text"], methods.Roster(**params))
+
+
 def _owner(maid: results.MaidRow) -> object:
     return maid["owner_name"] or maid["owner"]
 
@@ -111,7 +124,7 @@ def _owner(maid: results.MaidRow) -> object:
 def maid(socket: str | None, as_json: bool, **params: Any) -> None:
     """Show one maid's values as the game sent them.
 
-    MAID is a name, a UUID or the start of one, with SERVER/ in front if need be.
+    MAID is a name or a part of one, or a UUID or the start of one, with SERVER/ in front if need be.
 
     \b
     Example:  maidlink maid survival/琪露诺
@@ -152,6 +165,7 @@ def query(socket: str | None, as_json: bool, **params: Any) -> None:
 
 @daemon_command
 @click.argument("maid", required=False)
+@click.option("--portable", is_flag=True, help="As every model provider accepts them.")
 def tools(socket: str | None, as_json: bool, **params: Any) -> None:
     """List the tools that a model gets for a maid, or for all maids.
 

@@ -2,27 +2,32 @@
 
 import json
 import time
-from contextlib import suppress
 from typing import Any
 
 import click
 
-from bridge.cli.output import connected, daemon_command, print_json, print_text
+from bridge import methods
+from bridge.cli.output import daemon_command, follow, split_commas
+from bridge.methods.results import TraceEvent, WatchEvent
 from bridge.text import one_line
 
 
 @daemon_command
 @click.argument("maid", required=False)
-@click.option("--keys", multiple=True, help="Report changes of these keys only, separated by commas.")
+@click.option(
+    "--keys",
+    multiple=True,
+    callback=split_commas,
+    help="Report changes of these keys only, separated by commas.",
+)
 @click.option("--server", help="Only this server's events.")
-def watch(socket: str | None, as_json: bool, keys: tuple[str, ...], **params: Any) -> None:
+def watch(socket: str | None, as_json: bool, **params: Any) -> None:
     """Print changes, arrivals, departures, link states and commands as they happen.
 
     \b
     Example:  maidlink watch 博丽灵梦 --keys work_task,healthy
     """
-    wanted = [key.strip() for each in keys for key in each.split(",")]
-    _follow(socket, as_json, "watch", keys=wanted or None, **params)
+    follow(socket, as_json, _line, methods.Watch(**params))
 
 
 @daemon_command
@@ -33,26 +38,16 @@ def trace(socket: str | None, as_json: bool, server: str) -> None:
     \b
     Example:  maidlink trace survival --json
     """
-    _follow(socket, as_json, "trace", server=server)
+    follow(socket, as_json, _line, methods.Trace(server=server))
 
 
-def _follow(socket: str | None, as_json: bool, method: str, **params: Any) -> None:
-    with suppress(KeyboardInterrupt), connected(socket, as_json) as client:
-        client.ask(method, **params)
-        for event in client.events():
-            if as_json:
-                print_json(event)
-            else:
-                print_text(f"{time.strftime('%H:%M:%S')} {one_line(_describe(event))}")
-
-
-def _describe(event: Any) -> str:
-    data = event["data"]
+def _line(event: WatchEvent | TraceEvent) -> str:
     if event["type"] == "missed":
-        return f"missed up to {data['count']} events, because this reader was too slow"
-    if event["type"] == "frame":
-        return (
-            f"{'<-' if data['direction'] == 'in' else '->'} {json.dumps(data['frame'], ensure_ascii=False)}"
-        )
-    subject = "/".join(filter(None, [event["server"], event.get("maid", "")[:8]]))
-    return f"{subject} {event['type']} {json.dumps(data, ensure_ascii=False)}"
+        text = f"missed up to {event['data']['count']} events, because this reader was too slow"
+    elif event["type"] == "frame":
+        arrow = "<-" if event["data"]["direction"] == "in" else "->"
+        text = f"{arrow} {json.dumps(event['data']['frame'], ensure_ascii=False)}"
+    else:
+        subject = "/".join(filter(None, [event["server"], str(event.get("maid", ""))[:8]]))
+        text = f"{subject} {event['type']} {json.dumps(event['data'], ensure_ascii=False)}"
+    return f"{time.strftime('%H:%M:%S')} {one_line(text)}"

@@ -37,6 +37,11 @@ class CommandLog:
 
     def _write(self) -> None:
         for each in self._waiting:
-            who = each.server, each.who, each.name, each.maid
+            who = each.server, _asker(each), each.name, each.maid
             log.info(_LINE, *who, each.tool, each.args, each.code, each.seconds * 1000)
         self._waiting.clear()
+
+
+def _asker(command: CommandEnded) -> str:
+    chat = "" if command.chat is None else f" in the chat {command.chat[:100]}"
+    return command.who + chat + ("" if command.player is None else f" for {command.player[:60]}")

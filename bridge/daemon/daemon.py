@@ -29,11 +29,13 @@ from bridge.paths import linked_from_home
 from bridge.plugins.shutdown import exit_despite_plugins
 from bridge.service.service import Service
 from bridge.store.database import Database
+from bridge.supervise import supervised
 from bridge.transport.accept import bound_address, open_listeners
 from bridge.transport.dial import dial
 
 log = logging.getLogger(__name__)
 
+SAVE_WITHIN = 20.0
 LAST_REPLIES = 0.05  # Seconds for the last outcomes to reach their callers.
 
 
@@ -61,11 +63,13 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
     with unix_listener(config.socket) as debug_listener, linked_from_home(str(config.socket)):
         try:
             await database.open()
-            await service.chats.load()
-            await service.players.refresh()
+            await service.load()
             service.host.load(config.plugins, database)
             async with trio.open_nursery() as nursery:
                 servers = Servers(service, nursery, dial, clock, Random())
+                await servers.restore(config.servers)
+                await database.upgrade()
+                nursery.start_soon(service.run)
                 await servers.apply(config.servers)
                 if config.listen:
                     listeners = await open_listeners(config.listen.address)
@@ -75,16 +79,15 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
                     from bridge.api.http.server import serve_http
 
                     await nursery.start(serve_http, service, config.http)
-                nursery.start_soon(CommandLog(service.events).run)
+                nursery.start_soon(supervised, "the command log", CommandLog(service.events).run)
                 nursery.start_soon(serve_debug, debug_listener, service)
-                nursery.start_soon(service.keeper.run)
-                nursery.start_soon(service.players.watch)
 
                 yield Daemon(service, servers)
 
                 await service.commands.drain()
                 servers.stop()  # Each connection's goodbye is shielded from the cancel below.
-                await service.keeper.save_all()
+                with trio.move_on_after(SAVE_WITHIN):
+                    await service.save()
                 await trio.sleep(LAST_REPLIES)
                 nursery.cancel_scope.cancel()
         finally:
@@ -99,12 +102,14 @@ def run_daemon(file: Path) -> int:
         with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
             config = _load(file)
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(handler.keep_summarising)
-                nursery.start_soon(feed_watchdog)
+                nursery.start_soon(supervised, "the summary of repeated log lines", handler.keep_summarising)
+                nursery.start_soon(supervised, "the feeding of the watchdog", feed_watchdog)
                 async with open_daemon(config, system_clock()) as daemon:
                     log.info("maidlink %s is ready; its debug socket is %s", __version__, config.socket)
                     notify("READY=1")
-                    nursery.start_soon(report_status, daemon.describe)
+                    nursery.start_soon(
+                        supervised, "the status for systemd", partial(report_status, daemon.describe)
+                    )
                     while await anext(signals) == signal.SIGHUP:
                         handler.forget()  # Whoever asks for a reload should see its errors again.
                         await _reload(daemon, file)
@@ -142,5 +147,7 @@ async def _reload(daemon: Daemon, file: Path) -> None:
         log.info("reloaded %s", file)
     except MaidlinkError as error:
         log.error("not reloaded, so the old config stays: %s", error)
+    except Exception:
+        log.exception("internal error in a reload")
     finally:
         notify("READY=1")

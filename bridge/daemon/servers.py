@@ -1,5 +1,6 @@
 """Keeps one running link for each server in the config."""
 
+from collections.abc import Iterable
 from random import Random
 
 import trio
@@ -18,17 +19,25 @@ class Servers:
     ) -> None:
         self._service, self._nursery = service, nursery
         self._dial, self._clock, self._random = dial, clock, random
+        self._mirrors: dict[str, Mirror] = {}
+
+    async def restore(self, names: Iterable[str]) -> None:
+        """Make the mirrors that are missing, with what the store has of their servers."""
+        service = self._service
+        for name in names:
+            if name not in self._mirrors:
+                mirror = Mirror(name, self._clock, service.events, service.bindings.bound)
+                await service.recorder.attach(mirror)
+                self._mirrors[name] = mirror
 
     async def apply(self, servers: dict[str, ServerConfig]) -> None:
         """An unchanged server keeps its link; a changed one keeps its mirror."""
-        service, links = self._service, self._service.links
-        # What can fail comes first, so that a failure changes nothing.
-        mirrors = {name: link.mirror for name, link in links.items()}
-        for name in servers:
-            if name not in mirrors:
-                mirrors[name] = Mirror(name, self._clock, service.events, service.chats.bound)
-                await service.keeper.restore(mirrors[name])
-
+        links = self._service.links
+        try:
+            await self.restore(servers)  # What can fail comes first, so that a failure changes nothing.
+        except BaseException:
+            self._drop_unused_mirrors()
+            raise
         removed = [links.pop(name) for name in list(links) if name not in servers]
         for link in removed:
             link.stop()
@@ -37,9 +46,16 @@ class Servers:
                 if old.config == config:
                     continue
                 old.stop()
-            links[name] = link = Link(config, mirrors[name], self._dial, self._random)
+            links[name] = link = Link(config, self._mirrors[name], self._dial, self._random)
             self._nursery.start_soon(link.run)
-        await service.keeper.save_all([link.mirror for link in removed])
+        if removed:
+            await self._service.recorder.writer.save_everything()
+            self._drop_unused_mirrors()
+
+    def _drop_unused_mirrors(self) -> None:
+        for name in self._mirrors.keys() - self._service.links.keys():
+            del self._mirrors[name]
+            self._service.recorder.detach(name)
 
     def stop(self) -> None:
         for link in self._service.links.values():

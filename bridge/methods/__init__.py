@@ -6,14 +6,19 @@ To add one, declare it here, give it code in `bridge/service/handlers/`, and add
 from typing import Annotated, Any
 
 from bridge.methods import results
-from bridge.methods.declare import MAX_NAME, About, Method, Route, Stream
+from bridge.methods.declare import MAX_NAME as MAX_NAME
 from bridge.methods.declare import METHODS as METHODS
+from bridge.methods.declare import About, Method, Route, Stream
 
 MAX_REQUEST_BYTES = 1024 * 1024
 MIN_TIMEOUT = 0.01
 MAX_TIMEOUT = 60.0
+MAX_MAIDS_IN_CALL = 100
+MAX_ID = 2**63 - 1
 
-MaidName = Annotated[str, About("A UUID, a unique prefix of one, or a name; <server>/ may go in front")]
+_A_MAID = "Her name or a part of it, or her UUID or the start of it; <server>/ may go in front"
+MaidName = Annotated[str, About(_A_MAID)]
+MaidOrDefault = Annotated[str, About(f"{_A_MAID}. It may be empty if only one maid can be meant", 0)]
 ServerName = Annotated[str, About("A server's name in the config")]
 ChatKey = Annotated[str, About("Any key that names a conversation")]
 Owner = Annotated[str, About("A player, by name or UUID")]
@@ -22,6 +27,8 @@ ToolName = Annotated[str, About("The name of a tool")]
 Arguments = Annotated[dict[str, Any], About("The tool's arguments")]
 Timeout = Annotated[float, About("Seconds to wait for the game", MIN_TIMEOUT, MAX_TIMEOUT)]
 Keys = Annotated[list[str], About("Only these item keys", 0, MAX_NAME)]
+Kinds = Annotated[list[str], About("Only entries of these kinds, such as died and hurt", 0, 64)]
+After = Annotated[int, About("Only entries after this id", 0, MAX_ID)]
 
 
 class Help(Method[list[results.MethodInfo]], name="help"):
@@ -40,17 +47,29 @@ class Maids(Method[list[results.MaidRow]], name="maids", routes=[Route("GET", "/
     keys: Keys | None = None
 
 
+class Roster(Method[results.RosterResult], name="roster", routes=[Route("GET", "/v1/roster")]):
+    """Give a short line for each maid, the badly hurt first."""
+
+    chat: ChatKey | None = None
+    owner: Owner | None = None
+    server: ServerName | None = None
+
+
 class OneMaid(Method[results.MaidRow], name="maid", routes=[Route("GET", "/v1/maids/{maid}")]):
     """Show one maid's values as the game sent them."""
 
     maid: MaidName
+    chat: ChatKey | None = None
+    player: Player | None = None
     server: ServerName | None = None
 
 
 class Context(Method[results.ContextText], name="context", routes=[Route("GET", "/v1/maids/{maid}/context")]):
     """Give a maid's <context> block."""
 
-    maid: MaidName
+    maid: MaidOrDefault
+    chat: ChatKey | None = None
+    player: Player | None = None
     server: ServerName | None = None
 
 
@@ -61,32 +80,105 @@ class Query(
 
     maid: MaidName
     category: Annotated[str, About("The id of a context category")]
+    chat: ChatKey | None = None
+    player: Player | None = None
     server: ServerName | None = None
 
 
-class Tools(Method[list[results.ToolSchema]], name="tools", routes=[Route("GET", "/v1/maids/{maid}/tools")]):
+class Tools(
+    Method[list[results.ToolSchema]],
+    name="tools",
+    routes=[Route("GET", "/v1/maids/{maid}/tools"), Route("GET", "/v1/tools", "all_tools")],
+):
     """List a maid's tools for a model, or those of all maids."""
 
     maid: MaidName | None = None
+    portable: Annotated[bool, About("Give names and schemas that every model provider accepts")] | None = None
+    chat: ChatKey | None = None
     server: ServerName | None = None
 
 
 class Call(
     Method[results.CallResult],
     name="call",
-    routes=[Route("POST", "/v1/maids/{maid}/tools/{tool}")],
+    routes=[
+        Route("POST", "/v1/maids/{maid}/tools/{tool}"),
+        Route("POST", "/v1/chats/{chat}/tools/{tool}", "call_in_chat"),
+    ],
     waits=True,
     commands=True,
 ):
     """Run a tool and wait for its outcome."""
 
-    maid: MaidName
     tool: ToolName
+    maid: MaidOrDefault | None = None
     args: Arguments | None = None
     timeout: Timeout | None = None
     chat: ChatKey | None = None
     player: Player | None = None
     server: ServerName | None = None
+
+
+class CallMany(
+    Method[results.CallManyResult],
+    name="call_many",
+    routes=[Route("POST", "/v1/calls")],
+    waits=True,
+    commands=True,
+):
+    """Run one tool for the maids that fit all of maids, owner and chat."""
+
+    tool: ToolName
+    args: Arguments | None = None
+    maids: Annotated[list[str], About("Their names or UUIDs", 1, MAX_MAIDS_IN_CALL)] | None = None
+    owner: Owner | None = None
+    chat: ChatKey | None = None
+    player: Player | None = None
+    timeout: Timeout | None = None
+    server: ServerName | None = None
+
+
+class Say(
+    Method[results.CallResult], name="say", routes=[Route("POST", "/v1/say")], waits=True, commands=True
+):
+    """Make a maid speak in the game."""
+
+    text: Annotated[str, About("What she says", 0, MAX_REQUEST_BYTES)]
+    maid: MaidOrDefault | None = None
+    reply_to: Annotated[int, About("The id of the chat entry that this answers", 1, MAX_ID)] | None = None
+    chat: ChatKey | None = None
+    player: Player | None = None
+    timeout: Timeout | None = None
+    server: ServerName | None = None
+
+
+class History(
+    Method[results.HistoryResult], name="history", routes=[Route("GET", "/v1/history")], waits=True
+):
+    """Tell what happened, from the journal."""
+
+    chat: ChatKey | None = None
+    maid: MaidName | None = None
+    owner: Owner | None = None
+    server: ServerName | None = None
+    kinds: Kinds | None = None
+    within: Annotated[float, About("Only what happened in this many last seconds", 0, 10**10)] | None = None
+    after: After | None = None
+    limit: Annotated[int, About("How many entries at most; 50 unless given", 1, 1000)] | None = None
+    player: Player | None = None
+
+
+class Tail(Stream[results.Entry], name="tail", routes=[Route("GET", "/v1/history/stream")]):
+    """Stream the journal's entries, from an id or from now."""
+
+    notification = "entry"
+
+    chat: ChatKey | None = None
+    maid: MaidName | None = None
+    owner: Owner | None = None
+    server: ServerName | None = None
+    kinds: Kinds | None = None
+    after: After | None = None
 
 
 class Turn(
@@ -97,6 +189,7 @@ class Turn(
     chat: ChatKey
     message: Annotated[str, About("What the player said", 0, MAX_REQUEST_BYTES)]
     maid: MaidName | None = None
+    player: Player | None = None
     server: ServerName | None = None
 
 
@@ -107,6 +200,7 @@ class Bind(Method[list[results.BindingRow]], name="bind", routes=[Route("PUT", "
     maid: MaidName | None = None
     owner: Owner | None = None
     access: Annotated[results.Access, About("What the chat may do; read unless given")] | None = None
+    voice: Annotated[bool, About("Whether the chat answers for those maids in the game")] | None = None
     server: ServerName | None = None
 
 

@@ -35,6 +35,8 @@ class ServerStatus(TypedDict):
 
 
 class CommandRecord(TypedDict):
+    """Only the client that sent the command, and the socket, get `chat` and `player`."""
+
     at: float
     who: str
     server: str
@@ -44,6 +46,8 @@ class CommandRecord(TypedDict):
     args: str
     code: Code
     seconds: float
+    chat: NotRequired[str | None]
+    player: NotRequired[str | None]
 
 
 class DaemonStatus(TypedDict):
@@ -52,6 +56,7 @@ class DaemonStatus(TypedDict):
     version: str
     servers: dict[str, ServerStatus]
     commands: list[CommandRecord]
+    store: NotRequired[str]
     store_error: NotRequired[str | None]
     listen: NotRequired[str | None]
     http: NotRequired[str | None]
@@ -72,12 +77,24 @@ class MaidSummary(TypedDict):
 
 
 class MaidRow(MaidSummary, Age):
-    """Only a departed maid has the fields that start with `left`."""
+    """Only a departed maid has the fields that start with `left`, and only a roster's rows the last four."""
 
     owner_name: str | None
     left_reason: NotRequired[str]
+    left_seen: NotRequired[bool]
     left_at: NotRequired[float]
+    replaced_by: NotRequired[str]
+    replacement_guessed: NotRequired[bool]
     values: NotRequired[dict[str, str]]
+    handle: NotRequired[str]
+    task: NotRequired[str]
+    health: NotRequired[float]
+    max_health: NotRequired[float]
+
+
+class RosterResult(TypedDict):
+    text: str
+    maids: list[MaidRow]
 
 
 class ContextText(Age):
@@ -91,13 +108,48 @@ class ToolSchema(TypedDict):
 
 
 class CallResult(TypedDict):
-    """Only a query has `fresh`, `age` and `why`."""
+    """A command has the `args` that were meant, a query its freshness, and most refusals a `problem`."""
 
     code: Code
     text: str
+    id: NotRequired[str]
+    name: NotRequired[str]
+    server: NotRequired[str]
+    args: NotRequired[Mapping[str, Any]]
+    problem: NotRequired[dict[str, Any]]
     fresh: NotRequired[bool]
     age: NotRequired[float]
     why: NotRequired[str]
+
+
+class CallManyResult(TypedDict):
+    text: str
+    results: list[CallResult]
+
+
+class Entry(TypedDict):
+    """One thing that happened. `link` and `missed` are about no maid."""
+
+    id: int
+    time: float
+    server: str | None
+    maid: str | None
+    name: str | None
+    owner: str | None
+    owner_name: str | None
+    kind: str
+    data: dict[str, Any]
+    text: str
+    chats: list[str]
+
+
+class HistoryResult(TypedDict):
+    """`newest` is the highest id in the whole journal, from which a reader can follow it."""
+
+    text: str
+    entries: list[Entry]
+    more: bool
+    newest: int
 
 
 class TurnBlock(TypedDict):
@@ -125,6 +177,7 @@ class BindingRow(TypedDict):
 
     chat: str
     access: Access
+    voice: bool
     maid: NotRequired[str]
     server: NotRequired[str]
     owner: NotRequired[str]
@@ -182,6 +235,7 @@ class ArrivalEvent(_MaidEvent):
 class DepartureData(TypedDict):
     name: str
     reason: str
+    seen: bool
 
 
 class DepartureEvent(_MaidEvent):

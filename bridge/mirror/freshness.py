@@ -19,6 +19,7 @@ class Pushed:
 
     max_silence = MAX_LAG
     counts_ticks = True
+    sees_unloads = True
 
     def age(self, uuid: str, categories: Sequence[Category], now: float, true_at: float) -> tuple[float, str]:
         """The age of these categories, and why they are not fresh even on a live link, or ""."""
@@ -44,6 +45,7 @@ class Polled:
 
     max_silence = MAX_POLLED_AGE
     counts_ticks = False
+    sees_unloads = False  # A poll shows only that she is not there.
 
     def __init__(self) -> None:
         self._true_at: dict[str, dict[str, float]] = {}  # By maid, then by category.

@@ -2,13 +2,14 @@
 
 The receiver owns the present maids, and merges deltas into them in place. `Mirror.maids` is that same dict,
 for reading only, and stays the last receiver's until the next one has a whole snapshot. The mirror owns all
-the rest: the departed, the index, and how fresh the values are.
+the rest: the index, how fresh the values are, and, through `Departures`, the maids who have left.
 """
 
 import math
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from typing import Literal, NamedTuple
 
 from attrs import evolve
 
@@ -16,21 +17,29 @@ from bridge.clock import Clock
 from bridge.events import Arrived, CatalogChanged, Departed, Event, Events, StateChanged, ValuesChanged
 from bridge.methods.results import LinkState
 from bridge.mirror.bound import Bound, Target
+from bridge.mirror.departed import Departures
 from bridge.mirror.freshness import Polled, Pushed
-from bridge.mirror.index import Index, owner_of
-from bridge.mirror.records import UNLOADED, UNSEEN, Departure, Freshness
+from bridge.mirror.index import Index
+from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
+from bridge.text import inline
 from protocol.messages import Catalog, Category, Changes, FromMod, Maid
 from protocol.receiver import Applied, Gap, Receiver, Synced
 from protocol.values import difference
 
-MAX_DEPARTED = 5000
 MAX_WANTED = 512
+DYING_FOR = 5.0  # A maid who is still in the world this long after news of her death is alive after all.
 _TICK_SAMPLES = 4  # One a second.
 _LINK_TROUBLE = {
     "connecting": "the link to the game is down",
     "syncing": "the link to the game is out of step, and is catching up",
     "stale": "the game is not being heard",
 }
+
+
+class _Arrivals(NamedTuple):
+    events: list[Event]
+    newcomers: list[str]  # Their UUIDs are new to us.
+    with_was: list[str]  # Their `was` is new to us.
 
 
 class Mirror:
@@ -40,13 +49,16 @@ class Mirror:
         self.events = events
         self.catalog = Catalog()
         self.maids: Mapping[str, Maid] = {}
-        self.departed: dict[str, Departure] = {}  # Oldest first.
         self.index = Index()
+        self.departures = Departures(server, self.index, events, bound)
+        self.departed: Mapping[str, Departure] = self.departures.records
+        self.lineage = self.departures.lineage
         self.counters: Counter[str] = Counter()
         self.receiver = Receiver(clock())  # The present connection's, or the last one's.
         self.connected = False
         self.true_at = -math.inf
         self._bound = bound
+        self._dying: dict[str, float] = {}  # Present maids whose death is known, and since when.
         self._polled = Polled()
         self._model: Pushed | Polled = Pushed()
         self._announced = self.state()
@@ -98,6 +110,8 @@ class Mirror:
                 self._ticks.append((receiver.true_at, receiver.tick))
         for event in news:  # Last, so that a listener finds the mirror whole.
             self.events.publish(event)
+        if type(outcome) is Synced or (type(outcome) is Applied and outcome.removed):
+            self.departures.trim()
         if type(outcome) is Synced:
             self.announce_state()
         return None
@@ -129,7 +143,7 @@ class Mirror:
     def _covered_by(self, targets: Iterable[Target]) -> Iterator[str]:
         for server, uuid in targets:
             if server == self.server:
-                yield uuid
+                yield self.lineage.newest(uuid)
             elif not server:
                 yield from self.index.by_owner.get(uuid, ())
 
@@ -146,7 +160,11 @@ class Mirror:
         """Whether these categories of a known maid are live. With none: whether she can be reached."""
         now = self.clock()
         if gone := self.departed.get(uuid):
-            return Freshness(False, now - gone.true_at, gone.why())
+            why = gone.why()
+            if replacement := self.lineage.replaced.get(uuid):
+                surely = "has probably" if replacement.evidence == "guess" else "has"
+                why += f"; she {surely} come back with the id {inline(self.lineage.newest(uuid), 60)}"
+            return Freshness(False, now - gone.true_at, why)
         age, why = self._model.age(uuid, categories, now, self.true_at)
         why = _LINK_TROUBLE.get(self.state(), why)
         return Freshness(not why, age, why)
@@ -164,99 +182,109 @@ class Mirror:
     def paused(self) -> bool:
         return self.tick_rate() is not None and self._ticks[-2][1] == self._ticks[-1][1] == self.receiver.tick
 
-    # What saves and restores maids calls.
+    # What the journal calls.
 
     def last_seen(self, uuid: str) -> Departure | None:
         """A record of her that later frames will not change."""
         if maid := self.maids.get(uuid):
-            true_at = self._model.all_true_at(uuid, self.true_at)
-            return Departure(maid.copy(), self.catalog, UNSEEN, self.true_at, true_at)
+            dying, true_at = self._is_dying(uuid), self._model.all_true_at(uuid, self.true_at)
+            return Departure(
+                maid.copy(), self.catalog, DIED if dying else UNSEEN, self.true_at, true_at, dying
+            )
         return self.departed.get(uuid)
 
     def restore(self, uuid: str, departure: Departure) -> None:
         """Take a maid from the store, before any connection."""
         self.index.add(uuid, departure.maid)
-        self._keep(uuid, departure)
+        self.departures.records[uuid] = departure
 
-    def forget(self, uuid: str) -> None:
-        self.index.discard(uuid, self.departed.pop(uuid).maid)
+    def note_death(self, uuid: str) -> None:
+        """The game says that she died. That may come before or after the frame in which she leaves."""
+        if uuid in self.maids:
+            self._dying[uuid] = self.clock()
+        elif gone := self.departures.correct_to_death(uuid):
+            maid, time = gone.maid, self.events.now()
+            self.events.publish(Departed(self.server, time, uuid, maid.owner, maid.name, DIED, True))
+            for revived in self.departures.find_late_revival(uuid, self.maids, self.clock()):
+                self.events.publish(revived)
+
+    def _is_dying(self, uuid: str) -> bool:
+        return uuid in self._dying and self.true_at <= self._dying[uuid] + DYING_FOR
 
     # What a frame does.
 
     def _after_delta(self, applied: Applied, now: float) -> list[Event]:
-        time, changes = self.events.now(), applied.changed
         self.true_at = self.receiver.true_at
-        news: list[Event] = []
-        if applied.added:
-            changes = dict(changes)
-            news += self._take(applied.added, applied.replaced, changes, time)
-        if changes:
-            maids = self.maids
-            if applied.removed:
-                maids = {uuid: maids.get(uuid) or applied.removed[uuid][0] for uuid in changes}
-            news.append(
-                ValuesChanged(self.server, time, changes, {uuid: maids[uuid].owner for uuid in changes})
-            )
+        maids, changes, time = self.maids, applied.changed, self.events.now()
+        if not (applied.added or applied.removed):  # The usual frame.
+            return self._values_changed(changes, maids, time)
+        arrivals = self._take(applied.added, applied.replaced, changes := dict(changes), time)
+        changed = {uuid: maids.get(uuid) or applied.removed[uuid][0] for uuid in changes}
+        news = [*arrivals.events, *self._values_changed(changes, changed, time)]
         for uuid, (maid, reason) in applied.removed.items():
-            news.append(self._depart(uuid, maid, reason, now, time))
-        return news
+            seen = reason != UNLOADED or self._model.sees_unloads
+            news.append(self._depart(uuid, maid, reason, seen, now, time))
+        return [*news, *self.departures.find_revivals(arrivals.with_was, arrivals.newcomers, maids, now)]
 
     def _after_snapshot(self, now: float) -> list[Event]:
         old, new, time = self.maids, self.receiver.maids, self.events.now()
         new_catalog = self.receiver.catalog != self.catalog
         changes: Changes = {}
+        arrivals = self._take(new, old, changes, time)
         news: list[Event] = [CatalogChanged(self.server, time)] if new_catalog else []
-        news += self._take(new, old, changes, time)
-        if changes:
-            news.append(
-                ValuesChanged(self.server, time, changes, {uuid: new[uuid].owner for uuid in changes})
-            )
+        news += [*arrivals.events, *self._values_changed(changes, new, time)]
         for uuid, gone in list(self.departed.items()):
             if gone.reason == UNSEEN:
-                self.departed[uuid] = evolve(gone, reason=UNLOADED)
-                news.append(Departed(self.server, time, uuid, gone.maid.owner, gone.maid.name, UNLOADED))
-        news += (
-            self._depart(uuid, maid, UNLOADED, now, time) for uuid, maid in old.items() if uuid not in new
-        )
+                self.departures.add(uuid, evolve(gone, reason=UNLOADED))
+                news.append(
+                    Departed(self.server, time, uuid, gone.maid.owner, gone.maid.name, UNLOADED, False)
+                )
+        for uuid, maid in old.items():
+            if uuid not in new:
+                news.append(self._depart(uuid, maid, UNLOADED, False, now, time))
         self.maids = new
+        self._dying.clear()
         if new_catalog:  # Else the same object stays, and so does all that was made from it.
             self.catalog = self.receiver.catalog
-        return news
+        return [*news, *self.departures.find_revivals(arrivals.with_was, arrivals.newcomers, new, now)]
+
+    def _values_changed(self, changes: Changes, maids: Mapping[str, Maid], time: float) -> list[Event]:
+        if not changes:
+            return []
+        return [ValuesChanged(self.server, time, changes, {uuid: maids[uuid].owner for uuid in changes})]
 
     def _take(
         self, maids: Mapping[str, Maid], old: Mapping[str, Maid], changes: Changes, time: float
-    ) -> Iterator[Arrived]:
+    ) -> _Arrivals:
         """Take whole records. Where one replaces a present maid's, what differs goes into `changes`."""
+        arrivals = _Arrivals([], [], [])
         for uuid, maid in maids.items():
+            how: Literal["new", "returned", "stayed"] = "stayed"
             if before := old.get(uuid):
                 if before.values != maid.values:
                     changes[uuid] = difference(before.values, maid.values)
                 if before.identity == maid.identity:
                     continue
-                entered = False
-            elif gone := self.departed.pop(uuid, None):
-                before, entered = gone.maid, gone.reason != UNSEEN
+            elif gone := self.departures.take_back(uuid):
+                before, how = gone.maid, "stayed" if gone.reason == UNSEEN else "returned"
+            elif uuid in self.lineage.predecessor:  # Her record has expired, but her UUID is not new.
+                how = "returned"
             else:
-                entered = True
+                how = "new"
+                arrivals.newcomers.append(uuid)
+            if maid.was and (before is None or before.was != maid.was):
+                arrivals.with_was.append(uuid)
             if before:
                 self.index.discard(uuid, before)
             self.index.add(uuid, maid)
-            yield Arrived(self.server, time, uuid, maid.owner, maid.name, entered)
+            arrivals.events.append(Arrived(self.server, time, uuid, maid.owner, maid.name, how))
+        return arrivals
 
-    def _depart(self, uuid: str, maid: Maid, reason: str, now: float, time: float) -> Departed:
-        self._keep(
-            uuid, Departure(maid, self.catalog, reason, now, self._model.all_true_at(uuid, self.true_at))
-        )
+    def _depart(self, uuid: str, maid: Maid, reason: str, seen: bool, now: float, time: float) -> Departed:
+        if reason == UNLOADED and self._is_dying(uuid):
+            reason, seen = DIED, True
+        true_at = self._model.all_true_at(uuid, self.true_at)
+        self.departures.add(uuid, Departure(maid, self.catalog, reason, now, true_at, seen))
         self._model.forget(uuid)
-        return Departed(self.server, time, uuid, maid.owner, maid.name, reason)
-
-    def _keep(self, uuid: str, departure: Departure) -> None:
-        self.departed[uuid] = departure
-        if len(self.departed) > MAX_DEPARTED:
-            # The oldest goes, but a crowd of passers-by does not push out a chat's own maid.
-            oldest = islice(self.departed.items(), MAX_WANTED)
-            unbound = (uuid for uuid, gone in oldest if not self._is_bound(uuid, gone.maid))
-            self.forget(next(unbound, next(iter(self.departed))))
-
-    def _is_bound(self, uuid: str, maid: Maid) -> bool:
-        return (self.server, uuid) in self._bound.targets or ("", owner_of(maid)) in self._bound.targets
+        self._dying.pop(uuid, None)
+        return Departed(self.server, time, uuid, maid.owner, maid.name, reason, seen)

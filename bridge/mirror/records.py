@@ -28,9 +28,12 @@ class Departure:
     reason: str
     left_at: float
     true_at: float
+    seen: bool = True  # Whether the game said why she left. If not, `reason` is UNLOADED or UNSEEN.
 
     def why(self) -> str:
         """Why she is absent, in words for the model."""
+        if self.reason == UNLOADED and not self.seen:
+            return "she is gone, and the game did not say why: she may be unloaded, stored or dead"
         return _WHY_ABSENT.get(self.reason) or f"she left the world ({inline(self.reason, 60)})"
 
 

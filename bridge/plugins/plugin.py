@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -41,6 +41,8 @@ class AgentCtx:
 
     from_chat_key: str
     maids: tuple[Maid, ...] = ()
+    # Private: the built-in plugin gets its text from the journal through this.
+    _news: Callable[[], Awaitable[str]] | None = field(default=None, eq=False, repr=False)
 
     @property
     def chat_key(self) -> str:

@@ -1,5 +1,7 @@
 """Who is calling."""
 
+from typing import NamedTuple
+
 from attrs import frozen
 
 from bridge.errors import Forbidden
@@ -29,6 +31,10 @@ class Caller:
         """Whether it sees a maid of this owner on this server."""
         return self.sees_server(server) and self.sees_owner(owner)
 
+    def sees_chats_of(self, chat_prefix: str) -> bool:
+        """A client sees its own chats, and the socket sees everyone's."""
+        return self.chat_prefix in ("", chat_prefix)
+
     def need_control(self) -> None:
         if not self.control:
             raise Forbidden(f"the client {self.name} has read access only")
@@ -36,6 +42,14 @@ class Caller:
     def need_all(self) -> None:
         if self.narrowed:
             raise Forbidden(f"the client {self.name} sees only some maids, and this is about all")
+
+
+class Asker(NamedTuple):
+    """A caller, with the chat and the player that it says it is asking for."""
+
+    caller: Caller
+    chat: str | None = None  # As the caller names it, without its prefix.
+    player: str | None = None
 
 
 # The socket's file mode decides who gets this far.

@@ -1,182 +1,123 @@
-"""Which maids each chat is about, and what the chat may do with them."""
+"""What the bindings mean: which maids a chat is about, what it may do with them, and who has their voice."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from itertools import chain
 
-import trio
-
-from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound
-from bridge.methods.results import Access, BindingRow
-from bridge.mirror.bound import Bound
-from bridge.mirror.index import owner_of
-from bridge.service.caller import SOCKET, Caller
-from bridge.service.directory import Directory, MaidRecord
-from bridge.service.keeper import Keeper
+from bridge.errors import Forbidden
+from bridge.mirror.bound import Target
+from bridge.service.bindings import Bindings
+from bridge.service.caller import Asker, Caller
+from bridge.service.directory import Directory, MaidRecord, record
 from bridge.service.players import Players
-from bridge.store import bindings
-from bridge.store.bindings import MAID, OWNER, Binding
-from bridge.store.database import Database
+from bridge.store.bindings import Binding
 from bridge.text import inline
-
-MAX_IN_CHAT = 100
-MAX_OF_CALLER = 10_000
 
 
 class Chats:
-    """`chat` is the caller's own name for it everywhere here; what is stored has the caller's prefix."""
+    """A `chat` that comes with a caller is that caller's own name for it, without the prefix."""
 
-    def __init__(self, database: Database, directory: Directory, players: Players, keeper: Keeper) -> None:
-        self._database, self._directory, self._players, self._keeper = database, directory, players, keeper
-        self._chats: dict[str, dict[tuple[str, str, str], Binding]] = {}
-        self._writing = trio.StrictFIFOLock()
-        self.bound = Bound()
+    def __init__(
+        self,
+        bindings: Bindings,
+        directory: Directory,
+        players: Players,
+        client_of: Callable[[str], Caller | None],
+    ) -> None:
+        """`client_of` gives the caller that a stored chat key belongs to."""
+        self._bindings, self._directory, self._players, self._client_of = (
+            bindings,
+            directory,
+            players,
+            client_of,
+        )
 
-    async def load(self) -> None:
-        for binding in await bindings.load(self._database):
-            self._chats.setdefault(binding.chat, {})[binding.subject] = binding
-        self._publish()
+    def covered(self, caller: Caller, target: Target) -> list[MaidRecord]:
+        """The maids that a binding stands for now. One to a maid follows her through her revivals."""
+        server, uuid = target
+        if not server:
+            return list(self._directory.current(caller, owner=uuid))
+        link = self._directory.link(caller, server)
+        her = link and record(caller, link, link.mirror.lineage.newest(uuid))
+        return [her] if her else []
 
     def maids(self, caller: Caller, chat: str) -> list[MaidRecord]:
-        """In the order bound, but present maids first."""
-        found = {
-            (her.server, her.id): her
-            for binding in self._of(caller, chat)
-            for her in self._covered(caller, binding)
-        }
-        return sorted(found.values(), key=lambda her: -her.departure.left_at if her.departure else -1e99)
+        """The present ones in the order bound, and then the departed, the latest first."""
+        targets = self._bindings.of_chat(caller.chat_prefix + chat)
+        found = {her.key: her for target in targets for her in self.covered(caller, target)}.values()
+        departed = sorted((her for her in found if her.departure), key=_left_at, reverse=True)
+        return [*(her for her in found if not her.departure), *departed]
 
-    def authorize(
-        self, caller: Caller, her: MaidRecord, chat: str | None, player: str | None, acts: bool
-    ) -> None:
-        """Raise unless this chat and player may read her, or (`acts`) command her."""
-        access = set()
-        if chat is not None:
-            subjects = ((MAID, her.server, her.id), (OWNER, "", owner_of(her.maid)))
-            access = {binding.access for binding in self._of(caller, chat) if binding.subject in subjects}
-            if not access:
-                raise Forbidden(f"this chat is not bound to {inline(her.maid.name, 60)}")
-        if not acts or "control" in access or (chat is None and player is None):
-            return
-        with suppress(NotFound, Ambiguous):  # A stranger is no owner.
-            if player is not None and self._players.uuid(player) == owner_of(her.maid):
-                return
-        scope = "this chat has read access only, so " if chat is not None else ""
-        raise Forbidden(f"{scope}only her owner may command {inline(her.maid.name, 60)}")
+    def _targets(self, server: str, id: str, owner: str | None) -> list[Target]:
+        """Every target through which a chat may be bound to her. Her owner's is the last."""
+        return [*((server, each) for each in self._directory.family(server, id)), ("", (owner or "").lower())]
 
-    async def bind(
-        self,
-        caller: Caller,
-        chat: str,
-        maid: str | None,
-        owner: str | None,
-        server: str | None,
-        access: Access,
-    ) -> None:
-        if access == "control":
-            caller.need_control()
-        binding = Binding(
-            caller.chat_prefix + chat, *await self._subject(caller, maid, owner, server), access
+    def bindings_to(self, caller: Caller, chat: str, her: MaidRecord) -> list[Binding]:
+        own = self._bindings.of_chat(caller.chat_prefix + chat)
+        return [own[target] for target in self._targets(her.server, her.id, her.owner) if target in own]
+
+    def bound_to(self, caller: Caller, server: str, id: str, owner: str) -> list[str]:
+        """The caller's chats that are bound to her."""
+        bindings = chain.from_iterable(map(self._bindings.to_target, self._targets(server, id, owner)))
+        return _own_chats(caller, bindings)
+
+    def with_a_maid_on(self, caller: Caller, server: str) -> list[str]:
+        link = self._directory.link(caller, server)
+        owners = link.mirror.index.by_owner if link else {}
+        here = (
+            binding
+            for binding in self._bindings.with_prefix(caller.chat_prefix)
+            if binding.server == server or (not binding.server and binding.uuid in owners)
+            if self.is_shown(caller, binding)
         )
-        # Shielded, or the file and this table could end up different.
-        async with self._writing:
-            with trio.CancelScope(shield=True):
-                self._check_room(caller, binding)
-                covered = list(self._covered(caller, binding))
-                for link in {her.link for her in covered}:
-                    await self._keeper.save(link.mirror, [her.id for her in covered if her.link is link])
-                await bindings.save(self._database, binding)
-                self._chats.setdefault(binding.chat, {})[binding.subject] = binding
-                self._publish()
+        return _own_chats(caller, here)
 
-    async def unbind(
-        self, caller: Caller, chat: str, maid: str | None, owner: str | None, server: str | None
-    ) -> None:
-        own = list(self._shown(caller, self._of(caller, chat)))
-        # By UUID first: she may have expired, and no longer resolve.
-        found = [
-            each
-            for each in own
-            if each.kind == MAID and maid in (each.target, f"{each.server}/{each.target}")
-        ]
-        if not found or owner is not None:
-            subject = await self._subject(caller, maid, owner, server)
-            found = [each for each in own if each.subject == subject]
-        if not found:
-            hint = " by herself (a binding to her owner is undone by owner)" if maid else ""
-            raise NotFound(f"this chat is not bound to '{inline(maid or owner or '')}'{hint}")
-        async with self._writing:
-            with trio.CancelScope(shield=True):
-                for binding in found:
-                    await bindings.delete(self._database, binding)
-                    self._chats.get(binding.chat, {}).pop(binding.subject, None)
-                    if not self._chats.get(binding.chat, True):
-                        del self._chats[binding.chat]
-                self._publish()
-
-    def describe(self, caller: Caller, chat: str | None) -> list[BindingRow]:
-        rows = []
-        for binding in self._shown(caller, self._all(caller) if chat is None else self._of(caller, chat)):
-            covered = [her.summary() for her in self._covered(caller, binding)]
-            key = binding.chat.removeprefix(caller.chat_prefix)
-            row: BindingRow = {"chat": key, "access": binding.access, "name": None, "maids": covered}
-            if binding.kind == MAID:
-                row["maid"], row["server"] = binding.target, binding.server
-                row["name"] = covered[0]["name"] if covered else None
-            else:
-                row["owner"], row["name"] = binding.target, self._players.name(binding.target)
-            rows.append(row)
-        return rows
-
-    def _of(self, caller: Caller, chat: str) -> list[Binding]:
-        return list(self._chats.get(caller.chat_prefix + chat, {}).values())
-
-    def _all(self, caller: Caller) -> list[Binding]:
-        own = (each for chat, each in self._chats.items() if chat.startswith(caller.chat_prefix))
-        return [binding for each in own for binding in each.values()]
-
-    def _shown(self, caller: Caller, candidates: list[Binding]) -> Iterator[Binding]:
+    def is_shown(self, caller: Caller, binding: Binding) -> bool:
         """The socket can bind a client's chat to a maid whom that client may not know of."""
-        for binding in candidates:
-            if binding.kind == OWNER:
-                if caller.sees_owner(binding.target):
-                    yield binding
-            elif caller.sees_server(binding.server) and (
-                caller.owners is None or any(self._covered(caller, binding))
-            ):
-                yield binding
+        if not binding.server:
+            return caller.sees_owner(binding.uuid)
+        return caller.sees_server(binding.server) and (
+            caller.owners is None or bool(self.covered(caller, binding.target))
+        )
 
-    def _covered(self, caller: Caller, binding: Binding) -> Iterator[MaidRecord]:
-        if binding.kind == MAID:
-            return self._directory.visible(caller, binding.server, id=binding.target)
-        return self._directory.visible(caller, owner=binding.target)
+    def voice_of(self, server: str, id: str, owner: str | None) -> str | None:
+        """The stored key of the chat that answers for her. Its client must see her, and have control."""
+        *to_her, to_owner = self._targets(server, id, owner)
+        for targets in (to_her, [to_owner]):
+            voiced = (
+                each
+                for target in targets
+                if target in self._bindings.bound.voices
+                for each in self._bindings.to_target(target)
+                if each.voice
+            )
+            for binding in sorted(voiced, key=lambda each: each.voice, reverse=True):
+                client = self._client_of(binding.chat)
+                if client is None or (client.control and client.sees(server, owner)):
+                    return binding.chat
+        return None
 
-    async def _subject(
-        self, caller: Caller, maid: str | None, owner: str | None, server: str | None
-    ) -> tuple[str, str, str]:
-        if maid is not None and owner is None:
-            her = self._directory.resolve(caller, maid, server)
-            return MAID, her.server, her.id
-        if owner is None or maid is not None:
-            raise Invalid("give either maid or owner")
-        await self._players.refresh()
-        try:
-            if caller.sees_owner(uuid := self._players.uuid(owner)):
-                return OWNER, "", uuid
-        except (NotFound, Ambiguous):
-            if caller.owners is None:
-                raise
-        raise Forbidden(f"the client {caller.name} may not see the maids of '{inline(owner)}'")
-
-    def _check_room(self, caller: Caller, binding: Binding) -> None:
-        chat = self._chats.get(binding.chat, {})
-        if binding.subject in chat:
+    def authorize(self, asker: Asker, her: MaidRecord, *, command: bool) -> None:
+        """Raise unless this caller, chat and player may read her, or command her."""
+        caller, chat, player = asker
+        if command:
+            caller.need_control()
+        if chat is None and player is None:
             return
-        if len(chat) >= MAX_IN_CHAT:
-            raise Invalid(f"a chat has {MAX_IN_CHAT} bindings at most; bind an owner instead")
-        if len(self._all(caller)) >= MAX_OF_CALLER:
-            raise Invalid(f"there are {MAX_OF_CALLER} bindings already; unbind some")
+        bindings = [] if chat is None else self.bindings_to(caller, chat, her)
+        if chat is not None and not bindings:
+            raise Forbidden(f"this chat is not bound to {inline(her.maid.name, 60)}", reason="not_bound")
+        if not command or any(each.access == "control" for each in bindings):
+            return
+        if her.owner and self._players.find(caller, player) == her.owner:
+            return
+        scope = "this chat has read access only, so " if chat is not None else ""
+        raise Forbidden(f"{scope}only her owner may command {inline(her.maid.name, 60)}", reason="not_owner")
 
-    def _publish(self) -> None:
-        self.bound.targets.clear()
-        for binding in self._all(SOCKET):
-            self.bound.count((binding.server, binding.target), False, 1)
+
+def _left_at(her: MaidRecord) -> float:
+    return her.departure.left_at if her.departure else 0
+
+
+def _own_chats(caller: Caller, bindings: Iterator[Binding]) -> list[str]:
+    prefix = caller.chat_prefix
+    return list(dict.fromkeys(each.chat[len(prefix) :] for each in bindings if each.chat.startswith(prefix)))

@@ -1,4 +1,4 @@
-"""Commands: checks a call, hands it to the link, and keeps a record of what came of it."""
+"""Hands a command to its link, within the caller's rate, and publishes what came of it."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -6,27 +6,17 @@ from typing import Any
 
 import trio
 
-from bridge.agent.arguments import pick, task_arguments, tool_arguments
-from bridge.agent.outcomes import outcome_text
-from bridge.errors import Invalid, RateLimited
+from bridge.errors import RateLimited
 from bridge.events import CommandEnded, Events
 from bridge.jsontext import dumps
 from bridge.link.session import Outcome
-from bridge.methods.results import CallResult
-from bridge.service.caller import Caller
+from bridge.service.caller import Asker, Caller
 from bridge.service.directory import MaidRecord
 from bridge.text import cut
 from protocol.codes import Code
-from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog
+from protocol.messages import SAY
 
 MAX_RECORDS = 100
-
-
-def tool_name(given: str, catalog: Catalog) -> str:
-    """The tool that is meant, or `Invalid`."""
-    if given in (SWITCH_TASK, QUERY_CONTEXT):
-        return given
-    return pick(given, [QUERY_CONTEXT, SWITCH_TASK, *(tool.name for tool in catalog.tools)], "tool")
 
 
 class Commands:
@@ -55,59 +45,67 @@ class Commands:
             raise RateLimited(message, retry_after=round((1 - left) / rate, 3))
         self._allowances[caller.name] = (left - 1, now)
 
-    async def run(
-        self, caller: Caller, her: MaidRecord, tool: str, args: Mapping[str, Any], timeout: float
-    ) -> CallResult:
+    def why_unreachable(self, her: MaidRecord) -> Outcome | None:
+        if self._stopping:
+            return Outcome(Code.OFFLINE, "Not sent: the bridge is shutting down.")
+        mirror = her.link.mirror
+        if her.id not in mirror.maids and her.id not in mirror.departed:
+            return Outcome(Code.OFFLINE, "Not sent: she has left the world.")
+        reachable = mirror.freshness(her.id, ())
+        return (
+            None
+            if reachable.fresh and her.link.session
+            else Outcome(Code.OFFLINE, f"Not sent: {reachable.why}.")
+        )
+
+    async def send(
+        self, asker: Asker, her: MaidRecord, tool: str, args: Mapping[str, Any], timeout: float
+    ) -> Outcome:
+        """The command is queued before the first checkpoint, so commands keep the order of the calls."""
+        session = her.link.session
+        if (refusal := self.why_unreachable(her)) or session is None:
+            assert refusal
+            return self.refuse(asker, her, tool, args, refusal)
         started = trio.current_time()
         outcome = Outcome(Code.UNKNOWN)  # What is recorded if the caller goes away.
         self._in_flight += 1
         try:
-            try:
-                tool = tool_name(tool, her.catalog)
-                args = _checked(tool, args, her.catalog)
-            except Invalid as error:
-                outcome = Outcome(Code.INVALID, str(error))
-            else:
-                outcome = await self._send(her, tool, args, timeout)
+            outcome = await session.command(her.id, tool, args, timeout)
         finally:
             self._in_flight -= 1
-            self._record(caller, her, tool, args, outcome.code, trio.current_time() - started)
-        return {"code": outcome.code, "text": outcome_text(outcome.code, outcome.text, tool, args)}
+            self._record(asker, her, tool, args, outcome.code, trio.current_time() - started)
+        return outcome
 
-    async def _send(self, her: MaidRecord, tool: str, args: Mapping[str, Any], timeout: float) -> Outcome:
-        reachable = her.link.mirror.freshness(her.id, ())
-        if self._stopping:
-            return Outcome(Code.OFFLINE, "Not sent: the bridge is shutting down.")
-        if not reachable.fresh or her.link.session is None:
-            return Outcome(Code.OFFLINE, f"Not sent: {reachable.why}.")
-        return await her.link.session.command(her.id, tool, args, timeout)
+    def refuse(
+        self, asker: Asker, her: MaidRecord, tool: str, args: Mapping[str, Any], outcome: Outcome
+    ) -> Outcome:
+        """Record a command that is not sent."""
+        self._record(asker, her, tool, args, outcome.code, 0.0)
+        return outcome
 
     def _record(
-        self, caller: Caller, her: MaidRecord, tool: str, args: Mapping[str, Any], code: Code, seconds: float
+        self, asker: Asker, her: MaidRecord, tool: str, args: Mapping[str, Any], code: Code, seconds: float
     ) -> None:
-        server, maid = her.server, her.maid
         try:
-            shown = cut(dumps(args), 200)
+            shown = "{}" if tool == SAY else cut(dumps(args), 200)  # What she says is private to one chat.
         except RecursionError:
             shown = "…"
+        caller, chat, player = asker
         record = CommandEnded(
-            server,
+            her.server,
             self._events.now(),
             her.id,
-            maid.owner,
-            maid.name,
+            her.maid.owner,
+            her.maid.name,
             caller.name,
             cut(tool, 80),
             shown,
             code,
             seconds,
+            caller.chat_prefix,
+            chat,
+            player,
         )
         self.recent.append(record)
         her.link.mirror.counters["commands"] += 1
         self._events.publish(record)
-
-
-def _checked(tool: str, args: Mapping[str, Any], catalog: Catalog) -> dict[str, Any]:
-    if tool == SWITCH_TASK:
-        return task_arguments(args, [task.id for task in catalog.tasks])
-    return tool_arguments(args, next(each for each in catalog.tools if each.name == tool))

@@ -9,6 +9,7 @@ from bridge import plugins
 from bridge.agent.context import LineStarts, line_starts, lines
 from bridge.methods.results import ContextText
 from bridge.mirror.records import Freshness
+from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY
 from bridge.plugins.host import Host
 from bridge.service.directory import MaidRecord
 from protocol.messages import Catalog, Category
@@ -33,6 +34,7 @@ class Layout:
     merged: Catalog  # With the plugins' categories.
     prompt: Section
     categories: dict[str, Section]
+    vitals: tuple[Category, ...]  # The game's categories that hold her health and her task.
 
 
 class Contexts:
@@ -61,6 +63,7 @@ class Contexts:
             # A plugin's item may be made from any of her values.
             {each.id: section([each], [], [each]) for each in game}
             | {each.id: section([], [each], game) for each in added},
+            tuple(each for each in game if any(item.key in (HEALTH_KEY, TASK_KEY) for item in each.items)),
         )
         return layout
 

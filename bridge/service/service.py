@@ -1,60 +1,99 @@
 """The parts that the methods' handlers work with, put together."""
 
-from contextlib import suppress
+import time
+from collections.abc import Callable
+
+import trio
+from attrs import evolve
 
 from bridge.config.settings import Config, HttpClient
-from bridge.errors import Ambiguous, NotFound
 from bridge.events import CatalogChanged, Events
+from bridge.journal.recorder import Recorder
 from bridge.link.link import Link
 from bridge.plugins.host import Host
+from bridge.service.bindings import Bindings, prefix_of
 from bridge.service.caller import Caller
 from bridge.service.chats import Chats
+from bridge.service.chooser import Chooser
 from bridge.service.commands import Commands
 from bridge.service.contexts import Contexts
 from bridge.service.directory import Directory
-from bridge.service.keeper import Keeper
+from bridge.service.history import History
 from bridge.service.players import Players
+from bridge.service.recent import Recent
 from bridge.service.streams import Streams
+from bridge.service.voice import Voice
 from bridge.store.database import Database
+from bridge.supervise import supervised
 
 
 class Service:
-    def __init__(self, config: Config, database: Database) -> None:
+    def __init__(self, config: Config, database: Database, now: Callable[[], float] = time.time) -> None:
         self.links: dict[str, Link] = {}
         self.addresses: dict[str, str | None] = {}  # Where the daemon listens; None while it cannot.
         self.database = database
-        self.events = Events()
+        self.events = Events(now)
         self.directory = Directory(self.links)
-        self.players = Players()
+        self.players = Players(self.links)
+        self.bindings = Bindings(database)
+        self.chats = Chats(self.bindings, self.directory, self.players, self._client_of)
+        self.chooser = Chooser(self.directory, self.chats, self.players)
         self.host = Host()
         self.contexts = Contexts(self.host)
         self.streams = Streams(self.events)
         self.commands = Commands(self.events)
-        self.keeper = Keeper(database, self.links, self.events)
-        self.chats = Chats(database, self.directory, self.players, self.keeper)
+        self.voice = Voice(self.links, self.events)
+        self.recorder = Recorder(database, self.events, self.bindings.bound, self.chats.voice_of)
+        self.history = History(
+            self.recorder.journal, self.directory, self.bindings, self.chats, self.players, now
+        )
+        self.recent = Recent(
+            database, self.recorder, self.history, self.directory, self.bindings, self.chats, now
+        )
         self.events.listen(CatalogChanged, self._catalog_changed)
         self.configure(config)
 
     def configure(self, config: Config) -> None:
         self.config = config
-        self.keeper.keep_days = config.keep_days
+        self.recorder.configure(config.keep_days, config.journal_megabytes)
         self.players.configure(config)
+
+    async def load(self) -> None:
+        await self.bindings.load()
+        await self.recorder.load()
+        await self.recent.load()
+        await self.players.refresh()
+
+    async def run(self) -> None:
+        """The work that no request starts. Begin it once every server's maids have been restored."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.recorder.run)
+            nursery.start_soon(supervised, "the saving of bookmarks", self.recent.run)
+            nursery.start_soon(supervised, "the declining of lines", self.voice.run)
+            nursery.start_soon(supervised, "the watch on usercaches", self.players.watch)
+
+    async def save(self) -> None:
+        """Write all that waits, or give up at the first failure. `run` must be running."""
+        await self.recorder.writer.save_everything()
+        if not self.recorder.writer.failing:
+            await self.recent.save()
+
+    def caller(self, client: HttpClient) -> Caller:
+        servers = None if client.servers is None else frozenset(client.servers)
+        control, prefix = client.access == "control", f"{client.name}/"
+        caller = Caller(client.name, control, servers, None, prefix, client.commands_per_second, client.burst)
+        if client.owners is None:
+            return caller
+        # A name that fits no one player shows nothing, never everything.
+        return evolve(
+            caller,
+            owners=frozenset(filter(None, (self.players.find(caller, each) for each in client.owners))),
+        )
+
+    def _client_of(self, chat: str) -> Caller | None:
+        prefix = prefix_of(chat)
+        return next((self.caller(each) for each in self.config.clients if f"{each.name}/" == prefix), None)
 
     def _catalog_changed(self, event: CatalogChanged) -> None:
         """Lay the catalog out now, so that a clash with a plugin is logged now."""
         self.contexts.layout(self.links[event.server].mirror.catalog)
-
-    def caller(self, client: HttpClient) -> Caller:
-        owners = set()
-        for owner in client.owners or ():
-            with suppress(NotFound, Ambiguous):  # Such a name shows nothing, never everything.
-                owners.add(self.players.uuid(owner))
-        return Caller(
-            client.name,
-            client.access == "control",
-            None if client.servers is None else frozenset(client.servers),
-            None if client.owners is None else frozenset(owners),
-            f"{client.name}/",
-            client.commands_per_second,
-            client.burst,
-        )

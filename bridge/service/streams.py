@@ -20,7 +20,7 @@ from bridge.events import (
     ValuesChanged,
 )
 from bridge.link.trace import readable
-from bridge.methods.results import CommandRecord, FrameEvent, MissedEvent, WatchEvent
+from bridge.methods.results import CommandRecord, DepartureData, FrameEvent, MissedEvent, WatchEvent
 from bridge.service.caller import Caller
 from protocol.messages import Changes
 
@@ -37,8 +37,8 @@ T = TypeVar("T")
 Listeners = Sequence[tuple[Any, Callable[[Any], None]]]
 
 
-def describe_command(command: CommandEnded) -> CommandRecord:
-    return {
+def describe_command(caller: Caller, command: CommandEnded) -> CommandRecord:
+    described: CommandRecord = {
         "at": round(command.time, 3),
         "who": command.who,
         "server": command.server,
@@ -49,6 +49,9 @@ def describe_command(command: CommandEnded) -> CommandRecord:
         "code": command.code,
         "seconds": round(command.seconds, 4),
     }
+    if caller.sees_chats_of(command.chat_prefix):
+        described["chat"], described["player"] = command.chat, command.player
+    return described
 
 
 class Reader(Generic[T]):
@@ -139,15 +142,20 @@ class Watch(Reader[WatchEvent]):
                 "data": {"name": name, "owner": event.owner},
             }
         elif isinstance(event, Departed):
-            reason = event.reason
+            departure: DepartureData = {"name": name, "reason": event.reason, "seen": event.seen}
             item = {
                 "type": "departure",
                 "server": server,
                 "maid": maid,
-                "data": {"name": name, "reason": reason},
+                "data": departure,
             }
         else:
-            item = {"type": "command", "server": server, "maid": maid, "data": describe_command(event)}
+            item = {
+                "type": "command",
+                "server": server,
+                "maid": maid,
+                "data": describe_command(self.caller, event),
+            }
         self.offer([item], 1, _ITEM_BYTES + sum(len(each) for each in event if isinstance(each, str)))
 
     def _on_values(self, event: ValuesChanged) -> None:

@@ -1,1 +1,1 @@
-"""The SQLite file. `database` owns it; `bindings`, `values` and `maids` each own their tables."""
+"""The SQLite file. `database` owns it; the other modules each own some tables."""

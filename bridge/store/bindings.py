@@ -3,6 +3,7 @@
 from attrs import astuple, frozen
 
 from bridge.methods.results import Access
+from bridge.mirror.bound import Target
 from bridge.store.database import Database
 
 MAID = "maid"
@@ -13,28 +14,30 @@ OWNER = "owner"
 class Binding:
     chat: str
     kind: str
-    server: str
-    target: str
+    server: str  # "" for an owner.
+    uuid: str
     access: Access
+    voice: int = 0  # 0 unless the chat has the voice. Of two that have it, the greater number is the newer.
 
     @property
-    def subject(self) -> tuple[str, str, str]:
-        return self.kind, self.server, self.target
+    def target(self) -> Target:
+        return self.server, self.uuid
 
 
 async def load(database: Database) -> list[Binding]:
-    query = "SELECT chat, kind, server, target, access FROM bindings ORDER BY rowid"
+    query = "SELECT * FROM bindings ORDER BY rowid"  # Format 1 lacks the last column.
     return await database.read(lambda db: [Binding(*row) for row in db.execute(query)], [])
 
 
 async def save(database: Database, binding: Binding) -> None:
     query = (
-        "INSERT INTO bindings VALUES (?, ?, ?, ?, ?) "
-        "ON CONFLICT (chat, kind, server, target) DO UPDATE SET access = excluded.access"
+        "INSERT INTO bindings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (chat, kind, server, target) "
+        "DO UPDATE SET access = excluded.access, voice = excluded.voice"
     )
     await database.write(lambda db: db.execute(query, astuple(binding)).rowcount)
 
 
-async def delete(database: Database, binding: Binding) -> None:
+async def delete(database: Database, bindings: list[Binding]) -> None:
     query = "DELETE FROM bindings WHERE (chat, kind, server, target) = (?, ?, ?, ?)"
-    await database.write(lambda db: db.execute(query, (binding.chat, *binding.subject)).rowcount)
+    rows = [(each.chat, each.kind, each.server, each.uuid) for each in bindings]
+    await database.write(lambda db: db.executemany(query, rows).rowcount)

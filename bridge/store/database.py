@@ -7,7 +7,6 @@ import fcntl
 import logging
 import os
 import sqlite3
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -35,7 +34,6 @@ class Database:
         self._version = 0
         self._damaged = False
         self._turn = trio.CapacityLimiter(1)  # Work runs in the order that it was asked for.
-        self._busy = threading.Lock()
 
     async def open(self) -> None:
         await self._in_thread(self._open)
@@ -44,9 +42,13 @@ class Database:
         with trio.CancelScope(shield=True):
             await self._in_thread(self._close)
 
-    async def read(self, work: Callable[[sqlite3.Connection], T], empty: T) -> T:
-        """`empty` is the answer while a full disk has kept the tables from being made."""
-        return await self._in_thread(lambda: work(self._opened()) if self._version else empty)
+    async def upgrade(self) -> None:
+        """Bring the file to today's format. Call it after loading, so that a damaged file is not changed."""
+        await self._in_thread(self._migrate_if_there_is_room)
+
+    async def read(self, work: Callable[[sqlite3.Connection], T], empty: T, since: int = 1) -> T:
+        """`empty` is the answer while the file is older than the format `since`, which made the tables."""
+        return await self._in_thread(lambda: work(self._opened()) if self._version >= since else empty)
 
     async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """One transaction, which is on disk when this returns."""
@@ -64,24 +66,26 @@ class Database:
         return await self._in_thread(transact)
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
-        def guarded() -> T:
-            with self._busy:
-                try:
-                    return work()
-                except sqlite3.Error as error:
-                    if _code(error) in _DAMAGED:
-                        self._damaged = True
-                        failure: StoreError = self.unusable(f"is damaged ({error})")
-                    else:
-                        hint = "; is the disk full?" if _code(error) in _NO_SPACE else ""
-                        failure = StoreError(f"the store cannot be used: {error}{hint}")
-                    self.error = str(failure)
-                    raise failure from error
-
         if self._turn.statistics().tasks_waiting >= MAX_WAITING:
             raise StoreError("the store is too busy; the disk may be stuck")
-        # A caller that is cancelled does not wait for a slow disk. Its write is whole or absent.
-        return await trio.to_thread.run_sync(guarded, limiter=self._turn, abandon_on_cancel=True)
+        # A caller that is cancelled does not wait for a slow disk. Its write is whole or absent, and the
+        # limiter stays taken until the thread is done, so two threads never share the connection.
+        return await trio.to_thread.run_sync(
+            self._explained, work, limiter=self._turn, abandon_on_cancel=True
+        )
+
+    def _explained(self, work: Callable[[], T]) -> T:
+        try:
+            return work()
+        except sqlite3.Error as error:
+            if _code(error) in _DAMAGED:
+                self._damaged = True
+                failure: StoreError = self.unusable(f"is damaged ({error})")
+            else:
+                hint = "; is the disk full?" if _code(error) in _NO_SPACE else ""
+                failure = StoreError(f"the store cannot be used: {error}{hint}")
+            self.error = str(failure)
+            raise failure from error
 
     def _opened(self) -> sqlite3.Connection:
         if self._connection is None:
@@ -103,12 +107,15 @@ class Database:
         self._connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
         self._check(self._connection)
         self._connection.execute("PRAGMA synchronous = EXTRA")
+
+    def _migrate_if_there_is_room(self) -> None:
+        """If there is none, each later write tries again."""
         try:
             self._migrate()
         except sqlite3.Error as error:
-            if self._version or _code(error) not in _NO_SPACE:
+            if _code(error) not in (*_NO_SPACE, sqlite3.SQLITE_BUSY):
                 raise
-            self.error = f"the store cannot be made: {error}; is the disk full?"
+            self.error = f"the store cannot be made or upgraded: {error}; is the disk full?"
             log.error("%s Reads and commands go on.", self.error)
 
     def _check(self, connection: sqlite3.Connection) -> None:

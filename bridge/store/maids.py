@@ -1,75 +1,117 @@
-"""Maids as they were last seen. Times here are Unix times, since they must outlast a reboot."""
+"""Maids as they were last seen, and who replaced whom. Times here are Unix times, which outlast a reboot."""
 
 import hashlib
+import logging
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
 import msgpack
+from attrs import evolve
 
-from bridge.mirror.mirror import MAX_DEPARTED
-from bridge.mirror.records import Departure
+from bridge.mirror.departed import MAX_BOUND_DEPARTED
+from bridge.mirror.lineage import Replacement
+from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure
 from bridge.store.database import Database
 from protocol.codec import encode, pack
 from protocol.errors import ProtocolError
 from protocol.limits import MAX_MAIDS
-from protocol.messages import Maid
+from protocol.messages import Catalog, Maid
 from protocol.shapes import parse_catalog
 
-MAX_SAVED = MAX_MAIDS + MAX_DEPARTED  # For each server.
+log = logging.getLogger(__name__)
+
+MAX_LOADED = MAX_MAIDS + MAX_BOUND_DEPARTED  # For each server.
 
 
-async def save(database: Database, server: str, maids: Sequence[tuple[str, Departure]], shift: float) -> None:
-    """`shift` turns the records' times into Unix times. The records must not change meanwhile."""
+class Saved(NamedTuple):
+    """All that is stored under one UUID. None deletes that part."""
 
-    def work(db: sqlite3.Connection) -> None:
-        digests: dict[int, str] = {}
-        for uuid, seen in maids:
-            if id(seen.catalog) not in digests:
-                frame = encode(seen.catalog)
-                digests[id(seen.catalog)] = digest = hashlib.sha256(frame).hexdigest()[:32]
-                db.execute("INSERT OR IGNORE INTO catalogs VALUES (?, ?)", (digest, frame))
-            row = (server, uuid, digests[id(seen.catalog)], pack(seen.maid), seen.reason)
-            times = (seen.left_at + shift, seen.true_at + shift)
-            db.execute("REPLACE INTO maids VALUES (?, ?, ?, ?, ?, ?, ?)", row + times)
-
-    await database.write(work)
+    server: str
+    uuid: str
+    record: Departure | None
+    replacement: Replacement | None
 
 
-async def load(database: Database, server: str, since: float, shift: float) -> list[tuple[str, Departure]]:
-    """Those seen since a Unix time, oldest first. `shift` is as for `save`."""
+def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> None:
+    digests: dict[int, str] = {}
+    for server, uuid, record, replacement in maids:
+        if record is None:
+            db.execute("DELETE FROM maids WHERE (server, uuid) = (?, ?)", (server, uuid))
+        else:
+            if id(record.catalog) not in digests:
+                digests[id(record.catalog)] = _write_catalog(db, server, record.catalog)
+            row = (server, uuid, digests[id(record.catalog)], pack(record.maid), record.reason)
+            rest = (record.left_at, record.true_at, record.seen)
+            db.execute("REPLACE INTO maids VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row + rest)
+        if replacement is None:
+            db.execute("DELETE FROM revivals WHERE (server, old) = (?, ?)", (server, uuid))
+        else:
+            db.execute("REPLACE INTO revivals VALUES (?, ?, ?, ?, ?)", (server, uuid, *replacement))
+
+
+def _write_catalog(db: sqlite3.Connection, server: str, catalog: Catalog) -> str:
+    try:
+        frame = encode(catalog)
+        parse_catalog(msgpack.unpackb(frame))  # What could not be loaded would stop the next start.
+    except (OverflowError, ValueError, TypeError, RecursionError, ProtocolError) as error:
+        log.warning(
+            "%s: saved the catalog without its tools, whose schemas cannot be stored: %s", server, error
+        )
+        frame = encode(evolve(catalog, tools=()))
+    digest = hashlib.sha256(frame).hexdigest()[:32]
+    db.execute("INSERT OR IGNORE INTO catalogs VALUES (?, ?)", (digest, frame))
+    return digest
+
+
+async def load(database: Database, server: str) -> list[tuple[str, Departure]]:
+    """Oldest first."""
 
     def work(db: sqlite3.Connection) -> list[tuple[str, Departure]]:
-        query = (
-            "SELECT uuid, catalog, maid, reason, left_at, true_at FROM maids "
-            "WHERE server = ? AND true_at >= ? ORDER BY left_at DESC, rowid DESC LIMIT ?"
-        )
+        query = "SELECT * FROM maids WHERE server = ? ORDER BY left_at DESC, rowid DESC LIMIT ?"
+        found = []
         try:
             frames = db.execute("SELECT digest, frame FROM catalogs").fetchall()
             catalogs = {digest: parse_catalog(msgpack.unpackb(frame)) for digest, frame in frames}
-            rows = db.execute(query, (server, since, MAX_SAVED)).fetchall()
-            return [
-                (
-                    uuid,
-                    Departure(
-                        Maid(**msgpack.unpackb(maid)), catalogs[digest], why, left - shift, true - shift
-                    ),
+            # Format 1 lacks the last column.
+            for _, uuid, digest, blob, reason, left, true, *unload_seen in db.execute(
+                query, (server, MAX_LOADED)
+            ):
+                seen = reason not in (UNLOADED, UNSEEN) or any(unload_seen)
+                maid = Maid(**msgpack.unpackb(blob))
+                found.append(
+                    (uuid, Departure(maid, catalogs[digest], reason, float(left), float(true), seen))
                 )
-                for uuid, digest, maid, why, left, true in reversed(rows)
-            ]
         except (ValueError, TypeError, KeyError, AttributeError, ProtocolError) as error:
             raise database.unusable(f"holds a damaged maid ({error!r})") from None
+        return found[::-1]
 
     return await database.read(work, [])
 
 
-async def expire(database: Database, before: float) -> None:
-    def work(db: sqlite3.Connection) -> None:
-        db.execute("DELETE FROM maids WHERE true_at < ?", (before,))
-        db.execute(
-            "DELETE FROM maids WHERE rowid IN (SELECT rowid FROM (SELECT rowid, row_number() "
-            "OVER (PARTITION BY server ORDER BY left_at DESC) AS place FROM maids) WHERE place > ?)",
-            (MAX_SAVED,),
-        )
-        db.execute("DELETE FROM catalogs WHERE digest NOT IN (SELECT catalog FROM maids)")
+async def load_replacements(database: Database, server: str) -> list[tuple[str, Replacement]]:
+    query = "SELECT old, new, evidence, time FROM revivals WHERE server = ? ORDER BY time"
+    return await database.read(
+        lambda db: [(old, Replacement(*rest)) for old, *rest in db.execute(query, (server,))], [], since=2
+    )
 
-    await database.write(work)
+
+async def newest_time(database: Database) -> float | None:
+    query = "SELECT max(true_at) FROM maids"
+    return await database.read(lambda db: db.execute(query).fetchone()[0], None)
+
+
+def expire_other_servers(
+    db: sqlite3.Connection, servers: Collection[str], before: float, is_bound: Callable[[str, str], bool]
+) -> None:
+    """Drop the old maids of servers that have left the config. `is_bound` takes a server and an owner."""
+    others = f"server NOT IN ({', '.join('?' * len(servers))})"
+    query = f"SELECT server, uuid, maid, reason FROM maids WHERE true_at < ? AND {others}"
+    for server, uuid, blob, reason in db.execute(query, (before, *servers)).fetchall():
+        if reason == DIED or not is_bound(server, (msgpack.unpackb(blob)["owner"] or "").lower()):
+            db.execute("DELETE FROM maids WHERE (server, uuid) = (?, ?)", (server, uuid))
+    for table in ("revivals", "servers"):
+        db.execute(
+            f"DELETE FROM {table} WHERE {others} AND server NOT IN (SELECT server FROM maids)", [*servers]
+        )
+    db.execute("DELETE FROM catalogs WHERE digest NOT IN (SELECT catalog FROM maids)")

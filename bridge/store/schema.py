@@ -37,4 +37,64 @@ MIGRATIONS = [
         PRIMARY KEY (server, uuid)
     );
     """,
+    """
+    -- 0 unless the chat has the voice. Of two that have it, the greater number is the newer.
+    ALTER TABLE bindings ADD COLUMN voice INTEGER NOT NULL DEFAULT 0;
+    -- 1 if the game said that she was unloaded, and 0 if she was only missing. Other reasons are the game's.
+    ALTER TABLE maids ADD COLUMN unload_seen INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE revivals (
+        server TEXT NOT NULL,
+        old TEXT NOT NULL,
+        new TEXT NOT NULL,
+        evidence TEXT NOT NULL,  -- 'was', 'died' or 'guess'
+        time REAL NOT NULL,
+        PRIMARY KEY (server, old)
+    );
+    CREATE TABLE servers (
+        server TEXT PRIMARY KEY,
+        all_saved INTEGER NOT NULL DEFAULT 0,  -- 1 once all its present maids have been saved
+        down INTEGER NOT NULL DEFAULT 0        -- 1 if its last link entry says so
+    );
+    INSERT INTO servers SELECT DISTINCT server, 1, 0 FROM maids;
+    CREATE TABLE journal (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        time REAL NOT NULL,     -- when it happened
+        server TEXT NOT NULL,
+        maid TEXT NOT NULL,     -- '' for 'link' and 'missed', and likewise name and owner
+        name TEXT NOT NULL,
+        owner TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        data TEXT NOT NULL,     -- JSON
+        private TEXT NOT NULL,  -- the chat that had her voice; for a command, its caller's chat prefix
+        run TEXT NOT NULL,      -- with n, which event of the game it is; '' and 0 if it is none
+        n INTEGER NOT NULL,
+        rank INTEGER NOT NULL,  -- the lower ranks are pruned first
+        written REAL NOT NULL,  -- never less than time, or than that of a lower id
+        size INTEGER NOT NULL   -- what the row counts against the journal's limit
+    );
+    CREATE INDEX journal_by_maid ON journal (maid, rank);
+    CREATE INDEX journal_by_owner ON journal (owner, rank);
+    CREATE INDEX journal_by_rank ON journal (rank);
+    CREATE TABLE pruned (
+        kind TEXT PRIMARY KEY,  -- '' for all the kinds of add-ons
+        id INTEGER NOT NULL     -- the highest that was pruned
+    );
+    CREATE TABLE event_runs (
+        server TEXT NOT NULL,
+        run TEXT NOT NULL,
+        n INTEGER NOT NULL,     -- the last event that is in the journal
+        PRIMARY KEY (server, run)
+    );
+    CREATE TABLE bookmarks (
+        chat TEXT NOT NULL,
+        maid TEXT NOT NULL,     -- '' for the chat's own maids; else '<server>/<uuid>', for turns about her
+        id INTEGER NOT NULL,    -- the last entry that its turns have covered
+        time REAL NOT NULL,
+        PRIMARY KEY (chat, maid)
+    );
+    CREATE TABLE numbers (
+        name TEXT PRIMARY KEY,  -- 'journal_bytes', or 'trusted_time', from which ages for expiry are counted
+        value REAL NOT NULL
+    );
+    """,
 ]

@@ -24,6 +24,8 @@ REQUESTS = {
     "turn": {"json": {"message": "hello"}},
     "wake": {"json": {"plugin": "sleeper", "turns": 0}},
     "call": {"json": {"category_id": "position"}},
+    "call_many": {"json": {"tool": "switch_sit", "args": {"sit": "?"}, "owner": "Steve"}},
+    "say": {"json": {"text": "hello", "maid": REIMU}},
     "unbind": {"params": {"owner": "Steve"}},
 }
 
@@ -51,13 +53,18 @@ async def test_every_field_that_a_route_returns_is_in_the_document(folder, nurse
     async with http_daemon(folder, nursery, more='[plugins]\nload = "sleeper.py"\n') as live:
         await live.ask("bind", chat="control/c", maid=name, access="control")
         await live.switch("farm")
-        live.game.world.remove(live.game.maids[2].id, "died", 600)
+        live.game.world.kill(dead := live.game.maids[2].id)
         await until(lambda: live.status()["departed"])
+        live.game.world.revive(dead)
+        await until(lambda: live.status()["maids"] == 3)
         async with client(live, "control") as http:
             for operation in OPERATIONS:
                 if not issubclass(operation.method, Stream):
                     path = operation.route.path.format(
-                        maid=name, chat="c", category="status", tool="query_game_context"
+                        maid=dead if name == CIRNO else name,
+                        chat="c",
+                        category="status",
+                        tool="query_game_context",
                     )
                     response = await http.request(
                         operation.route.verb, path, **REQUESTS.get(operation.method.name, {})

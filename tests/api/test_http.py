@@ -15,7 +15,7 @@ from bridge.events import StateChanged
 from bridge.service import streams
 from tests.support.http import CLIENTS, client, http_daemon, http_section
 from tests.support.live import live_daemon
-from tests.support.rig import ALEX, REIMU, until
+from tests.support.rig import ALEX, REIMU, outcome, until
 
 SWITCH = f"/v1/maids/{REIMU}/tools/switch_work_task"
 FARM = {"task_id": "farm"}
@@ -46,6 +46,17 @@ TABLE = [
     ("PUT /v1/chats/{chat}/maids", {"maid": REIMU, "access": "control"}, (OK, NO, OK, OK)),
     ("DELETE /v1/chats/{chat}/maids?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
     ("HEAD /v1/events?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
+    ("GET /v1/roster", None, (OK, OK, OK, OK)),
+    ("GET /v1/roster?chat=c", None, (OK, OK, OK, OK)),
+    ("GET /v1/tools?portable=true", None, (OK, OK, OK, OK)),
+    ("POST /v1/chats/{chat}/tools/{tool}?maid=" + REIMU, FARM, (OK, NO, OK, OK)),
+    ("POST /v1/calls", {"tool": "switch_sit", "maids": ["hIDDEN"]}, (OK, OK, GONE, GONE)),
+    ("POST /v1/calls", {"tool": "switch_sit", "owner": "Alex"}, (OK, OK, OK, GONE)),
+    ("POST /v1/say", {"text": "hello", "maid": "hIDDEN"}, (OK, NO, GONE, GONE)),
+    ("GET /v1/history", None, (OK, OK, OK, OK)),
+    ("GET /v1/history?owner=Alex&after=0", None, (OK, OK, OK, OK)),
+    ("GET /v1/history?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
+    ("HEAD /v1/history/stream?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
     ("GET /metrics", None, (OK, OK, NO, NO)),
 ]
 
@@ -56,6 +67,7 @@ async def test_every_route_against_every_kind_of_client(folder, nursery, token):
     async with http_daemon(folder, nursery, more='[plugins]\nload = "nosy.py"\n') as live:
         await live.switch("idle", "Hidden")
         await live.ask("bind", chat=f"{token}/c", maid="Hidden")
+        await live.ask("bind", chat=f"{token}/c", maid=REIMU, access="control")
         async with client(live, token) as http:
             for route, body, statuses in TABLE:
                 path = route.format(maid="hIDDEN", category="status", tool="switch_work_task", chat="c")
@@ -86,7 +98,7 @@ async def test_an_outcome_is_200_and_is_counted_and_limited(folder, nursery):
     clients = {"bot": 'access = "control"\nburst = 2\ncommands_per_second = 0.01'}
     async with http_daemon(folder, nursery, clients) as live, client(live, "bot") as http:
         done, invalid, limited = [await http.post(SWITCH, json=body) for body in (FARM, {}, FARM)]
-        assert done.json() == {"code": "OK", "text": "Switched to task touhou_little_maid:farm"}
+        assert outcome(done.json()) == ("OK", "Switched to task touhou_little_maid:farm")
         assert (invalid.status_code, invalid.json()["code"]) == (200, "INVALID")
         assert limited.status_code == 429 and int(limited.headers["Retry-After"]) > 0
         metrics = (await http.get("/metrics")).text

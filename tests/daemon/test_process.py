@@ -9,7 +9,7 @@ import trio
 
 from tests.support.live import TOKEN, server, start_game, write_config
 from tests.support.process import MAIDLINK, daemon_process
-from tests.support.rig import REIMU, until
+from tests.support.rig import REIMU, outcome, until
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ async def test_sigterm_lets_a_command_finish_and_takes_no_more(folder, nursery, 
         await until(lambda: game.after_tick[0].__self__._commands._waiting)
         daemon.process.terminate()
         await until(lambda: "STOPPING=1" in systemd)
-        assert await call() == {"code": "OFFLINE", "text": "Not sent: the bridge is shutting down."}
+        assert outcome(await call()) == ("OFFLINE", "Not sent: the bridge is shutting down.")
         game.stall(0)
         assert await daemon.process.wait() == 0
     for line in (

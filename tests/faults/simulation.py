@@ -122,7 +122,7 @@ class Simulation:
         origin = self.random.uniform(0, 1e6)
         async with trio.open_nursery() as users, trio.open_nursery() as links:
             self.rig = rig = Rig(links, self.serve, lambda: trio.current_time() + origin, self.seed)
-            self.links = links
+            self.links, rig.background = links, users
             await self.configure()
             for work in (self.keep_reading, self.keep_calling, self.keep_calling, self.watch_slowly):
                 users.start_soon(work, rig)

@@ -1,12 +1,10 @@
 """A native session's part in events: it publishes them, and passes the acknowledgement on."""
 
-import time
-
 import pytest
 import trio
 
 from bridge.events import EventsStored, GameEvent
-from tests.support.rig import STEVE, script_rig
+from tests.support.rig import STEVE, script_rig, unix_time
 
 
 async def mod_with_events(nursery):
@@ -25,7 +23,7 @@ async def test_an_event_is_stamped_with_the_time_that_it_happened(nursery, autoj
         ("r", 1, "tea", STEVE),
         ("r", 2, None, None),
     ]
-    assert heard[0].time == pytest.approx(time.time() - 3600, abs=60)
+    assert heard[0].time == pytest.approx(unix_time() - 3600, abs=1)
 
 
 async def test_acknowledgements_are_merged_and_are_for_this_run_only(nursery, autojump_clock):

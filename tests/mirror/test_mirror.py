@@ -2,7 +2,7 @@ import pytest
 import trio
 
 from bridge.errors import Ambiguous, NotFound
-from bridge.mirror import mirror
+from bridge.mirror import departed
 from tests.support.rig import CATALOG, maid, script_rig
 
 
@@ -59,7 +59,7 @@ async def test_a_departed_maid_keeps_her_state_and_her_catalog(nursery, autojump
 
 
 async def test_the_oldest_departed_go_first_unless_bound(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr(mirror, "MAX_DEPARTED", 2)
+    monkeypatch.setattr(departed, "MAX_DEPARTED", 2)
     rig = await script_rig(nursery, {id: maid(id * 2) for id in "wxyz"})
     await rig.ask("bind", chat="c", maid="w")
     await rig.mod.send("delta", seq=2, tick=1, remove=dict.fromkeys("wxyz", "unloaded"))
@@ -93,5 +93,5 @@ async def test_twins_renames_and_strangers(nursery, autojump_clock):
     await rig.mod.send("delta", seq=3, tick=2, add={"2": maid("a/b")})
     assert [(await rig.ask("maid", maid=name))["id"] for name in ("Ann", "a/b")] == ["1", "2"]
     for name in ("Zed", " ", "s/", "other/Ann"):
-        with pytest.raises(NotFound, match=r"known maids: a/b \(s/2\)"):
+        with pytest.raises(NotFound, match=r"known maids: a/b \(owner Steve, present, s/2\)"):
             await rig.ask("maid", maid=name)

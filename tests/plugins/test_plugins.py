@@ -145,8 +145,12 @@ async def test_recent_tells_each_thing_once(running):
         assert await news(2) == [
             f"- {REIMU} changed task from {TLM}idle to {TLM}farm\n- {CIRNO} left (unloaded)"
         ]
-        world.maids[cirno.id], reimu.health = cirno, 2.0
+        world.hurt(reimu.id, 2.0)
+        await until(lambda: not live.game.events.kept)
+        world.revive(cirno.id)
         [text] = await news(3)
         assert f"{REIMU} was badly hurt" in text and f"{CIRNO} came back" in text
         world.remove(cirno.id, "died")
-        assert await news(2) == [f"- {CIRNO} died"] and await news(2) == []
+        await until(lambda: live.status()["maids"] == 2 and not live.game.events.kept)
+        [text] = await news(2)
+        assert text.startswith(f"- {CIRNO} died, killed by Zombie") and await news(2) == []

@@ -3,7 +3,7 @@ import trio
 
 from bridge.errors import RateLimited
 from bridge.service.caller import Caller
-from tests.support.rig import REIMU, TLM, game_rig, script_rig
+from tests.support.rig import REIMU, TLM, game_rig, outcome, script_rig
 
 
 def start_call(nursery, rig, task="farm", **params):
@@ -26,7 +26,7 @@ async def test_the_four_results_to_the_letter(nursery, autojump_clock, dialect):
         ("fishing", "MISSING_REQUIRED_ITEM", "Switched to task {}, but a required item is missing"),
         ("honey", "PARTIAL_OK", "Switched to task {}, but some requirements are missing"),
     ]:
-        assert await rig.switch(task) == {"code": code, "text": text.format(TLM + task)}
+        assert outcome(await rig.switch(task)) == (code, text.format(TLM + task))
         context = await rig.ask("context", maid=REIMU)
         assert context["fresh"] and f"- Work task: {TLM}{task}\n" in context["text"]
     assert (
@@ -113,7 +113,7 @@ async def test_a_game_that_stops_reading(nursery, autojump_clock):
 async def test_a_departed_maid_is_offline(nursery, autojump_clock):
     rig = await script_rig(nursery)
     await rig.mod.send("delta", seq=2, tick=1, remove={"a": "died"})
-    assert await rig.switch("farm", "a") == {"code": "OFFLINE", "text": "Not sent: she died."}
+    assert outcome(await rig.switch("farm", "a")) == ("OFFLINE", "Not sent: she died.")
 
 
 async def test_a_client_has_a_burst_and_then_a_rate(nursery, autojump_clock):

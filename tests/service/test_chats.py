@@ -20,10 +20,10 @@ async def test_a_chat_with_nothing_to_say_gets_its_message_back(nursery, autojum
 async def test_an_owners_chat_has_her_maids_now_and_later(nursery, autojump_clock):
     rig = await script_rig(nursery, {"1": maid(), "2": maid("Bea", ALEX), "3": maid("Cat"), "4": maid("Cat")})
     await rig.ask("bind", chat="c", owner="steve")
-    await rig.mod.send("delta", seq=2, tick=1, remove={"1": "died"}, add={"5": maid()})
+    await rig.mod.send("delta", seq=2, tick=1, remove={"1": "unloaded"}, add={"5": maid()})
     blocks = (await rig.ask("turn", chat="c", message=""))["blocks"]
     heads = [block["text"].splitlines()[0].removeprefix("- Maid: ") for block in blocks]
-    assert heads == ["3", "4", "Ann", "1"] and blocks[0]["text"].startswith("- Maid: 3\n- Name: Cat\n")
+    assert heads == ["Cat~3", "Cat~4", "Ann", "Ann~1"]
     assert [(await rig.ask("maid", maid=head))["id"] for head in heads] == ["3", "4", "5", "1"]
     assert await rig.ask("unbind", chat="c", owner=STEVE) == []
     with pytest.raises(NotFound):
@@ -38,8 +38,8 @@ async def test_the_budget_leaves_maids_out_and_says_so(nursery, autojump_clock):
     await rig.ask("bind", chat="c", owner="Steve")
     await rig.mod.send("delta", seq=2, tick=1, remove={"0": "unloaded"})
     turn = await rig.ask("turn", chat="c", message="")
-    assert [block["name"] for block in turn["blocks"]] == ["M1", "M2"] and turn["left_out"] == 3
-    assert "- Maids left out: 3 " in turn["text"]
+    assert [block["name"] for block in turn["blocks"]] == ["M1"] and turn["left_out"] == 4
+    assert "- Maids left out: 4 " in turn["text"] and len(turn["text"]) <= 220
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ async def test_format_1_opens_whole(folder, stored, monkeypatch, later_steps):
 
 async def test_a_migration_that_fails_changes_nothing(folder, stored, monkeypatch):
     monkeypatch.setattr(schema, "MIGRATIONS", [schema.MIGRATIONS[0], "DELETE FROM bindings; nonsense"])
-    with pytest.raises(StoreError):
+    with pytest.RaisesGroup(StoreError, allow_unwrapped=True):
         async with live_daemon(folder):
             pass
     assert stored.read_bytes() == FORMAT_1.read_bytes()
@@ -90,9 +90,9 @@ async def test_old_maids_expire(folder, stored):
     sql(stored, f"UPDATE maids SET true_at = {time.time()} - 86400 * (29 + 2 * (reason = 'died'))")
     async with live_daemon(folder, DOWN) as live:
         assert (await live.ask("maid", maid=REIMU))["age"] == pytest.approx(29 * 86400, abs=600)
+        await until(lambda: len(sql(stored, "SELECT uuid FROM maids")) == 2)
         with pytest.raises(NotFound):
             await live.ask("maid", maid=CIRNO)
-        await until(lambda: len(sql(stored, "SELECT uuid FROM maids")) == 2)
 
 
 async def test_two_daemons_cannot_share_a_store(folder):

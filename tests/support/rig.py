@@ -1,5 +1,6 @@
 """The daemon's links and service in virtual time, with a game or a scripted mod behind them."""
 
+import sqlite3
 from contextlib import asynccontextmanager
 from pathlib import Path
 from random import Random
@@ -19,10 +20,12 @@ from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.native import NativeMod
 from bridge.sim.world import World
+from bridge.store.database import Database
 from tests.support.network import connection
 
 REIMU, SAKUYA, CIRNO = "博丽灵梦", "十六夜咲夜", "琪露诺"
 STEVE, ALEX = PLAYERS
+EPOCH = 1_800_000_000
 TLM = "touhou_little_maid:"
 
 CATALOG = {
@@ -39,16 +42,35 @@ def maid(name="Ann", owner=STEVE, **values):
     return {"name": name, "owner": owner, "values": values or {"hp": "20"}}
 
 
-class NoDatabase:
-    """Threads and virtual time do not mix."""
+def outcome(result):
+    return result["code"], result["text"]
 
-    error = None
 
-    async def read(self, work, empty):
-        return empty
+class InlineDatabase(Database):
+    """The real store, run on the test's own thread, because threads and virtual time do not mix.
 
-    async def write(self, work):
-        pass
+    It outlives a daemon if it is given to the next one. While `broken` is set, every write fails.
+    """
+
+    def __init__(self, file=":memory:"):
+        super().__init__(Path())
+        self.broken = False
+        self._connection = sqlite3.connect(file, isolation_level=None)
+        self._connection.execute("PRAGMA synchronous = OFF")
+        self._migrate()
+
+    async def _in_thread(self, work):
+        await trio.lowlevel.checkpoint()
+        self._connection.execute(f"PRAGMA query_only = {int(self.broken)}")
+        return self._explained(work)
+
+    def sql(self, query, *values):
+        return self._connection.execute(query, values).fetchall()
+
+
+def unix_time():
+    """It follows the virtual clock."""
+    return EPOCH + trio.current_time()
 
 
 class Asking:
@@ -76,7 +98,7 @@ async def until(holds, within=40):
 
 
 class Rig(Asking):
-    def __init__(self, nursery, serve, clock=trio.current_time, seed=0):
+    def __init__(self, nursery, serve, clock=trio.current_time, seed=0, database=None, now=unix_time):
         """`serve` is given the game's end of each connection."""
         self.nursery, self.serve = nursery, serve
         self.up = True
@@ -84,7 +106,9 @@ class Rig(Asking):
         self.ends = []
         self.dialled_at = []
         players = {name: uuid for uuid, name in PLAYERS.items()}
-        self.service = Service(Config(Path(), Path(), players=players), NoDatabase())
+        self.service = Service(Config(Path(), Path(), players=players), database or InlineDatabase(), now)
+        self.background = None  # The nursery for the service's own tasks, if it is not the links'.
+        self._started = False
         self.servers = Servers(self.service, nursery, self.dial, clock, Random(seed))
 
     @asynccontextmanager
@@ -106,6 +130,11 @@ class Rig(Asking):
         return ours
 
     async def start(self, **settings):
+        if not self._started:
+            self._started = True
+            await self.service.load()
+            await self.servers.restore(["s"])
+            (self.background or self.nursery).start_soon(self.service.run)
         await self.servers.apply({"s": ServerConfig("s", **{"url": "ws://game"} | settings)})
         return self
 

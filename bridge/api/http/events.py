@@ -42,14 +42,21 @@ class EventStream(Response):
                 pass
             nursery.cancel_scope.cancel()
 
-        with self._subscribe as subscription:
+        async def read() -> None:
+            """In a task of its own, so that a read from a slow disk is never cancelled and begun again."""
+            while True:
+                await offer.send(await feed.next())
+
+        offer, batches = trio.open_memory_channel[Sequence[Any]](0)
+        with self._subscribe as feed:
             await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(stop_at_disconnect)
+                nursery.start_soon(read)
                 await write(": connected\n\n")
                 try:
                     while scope["method"] == "GET":
-                        await write(await self._next(subscription))
+                        await write(await self._next(batches))
                     await write("", more=False)
                 except MaidlinkError as error:
                     reason: ClosedEvent = {
@@ -60,13 +67,13 @@ class EventStream(Response):
                     await write(_event(reason), more=False)
                 nursery.cancel_scope.cancel()
 
-    async def _next(self, subscription: Feed[Any]) -> str:
+    async def _next(self, batches: trio.MemoryReceiveChannel[Sequence[Any]]) -> str:
         for _ in range(int(KEEP_ALIVE / CHECK_ACCESS_EVERY)):
             events: Sequence[Any] = []
             with trio.move_on_after(CHECK_ACCESS_EVERY):
-                events = await subscription.next()
+                events = await batches.receive()
             self._access.check()
-            if events and events[0]["type"] == "missed":
+            if events and events[0].get("type") == "missed":
                 raise TooSlowReader(
                     "this reader is too slow and has missed events; read the state, and reconnect"
                 )
@@ -76,4 +83,6 @@ class EventStream(Response):
 
 
 def _event(event: Mapping[str, Any]) -> str:
+    if "id" in event:  # An entry of the journal. A client that reconnects sends the id as Last-Event-ID.
+        return f"id: {event['id']}\nevent: entry\ndata: {dumps(event)}\n\n"
     return f"event: {event['type']}\ndata: {dumps(event)}\n\n"

@@ -10,7 +10,7 @@ from starlette.requests import Request
 
 from bridge.errors import Invalid, TooLarge
 from bridge.jsontext import loads
-from bridge.methods import MAX_REQUEST_BYTES, METHODS
+from bridge.methods import MAX_REQUEST_BYTES, METHODS, Tail
 from bridge.methods.declare import Method, Param, Route
 from bridge.text import listed, one_line
 
@@ -57,6 +57,8 @@ async def params_of(operation: Operation, request: Request) -> dict[str, Any]:
     params = {
         name: _from_query(name, declared[name], each) for name, each in _query(operation, request).items()
     }
+    if issubclass(operation.method, Tail) and (last := request.headers.get("last-event-id")):
+        params["after"] = _from_query("Last-Event-ID", declared["after"], [last])
     if operation.in_body or operation.body_is_args:
         data = await read_body(request)
         body = loads(data) if data.strip() else {}

@@ -11,7 +11,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
 from bridge import __version__
-from bridge.api.mcp.tools import INSTRUCTIONS, READS, Tools
+from bridge.api.mcp.schemas import INSTRUCTIONS
+from bridge.api.mcp.tools import Tools, only_reads
 from bridge.errors import MaidlinkError
 
 Context = ServerRequestContext[Any, Any]
@@ -28,7 +29,7 @@ def make_server(tools_of: Callable[[Context], Tools]) -> Server[Any]:
                     name=tool["name"],
                     description=tool["description"],
                     input_schema=dict(tool["parameters"]),
-                    annotations=types.ToolAnnotations(read_only_hint=tool["name"] in READS),
+                    annotations=types.ToolAnnotations(read_only_hint=only_reads(tool)),
                 )
                 for tool in await tools_of(ctx).schemas()
             ]

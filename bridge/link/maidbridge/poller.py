@@ -154,7 +154,7 @@ class Poller:
     async def _probe(self) -> None:
         """Ask by UUID for absent maids: the configured ones, and in turns those who have departed."""
         if not self._probes:
-            self._probes.extend(reversed(self._mirror.departed))
+            self._probes.extend(reversed(self._mirror.departures.records))
         departed = [self._probes.popleft() for _ in range(min(MAX_PROBES, len(self._probes)))]
         for uuid in dict.fromkeys([*self._config.maids, *departed]):
             if uuid not in self._state.maids:

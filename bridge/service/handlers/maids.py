@@ -1,61 +1,117 @@
 """Methods that read maids. Nothing here waits, or sends anything to a game."""
 
-from itertools import chain
-
 from bridge import methods
-from bridge.agent.arguments import pick
+from bridge.agent import roster
+from bridge.agent.arguments import find_category
 from bridge.agent.context import context_block
+from bridge.agent.portable import portable_schemas
 from bridge.agent.tools import tool_schemas
 from bridge.errors import Invalid, NotFound
-from bridge.methods.results import ContextText, MaidRow, ToolSchema
+from bridge.methods.results import ContextText, MaidRow, RosterResult, ToolSchema
 from bridge.mirror.records import Freshness
-from bridge.service.caller import Caller
+from bridge.mirror.vitals import TASK_KEY, health_of
+from bridge.service.caller import Asker, Caller
 from bridge.service.directory import MaidRecord
+from bridge.service.handles import Handles
 from bridge.service.service import Service
 
+MAX_ROSTER_LINES = 200
 
-def maid_row(service: Service, her: MaidRecord, freshness: Freshness) -> MaidRow:
+
+def _row(service: Service, her: MaidRecord, freshness: Freshness) -> MaidRow:
+    mirror = her.link.mirror
     row: MaidRow = {
         "id": her.id,
         "name": her.maid.name,
-        "server": her.server,
+        "server": mirror.server,
         "owner": her.maid.owner,
         "present": her.departure is None,
-        "owner_name": service.players.name(her.maid.owner),
+        "owner_name": service.players.owner_name(her.maid),
         "fresh": freshness.fresh,
         "age": round(freshness.age, 3),
     }
     if gone := her.departure:
-        row["left_reason"] = gone.reason
-        row["left_at"] = round(service.events.now() - (her.link.mirror.clock() - gone.left_at), 3)
+        row["left_reason"], row["left_seen"] = gone.reason, gone.seen
+        row["left_at"] = round(service.events.now() - (mirror.clock() - gone.left_at), 3)
+        if replacement := mirror.lineage.replaced.get(her.id):
+            row["replaced_by"], row["replacement_guessed"] = replacement.new, replacement.evidence == "guess"
     if not freshness.fresh:
         row["why"] = freshness.why
     return row
 
 
+def _listed_row(service: Service, her: MaidRecord) -> MaidRow:
+    return _row(service, her, her.link.mirror.freshness(her.id, her.catalog.categories))
+
+
+def roster_line(service: Service, her: MaidRecord, handles: Handles) -> roster.RosterLine:
+    mirror = her.link.mirror
+    freshness = mirror.freshness(her.id, service.contexts.layout(her.catalog).vitals)
+    owner = service.players.label(her.maid)
+    return roster.roster_line(handles.of(her), owner, her.maid, her.departure, freshness, mirror.state())
+
+
+def maids_that_fit(
+    service: Service, caller: Caller, chat: str | None, owner: str | None, server: str | None
+) -> list[MaidRecord]:
+    """Each under her newest UUID."""
+    uuid = service.players.owner_filter(caller, owner)
+    if chat is None:
+        return list(service.directory.current(caller, server, uuid))
+    links = service.directory.links(caller, server)
+    return [
+        her for her in service.chats.maids(caller, chat) if her.link in links and uuid in (None, her.owner)
+    ]
+
+
 @methods.Maids.handler
 def _maids(service: Service, caller: Caller, request: methods.Maids) -> list[MaidRow]:
-    service.directory.links(caller, request.server)
-    owner = None if request.owner is None else service.players.uuid(request.owner)
     rows = []
-    for her in service.directory.visible(caller, request.server, owner=owner):
-        rows.append(row := maid_row(service, her, her.link.mirror.freshness(her.id, her.catalog.categories)))
+    for her in service.directory.visible(
+        caller, request.server, service.players.owner_filter(caller, request.owner)
+    ):
+        rows.append(row := _listed_row(service, her))
         if request.keys is not None:
             row["values"] = {key: her.maid.values[key] for key in request.keys if key in her.maid.values}
     return rows
 
 
+@methods.Roster.handler
+def _roster(service: Service, caller: Caller, request: methods.Roster) -> RosterResult:
+    maids = maids_that_fit(service, caller, request.chat, request.owner, request.server)
+    maids.sort(key=lambda her: roster.urgency(her.maid, her.departure))
+    shown = maids[:MAX_ROSTER_LINES]
+    handles = Handles(service.chooser, caller, shown)
+    lines = [roster_line(service, her, handles) for her in shown]
+    text = (
+        [roster.HEADING, *(line.text for line in lines), *roster.notes(lines)]
+        if lines
+        else ["There are no maids."]
+    )
+    if more := len(maids) - len(shown):
+        text.append(f"{more} more are not listed; ask for one owner's.")
+    rows = [_listed_row(service, her) for her in maids]
+    for her, row in zip(maids, rows, strict=True):
+        if health := health_of(her.maid.values):
+            row["health"], row["max_health"] = health
+        if task := her.maid.values.get(TASK_KEY):
+            row["task"] = task
+    for her, row in zip(shown, rows, strict=False):
+        row["handle"] = handles.of(her)
+    return {"text": "\n".join(text), "maids": rows}
+
+
 @methods.OneMaid.handler
 def _maid(service: Service, caller: Caller, request: methods.OneMaid) -> MaidRow:
-    her = service.directory.resolve(caller, request.maid, request.server)
-    row = maid_row(service, her, service.contexts.freshness(her, her.catalog.categories))
+    her = service.chooser.choose(Asker(caller, request.chat, request.player), request.maid, request.server)
+    row = _row(service, her, service.contexts.freshness(her, her.catalog.categories))
     row["values"] = dict(her.maid.values)
     return row
 
 
 @methods.Context.handler
 def _context(service: Service, caller: Caller, request: methods.Context) -> ContextText:
-    her = service.directory.resolve(caller, request.maid, request.server)
+    her = service.chooser.choose(Asker(caller, request.chat, request.player), request.maid, request.server)
     context = service.contexts.read(her)
     context["text"] = context_block(context["text"])
     return context
@@ -63,24 +119,23 @@ def _context(service: Service, caller: Caller, request: methods.Context) -> Cont
 
 @methods.Query.handler
 def _query(service: Service, caller: Caller, request: methods.Query) -> ContextText:
-    her = service.directory.resolve(caller, request.maid, request.server)
+    her = service.chooser.choose(Asker(caller, request.chat, request.player), request.maid, request.server)
+    catalog = service.contexts.layout(her.catalog).merged
     try:
-        category = pick(request.category, service.contexts.layout(her.catalog).categories, "category")
+        category = find_category(request.category, catalog, service.config.aliases, any_category=True)
     except Invalid as error:
-        raise NotFound(str(error), choices=error.data["choices"]) from None
+        raise NotFound(str(error), **error.data | {"kind": NotFound.kind}) from None
     return service.contexts.read(her, category)
 
 
 @methods.Tools.handler
 def _tools(service: Service, caller: Caller, request: methods.Tools) -> list[ToolSchema]:
-    directory = service.directory
     if request.maid is not None:
-        catalogs = [directory.resolve(caller, request.maid, request.server).catalog]
+        catalogs = [service.chooser.choose(Asker(caller, request.chat), request.maid, request.server).catalog]
+    elif request.chat is not None:
+        maids = maids_that_fit(service, caller, request.chat, None, request.server)
+        catalogs = list({id(her.catalog): her.catalog for her in maids}.values())
     else:
-        live = [link.mirror.catalog for link in directory.links(caller)]
-        saved = (her.catalog for her in directory.visible(caller, departed_only=True))
-        distinct = {
-            id(each): each for each in chain(live, saved) if each.categories or each.tasks or each.tools
-        }
-        catalogs = list(distinct.values())
-    return tool_schemas([service.contexts.layout(catalog).merged for catalog in catalogs])
+        catalogs = service.directory.catalogs(caller, request.server)
+    merged = [service.contexts.layout(catalog).merged for catalog in catalogs]
+    return portable_schemas(merged) if request.portable else tool_schemas(merged)

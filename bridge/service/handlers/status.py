@@ -3,6 +3,7 @@
 import math
 
 from bridge import __version__, methods
+from bridge.agent.portable import unportable
 from bridge.config.settings import public_url
 from bridge.errors import Unavailable
 from bridge.link.link import Link
@@ -10,7 +11,7 @@ from bridge.methods.results import DaemonStatus, MethodInfo, PluginInfo, ResyncR
 from bridge.service.caller import Caller
 from bridge.service.service import Service
 from bridge.service.streams import describe_command
-from bridge.text import hide_token
+from bridge.text import hide_token, inline
 
 COUNTERS = ("connects", "errors", "snapshots", "deltas", "gaps", "resyncs", "commands", "late_results")
 
@@ -34,9 +35,10 @@ def _status(service: Service, caller: Caller, request: methods.Status) -> Daemon
     status: DaemonStatus = {
         "version": __version__,
         "servers": server_statuses(service, caller),
-        "commands": [describe_command(each) for each in commands],
+        "commands": [describe_command(caller, each) for each in commands],
     }
     if not caller.narrowed:
+        status["store"] = str(service.database.path)
         status["store_error"] = service.database.error
         if "listen" in service.addresses:
             status["listen"] = service.addresses["listen"]
@@ -67,6 +69,8 @@ def _server_status(service: Service, caller: Caller, link: Link) -> ServerStatus
         status["maids"] = sum(not her.departure for her in service.directory.visible(caller, config.name))
         return status
     problems = link.session.problems() if link.session else []
+    for name, why in unportable(mirror.catalog).items():
+        problems.append(f"the tool {inline(name, 80)} is not offered to models, because {why}")
     status["departed"] = len(mirror.departed)
     status["url"] = config.url and public_url(config.url)
     status["mod"] = mirror.receiver.mod and hide_token(mirror.receiver.mod[:200], config.token)

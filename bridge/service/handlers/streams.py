@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from bridge import methods
 from bridge.methods.declare import Feed
 from bridge.methods.results import TraceEvent, WatchEvent
-from bridge.service.caller import Caller
+from bridge.service.caller import Asker, Caller
 from bridge.service.service import Service
 from bridge.service.streams import Trace, Watch
 
@@ -17,7 +17,7 @@ def _watch(
     server, maid = request.server, None
     service.directory.links(caller, server)
     if request.maid is not None:
-        her = service.directory.resolve(caller, request.maid, server)
+        her = service.chooser.choose(Asker(caller), request.maid, server)
         server, maid = her.server, her.id
     return service.streams.follow(Watch(caller, server, maid, request.keys))
 

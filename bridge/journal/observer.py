@@ -1,0 +1,251 @@
+"""Turns the daemon's events into drafts of entries. It claims only what the game or the state has shown."""
+
+import logging
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import trio
+from attrs import define, field
+
+from bridge import events
+from bridge.journal.backlog import Backlog, missed
+from bridge.jsontext import dumps
+from bridge.mirror.mirror import Mirror
+from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY, health_of
+from bridge.store.entries import ARRIVED, COMMAND, LEFT, LINK, RANKS, REVIVED, SAID, TASK, Row
+from bridge.store.servers import MAX_RUNS, ServerMemory
+from bridge.text import cut, inline
+from protocol.limits import MAX_WORD_LENGTH
+from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, NO_VOICE, SAY
+
+log = logging.getLogger(__name__)
+
+DOWN_AFTER = 30.0
+CHECK_LINKS_EVERY = 1.0
+_ARRIVAL_DATA = {how: dumps({"reason": how}) for how in ("new", "returned")}
+
+# From a server, a maid and her owner to the chat that has her voice.
+VoiceOf = Callable[[str, str, str | None], str | None]
+AboutMaid = events.Departed | events.Revived | events.CommandEnded | events.Spoke | events.GameEvent
+
+
+@define
+class _Server:
+    mirror: Mirror
+    memory: ServerMemory
+    accepted: dict[str, int]  # The last event of each run that is written or in the backlog.
+    knows_maids: bool  # Until the first snapshot ever, nobody can say that a maid has just arrived.
+    down_since: float | None
+    tasks: dict[str, str] = field(factory=dict)  # Each maid's task and injury, as the journal has told them.
+    hurt: dict[str, bool] = field(factory=dict)
+    # The tickets of drafts that late news of a death would correct, by her UUID and their kind.
+    doubtful: dict[tuple[str, str], int] = field(factory=dict)
+
+    @property
+    def sends_events(self) -> bool:
+        return FEATURE_EVENTS in self.mirror.receiver.features
+
+
+class Observer:
+    def __init__(self, hub: events.Events, backlog: Backlog, voice_of: VoiceOf) -> None:
+        self._hub, self._backlog, self._voice_of = hub, backlog, voice_of
+        self._servers: dict[str, _Server] = {}
+        hub.listen(events.Arrived, self._arrived)
+        hub.listen(events.Departed, self._departed)
+        hub.listen(events.Revived, self._revived)
+        hub.listen(events.Forgotten, self._forgotten)
+        hub.listen(events.ValuesChanged, self._values_changed)
+        hub.listen(events.StateChanged, self._state_changed)
+        hub.listen(events.CommandEnded, self._command_ended)
+        hub.listen(events.Spoke, self._spoke)
+        hub.listen(events.GameEvent, self._game_event)
+        hub.listen(events.EventsStored, self._events_stored)
+
+    def watch(self, mirror: Mirror, memory: ServerMemory) -> None:
+        """Start from the maids that the mirror has been given from the store."""
+        server = _Server(mirror, memory, dict(memory.runs), memory.all_saved, mirror.clock())
+        self._servers[mirror.server] = server
+        for uuid, gone in mirror.departed.items():
+            self._compare(server, uuid, gone.maid.values, 0)
+
+    def unwatch(self, server: str) -> None:
+        self._servers.pop(server, None)
+
+    def _add(self, about: AboutMaid, kind: str, data: Mapping[str, Any], private: str = "") -> int | None:
+        run, n = (about.run, about.n) if isinstance(about, events.GameEvent) else ("", 0)
+        name, owner = about.name[:MAX_WORD_LENGTH], (about.owner or "").lower()
+        return self._backlog.add(
+            Row(0, about.time, about.server, about.maid, name, owner, kind, dumps(data), private, run, n)
+        )
+
+    # The state.
+
+    def _arrived(self, event: events.Arrived) -> None:
+        name, time, uuid, owner, her_name, how = event
+        server = self._servers[name]
+        if how == "returned" or (
+            how == "new" and server.knows_maids and uuid not in server.mirror.lineage.predecessor
+        ):
+            her_name, owner = her_name[:MAX_WORD_LENGTH], (owner or "").lower()
+            self._backlog.add(Row(0, time, name, uuid, her_name, owner, ARRIVED, _ARRIVAL_DATA[how]))
+        if maid := server.mirror.maids.get(uuid):
+            self._compare(server, uuid, maid.values, time)
+
+    def _departed(self, event: events.Departed) -> None:
+        server = self._servers[event.server]
+        if event.reason != DIED:
+            ticket = self._add(
+                event, LEFT, {"reason": cut(event.reason, MAX_WORD_LENGTH), "seen": event.seen}
+            )
+            if ticket and server.sends_events:
+                self._doubt(server, event.maid, LEFT, ticket)
+        elif not server.sends_events:
+            self._add(event, DIED, {})
+        self._backlog.wake_writer()  # Her record is to be saved, entry or not.
+
+    def _revived(self, event: events.Revived) -> None:
+        if ticket := self._add(event, REVIVED, {"was": event.was, "guessed": event.guessed}):
+            self._doubt(self._servers[event.server], event.was, REVIVED, ticket)
+
+    def _doubt(self, server: _Server, uuid: str, kind: str, ticket: int) -> None:
+        if len(server.doubtful) > 2 * len(self._backlog.drafts):
+            server.doubtful = {
+                key: each for key, each in server.doubtful.items() if each in self._backlog.drafts
+            }
+        server.doubtful[uuid, kind] = ticket
+
+    def _forgotten(self, event: events.Forgotten) -> None:
+        server = self._servers[event.server]
+        server.tasks.pop(event.maid, None)
+        server.hurt.pop(event.maid, None)
+        self._backlog.wake_writer()
+
+    def _values_changed(self, event: events.ValuesChanged) -> None:
+        for uuid, values in event.changes.items():
+            if TASK_KEY in values or HEALTH_KEY in values:
+                self._compare(self._servers[event.server], uuid, values, event.time)
+
+    def _compare(self, server: _Server, uuid: str, values: Mapping[str, str | None], time: float) -> None:
+        """The first value that is seen of a maid is no news."""
+        if task := values.get(TASK_KEY):
+            before = server.tasks.get(uuid, task)
+            server.tasks[uuid] = task
+            if before != task:
+                change = {"from": cut(before, MAX_WORD_LENGTH), "to": cut(task, MAX_WORD_LENGTH)}
+                self._derive(server, uuid, time, TASK, change)
+        if health := health_of(values):
+            was_hurt = server.hurt.get(uuid)
+            server.hurt[uuid] = hurt = not health.is_recovered if was_hurt else health.is_bad
+            if hurt and was_hurt is False and health.now and not server.sends_events:
+                self._derive(server, uuid, time, HURT, {"health": health.now, "max_health": health.full})
+
+    def _derive(self, server: _Server, uuid: str, time: float, kind: str, data: Mapping[str, Any]) -> None:
+        mirror = server.mirror
+        maid = mirror.maids.get(uuid) or mirror.departed[uuid].maid
+        name, owner = maid.name[:MAX_WORD_LENGTH], (maid.owner or "").lower()
+        self._backlog.add(Row(0, time, mirror.server, uuid, name, owner, kind, dumps(data)))
+
+    # Links.
+
+    def _state_changed(self, event: events.StateChanged) -> None:
+        if (server := self._servers.get(event.server)) is None:
+            return
+        if event.state in ("live", "stale"):
+            server.knows_maids = True
+        if event.state == "live":
+            server.down_since = None
+            if server.memory.down:
+                self._link(server, down=False)
+        elif server.down_since is None:
+            server.down_since = server.mirror.clock()
+
+    async def watch_links(self) -> None:
+        while True:
+            await trio.sleep(CHECK_LINKS_EVERY)
+            for server in self._servers.values():
+                since = server.down_since
+                if (
+                    since is not None
+                    and not server.memory.down
+                    and server.mirror.clock() - since >= DOWN_AFTER
+                ):
+                    self._link(server, down=True)
+
+    def _link(self, server: _Server, *, down: bool) -> None:
+        server.memory.down = down
+        data = dumps({"state": server.mirror.state(), "down": down})
+        self._backlog.add(Row(0, self._hub.now(), server.mirror.server, "", "", "", LINK, data))
+
+    # Commands and speech.
+
+    def _command_ended(self, event: events.CommandEnded) -> None:
+        if event.tool != SAY:  # Speech has an entry of its own, which is private.
+            data = {"who": event.who, "tool": event.tool, "args": event.args, "code": event.code}
+            if event.chat is not None:
+                data["chat"] = event.chat
+            if event.player is not None:
+                data["player"] = event.player
+            self._add(event, COMMAND, data, event.chat_prefix)
+
+    def _spoke(self, event: events.Spoke) -> None:
+        data = {"text": event.text, "reply_to": event.reply_to, "who": event.who, "code": event.code}
+        self._add(event, SAID, data, self._voice_of(event.server, event.maid, event.owner) or "")
+
+    # The game's own events.
+
+    def _game_event(self, event: events.GameEvent) -> None:
+        server, run, n = self._servers[event.server], event.run, event.n
+        last = server.accepted.get(run, 0)
+        if n <= last:  # A repeat. If it is on disk, the game has missed the acknowledgement.
+            if n <= (stored := server.memory.runs.get(run, 0)):
+                self._hub.publish(events.EventsStored(event.server, self._hub.now(), run, stored))
+            return
+        if not self._backlog.has_room_for_event():
+            return  # It comes again, or the next one shows the gap.
+        _remember(server.accepted, run, n)
+        if n > last + 1:
+            self._backlog.add(missed(event.server, event.time, n - last - 1, run, n - 1))
+        if event.kind == DIED:
+            self._died(server, event)
+        elif event.kind == CHAT:
+            self._chat(event)
+        elif event.kind == HURT or (event.kind and event.kind not in RANKS):
+            self._add(event, event.kind, event.data)
+        else:
+            if event.kind:
+                log.warning(
+                    "%s: dropped an event of the kind %r, which is the daemon's own", event.server, event.kind
+                )
+            self._backlog.add(missed(event.server, event.time, 1, run, n))
+        self._backlog.wake_writer(urgent=True)
+
+    def _died(self, server: _Server, event: events.GameEvent) -> None:
+        """If the state came first, she did not just leave, and her revival comes after her death."""
+        self._backlog.withdraw(server.doubtful.pop((event.maid, LEFT), 0))
+        revival = self._backlog.withdraw(server.doubtful.pop((event.maid, REVIVED), 0))
+        self._add(event, DIED, event.data)
+        if revival:
+            self._backlog.add(revival._replace(data=dumps({"was": event.maid, "guessed": False})))
+        server.mirror.note_death(event.maid)
+
+    def _chat(self, event: events.GameEvent) -> None:
+        voice = self._voice_of(event.server, event.maid, event.owner)
+        data = {key: inline(each) if isinstance(each, str) else each for key, each in event.data.items()}
+        self._add(event, CHAT, data, voice or "")
+        if voice is None:
+            self._hub.publish(
+                events.LineUnheard(
+                    event.server, event.time, event.maid, event.owner, event.run, event.n, NO_VOICE
+                )
+            )
+
+    def _events_stored(self, event: events.EventsStored) -> None:
+        if server := self._servers.get(event.server):
+            _remember(server.memory.runs, event.run, event.n)
+
+
+def _remember(runs: dict[str, int], run: str, n: int) -> None:
+    runs.pop(run, None)
+    runs[run] = n
+    if len(runs) > MAX_RUNS:
+        del runs[next(iter(runs))]

@@ -1,0 +1,126 @@
+"""Saves maids' records, brings them back at a start, and lets old ones expire."""
+
+from collections.abc import Iterable
+from functools import partial
+from itertools import islice
+
+from attrs import evolve, frozen
+
+from bridge.events import Events
+from bridge.mirror.bound import Bound
+from bridge.mirror.mirror import Mirror
+from bridge.mirror.records import DIED
+from bridge.store import maids, servers
+from bridge.store.database import Database
+from bridge.store.maids import Saved
+
+# Maids are copied this many at a time, so that neither the event loop nor the store is held long.
+SLICE = 250
+
+
+@frozen
+class _Restored:
+    mirror: Mirror
+    at: float  # On the mirror's clock. Every time before this came from the store.
+    shift: float  # From the mirror's clock to Unix time, as it was then.
+
+
+class Saver:
+    def __init__(self, database: Database, events: Events, bound: Bound) -> None:
+        self._database, self._events, self._bound = database, events, bound
+        self._servers: dict[str, _Restored] = {}
+        self._all_saved_as_of: dict[str, float] = {}
+
+    async def restore(self, mirror: Mirror) -> None:
+        records = await maids.load(self._database, mirror.server)
+        for old, replacement in await maids.load_replacements(self._database, mirror.server):
+            mirror.lineage.restore(old, replacement)
+        now = mirror.clock()
+        shift = self._events.now() - now
+        for uuid, record in records:
+            # The machine's date may have been put back.
+            left_at, true_at = min(record.left_at - shift, now), min(record.true_at - shift, now)
+            mirror.restore(uuid, evolve(record, left_at=left_at, true_at=true_at))
+        self._servers[mirror.server] = _Restored(mirror, now, shift)
+
+    def drop(self, server: str) -> None:
+        self._servers.pop(server, None)
+        self._all_saved_as_of.pop(server, None)
+
+    def _unix_time(self, server: _Restored, time: float) -> float:
+        """A time from the store goes back as it came, even if the date was wrong at the start."""
+        return time + (server.shift if time < server.at else self._events.now() - server.mirror.clock())
+
+    def copy(self, name: str, uuids: Iterable[str]) -> list[Saved]:
+        """What the store should now hold under these UUIDs."""
+        if (server := self._servers.get(name)) is None:
+            return []
+        mirror, copies = server.mirror, []
+        for uuid in uuids:
+            if record := mirror.last_seen(uuid):
+                left_at, true_at = (
+                    self._unix_time(server, each) for each in (record.left_at, record.true_at)
+                )
+                record = evolve(record, left_at=left_at, true_at=true_at)
+            copies.append(Saved(name, uuid, record, mirror.lineage.replaced.get(uuid)))
+        return copies
+
+    def copy_with_predecessor(self, name: str, uuid: str) -> list[Saved]:
+        older = self._servers[name].mirror.lineage.predecessor.get(uuid) if name in self._servers else None
+        return self.copy(name, [uuid, older] if older else [uuid])
+
+    async def save(self, server: str, uuids: Iterable[str]) -> None:
+        uuids = list(uuids)
+        for start in range(0, len(uuids), SLICE):
+            await self._database.write(
+                partial(maids.write, maids=self.copy(server, uuids[start : start + SLICE]))
+            )
+
+    async def save_some_departures(self) -> bool:
+        """Whether there were any to save."""
+        for name, server in self._servers.items():
+            departures = server.mirror.departures
+            if uuids := list(islice(departures.unsaved, SLICE)):
+                for uuid in uuids:
+                    del departures.unsaved[uuid]
+                try:
+                    await self.save(name, uuids)
+                except BaseException:
+                    for uuid in uuids:
+                        departures.mark_unsaved(uuid)
+                    raise
+                return True
+        return False
+
+    def present_and_unsaved(self) -> list[Mirror]:
+        """The mirrors that have heard from their game since all their maids were last saved."""
+        mirrors = (server.mirror for server in self._servers.values())
+        return [
+            each for each in mirrors if each.true_at > self._all_saved_as_of.get(each.server, -float("inf"))
+        ]
+
+    async def note_all_saved(self, server: str, as_of: float) -> None:
+        if server not in self._all_saved_as_of:
+            await self._database.write(partial(servers.write_all_saved, server=server))
+        self._all_saved_as_of[server] = as_of
+
+    async def expire(self, before: float) -> None:
+        """Forget what is older than this Unix time, except a living maid whom a chat is bound to."""
+        for name, server in self._servers.items():
+            departures, lineage = server.mirror.departures, server.mirror.lineage
+            for uuid, gone in list(departures.records.items()):
+                if self._unix_time(server, gone.true_at) < before and (
+                    gone.reason == DIED or not departures.is_bound(uuid)
+                ):
+                    departures.forget(uuid)
+            for old in [old for old, each in lineage.replaced.items() if each.time < before]:
+                if old not in departures.records and (name, old) not in self._bound.targets:
+                    lineage.skip(old)
+
+        configured, targets = list(self._servers), set(self._bound.targets)
+        with_bindings = {server for server, _ in targets}
+
+        def is_bound(server: str, owner: str) -> bool:
+            return server in with_bindings or ("", owner) in targets
+
+        await self._database.write(lambda db: maids.expire_other_servers(db, configured, before, is_bound))

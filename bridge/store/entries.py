@@ -1,0 +1,88 @@
+"""A journal entry as it is stored, and which entries a reader asks for and may see."""
+
+from typing import NamedTuple
+
+from attrs import frozen
+
+from protocol.messages import CHAT, DIED, HURT
+
+REVIVED = "revived"
+LEFT = "left"
+ARRIVED = "arrived"
+TASK = "task"
+COMMAND = "command"
+LINK = "link"
+SAID = "said"
+MISSED = "missed"
+
+# When the journal is too large, the lower ranks go first. An add-on's kinds are routine.
+ROUTINE, NOTABLE, VITAL = ALL_RANKS = (0, 1, 2)
+RANKS = {
+    **dict.fromkeys((ARRIVED, LEFT, TASK, COMMAND), ROUTINE),
+    **dict.fromkeys((HURT, LINK, CHAT, SAID), NOTABLE),
+    **dict.fromkeys((DIED, REVIVED, MISSED), VITAL),
+}
+
+
+class Row(NamedTuple):
+    """`schema.py` explains the fields. `id` is 0 until the row is written."""
+
+    id: int
+    time: float
+    server: str
+    maid: str
+    name: str
+    owner: str
+    kind: str
+    data: str
+    private: str = ""
+    run: str = ""
+    n: int = 0
+
+
+@frozen
+class Group:
+    """Some maids: those with these UUIDs, and whoever had one of these owners at the time."""
+
+    maids: frozenset[tuple[str, str]] = frozenset()  # With their servers.
+    owners: frozenset[str] = frozenset()
+    servers: frozenset[str] = frozenset()  # Where they are, and so whose `link` entries concern them.
+
+    def covers(self, row: Row) -> bool:
+        if row.kind == LINK:
+            return row.server in self.servers
+        return (row.server, row.maid) in self.maids or row.owner in self.owners
+
+
+@frozen
+class Selection:
+    # What the reader may see. None is all.
+    chat_prefix: str = ""
+    visible_servers: frozenset[str] | None = None
+    visible_owners: frozenset[str] | None = None
+    # What it asks for.
+    chat: str | None = None  # With its prefix. Other chats' talk is left out.
+    server: str | None = None
+    groups: tuple[Group, ...] = ()  # An entry must be in each. The first is searched, so make it the least.
+    kinds: frozenset[str] | None = None
+    since: float | None = None
+    without_commands: bool = False
+
+    def matches(self, row: Row) -> bool:
+        if self.visible_servers is not None and row.server not in self.visible_servers:
+            return False
+        if self.since is not None and row.time < self.since:
+            return False
+        if row.kind == MISSED:  # Nobody knows what was lost, so it may concern any reader.
+            return True
+        if self.server not in (None, row.server) or (self.kinds is not None and row.kind not in self.kinds):
+            return False
+        if self.without_commands and row.kind == COMMAND:
+            return False
+        if row.kind != LINK and self.visible_owners is not None and row.owner not in self.visible_owners:
+            return False
+        if row.kind in (CHAT, SAID) and not (
+            row.private.startswith(self.chat_prefix) and self.chat in (None, row.private)
+        ):
+            return False
+        return all(group.covers(row) for group in self.groups)

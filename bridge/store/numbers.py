@@ -1,0 +1,15 @@
+"""Single numbers, by name."""
+
+import sqlite3
+
+JOURNAL_BYTES = "journal_bytes"
+TRUSTED_TIME = "trusted_time"
+
+
+def get(db: sqlite3.Connection, name: str) -> float | None:
+    row = db.execute("SELECT value FROM numbers WHERE name = ?", (name,)).fetchone()
+    return float(row[0]) if row else None
+
+
+def put(db: sqlite3.Connection, name: str, value: float) -> None:
+    db.execute("REPLACE INTO numbers VALUES (?, ?)", (name, value))
