@@ -47,3 +47,24 @@ use_venv() {
     fi
     export PATH=$venv/bin:$PATH
 }
+
+# maven ARGUMENT...: runs Maven on mod/, which gets the daemon's version.
+maven() {
+    local javac version
+    javac=$("${JAVA_HOME:+$JAVA_HOME/bin/}javac" -version 2>&1 | sed -n 's/^javac \([0-9]*\).*/\1/p') || true
+    if [ "${javac:-0}" -lt 17 ] || ! command -v mvn >/dev/null; then
+        cat >&2 <<END
+The mod is built with a JDK 17 or later and Maven. Found: ${javac:+JDK }${javac:-no JDK}, $(command -v mvn || echo no Maven).
+  Debian 12, Ubuntu 24.04:  sudo apt install default-jdk-headless maven
+  Ubuntu 22.04:             sudo apt install openjdk-17-jdk-headless maven
+  RHEL 9 and its kin:       sudo dnf install maven-openjdk17
+  macOS:                    brew install maven, and set JAVA_HOME to \$(brew --prefix openjdk)
+With several JDKs, JAVA_HOME chooses one.
+END
+        return 1
+    fi
+    version=$(sed -n 's/^__version__ = "\(.*\)"/\1/p' "$root/bridge/__init__.py")
+    echo "Running Maven. Its first run downloads its plugins ..." >&2
+    MAVEN_OPTS="-Djansi.noreset=true ${MAVEN_OPTS:-}" \
+        mvn --batch-mode --quiet --file "$root/mod/pom.xml" "-Drevision=$version" "$@" >&2
+}

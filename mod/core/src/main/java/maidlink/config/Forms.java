@@ -1,0 +1,80 @@
+package maidlink.config;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.text.Normalizer;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import maidlink.text.Text;
+
+/** The config's values as people type them. Each method takes null for a value that is not set. */
+final class Forms {
+    private static final String EXAMPLE = "such as ws://127.0.0.1:8767/survival";
+    private static final Pattern MILLISECONDS = Pattern.compile("(\\d*[.,]?\\d{1,2}|\\d*\\.\\d+) *(?:ms|毫秒)?");
+    private static final Map<String, String> SCHEMES = Map.of("ws", "ws", "http", "ws", "wss", "wss", "https", "wss");
+
+    private Forms() {}
+
+    static URI url(String typed) throws BadConfig {
+        if (typed == null) {
+            throw new BadConfig("url is not set; it is the daemon's address and this server's name, " + EXAMPLE);
+        }
+        // Panels that save the file as Java properties write "ws\://".
+        String text =
+                typed.replace("\\:", ":").replace('：', ':').replace('／', '/').replaceFirst("/$", "");
+        try {
+            URI url = new URI(text.contains("://") ? text : "ws://" + text);
+            String scheme = SCHEMES.get(String.valueOf(url.getScheme()).toLowerCase(Locale.ROOT));
+            if (scheme == null) {
+                throw new BadConfig("url must start with ws:// or wss://");
+            }
+            if (url.getHost() == null || url.getPort() == 0 || url.getPort() > 65535) {
+                throw new BadConfig(
+                        "url has a bad host or port (Java allows no _ in a host's name); write it " + EXAMPLE);
+            }
+            if (url.getRawUserInfo() != null || url.getRawQuery() != null || url.getRawFragment() != null) {
+                throw new BadConfig("url must have no @, ? or #; the secret goes in token");
+            }
+            if (url.getRawPath().length() < 2) {
+                throw new BadConfig("url must end in this server's name in the daemon's config, " + EXAMPLE);
+            }
+            return new URI(new URI(scheme + "://" + url.getRawAuthority() + url.getRawPath()).toASCIIString());
+        } catch (URISyntaxException error) {
+            throw new BadConfig("url is not a URL " + EXAMPLE);
+        }
+    }
+
+    static String token(String typed) throws BadConfig {
+        if (typed == null) {
+            throw new BadConfig("token is not set; run `maidlink init --mod SERVER_FOLDER`, or copy this server's"
+                    + " token from the daemon's config");
+        }
+        String token = typed.replaceFirst("(?i)^(?:authorization: *)?bearer +", "");
+        if (token.length() > 4096 || !token.matches("[ -~]+")) {
+            throw new BadConfig("token must be plain ASCII, 4096 characters at most (请改用半角符号)");
+        }
+        return token;
+    }
+
+    static Path path(String typed, Path config) throws BadConfig {
+        try {
+            return typed == null ? null : config.resolveSibling(typed);
+        } catch (InvalidPathException error) {
+            throw new BadConfig("ca_file is not a path that this system allows");
+        }
+    }
+
+    static long budgetNanos(String typed) throws BadConfig {
+        String text = Normalizer.normalize(typed == null ? "1" : typed, Normalizer.Form.NFKC);
+        Matcher number = MILLISECONDS.matcher(Text.cut(text, 40).toLowerCase(Locale.ROOT));
+        double ms = number.matches() ? Double.parseDouble(number.group(1).replace(',', '.')) : 0;
+        if (ms < 0.1 || ms > 25) {
+            throw new BadConfig("tick_budget_ms must be a number from 0.1 to 25");
+        }
+        return Math.round(ms * 1e6);
+    }
+}

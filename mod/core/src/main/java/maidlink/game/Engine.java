@@ -1,0 +1,123 @@
+package maidlink.game;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import maidlink.link.EventLog;
+import maidlink.link.Exchange;
+import maidlink.text.Faults;
+import maidlink.text.Text;
+import maidlink.wire.Frames;
+import maidlink.wire.Identity;
+
+/** All that the mod does on the game thread. It owns no thread, so tests can drive it with a clock of their own. */
+public final class Engine<M> {
+    static final double NORMAL_TICK_MS = 50;
+
+    private final Game<M> game;
+    private final EventLog events;
+    private final Supplier<Exchange> link;
+    private final LongSupplier nanos;
+    private final Faults faults;
+    private final long origin;
+    private final Injuries injuries = new Injuries();
+    private final Speech<M> speech;
+    private final Commands<M> commands;
+
+    private Exchange exchange;
+    /** Null while there is no link. */
+    private Sampler<M> sampler;
+
+    private long lastStep;
+    private double tickMs = NORMAL_TICK_MS;
+
+    /** {@code link} gives the open connection's exchange, or null. */
+    Engine(Game<M> game, EventLog events, Supplier<Exchange> link, LongSupplier nanos, Faults faults) {
+        this.game = game;
+        this.events = events;
+        this.link = link;
+        this.nanos = nanos;
+        this.faults = faults;
+        origin = lastStep = nanos.getAsLong();
+        speech = new Speech<>(game, faults);
+        commands = new Commands<>(game, speech, nanos, this::now, faults);
+    }
+
+    /** The clock of the frames' {@code at}. Any thread may read it. */
+    long now() {
+        return (nanos.getAsLong() - origin) / 1_000_000;
+    }
+
+    void step(long began) {
+        // A server that is slow for good widens the intervals. One stall does not: nothing changes during it.
+        double gapMs = Math.min((began - lastStep) / 1e6, 2 * tickMs);
+        tickMs = Math.max(NORMAL_TICK_MS, tickMs + (gapMs - tickMs) / 16);
+        lastStep = began;
+
+        Exchange current = link.get();
+        speech.review((began - origin) / 1_000_000, current != null);
+        try {
+            if (current != exchange) {
+                exchange = current;
+                sampler = null;
+                sampler = current == null ? null : new Sampler<>(game, current, nanos, faults);
+            } else if (sampler != null) {
+                commands.run(exchange, sampler, began);
+            }
+            if (sampler != null) {
+                sampler.step(began, tickMs);
+            }
+        } catch (Throwable error) {
+            // Without samples the daemon would take old state for live, so the connection must end.
+            faults.report("Reading the game", error);
+            sampler = null;
+            current.close();
+        }
+    }
+
+    /** Says that a maid may have come or gone. It does not touch the world. */
+    public void expectChange() {
+        if (sampler != null) {
+            sampler.expectChange();
+        }
+    }
+
+    public void beforeBlow(M maid, float health, float maxHealth) {
+        injuries.beforeBlow(game.id(maid), health, maxHealth);
+    }
+
+    /** {@code by} may give null. */
+    public void afterBlow(M maid, float health, float maxHealth, Supplier<String> by) {
+        if (injuries.isNews(game.id(maid), health, maxHealth)) {
+            record("hurt", maid, Frames.map("health", tidy(health), "max_health", tidy(maxHealth), "by", by.get()));
+        }
+    }
+
+    /** All but the cause may be null. */
+    public void died(M maid, String cause, String by, List<Integer> position, String dimension) {
+        expectChange();
+        record("died", maid, Frames.map("cause", cause, "by", by, "position", position, "dimension", dimension));
+    }
+
+    /** Her owner has said something to her. */
+    public void heard(M maid, String text, String language, Line<M> line) {
+        Identity who = game.identity(maid);
+        Map<String, Object> data =
+                Frames.map("player", Objects.toString(who.owner(), null), "player_name", who.ownerName());
+        data.put("text", Text.plain(Text.cut(text, EventLog.TEXT_LENGTH)));
+        data.put("language", Text.plain(Text.cut(language, 16)));
+        speech.heard(record("chat", maid, data), game.id(maid), who.name(), language, now(), line);
+        speech.review(now(), link.get() != null);
+    }
+
+    private long record(String kind, M maid, Map<String, Object> data) {
+        return events.record(now(), kind, game.id(maid), game.identity(maid), data);
+    }
+
+    /** A float's 6.3 would be 6.300000190734863 as a double. */
+    private static double tidy(float number) {
+        return Math.round(number * 100.0) / 100.0;
+    }
+}

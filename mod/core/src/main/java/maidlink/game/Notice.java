@@ -1,0 +1,55 @@
+package maidlink.game;
+
+import java.util.Locale;
+import maidlink.text.Text;
+
+/** What a player is told when his line gets no answer. A server has no language files, so the words are here. */
+enum Notice {
+    LINK_DOWN(
+            "%s cannot answer now: the server's link to maidlink is down.",
+            "%s 现在无法回答：服务器与 maidlink 的连接已断开。",
+            "%s 現在無法回答：伺服器與 maidlink 的連線已中斷。",
+            "%s は今は返事ができません。サーバーと maidlink の接続が切れています。"),
+    NO_VOICE(
+            "No chat answers for %s yet. Bind her to one with her voice on (in Nekro: /maid.voice on).",
+            "还没有聊天替 %s 回答。请把她绑定到一个聊天并开启发言（Nekro 中：/maid.voice on）。",
+            "還沒有聊天替 %s 回答。請把她綁定到一個聊天並開啟發言（Nekro 中：/maid.voice on）。",
+            "%s の代わりに答えるチャットがまだありません。チャットに紐付けて発言を有効にしてください（Nekro では /maid.voice on）。"),
+    NOT_RECORDED(
+            "maidlink could not save what you said to %s. Please say it again later.",
+            "maidlink 没能保存你对 %s 说的话，请稍后再说一次。",
+            "maidlink 沒能儲存你對 %s 說的話，請稍後再說一次。",
+            "%s への言葉を maidlink が保存できませんでした。後でもう一度話しかけてください。"),
+    DECLINED("%s cannot answer this time.", "%s 这次无法回答。", "%s 這次無法回答。", "%s は今回は返事ができません。"),
+    TIMED_OUT(
+            "No answer came for %s within 60 seconds. Please try again.",
+            "%s 在 60 秒内没有等到回答，请再试一次。", "%s 在 60 秒內沒有等到回答，請再試一次。", "60 秒以内に %s の返事が届きませんでした。もう一度お試しください。");
+
+    private final String english;
+    private final String simplified;
+    private final String traditional;
+    private final String japanese;
+
+    Notice(String english, String simplified, String traditional, String japanese) {
+        this.english = english;
+        this.simplified = simplified;
+        this.traditional = traditional;
+        this.japanese = japanese;
+    }
+
+    static Notice ofDecline(Object reason) {
+        return "no_voice".equals(reason) ? NO_VOICE : "not_recorded".equals(reason) ? NOT_RECORDED : DECLINED;
+    }
+
+    /** The language is the client's, such as {@code zh_cn}. */
+    String text(String language, String maidName) {
+        String pattern =
+                switch (language.toLowerCase(Locale.ROOT)) {
+                    case "zh_cn" -> simplified;
+                    case "zh_tw", "zh_hk", "lzh" -> traditional;
+                    case "ja_jp" -> japanese;
+                    default -> english;
+                };
+        return "[maidlink] " + pattern.formatted(Text.plain(Text.cut(maidName, 64)));
+    }
+}

@@ -1,0 +1,69 @@
+package maidlink.game;
+
+import java.util.ArrayDeque;
+
+/** The order in which one category of all the maids is read: whoever has been due the longest goes next. */
+final class Rotation<M> {
+    static final long NEVER = Long.MAX_VALUE / 2;
+
+    final int index;
+    final boolean prompt;
+    /** In steps. */
+    int period = 1;
+    /** What one read costs, on average. */
+    double costNanos = 1000;
+
+    private final ArrayDeque<Tracked<M>> unread = new ArrayDeque<>();
+    private final ArrayDeque<Tracked<M>> read = new ArrayDeque<>();
+
+    Rotation(int index, boolean prompt) {
+        this.index = index;
+        this.prompt = prompt;
+    }
+
+    void add(Tracked<M> maid) {
+        unread.add(maid);
+    }
+
+    void dropGone() {
+        unread.removeIf(maid -> maid.gone);
+        read.removeIf(maid -> maid.gone);
+    }
+
+    /** The step at which the next maid is due. A new maid is due when she arrives. */
+    long dueAt() {
+        return Math.min(unreadDueAt(), readDueAt());
+    }
+
+    /** Gives the next maid, and puts her at the back as read at this step. */
+    Tracked<M> next(long step) {
+        Tracked<M> maid;
+        if (unreadDueAt() <= readDueAt()) {
+            maid = unread.remove();
+            maid.unread--;
+        } else {
+            maid = read.remove();
+        }
+        maid.readAt[index] = step;
+        read.add(maid);
+        return maid;
+    }
+
+    /** How many steps old the oldest sample will be, at the least, when it is replaced after this step. */
+    long oldest(long step) {
+        return read.isEmpty() ? period : Math.max(period, step + 1 - read.peek().readAt[index]);
+    }
+
+    /** One slow read may be a garbage collection or the loading of a class, so it counts only so far. */
+    void noteCost(long nanos) {
+        costNanos += (Math.min(nanos, 4 * costNanos + 1000) - costNanos) / 8;
+    }
+
+    private long unreadDueAt() {
+        return unread.isEmpty() ? NEVER : unread.peek().arrivedStep;
+    }
+
+    private long readDueAt() {
+        return read.isEmpty() ? NEVER : read.peek().readAt[index] + period;
+    }
+}

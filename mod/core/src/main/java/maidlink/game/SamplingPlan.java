@@ -1,0 +1,49 @@
+package maidlink.game;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Shares the budget of a tick among the categories. A cheap one keeps its pace, and a costly one slows down. */
+final class SamplingPlan {
+    static final int PROMPT_EVERY_MS = 200;
+    static final int OTHER_EVERY_MS = 1000;
+
+    /** The rest of the budget is for arrivals, scans and uneven costs. */
+    private static final double PLANNED_SHARE = 0.8;
+    /** When time is short, a prompt category gets this many times the share of another. */
+    private static final double PROMPT_WEIGHT = 3;
+
+    /** {@code roundNanos} is what it costs to read the category of every maid once. */
+    record Demand(boolean prompt, double roundNanos) {}
+
+    private SamplingPlan() {}
+
+    /** For each category, after how many ticks a maid's is read again. */
+    static int[] periods(List<Demand> demands, long budgetNanos, double tickMs) {
+        int[] periods = new int[demands.size()];
+        List<Integer> order = new ArrayList<>();
+        double weights = 0;
+        for (int i = 0; i < periods.length; i++) {
+            periods[i] = (int)
+                    Math.max(1, Math.round((demands.get(i).prompt() ? PROMPT_EVERY_MS : OTHER_EVERY_MS) / tickMs));
+            weights += weight(demands.get(i));
+            order.add(i);
+        }
+        // The most modest are served first, so that what they leave of their share goes to the others.
+        order.sort(Comparator.comparingDouble(i -> demands.get(i).roundNanos() / periods[i] / weight(demands.get(i))));
+        double left = PLANNED_SHARE * budgetNanos;
+        for (int i : order) {
+            Demand demand = demands.get(i);
+            double share = left * weight(demand) / weights;
+            periods[i] = Math.max(periods[i], (int) Math.ceil(demand.roundNanos() / share));
+            left -= demand.roundNanos() / periods[i];
+            weights -= weight(demand);
+        }
+        return periods;
+    }
+
+    private static double weight(Demand demand) {
+        return demand.prompt() ? PROMPT_WEIGHT : 1;
+    }
+}

@@ -1,0 +1,94 @@
+package maidlink.game;
+
+import java.nio.file.Path;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import maidlink.link.EventLog;
+import maidlink.link.Link;
+import maidlink.text.Faults;
+import maidlink.text.Log;
+
+/** The mod for the life of one server: the {@link Engine} on the game thread, and the {@link Link} beside it. */
+public final class Session<M> implements Link.Server {
+    /** After this long with no tick the game may be paused, as single player is behind any menu. */
+    static final long PAUSED_AFTER_NANOS = 300_000_000;
+
+    private static final long PAUSED_STEP_NANOS = 45_000_000;
+
+    private final Executor gameThreadTasks;
+    private final Thread gameThread = Thread.currentThread();
+    private final Faults faults;
+    private final Link link;
+    private final Engine<M> engine;
+
+    // Written by the game thread, and read by the link thread.
+    private volatile long tick;
+    private volatile long tickedAt = System.nanoTime();
+    private volatile long steppedAt = tickedAt;
+    private volatile boolean stopped;
+    private final AtomicBoolean stepQueued = new AtomicBoolean();
+
+    /** Make it on the game thread. The executor must run its tasks there, also while the game is paused. */
+    public Session(String mod, Path configFile, Game<M> game, Executor gameThreadTasks, Log log, Faults faults) {
+        this.gameThreadTasks = gameThreadTasks;
+        this.faults = faults;
+        EventLog events = new EventLog();
+        link = new Link(mod, configFile, this, events, log);
+        engine = new Engine<>(game, events, link::exchange, System::nanoTime, faults);
+    }
+
+    public void start() {
+        link.start();
+    }
+
+    public void stop() {
+        stopped = true;
+        link.stop();
+    }
+
+    public Engine<M> engine() {
+        return engine;
+    }
+
+    public boolean isGameThread() {
+        return Thread.currentThread() == gameThread;
+    }
+
+    public void onTick() {
+        long began = System.nanoTime();
+        tick++;
+        tickedAt = began;
+        engine.step(began);
+    }
+
+    @Override
+    public long now() {
+        return engine.now();
+    }
+
+    @Override
+    public long tick() {
+        return tick;
+    }
+
+    /** A paused game does not tick, but still runs tasks. Without them it could never send a first snapshot. */
+    @Override
+    public void prompt() {
+        if (isPaused() && System.nanoTime() - steppedAt >= PAUSED_STEP_NANOS && !stepQueued.getAndSet(true)) {
+            gameThreadTasks.execute(() -> faults.guard("Reading a paused game", this::stepIfPaused));
+        }
+    }
+
+    private boolean isPaused() {
+        return !stopped && System.nanoTime() - tickedAt >= PAUSED_AFTER_NANOS;
+    }
+
+    private void stepIfPaused() {
+        steppedAt = System.nanoTime();
+        stepQueued.set(false);
+        // A server that has stopped runs a task on the thread that gives it.
+        if (isGameThread() && isPaused()) {
+            engine.step(steppedAt);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package maidlink.link;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import maidlink.text.Log;
+import maidlink.text.Text;
+import maidlink.wire.BadFrame;
+import maidlink.wire.Frames;
+import maidlink.wire.FromDaemon;
+import maidlink.wire.FromDaemon.Command;
+import maidlink.wire.Limits;
+import maidlink.wire.MaidEvent;
+import maidlink.wire.Outcome;
+
+/**
+ * The protocol on one connection, with no I/O. The link thread asks {@link #next} for a message only when the last
+ * one has left, so a daemon that stops reading makes changes merge, and nothing pile up.
+ */
+final class Connection {
+    /** A daemon keeps to 256 commands in flight. Far beyond that, it is not reading its answers. */
+    static final int MOST_UNANSWERED = 4 * Limits.COMMANDS;
+
+    private final String mod;
+    private final Exchange exchange;
+    private final EventLog events;
+    private final Log log;
+
+    // Written by the thread that receives, and read by the link thread.
+    private final Queue<Update.Answer> refusals = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger unanswered = new AtomicInteger();
+    private final AtomicBoolean resyncAsked = new AtomicBoolean();
+
+    // The link thread's own.
+    private final Publisher publisher = new Publisher();
+    private final List<Update.Answer> answers = new ArrayList<>();
+    private final Deque<byte[]> outgoing = new ArrayDeque<>();
+    private boolean greeted;
+    private long lastEventSent;
+    private long lastQueuedAt;
+
+    Connection(String mod, Exchange exchange, EventLog events, Log log) {
+        this.mod = mod;
+        this.exchange = exchange;
+        this.events = events;
+        this.log = log;
+    }
+
+    /** Called by the thread that receives. */
+    void receive(byte[] data) throws BadFrame {
+        FromDaemon frame = FromDaemon.decode(data);
+        if (frame instanceof FromDaemon.Resync) {
+            resyncAsked.set(true);
+        } else if (frame instanceof FromDaemon.Ack ack) {
+            events.acknowledge(ack.n());
+        } else if (frame instanceof Command command) {
+            if (unanswered.incrementAndGet() > MOST_UNANSWERED) {
+                throw new BadFrame("too many commands are in flight");
+            }
+            if (!exchange.offer(command, data.length)) {
+                refusals.add(new Update.Answer(
+                        command.id(), Outcome.rejected("Too many commands are waiting for the game")));
+            }
+        }
+    }
+
+    /** Takes what the game thread has handed over. Call it often, also while a message is still on its way. */
+    void collect() {
+        exchange.drain(update -> {
+            if (update instanceof Update.Answer answer) {
+                answers.add(answer);
+            } else {
+                publisher.apply(update);
+            }
+        });
+    }
+
+    /** The next message to send, or null if there is nothing to say. */
+    byte[] next(long tick, long now) {
+        if (outgoing.isEmpty()) {
+            queueDue(tick, now);
+        }
+        return outgoing.poll();
+    }
+
+    private void queueDue(long tick, long now) {
+        if (!greeted) {
+            greeted = true;
+            outgoing.add(Frames.encode(Frames.hello(mod, events.run()), now));
+        }
+        if (resyncAsked.getAndSet(false)) {
+            publisher.resync();
+        }
+        // The state goes first, so that a caller reads its own write, and the daemon knows the maid of an event.
+        outgoing.addAll(publisher.flush(tick, now));
+        if (publisher.isReady()) {
+            answers.forEach(answer -> queueAnswer(answer, now));
+            answers.clear();
+        }
+        for (Update.Answer refusal = refusals.poll(); refusal != null; refusal = refusals.poll()) {
+            queueAnswer(refusal, now);
+        }
+        if (outgoing.isEmpty() && now - lastQueuedAt >= Limits.HEARTBEAT_AFTER_MS) {
+            outgoing.add(publisher.heartbeat(tick, now));
+        }
+        if (!outgoing.isEmpty()) {
+            lastQueuedAt = now;
+        }
+        // An event does not stand in for a heartbeat. They go one at a time, so that a backlog delays no change.
+        MaidEvent event = events.after(lastEventSent);
+        if (event != null) {
+            lastEventSent = event.n();
+            outgoing.add(Frames.encode(Frames.event(event), now));
+        }
+    }
+
+    private void queueAnswer(Update.Answer answer, long now) {
+        unanswered.decrementAndGet();
+        outgoing.add(Frames.encode(Frames.result(answer.command(), answer.outcome()), now));
+        log.debug("command " + Text.plain(Text.cut(answer.command(), 40)) + ": "
+                + answer.outcome().code());
+    }
+}

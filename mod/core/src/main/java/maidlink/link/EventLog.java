@@ -1,0 +1,69 @@
+package maidlink.link;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import maidlink.text.Text;
+import maidlink.wire.Identity;
+import maidlink.wire.Limits;
+import maidlink.wire.MaidEvent;
+
+/**
+ * The events that the daemon has not acknowledged. It outlives the connections. The game thread records, and the link
+ * thread reads; neither encodes or waits while it holds the lock.
+ */
+public final class EventLog {
+    static final int MOST_BYTES = 8 * 1024 * 1024;
+    /** Three texts of this length fit the 16 KiB that an event's data may have. */
+    public static final int TEXT_LENGTH = 1200;
+
+    private static final int BYTES_BESIDE_TEXT = 600;
+
+    private final String run = UUID.randomUUID().toString();
+    private final TreeMap<Long, MaidEvent> kept = new TreeMap<>();
+    private long last;
+    private long bytes;
+
+    public String run() {
+        return run;
+    }
+
+    /** Gives the event's number. When the log is full the oldest is lost, and the daemon sees the jump. */
+    public synchronized long record(long happened, String kind, UUID maid, Identity who, Map<String, Object> data) {
+        Map<String, Object> cut = new LinkedHashMap<>(data);
+        cut.replaceAll((name, value) -> value instanceof String text ? Text.cut(text, TEXT_LENGTH) : value);
+        Identity named = new Identity(Text.cut(who.name(), Limits.WORD_LENGTH), who.owner(), null, null);
+        MaidEvent event = new MaidEvent(++last, happened, kind, maid, named, cut);
+        kept.put(last, event);
+        bytes += size(event);
+        while (kept.size() > Limits.KEPT_EVENTS || bytes > MOST_BYTES) {
+            dropOldest();
+        }
+        return last;
+    }
+
+    /** The first event after number {@code n}, or null. */
+    public synchronized MaidEvent after(long n) {
+        Map.Entry<Long, MaidEvent> next = kept.higherEntry(n);
+        return next == null ? null : next.getValue();
+    }
+
+    public synchronized void acknowledge(long n) {
+        while (!kept.isEmpty() && kept.firstKey() <= n) {
+            dropOldest();
+        }
+    }
+
+    private void dropOldest() {
+        bytes -= size(kept.pollFirstEntry().getValue());
+    }
+
+    private static long size(MaidEvent event) {
+        long characters = event.who().name().length();
+        for (Object value : event.data().values()) {
+            characters += value instanceof String text ? text.length() : 0;
+        }
+        return BYTES_BESIDE_TEXT + 2 * characters;
+    }
+}

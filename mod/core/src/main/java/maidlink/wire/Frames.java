@@ -1,0 +1,98 @@
+package maidlink.wire;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import maidlink.text.Text;
+
+/** The frames that the mod sends, as maps. {@link #encode} stamps one and makes it a message. */
+public final class Frames {
+    private Frames() {}
+
+    public static byte[] encode(Map<String, Object> frame, long at) {
+        frame.put("at", at);
+        return MsgPackWriter.pack(frame);
+    }
+
+    public static Map<String, Object> hello(String mod, String run) {
+        return map("type", "hello", "mod", mod, "features", List.of("events", "speech"), "run", run);
+    }
+
+    /** There is one interval for each category. */
+    public static Map<String, Object> catalog(Catalog catalog, int[] intervalsMs) {
+        List<Object> categories = new ArrayList<>();
+        for (Catalog.Category category : catalog.categories()) {
+            Map<String, Object> fields =
+                    map("id", category.id(), "summary", category.summary(), "prompt", category.prompt());
+            fields.put("items", each(category.items(), item -> map("key", item.key(), "label", item.label())));
+            fields.put("interval_ms", intervalsMs[categories.size()]);
+            categories.add(fields);
+        }
+        Map<String, Object> frame = map("type", "catalog", "categories", categories);
+        frame.put("tasks", each(catalog.tasks(), task -> map("id", task.id(), "summary", task.summary())));
+        frame.put("tools", each(catalog.tools(), Frames::tool));
+        return frame;
+    }
+
+    public static Map<String, Object> tool(Catalog.Tool tool) {
+        return map("name", tool.name(), "summary", tool.summary(), "parameters", tool.parameters());
+    }
+
+    public static Map<String, Object> maid(Identity who, Map<String, String> values) {
+        Map<String, Object> maid = map("name", who.name());
+        maid.put("owner", Objects.toString(who.owner(), null)); // An untamed maid's nil is sent.
+        maid.putAll(map("values", values, "owner_name", who.ownerName(), "was", Objects.toString(who.was(), null)));
+        return maid;
+    }
+
+    public static Map<String, Object> snapshot(long seq, long tick, Map<String, ?> maids, boolean last) {
+        return map("type", "snapshot", "seq", seq, "tick", tick, "maids", maids, "last", last);
+    }
+
+    public static Map<String, Object> delta(
+            long seq, long tick, Map<String, ?> add, Map<String, ?> set, Map<String, ?> remove) {
+        Map<String, Object> frame = map("type", "delta", "seq", seq, "tick", tick);
+        frame.putAll(map("add", orNull(add), "set", orNull(set), "remove", orNull(remove)));
+        return frame;
+    }
+
+    public static Map<String, Object> heartbeat(long seq, long tick) {
+        return map("type", "heartbeat", "seq", seq, "tick", tick);
+    }
+
+    public static Map<String, Object> result(String id, Outcome outcome) {
+        String text = Text.cut(outcome.text(), Limits.VALUE_LENGTH);
+        return map("type", "result", "id", id, "code", outcome.code().name(), "text", text);
+    }
+
+    public static Map<String, Object> event(MaidEvent event) {
+        Map<String, Object> frame =
+                map("type", "event", "n", event.n(), "happened", event.happened(), "kind", event.kind());
+        String owner = Objects.toString(event.who().owner(), null);
+        frame.putAll(map("maid", event.maid().toString(), "name", event.who().name(), "owner", owner));
+        frame.put("data", event.data());
+        return frame;
+    }
+
+    /** Takes names and values in turn, and leaves out each name whose value is null. */
+    public static Map<String, Object> map(Object... namesAndValues) {
+        Map<String, Object> map = new LinkedHashMap<>();
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            if (namesAndValues[i + 1] != null) {
+                map.put((String) namesAndValues[i], namesAndValues[i + 1]);
+            }
+        }
+        return map;
+    }
+
+    private static Map<String, ?> orNull(Map<String, ?> part) {
+        return part.isEmpty() ? null : part;
+    }
+
+    private static <T> List<Object> each(List<T> things, Function<T, Object> toFields) {
+        return things.stream().map(toFields).toList();
+    }
+}

@@ -1,0 +1,52 @@
+package maidlink.wire;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The frames that the daemon sends. */
+public sealed interface FromDaemon {
+    record Resync() implements FromDaemon {}
+
+    record Ack(long n) implements FromDaemon {}
+
+    record Command(String id, String maid, String tool, Map<String, Object> args, long deadline)
+            implements FromDaemon {}
+
+    /** A frame of a type from a later version. */
+    record Other() implements FromDaemon {}
+
+    static FromDaemon decode(byte[] data) throws BadFrame {
+        if (!(MsgPackReader.unpack(data) instanceof Map<?, ?> frame)) {
+            throw new BadFrame("frame must be a map");
+        }
+        return switch (field(frame, "type", String.class, "a string")) {
+            case "resync" -> new Resync();
+            case "ack" -> new Ack(field(frame, "n", Long.class, "an integer"));
+            case "command" -> command(frame);
+            default -> new Other();
+        };
+    }
+
+    private static Command command(Map<?, ?> frame) throws BadFrame {
+        Map<?, ?> given = field(frame, "args", Map.class, "a map");
+        Map<String, Object> args = new LinkedHashMap<>();
+        given.forEach((key, value) -> args.put((String) key, value));
+        String id = field(frame, "id", String.class, "a string");
+        if (id.length() > Limits.VALUE_LENGTH) {
+            throw new BadFrame("the field id is too long");
+        }
+        return new Command(
+                id,
+                field(frame, "maid", String.class, "a string"),
+                field(frame, "tool", String.class, "a string"),
+                args,
+                field(frame, "deadline", Long.class, "an integer"));
+    }
+
+    private static <T> T field(Map<?, ?> frame, String name, Class<T> kind, String kindName) throws BadFrame {
+        if (!kind.isInstance(frame.get(name))) {
+            throw new BadFrame("the field " + name + " must be " + kindName);
+        }
+        return kind.cast(frame.get(name));
+    }
+}

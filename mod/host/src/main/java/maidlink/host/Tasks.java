@@ -1,0 +1,104 @@
+package maidlink.host;
+
+import com.github.tartaricacid.touhoulittlemaid.api.task.FunctionCallSwitchResult;
+import com.github.tartaricacid.touhoulittlemaid.api.task.IAttackTask;
+import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
+import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
+import com.github.tartaricacid.touhoulittlemaid.entity.task.TaskManager;
+import java.util.List;
+import java.util.stream.Stream;
+import net.minecraft.resources.ResourceLocation;
+
+/** The game's tasks, and those of the Teahouse add-on. A task's hook puts its tool in her hand. */
+final class Tasks {
+    static final String TLM = "touhou_little_maid:";
+
+    private static final String BREW_TEA = "teahouse:brew_tea";
+
+    static class Task implements IMaidTask {
+        private final ResourceLocation id;
+        private final String summary;
+        private final String tool;
+
+        Task(String id, String summary, String tool) {
+            this.id = new ResourceLocation(id);
+            this.summary = summary;
+            this.tool = tool;
+        }
+
+        @Override
+        public ResourceLocation getUid() {
+            return id;
+        }
+
+        @Override
+        public String getMaidActionSummary() {
+            return summary;
+        }
+
+        @Override
+        public FunctionCallSwitchResult onFunctionCallSwitch(EntityMaid maid) {
+            if (tool == null) {
+                return FunctionCallSwitchResult.OK;
+            } else if (tool.equals(maid.hand)) {
+                return FunctionCallSwitchResult.NO_CHANGE;
+            } else if (maid.backpack.remove(tool) != null) {
+                if (maid.hand != null) {
+                    maid.backpack.put(maid.hand, 1);
+                }
+                maid.hand = tool;
+                return FunctionCallSwitchResult.OK;
+            }
+            boolean hasBottles = id.text().endsWith(":honey") && maid.backpack.containsKey("Glass Bottle");
+            return hasBottles ? FunctionCallSwitchResult.PARTIAL_OK : FunctionCallSwitchResult.MISSING_REQUIRED_ITEM;
+        }
+    }
+
+    private static final class Attack extends Task implements IAttackTask {
+        Attack(String path, String weapon) {
+            super(TLM + path, "Fight monsters. She needs this weapon: " + weapon, weapon);
+        }
+    }
+
+    private Tasks() {}
+
+    static void register() {
+        add(new Task(TLM + "idle", "Do no work", null));
+        add(new Attack("attack", "Iron Sword"));
+        add(new Attack("ranged_attack", "Bow"));
+        add(new Attack("crossbow_attack", "Crossbow"));
+        add(new Attack("danmaku_attack", "Hakurei Gohei"));
+        add(new Attack("trident_attack", "Trident"));
+        for (String path : List.of("farm", "sugar_cane", "melon", "cocoa", "grass", "feed", "board_games")) {
+            add(new Task(TLM + path, "Do the work called " + path, null));
+        }
+        for (String pathAndTool : List.of(
+                "honey:Shears",
+                "snow:Iron Shovel",
+                "shears:Shears",
+                "milk:Bucket",
+                "torch:Torch",
+                "fishing:Fishing Rod",
+                "extinguishing:Extinguisher")) {
+            String[] parts = pathAndTool.split(":");
+            add(new Task(TLM + parts[0], "Do the work called " + parts[0] + ". She needs: " + parts[1], parts[1]));
+        }
+        add(new Attack("feed_animal", "Iron Sword"));
+        add(new Task(BREW_TEA, "Brew tea for later. She needs a teapot", "Teapot"));
+    }
+
+    /** Replaces the whole list, as KubeJS does. */
+    static void add(IMaidTask task) {
+        TaskManager.index =
+                Stream.concat(TaskManager.index.stream(), Stream.of(task)).toList();
+    }
+
+    static void work(EntityMaid maid) {
+        String task = maid.task.getUid().text();
+        if (task.equals(TLM + "farm")) {
+            maid.backpack.merge("Wheat", 1, (had, more) -> Math.min(had + more, 64));
+        } else if (task.equals(BREW_TEA) && "Teapot".equals(maid.hand)) {
+            maid.cups = Math.min(maid.cups + 1, 8);
+        }
+    }
+}

@@ -1,0 +1,3 @@
+package com.github.tartaricacid.touhoulittlemaid.ai.manager.response;
+
+public record ResponseChat(String chatText, String ttsText) {}

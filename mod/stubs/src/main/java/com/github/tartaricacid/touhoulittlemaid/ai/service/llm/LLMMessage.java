@@ -1,0 +1,3 @@
+package com.github.tartaricacid.touhoulittlemaid.ai.service.llm;
+
+public record LLMMessage(String message) {}

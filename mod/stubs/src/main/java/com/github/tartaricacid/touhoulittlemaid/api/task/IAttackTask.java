@@ -1,0 +1,3 @@
+package com.github.tartaricacid.touhoulittlemaid.api.task;
+
+public interface IAttackTask extends IMaidTask {}

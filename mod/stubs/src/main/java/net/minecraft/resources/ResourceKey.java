@@ -1,0 +1,3 @@
+package net.minecraft.resources;
+
+public record ResourceKey<T>(ResourceLocation location) {}

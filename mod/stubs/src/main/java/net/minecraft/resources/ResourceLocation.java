@@ -1,0 +1,8 @@
+package net.minecraft.resources;
+
+public record ResourceLocation(String text) {
+    @Override
+    public String toString() {
+        return text;
+    }
+}

@@ -1,0 +1,44 @@
+package net.minecraft.server;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import net.minecraft.server.level.ServerLevel;
+import net.minecraft.world.entity.LivingEntity;
+
+/** Belongs to the thread that makes it. Its tasks run between ticks, and also while it is paused. */
+public class MinecraftServer implements Executor {
+    public final List<ServerLevel> levels = new ArrayList<>();
+    public final Map<UUID, LivingEntity> onlinePlayers = new HashMap<>();
+    public final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
+    public volatile boolean stopped;
+
+    private final Thread thread = Thread.currentThread();
+
+    public Iterable<ServerLevel> getAllLevels() {
+        checkThread();
+        return levels;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        if (stopped || Thread.currentThread() == thread) {
+            task.run();
+        } else {
+            tasks.add(task);
+        }
+    }
+
+    /** The real game would corrupt itself quietly. Here the process ends, so that no listener can hide it. */
+    public void checkThread() {
+        if (Thread.currentThread() != thread) {
+            new IllegalStateException("the game was touched off its thread").printStackTrace();
+            Runtime.getRuntime().halt(70);
+        }
+    }
+}

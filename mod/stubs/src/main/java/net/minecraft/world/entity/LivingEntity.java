@@ -1,0 +1,29 @@
+package net.minecraft.world.entity;
+
+import net.minecraft.world.damagesource.CombatTracker;
+
+public class LivingEntity extends Entity {
+    public float health = 20;
+
+    private CombatTracker combat;
+
+    public boolean isAlive() {
+        return removal == null && health > 0;
+    }
+
+    public float getHealth() {
+        level.server.checkThread();
+        return health;
+    }
+
+    public float getMaxHealth() {
+        return 20;
+    }
+
+    public CombatTracker getCombatTracker() {
+        if (combat == null) {
+            combat = new CombatTracker(this);
+        }
+        return combat;
+    }
+}

@@ -1,0 +1,11 @@
+package net.minecraft.world.entity;
+
+import java.util.UUID;
+
+public abstract class TamableAnimal extends LivingEntity {
+    public UUID owner;
+
+    public UUID getOwnerUUID() {
+        return owner;
+    }
+}
