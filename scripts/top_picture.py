@@ -12,7 +12,8 @@ from rich.segment import Segment
 from rich.terminal_theme import MONOKAI
 
 from bridge.cli.top import picture
-from bridge.demo.stage import Stage, open_stage, wait_for
+from bridge.demo.processes import wait_for
+from bridge.demo.stage import Stage, open_stage
 
 COLUMNS, ROWS = 80, 24
 CELL, LINE, MARGIN = 9, 20, 14

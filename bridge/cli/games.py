@@ -19,7 +19,8 @@ dialect_option = click.option(
 @click.command()
 @dialect_option
 @click.option("--once", is_flag=True, help="Exit after the tour: 0 only if every step gave what it should.")
-def demo(dialect: str, once: bool) -> None:
+@click.option("--mod", is_flag=True, help="Let our mod's jar be the game, on its stand-in host. Needs Java.")
+def demo(dialect: str, once: bool, mod: bool) -> None:
     """Show the real daemon at work against the simulated game.
 
     \b
@@ -27,7 +28,9 @@ def demo(dialect: str, once: bool) -> None:
     """
     from bridge.demo.tour import run_demo
 
-    sys.exit(run_demo(dialect, once))
+    if mod and dialect != DEFAULT.name:
+        raise click.UsageError(f"our mod speaks the {DEFAULT.name} dialect, so leave out --dialect")
+    sys.exit(run_demo(dialect, once, mod))
 
 
 @click.command()
@@ -82,12 +85,24 @@ def sim(
 @click.command()
 @click.argument("url", required=False, callback=typed_as("url"))
 @config_option
+@click.option(
+    "--listen",
+    metavar="ADDRESS",
+    callback=typed_as("address"),
+    help="In place of a URL: wait here for a mod that dials in.",
+)
 @token_option
 @click.option("--dialect", type=click.Choice(list(DIALECTS)), help="Default: by the URL's path.")
 @click.option("--ca-file", type=click.Path(exists=True, dir_okay=False), help="The CA of a wss:// URL.")
 @json_option
 def check(
-    url: str | None, file: Path, token: str | None, dialect: str | None, ca_file: Any, as_json: bool
+    url: str | None,
+    file: Path,
+    listen: Any,
+    token: str | None,
+    dialect: str | None,
+    ca_file: Any,
+    as_json: bool,
 ) -> None:
     """Say what works at a game's URL, and how to fix what does not. It changes nothing in the game.
 
@@ -98,14 +113,20 @@ def check(
     Examples:
       maidlink check ws://127.0.0.1:8765/maidbridge --token secret
       maidlink check --config maidlink.toml
+      maidlink check --listen 127.0.0.1:8767 --token secret
     """
+    from bridge.check.listen import check_dialler
     from bridge.check.report import Report
     from bridge.check.servers import check_config, check_url
     from bridge.config.load import load
     from bridge.config.settings import ServerConfig, dialect_of
 
     report = Report((lambda line: None) if as_json else print_text)
-    if url:
+    if listen:
+        if url or ca_file or not token or dialect not in (None, DEFAULT.name):
+            raise click.UsageError("--listen needs the mod's --token, and takes no URL, CA or other dialect")
+        check_dialler(listen, token, report)
+    elif url:
         check_url(ServerConfig("game", url, token, dialect or dialect_of(url), ca_file), report)
     elif dialect or ca_file or _was_typed("token"):
         raise click.UsageError(

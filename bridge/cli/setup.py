@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from bridge.cli.output import json_option, print_json, print_text
 from bridge.cli.typed import ask, token_option, typed_as
@@ -44,7 +45,17 @@ def run(file: Path) -> None:
     "--nekro", is_flag=True, help="Add [http] and a client for Nekro Agent, also to an existing config."
 )
 @click.option(
-    "--address", callback=typed_as("address"), help="For --nekro. Default: Docker's bridge, port 8766."
+    "--mod",
+    "server_folder",
+    metavar="SERVER_FOLDER",
+    type=click.Path(path_type=Path, file_okay=False),
+    help="Use our mod: write its config in this folder and the daemon's to match, also an existing one.",
+)
+@click.option(
+    "--address",
+    callback=typed_as("address"),
+    help="For --nekro: where to listen (Docker's bridge, port 8766). "
+    "For --mod: where the game reaches this machine (127.0.0.1:8767).",
 )
 def init(
     file: Path,
@@ -53,12 +64,14 @@ def init(
     token_file: str | None,
     name: str,
     nekro: bool,
+    server_folder: Path | None,
     address: Any,
 ) -> None:
     """Write a commented config that only you can read. It never overwrites one.
 
     \b
     Examples:
+      maidlink init --mod /srv/minecraft
       maidlink init --url ws://127.0.0.1:8765/maidbridge --token secret
       maidlink init --nekro --config /etc/maidlink/maidlink.toml
     """
@@ -67,7 +80,19 @@ def init(
     from bridge.config.settings import ServerConfig
     from bridge.config.write import write_config
 
-    if url or not (nekro and file.exists()):
+    if server_folder:
+        from bridge.cli.mod import set_up_mod
+
+        if url or token_file:
+            raise click.UsageError(
+                "with --mod the game dials the daemon, so leave out --url and --token-file"
+            )
+        if nekro and address:
+            raise click.UsageError("--address is unclear with both --mod and --nekro; run one at a time")
+        # $MAIDLINK_TOKEN may hold another game's token, and the mod gets a fresh one unless told otherwise.
+        typed = click.get_current_context().get_parameter_source("token") is ParameterSource.COMMANDLINE
+        set_up_mod(file, server_folder, name, address, token if typed else None)
+    elif url or not (nekro and file.exists()):
         if url is None and not file.exists():
             if not sys.stdin.isatty():
                 raise click.UsageError("give the game's --url, such as ws://127.0.0.1:8765/maidbridge")

@@ -1,4 +1,4 @@
-"""Writes a first config, and adds Nekro's section to one. It never changes what is there."""
+"""Writes a first config, and adds sections to one. It never changes what is there."""
 
 import json
 import os
@@ -19,9 +19,7 @@ _TEMPLATE = """\
 # state_dir = "state"
 
 # One section like this for each game server.
-[servers.{name}]
-url = {url}
-{token}
+{server}
 # With this, players' names work wherever an owner's UUID does.
 # usercache = "/srv/minecraft/usercache.json"
 
@@ -50,7 +48,7 @@ access = "control"
 """
 
 
-def write_config(file: Path, server: ServerConfig, token_file: str | None) -> None:
+def server_section(server: ServerConfig, token_file: str | None) -> str:
     if token_file:
         token = f"token_file = {_quoted(token_file)}"
     else:
@@ -60,12 +58,17 @@ def write_config(file: Path, server: ServerConfig, token_file: str | None) -> No
             else '# token = "the token in the mod\'s config"'
         )
     name = server.name if server.name.isascii() and "." not in server.name else _quoted(server.name)
+    url = f"url = {_quoted(server.url)}" if server.url else "# It has no url, because its mod dials in."
+    return f"[servers.{name}]\n{url}\n{token}"
+
+
+def write_config(file: Path, server: ServerConfig, token_file: str | None) -> None:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with open(
             os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8"
         ) as opened:
-            opened.write(_TEMPLATE.format(name=name, url=_quoted(server.url), token=token))
+            opened.write(_TEMPLATE.format(server=server_section(server, token_file)))
     except FileExistsError:
         raise ConfigError(f"{file} is there already, and was not changed; edit it, or use --config") from None
     except OSError as error:
@@ -76,15 +79,19 @@ def add_nekro(file: Path, address: Address) -> str:
     """Append the client, and `[http]` if there is none. Gives the client's new token."""
     http, token = read_toml(file).get("http"), secrets.token_urlsafe(32)
     text = ("" if http else _HTTP.format(address=address)) + _CLIENT.format(token=token)
+    append(file, text, "one more [[http.clients]]")
+    return token
+
+
+def append(file: Path, text: str, what: str) -> None:
     try:
         tomllib.loads(read_text(file) + text)
         with file.open("ab") as opened:  # In place, so its owner and mode stay.
             opened.write(text.encode(encodings_of(file.read_bytes())[0]))
     except tomllib.TOMLDecodeError:
-        raise ConfigError(f"{file} cannot take one more [[http.clients]]; add the client by hand") from None
+        raise ConfigError(f"{file} cannot take {what}; add that by hand") from None
     except OSError as error:
         raise ConfigError(f"cannot write {file}: {error.strerror}") from None
-    return token
 
 
 def _quoted(text: str | None) -> str:

@@ -8,7 +8,8 @@ import textwrap
 from contextlib import suppress
 from typing import Any
 
-from bridge.demo.stage import DemoFailed, Stage, open_stage, wait_for
+from bridge.demo.processes import DemoFailed, wait_for
+from bridge.demo.stage import Stage, open_stage
 from bridge.dialects import MAIDBRIDGE, NATIVE
 from bridge.sim.content import TLM
 from bridge.text import one_line
@@ -16,12 +17,15 @@ from bridge.text import one_line
 MAID = "博丽灵梦"
 
 
-def run_demo(dialect: str, once: bool) -> int:
+def run_demo(dialect: str, once: bool, mod: bool = False) -> int:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     finished = False
-    with suppress(KeyboardInterrupt), open_stage(dialect) as stage:
-        print(f"A simulated game ({dialect} dialect) and the daemon are running, joined by a websocket.")
+    with suppress(KeyboardInterrupt), open_stage(dialect, mod) as stage:
+        if mod:
+            _introduce_mod(stage)
+        else:
+            print(f"A simulated game ({dialect} dialect) and the daemon are running, joined by a websocket.")
         _reads(stage)
         _switches(stage)
         STALLS[dialect](stage)
@@ -29,8 +33,8 @@ def run_demo(dialect: str, once: bool) -> int:
         print("\nEvery step gave what it should.", flush=True)
         finished = True
         if not once:
-            _suggest(stage)
-            stage.game.wait()
+            _suggest(stage, mod)
+            stage.game.process.wait()
     return 0 if finished else 130
 
 
@@ -61,6 +65,12 @@ def _switch(stage: Stage, task: str, code: str, **params: Any) -> None:
     result = stage.ask("call", maid=MAID, tool="switch_work_task", args={"task_id": task}, **params)
     _say(f"switch_work_task {task} -> {result['code']}: {result['text']}")
     _expect(result["code"] == code, code)
+
+
+def _introduce_mod(stage: Stage) -> None:
+    jar = stage.hear("loaded ").split()[-1]
+    print(f"A stand-in for Minecraft has loaded {jar}, which has dialled the daemon.")
+    print(f"In its hello the mod calls itself: {_server(stage)['mod']}")
 
 
 def _reads(stage: Stage) -> None:
@@ -133,7 +143,9 @@ def _cut(stage: Stage) -> None:
     _expect(state == "live", "a live link")
 
 
-def _suggest(stage: Stage) -> None:
+def _suggest(stage: Stage, mod: bool) -> None:
+    # A JVM uses these signals itself.
+    stall = f"   kill -USR1 {stage.game.process.pid}   # stalls the game for 5 s; -USR2 cuts the link\n"
     programs = shlex.quote(os.path.dirname(sys.executable))
     print(
         f"""
@@ -145,8 +157,7 @@ Both are still running. In a second terminal, try:
    maidlink call {MAID} switch_work_task task_id=brew_tea
    maidlink query {MAID} teahouse
    maidlink watch {MAID}
-   kill -USR1 {stage.game.pid}   # stalls the game for 5 s; -USR2 cuts the link
-   tail -f {shlex.quote(str(stage.log))}
+{"" if mod else stall}   tail -f {shlex.quote(str(stage.log))}
 
 Ctrl-C stops both.""",
         flush=True,

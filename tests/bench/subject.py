@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bridge.client import Client
-from bridge.demo.stage import wait_for
+from bridge.demo.processes import wait_for
 
 MAIDLINK = str(Path(sys.executable).with_name("maidlink"))
 

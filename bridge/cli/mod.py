@@ -1,0 +1,36 @@
+"""What `maidlink init --mod` does."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from bridge.cli.output import print_text
+from bridge.config.address import Address, is_loopback
+from bridge.config.load import load
+from bridge.config.mod import MOD_CONFIG, admit_mod, write_mod_config
+from bridge.demo.modhost import MOD_JAR
+
+
+def set_up_mod(file: Path, folder: Path, name: str, address: Address | None, token: str | None) -> None:
+    existed, is_server = file.exists(), (folder / "mods").is_dir()
+    url, token = admit_mod(file, name, address, token)
+    written = write_mod_config(folder, url, token)
+    jar = str(MOD_JAR) if MOD_JAR.exists() else f"{MOD_JAR.name} (scripts/build-mod makes it)"
+    print_text(f"{'Updated' if existed else 'Wrote'} {file}\nWrote {written}\nThe mod will dial {url}\n")
+    if is_server:
+        print_text(f"Copy {jar} into {folder / 'mods'}, and start the game.")
+    else:
+        print_text(
+            f"{folder} has no mods folder. If the game is on a rented host, upload these two files:\n"
+            f"  {jar}\n    into mods/\n  {written}\n    into {MOD_CONFIG.parent}/"
+        )
+    listen, dials_loopback = load(file).listen, is_loopback(urlsplit(url).hostname or "")
+    assert listen
+    if dials_loopback and not is_server:
+        print_text("A game on another machine cannot reach that URL: see --address, and docs/mod.md.")
+    elif not dials_loopback and is_loopback(listen.address.host):
+        print_text(
+            f"The daemon listens on loopback only. In {file}, "
+            f'set listen.address = "0.0.0.0:{listen.address.port}".'
+        )
+    if existed:
+        print_text("If the daemon is running, restart it (sudo systemctl restart maidlink).")

@@ -1,0 +1,126 @@
+"""Writes the two configs that let our mod dial the daemon."""
+
+import os
+import re
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from bridge.config.address import Address, is_loopback
+from bridge.config.files import read_text
+from bridge.config.load import load
+from bridge.config.settings import ServerConfig
+from bridge.config.write import append, server_section, write_config
+from bridge.errors import ConfigError
+
+MOD_CONFIG = Path("config", "maidlink.properties")
+USUAL_ADDRESS = Address("127.0.0.1", 8767)
+
+_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_LISTEN = """
+# Where our mod dials in. For wss://, add cert_file and key_file.
+[listen]
+address = "{address}"
+"""
+_MOD_TEMPLATE = """\
+# The maidlink mod's settings, written by `maidlink init --mod`. Keep the token secret.
+url =
+token =
+
+# The CA of a wss:// URL, as a PEM file beside this one, unless Java trusts it already.
+# ca_file = maidlink-ca.pem
+
+# The most that reading maids may take of each tick, in milliseconds.
+# tick_budget_ms = 1
+"""
+
+
+def admit_mod(file: Path, name: str, dialled: Address | None, token: str | None) -> tuple[str, str]:
+    """Make the daemon's config accept a mod under this name, and give the URL and the token for the mod.
+
+    `dialled` is the daemon's address as the game sees it. What the config has already is kept, so this can be
+    run again.
+    """
+    if dialled and (dialled.host in _EVERYWHERE or not dialled.port):
+        raise ConfigError("--address must be the host and port at which the game reaches this machine")
+    before = load(file) if file.exists() else None
+    known = before.servers.get(name) if before else None
+    listen = before.listen if before else None
+    if known and known.url:
+        raise ConfigError(
+            f"{file} has a server called {name} that the daemon dials, and was not changed. To move that "
+            "server to our mod, remove its section and run this again. To add another server, use --name"
+        )
+    if listen and not listen.address.port:
+        raise ConfigError(f"{file} has the port 0 in listen.address; the mod needs a fixed one")
+    if known and token and token != known.token:
+        raise ConfigError(f"{file} has another token for {name}, and was not changed; leave out --token")
+    token = (known.token if known else token) or secrets.token_urlsafe(32)
+
+    if dialled is None:
+        bound = listen.address if listen else USUAL_ADDRESS
+        dialled = Address(_EVERYWHERE.get(bound.host, bound.host), bound.port)
+    server, addition = ServerConfig(name, None, token), ""
+    if before is None:
+        write_config(file, server, None)
+    elif known is None:
+        addition = "\n" + server_section(server, None) + "\n"
+    if listen is None:
+        addition += _LISTEN.format(address=_to_bind(dialled))
+    if addition:
+        append(file, addition, f"[servers.{name}] and [listen]")
+    return f"{'wss' if listen and listen.cert_file else 'ws'}://{dialled}/{quote(name)}", token
+
+
+def _to_bind(dialled: Address) -> Address:
+    """A public address often belongs to a router, and then cannot be bound here."""
+    if is_loopback(dialled.host):
+        return dialled
+    return Address("::" if ":" in dialled.host else "0.0.0.0", dialled.port)
+
+
+def write_mod_config(server_folder: Path, url: str, token: str) -> Path:
+    """Set the URL and the token, and keep every other line. A value that is replaced stays as a comment."""
+    file = server_folder / MOD_CONFIG
+    try:
+        # Root may be writing into a folder of the game's user, who must not get a copy of some other file.
+        if file.is_symlink():
+            raise ConfigError(f"{file} is a symbolic link, and was not changed")
+        text = read_text(file) if file.exists() else _MOD_TEMPLATE
+        for key, value in (("url", url), ("token", token)):
+            text = _with_setting(text, key, value)
+        made_folder = not file.parent.exists()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        owner = server_folder.stat()
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, delete=False) as new:
+            new.write(text)
+            try:
+                if owner.st_uid != os.geteuid():
+                    os.fchown(new.fileno(), owner.st_uid, owner.st_gid)
+                    if made_folder:
+                        os.chown(file.parent, owner.st_uid, owner.st_gid, follow_symlinks=False)
+            except PermissionError:  # The game runs as another user, who can read it only through the group.
+                os.fchmod(new.fileno(), 0o640)
+                with suppress(PermissionError):
+                    os.fchown(new.fileno(), -1, owner.st_gid)
+        os.replace(new.name, file)
+    except OSError as error:
+        raise ConfigError(f"cannot write {file}: {error.strerror}") from None
+    return file
+
+
+def _with_setting(text: str, key: str, value: str) -> str:
+    lines, wanted, done = [], f"{key} = {value}", False
+    for line in text.splitlines():
+        found = re.fullmatch(rf"\s*{key}\s*[=:＝：]\s*(.*?)\s*", line, re.IGNORECASE)
+        if not found:
+            lines.append(line)
+            continue
+        if found[1] not in ("", value):
+            lines.append(f"# {line}")
+        if not done:
+            lines.append(wanted)
+            done = True
+    return "\n".join(lines if done else [*lines, wanted]) + "\n"

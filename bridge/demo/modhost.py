@@ -1,0 +1,50 @@
+"""Runs the mod's jar on its stand-in host. Both are built by `scripts/build-mod`, in a checkout."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from bridge import __version__
+from bridge.config.mod import write_mod_config
+from bridge.demo.processes import DemoFailed, GameConsole, running_game
+
+BUILT = Path(__file__).parents[2] / "mod" / "target"
+MOD_JAR = BUILT / f"maidlink-neoforge-1.21.1-{__version__}.jar"
+HOST_JAR = BUILT / "stand-in-host.jar"
+
+
+def java_tool(name: str) -> str:
+    home = os.environ.get("JAVA_HOME")
+    if found := shutil.which(name, path=os.path.join(home, "bin") if home else None):
+        return found
+    raise DemoFailed(f"there is no {name} here; scripts/build-mod says how to get a JDK")
+
+
+@contextmanager
+def mod_host(
+    folder: Path,
+    url: str | None = None,
+    token: str = "",
+    *,
+    classes: Sequence[Path] = (),
+    **properties: int | bool,
+) -> Iterator[GameConsole]:
+    """Start a server in `folder` whose mod dials `url`. With no URL, the mod's config is left as it is.
+
+    `properties` are those of Host.java, such as `maids=25`, and `relay=True` for the line `cut`. Console.java
+    has the lines to `tell`. Folders in `classes` take the place of the host's own classes.
+    """
+    if not (MOD_JAR.exists() and HOST_JAR.exists()):
+        raise DemoFailed("the mod is not built; run scripts/demo --mod, or scripts/build-mod, in a checkout")
+    (folder / "mods").mkdir(parents=True, exist_ok=True)
+    shutil.copy(MOD_JAR, folder / "mods")
+    if url:
+        write_mod_config(folder, url, token)
+    options = [f"-D{name}={str(value).lower()}" for name, value in properties.items()]
+    class_path = os.pathsep.join(map(str, [*classes, HOST_JAR]))
+    command = [java_tool("java"), "-Xmx1g", *options, "-cp", class_path, "maidlink.host.Host"]
+    with running_game(command, cwd=folder) as host:
+        host.hear("the server has started")
+        yield host
