@@ -12,7 +12,7 @@ final class Intervals {
     private static final double MARGIN = 1.2;
 
     private static final double RISE = 1.5;
-    private static final double WORTH_A_FALL = 0.8;
+    private static final double WORTH_A_FALL = 0.85;
     private static final int STEP_MS = 50;
 
     private final int[] declared;

@@ -21,6 +21,9 @@ final class Tasks {
 
     private static final String IDLE = "touhou_little_maid:idle";
 
+    /** The game's tool tells of the target only in prose. Its other lines go on with "but". */
+    private static final String TARGET_TAKEN = "The task switch succeeded, and";
+
     private final Tools tools;
     private final Faults faults;
     private List<IMaidTask> listed = List.of();
@@ -74,18 +77,21 @@ final class Tasks {
             code = Code.OK;
         }
         boolean aims = task instanceof IAttackTask && target instanceof Long number && number >= 0;
+        String note = null;
+        boolean tookTarget = false;
         if (maid.getScheduleDetail() != Activity.WORK) {
-            String hours = "she is outside her working hours (schedule " + String.valueOf(maid.getSchedule())
-                    + "), and will not work until they begin";
-            return new Outcome(code, line(code, id) + "; " + hours + (aims ? ", so she has not taken the target" : ""));
+            note = "she is outside her working hours (schedule " + String.valueOf(maid.getSchedule())
+                    + "), and will not work until they begin" + (aims ? ", so she has not taken the target" : "");
+        } else if (aims) {
+            note = tools.call(maid, TOOL, Map.of("task_id", id, "entity_id", target))
+                    .text();
+            tookTarget = note != null && note.startsWith(TARGET_TAKEN);
         }
-        if (!aims) {
-            return new Outcome(code, null);
+        String text = note == null ? null : line(code, id) + "; " + note;
+        if (aims && code != Code.MISSING_REQUIRED_ITEM && code != Code.PARTIAL_OK) {
+            code = tookTarget ? Code.OK : Code.PARTIAL_OK;
         }
-        String aimed = tools.call(maid, TOOL, Map.of("task_id", id, "entity_id", target))
-                .text();
-        return new Outcome(
-                code, line(code, id) + ". " + Objects.requireNonNullElse(aimed, "The game said nothing of the target"));
+        return new Outcome(code, text);
     }
 
     private static boolean isForbidden(IMaidTask task, EntityMaid maid) {

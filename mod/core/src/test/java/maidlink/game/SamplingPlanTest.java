@@ -1,0 +1,36 @@
+package maidlink.game;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SamplingPlanTest {
+    private static SamplingPlan.Demand demand(boolean prompt, double roundMs) {
+        return new SamplingPlan.Demand(prompt, roundMs * 1e6);
+    }
+
+    @Test
+    void whatTheModestLeaveIsSharedThreeToOne() {
+        List<SamplingPlan.Demand> demands =
+                List.of(demand(false, 100), demand(true, 100), demand(false, 2), demand(true, 0.4));
+        // The last two take 0.2 ms a tick, which leaves 0.6 of the 0.8 that are planned.
+        assertArrayEquals(new int[] {667, 223, 20, 4}, SamplingPlan.periods(demands, 1_000_000, 50));
+    }
+
+    @Test
+    void intervalsRiseAtOnceAndFallOnlyAfterAQuietWhile() {
+        Intervals intervals = new Intervals(1, 1000);
+        List<Integer> told = new ArrayList<>();
+        for (long now = 1000; now <= 1000 + 3 * Intervals.QUIET_MS; now += 1000) {
+            intervals.observe(0, now == 3000 ? 240 : 200);
+            if (intervals.review(now)) {
+                told.addAll(List.of((int) now, intervals.declared()[0]));
+            }
+        }
+        assertEquals(List.of(1000, 250, 3000, 400, 16_000, 300), told.subList(0, 6));
+        assertEquals(250, intervals.declared()[0]);
+    }
+}

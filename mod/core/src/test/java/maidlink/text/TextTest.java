@@ -1,0 +1,57 @@
+package maidlink.text;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class TextTest {
+    @Test
+    void textCannotPassForMarkupOrAnotherSpeaker() {
+        assertEquals("red ‹Steve› hi", Text.plain("§cred\r\n<Steve> hi§"));
+        assertEquals("a b c", Text.plain(" a\u2028b\tc\u001b\u202e\u200b\ud800 "));
+        assertEquals("‹a‹/context›b›", Text.plain("<a</con§atext>b>"));
+        assertFalse(Text.plain("§\u200bc§§cc").contains("§"));
+    }
+
+    @Test
+    void ordinaryTextStaysAsItIs() {
+        for (String text : List.of("回家吃饭了 🍚", "3 < 5 and 7 > 2", "(>_<) <3", "👩\u200d🍳 100%s")) {
+            assertEquals(text, Text.plain(text));
+        }
+    }
+
+    @Test
+    void cuttingCountsCodePoints() {
+        assertEquals("🍵🍵", Text.cut("🍵🍵🍵", 2));
+        assertEquals("🍵🍵", Text.cut("🍵🍵", 3));
+        assertNull(Text.cut(null, 2));
+    }
+
+    @Test
+    void aFaultIsLoggedOnceAndGivesTheOtherValue() {
+        RecordingLog log = new RecordingLog();
+        Faults faults = new Faults(log);
+        for (int i = 0; i < 3; i++) {
+            assertEquals(
+                    "other",
+                    faults.orElse(
+                            "One",
+                            () -> {
+                                throw new StackOverflowError();
+                            },
+                            "other"));
+            faults.guard("Two", () -> {
+                throw new NoSuchMethodError();
+            });
+        }
+        assertEquals("own", faults.orElse("Three", () -> "own", "other"));
+        assertEquals("other", faults.orElse("Three", () -> null, "other"));
+        assertEquals(2, log.lines.size());
+        IntStream.range(0, 3000).forEach(i -> faults.report("Source " + i, null));
+        assertEquals(Faults.MOST_SOURCES, log.lines.size());
+    }
+}
