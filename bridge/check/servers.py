@@ -30,7 +30,9 @@ def check_config(config: Config, report: Report) -> None:
         elif link:
             _report_link(link, report)
         else:
-            report.add("warn", "not checked: no daemon is running, so its mod has nowhere to dial")
+            report.add(
+                "warn", "not checked: start the daemon, or take its place with maidlink check --listen"
+            )
 
 
 def check_url(server: ServerConfig, report: Report) -> None:
