@@ -47,6 +47,7 @@ class Writer:
     async def run(self) -> None:
         backlog = self.backlog
         self._save_due = trio.current_time() + SAVE_EVERY
+        backlog.wake_writer()  # After a fault, work may be waiting that nobody will announce again.
         while True:
             with trio.move_on_at(min(self._save_due, self._expiry_due)):
                 await backlog.has_work.wait()

@@ -23,7 +23,7 @@ def stdio(folder, *options):
     )
 
 
-async def use(mcp, tool, **arguments):
+async def use(mcp, tool, /, **arguments):
     result = await mcp.call_tool(tool, arguments)
     return result.content[0].text, result.is_error
 

@@ -1,21 +1,13 @@
 from contextlib import ExitStack
 
 import pytest
-import trio
 
 from bridge.errors import Unavailable
 from bridge.events import Departed
 from bridge.service import streams
 from bridge.service.caller import Caller
 from tests.support.rig import ALEX, STEVE, maid, script_rig
-
-
-async def drain(stream):
-    events = []
-    with trio.move_on_after(0.1):
-        while True:
-            events += await stream.next()
-    return events
+from tests.support.stage import drain
 
 
 async def test_a_queued_change_goes_to_the_owner_that_she_had_then(nursery, autojump_clock):

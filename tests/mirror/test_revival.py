@@ -1,0 +1,132 @@
+import pytest
+import trio
+
+from bridge.errors import NotFound
+from bridge.mirror import departed
+from tests.support.rig import ALEX
+from tests.support.stage import her, staged
+
+
+async def replacements(stage):
+    return {each["id"]: each["replaced_by"] for each in await stage.ask("maids") if "replaced_by" in each}
+
+
+async def vanish(stage, *ids):
+    """They are missing from a snapshot, so the game has not said why."""
+    for id in ids:
+        del stage.maids[id]
+    await stage.snapshot()
+
+
+@pytest.mark.parametrize(
+    ("reason", "newcomer", "replaced"),
+    [
+        ("died", her(), True),
+        ("died", her("Bea"), False),
+        ("died", her(owner=ALEX), False),
+        ("unloaded", her(), False),
+        ("unloaded", her("Bea", was="a"), True),
+        ("died", her("Bea", was="new"), False),
+        ("died", her("Bea", was="other"), False),
+    ],
+)
+async def test_who_replaces_whom(nursery, autojump_clock, reason, newcomer, replaced):
+    stage = await staged(nursery, {"a": her(), "other": her("Cat")})
+    await stage.delta(remove={"a": reason})
+    await stage.delta(add={"new": newcomer})
+    assert await replacements(stage) == ({"a": "new"} if replaced else {})
+    assert (await stage.kinds())[-1] == ("revived" if replaced else "arrived")
+
+
+async def test_maids_without_an_owner_and_known_uuids_replace_nobody(nursery, autojump_clock):
+    stage = await staged(nursery, {"wild": her(owner=None), "a": her(), "b": her()})
+    await stage.delta(remove={"wild": "died", "a": "died", "b": "unloaded"})
+    await stage.delta(add={"wild2": her(owner=None), "b": her()})
+    assert await replacements(stage) == {}
+
+
+async def test_of_several_dead_it_is_the_one_who_died_last(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her(), "b": her()})
+    await stage.delta(remove={"b": "died"})
+    await stage.delta(remove={"a": "died"})
+    await stage.delta(add={"c": her()})
+    assert await replacements(stage) == {"a": "c"}
+
+
+@pytest.mark.parametrize(
+    ("wait", "twin", "guessed"), [(3500, False, True), (3700, False, False), (0, True, False)]
+)
+async def test_a_guess_needs_a_recent_and_only_namesake(nursery, autojump_clock, wait, twin, guessed):
+    stage = await staged(nursery, {"a": her()} | ({"twin": her()} if twin else {}))
+    await vanish(stage, "a")
+    gone = await stage.ask("maid", maid="a")
+    assert (gone["left_reason"], gone["left_seen"]) == ("unloaded", False)
+    assert "may be unloaded, stored or dead" in gone["why"]
+    await trio.sleep(wait)
+    await stage.delta(add={"b": her()})
+    assert await replacements(stage) == ({"a": "b"} if guessed else {})
+    assert ("a guess" in (await stage.ask("history"))["text"]) == guessed
+
+
+async def test_the_old_uuid_returning_undoes_it(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.ask("bind", chat="c", maid="a")
+    await stage.delta(remove={"a": "died"}, add={"b": her(was="a")})
+    await stage.delta(add={"a": her()})
+    await stage.delta(remove={"a": "unloaded", "b": "unloaded"})
+    await stage.delta(add={"b": her(was="a")})  # That is old news by now.
+    await stage.restart()
+    assert await replacements(stage) == {} and await stage.id_of("Ann", chat="c") == "a"
+
+
+async def test_the_binding_the_name_the_default_and_the_history_follow_her(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.ask("bind", chat="c", maid="Ann", access="control")
+    for old, new in ("ab", "bc"):
+        await stage.delta(remove={old: "died"})
+        await stage.delta(add={new: her()})
+    await stage.restart()
+    assert (await stage.switch("farm", None, chat="c"))["id"] == await stage.id_of("Ann") == "c"
+    assert (await stage.ask("turn", chat="c", message=""))["text"].count("- Maid: Ann\n") == 1
+    assert [each["id"] for each in (await stage.ask("roster"))["maids"]] == ["c"]
+    assert "come back with the id c" in (await stage.switch("farm", "a", chat="c"))["text"]
+    for asked in ({"chat": "c"}, {"maid": "a"}, {"maid": "Ann"}):
+        assert await stage.kinds(kinds=["died", "revived"], **asked) == ["died", "revived"] * 2
+    [binding] = await stage.ask("bind", chat="c", maid="Ann", voice=True)
+    assert (binding["maid"], binding["access"], binding["maids"][0]["id"]) == ("a", "control", "c")
+    assert await stage.ask("unbind", chat="c", maid="Ann") == []
+
+
+async def test_a_binding_follows_her_after_the_old_records_have_expired(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.ask("bind", chat="c", maid="a")
+    for old, new in ("ab", "bc"):
+        await stage.delta(remove={old: "died"}, add={new: her()})
+    await trio.sleep(100)
+    stage.configure(keep_days=0.001)
+    await trio.sleep(1)
+    await stage.restart()
+    with pytest.raises(NotFound):
+        await stage.id_of("b")
+    assert await stage.id_of("Ann", chat="c") == "c"
+    assert stage.database.sql("SELECT old, new FROM revivals") == [("a", "c")]
+
+
+async def test_news_of_a_death_may_follow_the_snapshot_that_shows_her_revived(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her(), "twin": her()}, ["events"])
+    await stage.stop()
+    stage.maids = {"b": her(), "twin": her()}
+    await stage.start()
+    await stage.event("died", ago=1)
+    assert await replacements(stage) == {"a": "b"}
+    assert await stage.kinds(maid="b", kinds=["left", "died", "revived"]) == ["died", "revived"]
+
+
+async def test_bound_maids_outlast_a_crowd_in_memory_and_in_the_store(nursery, autojump_clock, monkeypatch):
+    monkeypatch.setattr(departed, "MAX_DEPARTED", 700)
+    bound, crowd = {f"b{n}": her(f"B{n}") for n in range(600)}, {f"c{n}": her("C", ALEX) for n in range(700)}
+    stage = await staged(nursery, bound | crowd)
+    await stage.ask("bind", chat="c", owner="Steve")
+    await stage.delta(remove=dict.fromkeys(bound | crowd, "unloaded"))
+    await stage.restart()
+    assert [each["id"] for each in await stage.ask("maids")] == [*bound, *list(crowd)[600:]]
