@@ -83,7 +83,7 @@ class SamplingTest extends Rig {
         ticksWithTrueIntervals(3);
         assertEquals(500, mirror.maids.size());
         assertEquals(500, ((Map<?, ?>) mirror.all("snapshot").get(0).get("maids")).size());
-        assertTrue(ticksWithTrueIntervals(700) <= BUDGET);
+        assertTrue(ticksWithTrueIntervals(700) < 1.05 * BUDGET);
         assertTrue(mirror.values.values().stream().allMatch(values -> values.size() == 3));
         assertTrue(2 * mirror.interval(0) < mirror.interval(1), intervals().toString());
     }

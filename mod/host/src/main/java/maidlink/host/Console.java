@@ -71,6 +71,13 @@ final class Console {
             case "sites" -> AvailableSites.LLM_SITES.put("maidlink", Chat.plainSite("maidlink", !"off".equals(first)));
             case "client" -> postAsClient();
             case "bench" -> Benchmark.start(host, (int) seconds(first));
+            case "mark" -> {
+                // Changes a prompt value and another, and gives the time, so that their ages can be measured.
+                EntityMaid maid = find(first, World::isLoaded, "loaded");
+                maid.backpack.put("Torch", Integer.parseInt(given(rest)));
+                maid.health = 11 + Integer.parseInt(rest) / 1024f;
+                return System.nanoTime();
+            }
             case "dump" -> {
                 return Dump.of(world);
             }
