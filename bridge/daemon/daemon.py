@@ -27,6 +27,8 @@ from bridge.errors import MaidlinkError, first_leaf
 from bridge.link.listen import listen
 from bridge.paths import linked_from_home
 from bridge.plugins.shutdown import exit_despite_plugins
+from bridge.service.hooks import run_hooks
+from bridge.service.plugin_requests import serve_plugins
 from bridge.service.service import Service
 from bridge.store.database import Database
 from bridge.supervise import supervised
@@ -69,6 +71,8 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
                 servers = Servers(service, nursery, dial, clock, Random())
                 await servers.restore(config.servers)
                 await database.upgrade()
+                await nursery.start(serve_plugins, service)
+                await nursery.start(run_hooks, service)  # Before the journal's writer, so they miss nothing.
                 nursery.start_soon(service.run)
                 await servers.apply(config.servers)
                 if config.listen:

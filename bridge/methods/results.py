@@ -102,9 +102,12 @@ class ContextText(Age):
 
 
 class ToolSchema(TypedDict):
+    """Only a plugin's tool has `read_only`."""
+
     name: str
     description: str
     parameters: Mapping[str, Any]
+    read_only: NotRequired[bool]
 
 
 class CallResult(TypedDict):

@@ -1,6 +1,7 @@
 """The plugin API, which is maidlink's only public Python. docs/plugins.md is the guide."""
 
 from bridge.errors import StoreError
-from bridge.plugins.plugin import AgentCtx, Maid, Plugin, PluginError
+from bridge.plugins.plugin import Plugin, PluginError
+from bridge.plugins.views import AgentCtx, Entry, Maid
 
-__all__ = ["AgentCtx", "Maid", "Plugin", "PluginError", "StoreError"]
+__all__ = ["AgentCtx", "Entry", "Maid", "Plugin", "PluginError", "StoreError"]

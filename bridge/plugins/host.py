@@ -1,4 +1,4 @@
-"""The loaded plugins: their categories, their injectors, and who is awake in which chat."""
+"""The loaded plugins: their categories, injectors and tools, and who is awake in which chat."""
 
 import logging
 from collections.abc import Iterable
@@ -7,16 +7,18 @@ from functools import partial
 
 import trio
 
+from bridge.agent.portable import portable_name
 from bridge.config.settings import PluginsConfig
 from bridge.errors import Invalid, NotFound
 from bridge.methods.results import PluginInfo
 from bridge.plugins.loader import load_plugin
-from bridge.plugins.plugin import AgentCtx, Getter, Injector, Maid, Plugin, PluginError
+from bridge.plugins.plugin import Getter, Injector, Plugin, PluginError, PluginTool
 from bridge.plugins.runner import PluginFailed, Runner
+from bridge.plugins.views import AgentCtx, Maid
 from bridge.store.database import Database
 from bridge.store.values import Values
 from bridge.text import inline, listed, one_line
-from protocol.messages import Catalog, Category, Item
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Category, Item, Tool
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +28,7 @@ MAX_AWAKE = 10_000  # Pairs of chat and plugin. The one woken longest ago falls 
 
 class Host:
     def __init__(self) -> None:
+        self.tools: dict[str, tuple[Runner, PluginTool]] = {}
         self._runners: dict[str, Runner] = {}
         self._failed: dict[str, str] = {}
         self._categories: dict[str, Category] = {}
@@ -46,6 +49,7 @@ class Host:
             ("module_name", self._runners.keys() & {name}),
             ("category", self._categories.keys() & registered.categories),
             ("key", self._getters.keys() & registered.items),
+            ("tool", self.tools.keys() & registered.tools),
         ):
             if taken:
                 raise PluginError(f"the {what} {min(taken)!r} is registered twice: another plugin has it")
@@ -55,6 +59,24 @@ class Host:
             items = (Item(key, label) for key, (owner, label, _) in registered.items.items() if owner == id)
             self._categories[id] = Category(id, summary, prompt, tuple(items))
         self._getters |= {key: (runner, getter) for key, (_, _, getter) in registered.items.items()}
+        self.tools |= {name: (runner, tool) for name, tool in registered.tools.items()}
+
+    @property
+    def runners(self) -> list[Runner]:
+        return list(self._runners.values())
+
+    def tools_beside(self, catalog: Catalog) -> list[Tool]:
+        """The plugins' tools, less those whose names the game has too."""
+        if not self.tools:
+            return []
+        taken = {QUERY_CONTEXT, SWITCH_TASK, *(portable_name(tool.name) for tool in catalog.tools)}
+        found = []
+        for name, (_, tool) in self.tools.items():
+            if tool.portable["name"] in taken:
+                log.warning("the game has the tool %r, so a plugin's of that name is left out", name)
+            else:
+                found.append(tool.declared)
+        return found
 
     def categories_beside(self, catalog: Catalog) -> list[Category]:
         """The plugins' categories, less whatever the game has too."""

@@ -1,6 +1,7 @@
 """What a plugin's author holds."""
 
 import inspect
+import json
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager
@@ -9,11 +10,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import trio
 from attrs import field, frozen
 
+from bridge.agent.portable import portable_tool
+from bridge.agent.shape import UnusableSchema, shape_of
 from bridge.errors import Invalid
+from bridge.jsontext import loads
+from bridge.methods.results import ToolSchema
+from bridge.plugins.views import AgentCtx, Entry, Maid, Result
+from protocol.codes import Code
+from protocol.messages import DECLINE, SAY, Tool
 
 if TYPE_CHECKING:
     from bridge.store.values import Values
 
+MAX_TOOL_NAME = 128
 MAX_STORE_REQUESTS = 8  # Of one plugin at once. The store has one queue, which the daemon needs too.
 
 
@@ -21,38 +30,22 @@ class PluginError(Invalid):
     """A plugin has used the API wrongly."""
 
 
-@frozen
-class Maid:
-    """A maid at one moment. `values` maps item keys to strings, as the game sent them."""
-
-    id: str
-    name: str
-    server: str
-    owner: str | None
-    values: Mapping[str, str]
-    present: bool
-    fresh: bool
-    left_reason: str | None
-
-
-@frozen
-class AgentCtx:
-    """The turn that an injector is called for."""
-
-    from_chat_key: str
-    maids: tuple[Maid, ...] = ()
-    # Private: the built-in plugin gets its text from the journal through this.
-    _news: Callable[[], Awaitable[str]] | None = field(default=None, eq=False, repr=False)
-
-    @property
-    def chat_key(self) -> str:
-        return self.from_chat_key
-
-
 Getter = Callable[[Maid], str | None]
 Injector = Callable[[AgentCtx], Coroutine[Any, Any, str]]
+ToolFunction = Callable[..., Coroutine[Any, Any, str]]
+Hook = Callable[[Entry], Coroutine[Any, Any, object]]
 G = TypeVar("G", bound=Getter)
 J = TypeVar("J", bound=Injector)
+T = TypeVar("T", bound=ToolFunction)
+H = TypeVar("H", bound=Hook)
+
+
+@frozen
+class PluginTool:
+    declared: Tool
+    portable: ToolSchema
+    read_only: bool
+    function: ToolFunction
 
 
 @frozen
@@ -62,6 +55,8 @@ class Registered:
     categories: dict[str, tuple[str, bool]] = field(factory=dict)  # id -> summary, prompt
     items: dict[str, tuple[str, str, Getter]] = field(factory=dict)  # key -> category, label, getter
     injectors: dict[str, Injector] = field(factory=dict)
+    tools: dict[str, PluginTool] = field(factory=dict)
+    hooks: list[tuple[frozenset[str], str, Hook]] = field(factory=list)  # kinds, name, hook
 
 
 class PluginStore:
@@ -114,6 +109,8 @@ class Plugin:
         self.sleep_brief = sleep_brief
         self.store = PluginStore()
         self._registered = Registered()
+        # The daemon sets this. It takes a method's name and its params.
+        self._request: Callable[[str, dict[str, Any]], Awaitable[Result]] | None = None
 
     def register_category(self, id: str, summary: str, prompt: bool = False) -> None:
         """A prompt category goes in front of every message. Any other is read on demand."""
@@ -156,6 +153,88 @@ class Plugin:
 
         return register
 
+    def tool(
+        self,
+        name: str,
+        description: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        read_only: bool = False,
+    ) -> Callable[[T], T]:
+        """Offer a function beside the game's tools. `parameters` is the JSON Schema of its arguments."""
+        _check_text(name=name, description=description)
+        if name in (SAY, DECLINE) or len(name) > MAX_TOOL_NAME or not name.isprintable():
+            raise PluginError(f"{name!r} cannot be the name of a tool")
+        try:
+            schema = _as_json({"type": "object", "properties": {}} if parameters is None else parameters)
+            portable, shape = portable_tool(name, description, schema), shape_of(schema)
+        except (Invalid, UnusableSchema) as error:
+            raise PluginError(f"the parameters of the tool {name!r} cannot be used: {error}") from None
+        if "maid" in shape.properties:
+            raise PluginError(f"the tool {name!r} cannot have a parameter 'maid'; she is in ctx.maids")
+
+        def register(function: T) -> T:
+            if name in self._registered.tools:
+                raise PluginError(f"the tool {name!r} is registered twice")
+            fits = _takes_one(function, *shape.properties) and _takes_one(function, *shape.required)
+            if not (inspect.iscoroutinefunction(function) and fits and _may_give_str(function)):
+                raise PluginError(
+                    f"the tool {name!r} must be an async def that takes ctx and each of its parameters, "
+                    "with a default for those that are not required, and returns str"
+                )
+            declared = Tool(name, description, schema)
+            self._registered.tools[name] = PluginTool(declared, portable, bool(read_only), function)
+            return function
+
+        return register
+
+    def on(self, kind: str, *more_kinds: str) -> Callable[[H], H]:
+        """Have a function called with each new entry of these kinds in the journal."""
+        for each in (kind, *more_kinds):
+            _check_text(kind=each)
+
+        def register(hook: H) -> H:
+            if not (inspect.iscoroutinefunction(hook) and _takes_one(hook)):
+                raise PluginError(f"the hook for {kind!r} must be an async def that takes the entry")
+            name = getattr(hook, "__name__", kind)
+            self._registered.hooks.append((frozenset({kind, *more_kinds}), name, hook))
+            return hook
+
+        return register
+
+    async def call(self, maid: str | None, tool: str, args: Mapping[str, Any] | None = None) -> Result:
+        """Run a tool, and wait for its outcome. A refusal is a result too."""
+        return await self._ask("call", {"maid": maid, "tool": tool, "args": args})
+
+    async def say(self, maid: str | None, text: str) -> Result:
+        """Make a maid speak in the game."""
+        return await self._ask("say", {"maid": maid, "text": text})
+
+    async def _ask(self, method: str, params: dict[str, Any]) -> Result:
+        if self._request is None:
+            raise PluginError(f"{method} can be used only once the daemon has loaded the plugin")
+        await trio.lowlevel.checkpoint()
+        try:
+            params = _as_json(params)
+        except Invalid as error:
+            return Result(Code.INVALID, f"Not sent: {error}.")
+        return await self._request(method, params)
+
+
+def _as_json(mapping: object) -> dict[str, Any]:
+    """A copy that holds only JSON's types, so that the daemon never keeps an object of the plugin's."""
+
+    def as_dict(value: object) -> dict[Any, Any]:
+        if not isinstance(value, Mapping):
+            raise TypeError(f"JSON has no {type(value).__name__}")
+        return dict(value)
+
+    try:
+        copy: dict[str, Any] = loads(json.dumps(as_dict(mapping), allow_nan=False, default=as_dict))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Invalid(f"a JSON object is needed: {error}") from None
+    return copy
+
 
 def _check_text(**arguments: object) -> None:
     for name, value in arguments.items():
@@ -163,9 +242,9 @@ def _check_text(**arguments: object) -> None:
             raise PluginError(f"{name} must be a str that is not empty, not {value!r}")
 
 
-def _takes_one(function: Callable[..., object]) -> bool:
+def _takes_one(function: Callable[..., object], *keywords: str) -> bool:
     try:
-        inspect.signature(function).bind(None)
+        inspect.signature(function).bind(None, **dict.fromkeys(keywords))
     except TypeError:
         return False
     return True

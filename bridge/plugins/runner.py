@@ -17,14 +17,15 @@ from attrs import define, field
 
 from bridge.plugins.interrupt import run_interruptibly
 from bridge.plugins.loader import describe
-from bridge.plugins.plugin import Getter, Maid, Plugin
+from bridge.plugins.plugin import Getter, Plugin
 from bridge.plugins.threads import THREADS_PER_PLUGIN, own_threads, separate_thread_pools
+from bridge.plugins.views import Maid
 from bridge.text import one_line
 
 log = logging.getLogger(__name__)
 
 WARN_AFTER = 0.1  # Seconds without an await.
-INTERRUPT_AFTER = 2.0  # Likewise, unless the call's timeout is longer.
+INTERRUPT_AFTER = 2.0  # Likewise, unless the config's timeout for plugins is longer.
 MAX_STUCK = 32
 MAX_RUNNING = 1024
 
@@ -82,12 +83,19 @@ class Runner:
         except PluginFailed:
             return None
 
-    async def run_for_text(self, what: str, function: Callable[[], Awaitable[object]], timeout: float) -> str:
+    async def run_for_text(
+        self, what: str, function: Callable[[], Awaitable[object]], timeout: float, hold: float | None = None
+    ) -> str:
         """Like `run`, for a function that must return a string."""
-        return self._as_text(what, await self.run(what, function, timeout))
+        return self._as_text(what, await self.run(what, function, timeout, hold))
 
-    async def run(self, what: str, function: Callable[[], Awaitable[object]], timeout: float) -> object:
-        """The function's result within `timeout`, or `PluginFailed`. `what` names it: "injector todo"."""
+    async def run(
+        self, what: str, function: Callable[[], Awaitable[object]], timeout: float, hold: float | None = None
+    ) -> object:
+        """The function's result within `timeout`, or `PluginFailed`. `what` names it: "injector todo".
+
+        `hold` is how long it may hold the event loop at a stretch, if that is less than `timeout`.
+        """
         self.calls += 1
         if len(self._stuck) >= MAX_STUCK or len(self._running) >= MAX_RUNNING:
             problem = f"it was not called, since {len(self._running)} earlier calls have not ended"
@@ -97,7 +105,7 @@ class Runner:
         self._running.add(call)
         context = contextvars.copy_context()
         trio.lowlevel.spawn_system_task(
-            self._task, call, what, function, timeout, name=f"plugin's {what}", context=context
+            self._task, call, what, function, hold or timeout, name=f"plugin's {what}", context=context
         )
         try:
             with trio.move_on_after(timeout):
@@ -114,7 +122,7 @@ class Runner:
         return call.result
 
     async def _task(
-        self, call: _Call, what: str, function: Callable[[], Awaitable[object]], timeout: float
+        self, call: _Call, what: str, function: Callable[[], Awaitable[object]], hold: float
     ) -> None:
         """Nothing may get out of this: an exception in a system task ends the whole Trio run."""
 
@@ -124,7 +132,7 @@ class Runner:
         own_threads.set(self._threads)
         try:
             with call.scope:
-                call.result = await _step_by_step(start(), call, max(timeout, INTERRUPT_AFTER))
+                call.result = await _step_by_step(start(), call, max(hold, INTERRUPT_AFTER))
         except BaseException as error:
             call.problem = describe(error, self.source)
         self._running.discard(call)

@@ -1,7 +1,8 @@
 """Hands a command to its link, within the caller's rate, and publishes what came of it."""
 
+import logging
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 import trio
@@ -16,7 +17,10 @@ from bridge.text import cut
 from protocol.codes import Code
 from protocol.messages import SAY
 
+log = logging.getLogger(__name__)
+
 MAX_RECORDS = 100
+_SHUTTING_DOWN = Outcome(Code.OFFLINE, "Not sent: the bridge is shutting down.")
 
 
 class Commands:
@@ -47,7 +51,7 @@ class Commands:
 
     def why_unreachable(self, her: MaidRecord) -> Outcome | None:
         if self._stopping:
-            return Outcome(Code.OFFLINE, "Not sent: the bridge is shutting down.")
+            return _SHUTTING_DOWN
         mirror = her.link.mirror
         if her.id not in mirror.maids and her.id not in mirror.departed:
             return Outcome(Code.OFFLINE, "Not sent: she has left the world.")
@@ -74,6 +78,32 @@ class Commands:
         finally:
             self._in_flight -= 1
             self._record(asker, her, tool, args, outcome.code, trio.current_time() - started)
+        return outcome
+
+    async def run_here(
+        self,
+        asker: Asker,
+        her: MaidRecord | None,
+        tool: str,
+        args: Mapping[str, Any],
+        work: Callable[[], Awaitable[Outcome]],
+    ) -> Outcome:
+        """Run a command that needs no game. `work` must end by itself, since nothing cancels it."""
+        started, outcome = trio.current_time(), _SHUTTING_DOWN
+        if not self._stopping:
+            self._in_flight += 1
+            try:
+                with trio.CancelScope(shield=True):  # As in a game, it goes on if its caller leaves.
+                    outcome = await work()
+            finally:
+                self._in_flight -= 1
+        if her:
+            self._record(asker, her, tool, args, outcome.code, trio.current_time() - started)
+        else:
+            caller, chat, player = asker
+            who = caller.name + (f" in the chat {chat[:100]}" if chat else "")
+            who += f" for {player[:60]}" if player else ""
+            log.info("%s asked to %s %s: %s", who, tool, cut(dumps(args), 200), outcome.code)
         return outcome
 
     def refuse(

@@ -32,6 +32,7 @@ class Layout:
 
     game: Catalog
     merged: Catalog  # With the plugins' categories.
+    callable: Catalog  # With the plugins' tools too.
     prompt: Section
     categories: dict[str, Section]
     vitals: tuple[Category, ...]  # The game's categories that hold her health and her task.
@@ -56,9 +57,11 @@ class Contexts:
             return Section(line_starts([*own, *extra]), keys, tuple(sources))
 
         prompt = [category for category in game if category.prompt]
+        merged, tools = evolve(catalog, categories=(*game, *added)), self._host.tools_beside(catalog)
         self._layouts[id(catalog)] = layout = Layout(
             catalog,
-            evolve(catalog, categories=(*game, *added)),
+            merged,
+            evolve(merged, tools=(*catalog.tools, *tools)) if tools else merged,
             section(prompt, [category for category in added if category.prompt], prompt),
             # A plugin's item may be made from any of her values.
             {each.id: section([each], [], [each]) for each in game}

@@ -1,11 +1,9 @@
 import re
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
 
 from bridge.errors import Invalid, NotFound
-from tests.support.live import live_daemon, server, start_game
 from tests.support.rig import CIRNO, REIMU, TLM, until
 
 GUIDE = (Path(__file__).parents[2] / "docs/plugins.md").read_text(encoding="utf-8")
@@ -19,35 +17,17 @@ def injector(body):
     return f"{HEAD}{INJECT}async def i(ctx):\n    {body}\n"
 
 
-@pytest.fixture
-def running(folder, nursery):
-    @asynccontextmanager
-    async def running(timeout=20, **plugins):
-        for name, code in plugins.items():
-            (folder / f"{name}.py").write_text(code, encoding="utf-8")
-        game = await start_game(nursery)
-        config = f"[plugins]\ntimeout = {timeout}\nload = {[f'{name}.py' for name in plugins]}"
-        async with live_daemon(folder, server(game.url) + config) as live:
-            await live.live()
-            live.game = game
-            yield live
-
-    return running
-
-
 async def blocks(live, chat="c"):
     turn = await live.ask("turn", chat=chat, message="hi")
     return [block["text"] for block in turn["blocks"] if block["kind"] == "plugin"]
 
 
-async def test_the_guides_first_plugin_changes_turn_and_query(running):
-    async with running(chores=EXAMPLES["chores"]) as live:
-        assert (await live.ask("query", maid=REIMU, category="chores"))["text"] == "- Is busy: yes"
-        assert "- chores: How her work is going" in (await live.ask("tools", maid=REIMU))[0]["description"]
-        assert (await live.ask("turn", chat="c", message="hi"))["text"] == (
-            '<plugin_runtime_context name="Chores" module_name="chores">\n'
-            "Nothing is on the list.\n</plugin_runtime_context>\nhi"
-        )
+async def test_a_category_that_is_read_on_demand(running):
+    code = 'plugin.register_category("c", "Her mood")\nplugin.context("c", "k", "Mood")(lambda maid: "calm")'
+    async with running(p=HEAD + code) as live:
+        assert (await live.ask("query", maid=REIMU, category="c"))["text"] == "- Mood: calm"
+        assert "- c: Her mood" in (await live.ask("tools", maid=REIMU))[0]["description"]
+        assert "Mood" not in (await live.ask("context", maid=REIMU))["text"]
 
 
 async def test_the_guides_prompt_category_and_notes(running, folder):
@@ -85,6 +65,15 @@ async def test_the_guides_sleeper(running):
         (INJECT + "def i(ctx): ...", "must be an async def"),
         (INJECT + "async def i(): ...", "takes ctx"),
         (INJECT + "async def i(ctx) -> int: ...", "returns str"),
+        ('@plugin.tool("t", "T")\ndef t(ctx): ...', "the tool 't' must be an async def"),
+        ('@plugin.tool("t", "T")\nasync def t(ctx, x): ...', "each of its parameters"),
+        ('@plugin.tool("t", "T", {"properties": {"x": {}}})\nasync def t(ctx, x): ...', "with a default"),
+        ('@plugin.tool("t", "T")\n' * 2 + "async def t(ctx): ...", "the tool 't' is registered twice"),
+        ('plugin.tool("t", "T", {"properties": {"maid": {}}})', "cannot have a parameter 'maid'"),
+        ('plugin.tool("t", "T", {"type": str})', "JSON has no type"),
+        ('plugin.tool("maidlink:say", "T")', "cannot be the name of a tool"),
+        ("@plugin.on\nasync def h(entry): ...", "kind must be a str"),
+        ('@plugin.on("hurt")\ndef h(entry): ...', "must be an async def that takes the entry"),
         ('plugin = Plugin("P", "a")', "the module_name 'a' is registered twice"),
     ],
 )

@@ -31,7 +31,7 @@ class Ask(Protocol):
 
 
 def only_reads(tool: ToolSchema) -> bool:
-    return tool in schemas.READS or tool["name"] == QUERY_CONTEXT
+    return tool in schemas.READS or tool["name"] == QUERY_CONTEXT or tool.get("read_only", False)
 
 
 @define
@@ -59,11 +59,14 @@ class Tools:
             own = schemas.OWN.get(name)
             if own and own not in schemas.FIXED and (await self._all())[name] is not own:
                 own = None
-            if self.read_only and not (only_reads(own) if own else name == QUERY_CONTEXT):
+            if self.read_only and not (only_reads(own) if own else await self._only_reads(name)):
                 raise Forbidden("this connection has read access only")
             return await (self._call_own(own, arguments) if own else self._call_game(name, arguments))
         except MaidlinkError as error:
             return str(error), True
+
+    async def _only_reads(self, name: str) -> bool:
+        return name == QUERY_CONTEXT or bool((tool := (await self._all()).get(name)) and only_reads(tool))
 
     async def _call_game(self, name: str, arguments: dict[str, Any]) -> Answer:
         args = dict(arguments)

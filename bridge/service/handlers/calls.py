@@ -11,9 +11,10 @@ from bridge.agent.outcomes import outcome_text
 from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
 from bridge.link.session import Outcome
 from bridge.methods.results import CallManyResult, CallResult
+from bridge.service import plugin_tools
 from bridge.service.caller import Asker, Caller
 from bridge.service.directory import MaidRecord
-from bridge.service.handlers.maids import maids_that_fit
+from bridge.service.handlers.maids import catalogs_in_reach, maids_that_fit
 from bridge.service.handles import Handles
 from bridge.service.service import Service
 from bridge.text import listed
@@ -26,6 +27,9 @@ async def _call(service: Service, caller: Caller, request: methods.Call) -> Call
     asker, tool, guessed = Asker(caller, request.chat, request.player), request.tool, False
     if request.maid:
         her = service.chooser.choose(asker, request.maid, request.server, command=tool != QUERY_CONTEXT)
+    elif service.host.tools and (name := _plugins_tool(service, caller, request)):
+        maids = plugin_tools.maids_for(service, asker, request.server, name)
+        return await plugin_tools.run(service, asker, name, request.args or {}, request.timeout, maids)
     else:
         try:
             her, guessed = service.chooser.default(asker, request.server)
@@ -36,11 +40,17 @@ async def _call(service: Service, caller: Caller, request: methods.Call) -> Call
     return await _run(service, asker, her, tool, request.args or {}, request.timeout, guessed=guessed)
 
 
+def _plugins_tool(service: Service, caller: Caller, request: methods.Call) -> str | None:
+    """The name of the plugin's tool that a call without a maid means, if it means one."""
+    catalogs = catalogs_in_reach(service, caller, request.chat, request.server)
+    return plugin_tools.find(service, request.tool, catalogs)
+
+
 def _unknown_everywhere(service: Service, caller: Caller, tool: str) -> Invalid | None:
     problem = None
     for catalog in service.directory.catalogs(caller):
         try:
-            _find(tool, service.contexts.layout(catalog).merged)
+            _find(tool, service.contexts.layout(catalog).callable)
             return None
         except Invalid as error:
             problem = problem or error
@@ -49,10 +59,8 @@ def _unknown_everywhere(service: Service, caller: Caller, tool: str) -> Invalid 
 
 def _find(name: str, catalog: Catalog) -> Tool:
     tool = find_tool(name, catalog)
-    if tool.name in (
-        SAY,
-        DECLINE,
-    ):  # A catalog that lists them must not open a way around the rules of speech.
+    # A catalog that lists them must not open a way around the rules of speech.
+    if tool.name in (SAY, DECLINE):
         raise Invalid(f"{tool.name} is not a tool; use the method say", argument=None, choices=[])
     return tool
 
@@ -68,7 +76,7 @@ async def _run(
     guessed: bool = False,
 ) -> CallResult:
     """`guessed` says that she was not named, and that a name could have meant another maid."""
-    catalog = service.contexts.layout(her.catalog).merged
+    catalog = service.contexts.layout(her.catalog).callable
     result: CallResult = {
         "code": Code.OK,
         "text": "",
@@ -80,6 +88,8 @@ async def _run(
     try:
         tool = _find(name, catalog)
         name = tool.name
+        if name in service.host.tools and plugin_tools.is_one(service, tool):
+            return result | await plugin_tools.run(service, asker, name, args, timeout, [her], her)
         checked = check_call(tool, args, catalog, service.config.aliases)
         if guessed and checked.ignored and name != QUERY_CONTEXT:
             unknown = listed(checked.ignored, 5)
@@ -121,6 +131,7 @@ async def _call_many(service: Service, caller: Caller, request: methods.CallMany
     handles = Handles(service.chooser, caller, maids)
     names = [handles.of(her) for her in maids]
     results: dict[int, CallResult] = {}
+    by_plugin = bool(plugin_tools.find(service, request.tool, [her.catalog for her in maids]))
 
     async def run(number: int, her: MaidRecord, task_status: trio.TaskStatus[None]) -> None:
         task_status.started()
@@ -142,7 +153,7 @@ async def _call_many(service: Service, caller: Caller, request: methods.CallMany
         for number, her in enumerate(maids):
             await nursery.start(run, number, her)  # In order, so that a client's rate cuts off the last ones.
     ordered = [results[number] for number in range(len(maids))]
-    return {"text": _summary(names, ordered), "results": ordered}
+    return {"text": _summary(names, ordered, by_plugin), "results": ordered}
 
 
 def _maids_of(service: Service, caller: Caller, request: methods.CallMany) -> list[MaidRecord]:
@@ -170,7 +181,7 @@ def _maids_of(service: Service, caller: Caller, request: methods.CallMany) -> li
     return maids
 
 
-def _summary(names: list[str], results: list[CallResult]) -> str:
+def _summary(names: list[str], results: list[CallResult], by_plugin: bool) -> str:
     """Maids with the same outcome share a line."""
     groups: dict[tuple[Code, str], list[str]] = {}
     for name, result in zip(names, results, strict=True):
@@ -181,4 +192,5 @@ def _summary(names: list[str], results: list[CallResult]) -> str:
     lines = (
         f"- {', '.join(who)}: {code}: {' '.join(text.splitlines())}" for (code, text), who in groups.items()
     )
-    return "\n".join([f"The game acted for {acted} of {len(results)} maids.", *lines])
+    actor = "The tool ran" if by_plugin else "The game acted"
+    return "\n".join([f"{actor} for {acted} of {len(results)} maids.", *lines])

@@ -10,10 +10,12 @@ from bridge.errors import Invalid, NotFound
 from bridge.methods.results import ContextText, MaidRow, RosterResult, ToolSchema
 from bridge.mirror.records import Freshness
 from bridge.mirror.vitals import TASK_KEY, health_of
+from bridge.service import plugin_tools
 from bridge.service.caller import Asker, Caller
 from bridge.service.directory import MaidRecord
 from bridge.service.handles import Handles
 from bridge.service.service import Service
+from protocol.messages import Catalog
 
 MAX_ROSTER_LINES = 200
 
@@ -128,14 +130,22 @@ def _query(service: Service, caller: Caller, request: methods.Query) -> ContextT
     return service.contexts.read(her, category)
 
 
+def catalogs_in_reach(
+    service: Service, caller: Caller, chat: str | None, server: str | None
+) -> list[Catalog]:
+    """Those of a chat's maids, or with no chat all that the caller sees."""
+    if chat is None:
+        return service.directory.catalogs(caller, server)
+    maids = maids_that_fit(service, caller, chat, None, server)
+    return list({id(her.catalog): her.catalog for her in maids}.values())
+
+
 @methods.Tools.handler
 def _tools(service: Service, caller: Caller, request: methods.Tools) -> list[ToolSchema]:
     if request.maid is not None:
         catalogs = [service.chooser.choose(Asker(caller, request.chat), request.maid, request.server).catalog]
-    elif request.chat is not None:
-        maids = maids_that_fit(service, caller, request.chat, None, request.server)
-        catalogs = list({id(her.catalog): her.catalog for her in maids}.values())
     else:
-        catalogs = service.directory.catalogs(caller, request.server)
+        catalogs = catalogs_in_reach(service, caller, request.chat, request.server)
     merged = [service.contexts.layout(catalog).merged for catalog in catalogs]
-    return portable_schemas(merged) if request.portable else tool_schemas(merged)
+    of_games = portable_schemas(merged) if request.portable else tool_schemas(merged)
+    return of_games + plugin_tools.schemas(service, catalogs, portable=bool(request.portable))

@@ -1,0 +1,61 @@
+"""The read-only values that a plugin's functions are given."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from attrs import field, frozen
+
+from protocol.codes import Code
+
+
+@frozen
+class Maid:
+    """A maid at one moment. `values` maps item keys to strings, as the game sent them."""
+
+    id: str
+    name: str
+    server: str
+    owner: str | None
+    values: Mapping[str, str]
+    present: bool
+    fresh: bool
+    left_reason: str | None
+
+
+@frozen
+class AgentCtx:
+    """The turn that an injector is called for, or the call of a tool."""
+
+    from_chat_key: str
+    maids: tuple[Maid, ...] = ()
+    # Private: the built-in plugin gets its text from the journal through this.
+    _news: Callable[[], Awaitable[str]] | None = field(default=None, eq=False, repr=False)
+
+    @property
+    def chat_key(self) -> str:
+        return self.from_chat_key
+
+
+@frozen
+class Entry:
+    """An entry of the journal, as a hook gets it. `link` and `missed` are about no maid."""
+
+    id: int
+    time: float
+    server: str | None
+    maid: str | None
+    name: str | None
+    owner: str | None
+    owner_name: str | None
+    kind: str
+    data: Mapping[str, Any]
+    text: str
+    chats: tuple[str, ...]
+
+
+@frozen
+class Result:
+    """What came of `Plugin.call` or `Plugin.say`."""
+
+    code: Code
+    text: str
