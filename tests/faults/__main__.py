@@ -1,5 +1,6 @@
 """Runs many seeds of the fault simulation."""
 
+import gc
 import sys
 from collections import Counter
 from multiprocessing import Pool
@@ -11,14 +12,14 @@ from tests.faults.simulation import report, simulate
 
 def run(seed):
     try:
-        referee = simulate(seed)
+        simulation = simulate(seed)
     except Exception as error:
         error.add_note(f"in seed {seed}")
         raise
+    referee = simulation.referee
     counts = Counter(call.result["code"] for call in referee.calls if call.result)
-    return referee.violations and report(seed, referee), counts + Counter(
-        {"fresh reads": referee.fresh_reads}
-    )
+    counts += {"calls": counts.total(), "fresh reads": referee.fresh_reads}
+    return referee.violations and report(seed, referee), counts + simulation.journal_referee.counts
 
 
 @click.command()
@@ -27,6 +28,7 @@ def run(seed):
 @click.option("--jobs", type=int, help="Processes. Default: one for each core.")
 def main(seeds, first, jobs):
     failed, total = 0, Counter()
+    gc.freeze()  # Or every collection walks all that was imported.
     with Pool(jobs) as pool:
         for done, (failure, counts) in enumerate(pool.imap(run, range(first, first + seeds), 10), 1):
             total += counts

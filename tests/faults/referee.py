@@ -14,6 +14,14 @@ PROMISES = {
     4: "no command runs twice, or starts after its caller was answered",
     5: "a caller reads its own write, or is told that the state is not fresh",
     6: "no task, socket or queue is left behind",
+    # journal_referee.py judges these.
+    7: "every event that the mod still holds is journalled exactly once, and what is lost is a `missed`",
+    8: "a reader that resumes sees each entry once and in order, or a `missed`",
+    9: "nobody gets an entry that he may not see",
+    10: "a line is answered at most once, and only by her voice or the socket",
+    11: "a line reaches no client but her voice's",
+    12: "a chat's turns lose no death",
+    13: "a binding follows a revival that the game named",
 }
 
 

@@ -1,4 +1,4 @@
-"""The daemon and the game in virtual time, with faults. A seed decides everything."""
+"""The daemon, its store and the game in virtual time, with faults. A seed decides everything."""
 
 import logging
 import math
@@ -8,23 +8,63 @@ from itertools import count
 from random import Random
 
 import trio
-import trio.testing
+from attrs import evolve
 
+from bridge.config.settings import PluginsConfig
+from bridge.daemon.daemon import SAVE_WITHIN
 from bridge.errors import LinkError, MaidlinkError, NotFound
-from bridge.sim.content import TASKS
+from bridge.sim.content import PLAYERS, TASKS
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.native import NativeMod
 from bridge.sim.world import World
 from bridge.transport.wire import CLOSE_TIMEOUT
 from protocol.codes import ACTED, Code
+from protocol.events import EventLog
+from protocol.limits import MAX_KEPT_EVENTS
 from protocol.results import target_outcome, task_code
+from tests.faults.clients import Clients
+from tests.faults.disk import SLOWEST, Disk, Mount
+from tests.faults.journal_referee import CLIENTS, JournalReferee
 from tests.faults.referee import Call, Referee
 from tests.support.rig import Rig, served
 
 FAULTS_FOR = 16.0
 SETTLE_WITHIN = 120.0  # A half-open link to MaidBridge takes 60 s here, where there are no pings.
 TICKS_A_STEP = 5
+OLDER_MODS = [(), (), (), ("was",), ("events",), ("events", "speech", "was", "owner_name")]
+
+
+class JumpingClock(trio.abc.Clock):
+    """It jumps to the next deadline whenever no task can run. Trio's MockClock takes longer to see that."""
+
+    now = 0.0
+
+    def start_clock(self):
+        pass
+
+    def current_time(self):
+        return self.now
+
+    def deadline_to_sleep_time(self, deadline):
+        if deadline < math.inf:  # There is none while Trio shuts down.
+            self.now = max(self.now, deadline)
+        return 0
+
+
+class WatchedLog(EventLog):
+    def __init__(self, run, size, referee):
+        super().__init__(run)
+        self.kept, self.referee = deque(maxlen=size), referee
+
+    def record(self, *event):
+        dropped = self.kept[0] if len(self.kept) == self.kept.maxlen else None
+        self.referee.recorded(self.run, event := super().record(*event), dropped)
+        return event
+
+    def acknowledge(self, n):
+        self.referee.acknowledged(self.run, n)
+        super().acknowledge(n)
 
 
 class WatchedMod(NativeMod):
@@ -50,7 +90,7 @@ class WatchedMod(NativeMod):
 
     def _perform(self, command):
         result = super()._perform(command)
-        if result.code in ACTED:
+        if result.code in ACTED and "entity_id" in command.args:
             self.simulation.referee.ran(command.args["entity_id"], str(result.code))
         return result
 
@@ -60,10 +100,16 @@ class Simulation:
         self.seed, self.random = seed, Random(seed)
         self.mode = ("dial", "listen", "dial", "maidbridge")[seed % 4]
         self.native = self.mode != "maidbridge"
-        self.world = World(seed, 2, mishaps_a_minute=0)
+        self.world = World(seed, self.random.choice([3, 4]) if self.native else 3, mishaps_a_minute=0)
         self.referee = Referee(self.world, self.native)
+        self.disk = Disk(self.random)
+        self.journal_referee = JournalReferee(self.referee, self.disk)
+        self.journal_referee.meet(self.world.maids.values())
+        self.clients = Clients(self.random, self.journal_referee)
+        self.journal_megabytes = 256
+        self.busy = True
         self.mods, self.fates, self.sessions = [], [], set()
-        self.tokens = count()
+        self.numbers = count()
         self.rig = None
 
     async def run(self):
@@ -71,12 +117,14 @@ class Simulation:
             self.game_life = await self.nursery.start(self.run_game)
             self.daemon_life = await self.nursery.start(self.run_daemon)
             while trio.current_time() < FAULTS_FOR:
-                await trio.sleep(self.random.expovariate(1 / 1.5))
+                await trio.sleep(self.random.expovariate(1 / 1.1))
                 await self.inject_fault()
             await self.settle()
+            await self.settle_journal()
             await self.stop_daemon()
             await trio.sleep(1)
             self.referee.check_calls()
+            self.journal_referee.check_answers()
             self.nursery.cancel_scope.cancel()
 
     # The two sides.
@@ -87,10 +135,17 @@ class Simulation:
             self.world,
             clock_ms=lambda: origin + int(trio.current_time() * 1000 * rate),
             ticks_a_step=TICKS_A_STEP,
+            without=self.random.choice(OLDER_MODS) if self.native else ("events", "speech", "was"),
         )
+        run, log_size = f"run-{next(self.numbers)}", self.random.choice([2, MAX_KEPT_EVENTS])
+        self.game.events = WatchedLog(run, log_size, self.journal_referee)
+        self.game.screen.show_bubble = lambda maid, text: self.journal_referee.shown(text)
+        self.referee.note(f"the game starts {run}, without {sorted(self.game.without)}")
         self.game.after_tick.append(self.after_tick)
         self.referee.look()
         self.bridge = MaidBridge(self.game)
+        if not self.native:
+            self.bridge.enable_chat()
         act = self.bridge.api.routes["maid.api.call.maid_action"]
 
         def watched(ask):
@@ -108,10 +163,27 @@ class Simulation:
             task_status.started(self.game_nursery.cancel_scope)
 
     def after_tick(self):
-        """Maids leave here, because nothing happens in a game while its thread is stalled."""
-        while self.fates and self.world.maids:
-            self.world.remove(self.random.choice(list(self.world.maids)), *self.fates.pop())
+        """Things happen to maids here, because nothing happens in a game while its thread is stalled."""
+        random = self.random
+        self.journal_referee.meet(self.world.maids.values())
+        if self.busy and random.random() < 0.3:
+            self.fates.append((random.choice(["line"] * 5 + ["injury", "death"] * 2 + ["new owner"]), 2))
+        while self.fates and (tamed := [maid for maid in self.world.maids.values() if maid.owner]):
+            self.befall(random.choice(tamed), *self.fates.pop())
         self.referee.look()
+
+    def befall(self, maid, fate, seconds):
+        self.referee.note(f"{fate}: {maid.name} {maid.id[:8]}")
+        zombie = f"Zombie#{next(self.numbers)}"
+        if fate == "line":
+            self.game.chat(maid.id, self.journal_referee.spoke(maid.id))
+        elif fate == "injury":
+            self.world.hurt(maid.id, 20.0 if maid.badly_hurt else 4.0, zombie)
+        elif fate == "new owner":
+            [maid.owner] = PLAYERS.keys() - {maid.owner}
+        else:
+            reason = "died" if fate == "death" else "unloaded"
+            self.world.remove(maid.id, reason, seconds * self.random.uniform(0.1, 1.5), zombie)
 
     def serve(self, end):
         if self.native:
@@ -120,24 +192,55 @@ class Simulation:
 
     async def run_daemon(self, task_status):
         origin = self.random.uniform(0, 1e6)
+        await trio.sleep_until(self.disk.locked_until)  # It would exit, and be started again.
         async with trio.open_nursery() as users, trio.open_nursery() as links:
-            self.rig = rig = Rig(links, self.serve, lambda: trio.current_time() + origin, self.seed)
+            mount = Mount(self.disk)
+            self.rig = rig = Rig(links, self.serve, lambda: trio.current_time() + origin, self.seed, mount)
             self.links, rig.background = links, users
+            rig.service.host.load(PluginsConfig(), mount)
             await self.configure()
+            self.referee.note("the daemon has started")
+            self.clients.start(rig, users)
             for work in (self.keep_reading, self.keep_calling, self.keep_calling, self.watch_slowly):
                 users.start_soon(work, rig)
             if self.mode == "listen":
                 users.start_soon(self.keep_dialling_in, rig)
-            self.busy = True
             task_status.started(users.cancel_scope)
             await trio.sleep_forever()
 
+    def kill_daemon(self):
+        self.referee.note("the daemon ends")
+        self.rig.service.database.killed = True
+        self.daemon_life.cancel()
+
+    async def restart_daemon(self, how, seconds):
+        service = self.rig.service
+        if how == "stop":
+            await service.commands.drain()
+            self.rig.servers.stop()
+            with trio.move_on_after(SAVE_WITHIN):
+                await service.save()
+        elif how == "kill after a commit":
+            with trio.move_on_after(2) as waiting:
+                self.disk.after_commit += [self.kill_daemon, waiting.cancel]
+                await trio.sleep_forever()
+            del self.disk.after_commit[-2:]
+        self.kill_daemon()
+        self.journal_referee.counts["restarts of the daemon"] += 1
+        await trio.sleep(self.random.choice([0, seconds / 3]))
+        self.daemon_life = await self.nursery.start(self.run_daemon)
+
+    def configure_service(self):
+        service, clients = self.rig.service, tuple(CLIENTS.values())
+        service.configure(evolve(service.config, clients=clients, journal_megabytes=self.journal_megabytes))
+
     async def configure(self):
+        self.configure_service()
         url, dialect = (
             None if self.mode == "listen" else "ws://game",
             "native" if self.native else "maidbridge",
         )
-        await self.rig.start(url=url, dialect=dialect, token=f"token-{next(self.tokens)}")
+        await self.rig.start(url=url, dialect=dialect, token=f"token-{next(self.numbers)}")
 
     def dial_in(self, rig):
         rig.nursery.start_soon(rig.service.links["s"].attach, rig.connect())
@@ -159,7 +262,8 @@ class Simulation:
         while True:
             await trio.sleep(self.random.uniform(0, 0.6) if self.busy else 2)
             self.sessions.add(rig.service.links["s"].session)
-            for id in list(rig.service.links["s"].mirror.maids):
+            present = list(rig.service.links["s"].mirror.maids)
+            for id in self.random.sample(present, min(2, len(present))):
                 self.referee.check_read(rig.now("maid", maid=id), self.unseen_delay())
 
     async def keep_calling(self, rig):
@@ -193,11 +297,14 @@ class Simulation:
         random, rig, now = self.random, self.rig, trio.current_time()
         seconds = round(random.choice([0.3, 1.5, 4, 12]) * random.uniform(0.7, 1.3), 2)
         faults = ["cut", "half open", "delay", "backlog", "deaf game", "stall", "stall", "reload", "resync"]
-        faults += ["restart the game", "restart the daemon", "unload", "death", "refuse"]
+        faults += ["restart the game", "stop", "kill", "kill after a commit", "unload", "death", "refuse"]
+        faults += ["slow disk", "slow disk", "full disk", "locked disk", "small journal"]
         faults += ["skip", "skip"] if self.native else ["untamed"]
         fault = random.choice(faults + ["replace", "replace"] * (self.mode == "listen"))
         self.referee.note(f"fault: {fault} ({seconds} s)")
         end = rig.ends[-1] if rig.ends else None
+        if not self.native:  # There, each maid with a voice has a connection of her own.
+            end = random.choice([each for each in rig.ends if not each.closed_with] or [end])
         if fault == "cut":
             self.game.cut(seconds / 4)
         elif fault == "refuse":
@@ -214,13 +321,21 @@ class Simulation:
         elif fault == "restart the game":
             self.game_life.cancel()
             self.game_life = await self.nursery.start(self.run_game)
-        elif fault == "restart the daemon":
-            self.daemon_life.cancel()
-            self.daemon_life = await self.nursery.start(self.run_daemon)
+        elif fault in ("stop", "kill", "kill after a commit"):
+            await self.restart_daemon(fault, seconds)
+        elif fault == "slow disk":
+            self.disk.seconds = min(SLOWEST, seconds / 15)
+        elif fault == "full disk":
+            self.disk.full_until = now + seconds
+        elif fault == "locked disk":
+            self.disk.locked_until = now + seconds
+        elif fault == "small journal":
+            self.journal_megabytes = random.choice([1000, 3000, 6000]) / 2**20  # From 3 to 20 entries.
+            self.configure_service()
         elif fault == "untamed":
             self.world.add("wild", None)
         elif fault in ("unload", "death"):
-            self.fates.append(("died" if fault == "death" else "unloaded", seconds / 2))
+            self.fates.append((fault, seconds / 2))
         elif end is None:
             pass
         elif fault == "skip":
@@ -242,6 +357,8 @@ class Simulation:
         referee.note("the faults stop")
         self.fates.clear()
         rig.up, rig.delay, self.busy = True, 0.005, False
+        self.clients.busy = False
+        self.disk.mend()
         for end in rig.ends:
             end.incoming.delay = end.outgoing.delay = 0.005
             if end.outgoing.black_hole and not end.incoming.black_hole:
@@ -249,6 +366,7 @@ class Simulation:
         for id in [id for id, maid in world.maids.items() if maid.owner is None]:
             del world.maids[id]
         world.step = lambda ticks: None  # So that there is one state to equal.
+        self.journal_referee.meet(world.maids.values())
         referee.look()
         with trio.move_on_after(SETTLE_WITHIN):
             while not self.settled():
@@ -264,6 +382,15 @@ class Simulation:
             and all(maid["fresh"] for maid in self.rig.now("maids") if maid["present"])
         )
 
+    async def settle_journal(self):
+        referee, game, backlog = self.journal_referee, self.game, self.rig.service.recorder.writer.backlog
+        with trio.move_on_after(SETTLE_WITHIN):
+            while game.events.kept or backlog.drafts or not self.settled():
+                await trio.sleep(0.5)
+        referee.check_all_journalled(game.events)
+        referee.check_bindings(self.rig.now("bindings"), self.world.maids.values(), "was" not in game.without)
+        await self.clients.finish(self.rig)
+
     async def stop_daemon(self):
         referee, rig = self.referee, self.rig
         with trio.move_on_after(10) as patience:
@@ -271,7 +398,8 @@ class Simulation:
         referee.require(3, not patience.cancelled_caught, "a call never ended")
         await trio.sleep(CLOSE_TIMEOUT)  # The last fault may have been a replacement.
         still_open = sum(not end.closed_with for end in rig.ends)
-        referee.require(6, still_open <= 1, f"{still_open} connections are open")
+        claims = 0 if self.native else len(rig.service.links["s"].mirror.voiced())
+        referee.require(6, still_open <= 1 + claims, f"{still_open} connections are open")
         rig.up = False
         rig.servers.stop()
         await trio.sleep(1.5)
@@ -287,7 +415,7 @@ class Simulation:
 
 
 def simulate(seed):
-    """The referee of one run."""
+    """One run, after its end."""
     # Trio shuffles its tasks, and has these two for making that repeatable.
     trio._core._run._ALLOW_DETERMINISTIC_SCHEDULING = True
     trio._core._run._r.seed(seed)
@@ -296,11 +424,11 @@ def simulate(seed):
     errors.emit = lambda record: simulation.referee.require(6, not record.exc_info, record.getMessage())
     logging.getLogger("bridge").addHandler(errors)
     try:
-        trio.run(simulation.run, clock=trio.testing.MockClock(autojump_threshold=0))
+        trio.run(simulation.run, clock=JumpingClock())
     finally:
         logging.getLogger("bridge").removeHandler(errors)
         trio._core._run._ALLOW_DETERMINISTIC_SCHEDULING = False
-    return simulation.referee
+    return simulation
 
 
 def report(seed, referee):

@@ -1,0 +1,69 @@
+"""A disk that outlives the daemon. It can be slow, full or locked, and its daemon can die at any point."""
+
+import outcome
+import trio
+
+from bridge.errors import StoreError
+from bridge.store.database import Database
+from tests.support.rig import InlineDatabase
+
+SLOWEST = 0.8  # Seconds for one piece of work.
+BUSY_TIMEOUT = 5.0  # How long SQLite waits for a lock.
+
+
+class Disk:
+    def __init__(self, random):
+        self.store = InlineDatabase()
+        self.random = random
+        self.seconds = 0.0
+        self.full_until = self.locked_until = 0.0
+        self.after_commit = []
+
+    def mend(self):
+        self.seconds = self.full_until = self.locked_until = 0.0
+
+
+class Mount(Database):
+    """One daemon's way to the disk. Like the store's thread, it finishes work whose caller has gone."""
+
+    def __init__(self, disk):
+        super().__init__(disk.store.path.parent)
+        self.disk, self.killed = disk, False
+        self._connection, self._version = disk.store._connection, disk.store._version
+        self._thread = trio.Semaphore(1)
+
+    async def _in_thread(self, work):
+        await self._thread.acquire()
+        if self.disk.seconds or trio.current_time() < self.disk.locked_until:
+            done, results = trio.Event(), []
+            trio.lowlevel.spawn_system_task(self._work_slowly, work, done, results)
+            await done.wait()
+            [result] = results
+        else:
+            result = outcome.capture(self._work, work)
+            self._thread.release()
+        if self.killed:  # Its tasks are cancelled, and one that is shielded must not go on either.
+            await trio.lowlevel.checkpoint()
+            raise StoreError("the daemon was killed")
+        return result.unwrap()
+
+    async def _work_slowly(self, work, done, results):
+        disk = self.disk
+        before = disk.random.uniform(0, seconds := disk.seconds)
+        await trio.sleep(before + min(BUSY_TIMEOUT, max(0, disk.locked_until - trio.current_time() - before)))
+        results.append(outcome.capture(self._work, work))
+        await trio.sleep(seconds - before)
+        self._thread.release()
+        done.set()
+
+    def _work(self, work):
+        disk, now, connection = self.disk, trio.current_time(), self._connection
+        if self.killed or now < disk.locked_until - 1e-6:
+            raise StoreError("the store cannot be used: database is locked")
+        connection.execute(f"PRAGMA query_only = {int(now < disk.full_until)}")
+        changes = connection.total_changes
+        result = self._explained(work)
+        if connection.total_changes != changes:
+            for callback in list(disk.after_commit):
+                callback()
+        return result
