@@ -316,7 +316,7 @@ class JournalReferee:
 
 
 def _tells_of(text, death):
-    """By its killer if it has one. A line for several deaths, and the list of those cut, have only her name."""
+    """By its killer, if any. A line for several deaths, and the list of those cut, have only her name."""
     killer = json.loads(death.data).get("by")
     for line in text.splitlines():
         if death.name in line.partition("Those who died")[2]:

@@ -6,6 +6,8 @@ from collections import deque
 from contextlib import suppress
 from itertools import count
 from random import Random
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import trio
 from attrs import evolve
@@ -13,6 +15,7 @@ from attrs import evolve
 from bridge.config.settings import PluginsConfig
 from bridge.daemon.daemon import SAVE_WITHIN
 from bridge.errors import LinkError, MaidlinkError, NotFound
+from bridge.plugins import interrupt, runner
 from bridge.sim.content import PLAYERS, TASKS
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
@@ -424,7 +427,12 @@ def simulate(seed):
     errors.emit = lambda record: simulation.referee.require(6, not record.exc_info, record.getMessage())
     logging.getLogger("bridge").addHandler(errors)
     try:
-        trio.run(simulation.run, clock=JumpingClock())
+        # The plugins' runner would bring in real time, by a timer's signal and by a stopwatch.
+        with (
+            patch.object(interrupt, "_set_timer", lambda: None),
+            patch.object(runner, "time", SimpleNamespace(perf_counter=trio.current_time)),
+        ):
+            trio.run(simulation.run, clock=JumpingClock())
     finally:
         logging.getLogger("bridge").removeHandler(errors)
         trio._core._run._ALLOW_DETERMINISTIC_SCHEDULING = False

@@ -1,11 +1,20 @@
 """A few seeds, and the proof that the referee catches a broken daemon. scripts/faults runs many."""
 
 import pytest
+from attrs import evolve
 
 from bridge.link.link import Link
 from bridge.link.maidbridge.poller import Poller
 from bridge.link.native import NativeSession
 from bridge.link.session import Outcome
+from bridge.mirror import departed
+from bridge.service.chats import Chats
+from bridge.service.commands import Commands
+from bridge.service.history import History
+from bridge.service.recent import Recent
+from bridge.service.voice import Voice
+from bridge.store import servers
+from bridge.store.entries import Selection
 from protocol.modclock import ModClock
 from protocol.receiver import Receiver
 from tests.faults.simulation import report, simulate
@@ -13,12 +22,15 @@ from tests.faults.simulation import report, simulate
 
 @pytest.mark.parametrize("seed", range(12))
 def test_the_promises_hold(seed):
-    referee = simulate(seed)
+    referee = simulate(seed).referee
     assert not referee.violations, report(seed, referee)
 
 
 def test_a_seed_decides_everything():
-    assert simulate(3).history == simulate(3).history != simulate(7).history
+    def history(seed):
+        return simulate(seed).referee.history
+
+    assert history(3) == history(3) != history(4) == history(4)
 
 
 def ignore_backlogs(patch):
@@ -55,6 +67,69 @@ def leave_links_running(patch):
     patch(Link, "stop", Link._release)
 
 
+def forget_which_events_are_written(patch):
+    patch(servers, "write_run", lambda *args: None)
+
+
+def acknowledge_before_writing(patch):
+    publish = NativeSession._publish
+
+    def hasty(self, event):
+        self.acknowledge(event.n)
+        publish(self, event)
+
+    patch(NativeSession, "_publish", hasty)
+
+
+def prune_silently(patch):
+    patch(History, "lost_before", lambda *args: None)
+
+
+def ignore_a_clients_owners(patch):
+    matches = Selection.matches
+    patch(Selection, "matches", lambda self, row: matches(evolve(self, visible_owners=None), row))
+
+
+def send_answers_as_plain_speech(patch):
+    send = Commands.send
+
+    def plain(self, asker, her, tool, args, timeout):
+        return send(self, asker, her, tool, {key: args[key] for key in args if key != "reply_to"}, timeout)
+
+    patch(Commands, "send", plain)
+    patch(Voice, "claim", lambda self, entry: None)
+
+
+def show_lines_to_every_client(patch):
+    matches = Selection.matches
+    patch(Selection, "matches", lambda self, row: matches(evolve(self, chat_prefix=""), row))
+
+
+def never_move_a_voice(patch):
+    voice_of, first = Chats.voice_of, {}
+
+    def stuck(self, server, id, owner):
+        first[id] = first.get(id) or voice_of(self, server, id, owner)
+        return first[id]
+
+    patch(Chats, "voice_of", stuck)
+
+
+def start_news_afresh(patch):
+    load = Recent.load
+
+    async def afresh(self):
+        await load(self)
+        for binding in self._bindings.with_prefix(""):
+            self.start_chat(binding.chat)
+
+    patch(Recent, "load", afresh)
+
+
+def ignore_was(patch):
+    patch(departed, "named_by_was", lambda *args: None)
+
+
 @pytest.mark.parametrize(
     ("promise", "sabotage"),
     [
@@ -64,9 +139,18 @@ def leave_links_running(patch):
         (4, give_long_deadlines),
         (5, skip_the_read_back),
         (6, leave_links_running),
+        (7, forget_which_events_are_written),
+        (7, acknowledge_before_writing),
+        (8, prune_silently),
+        (9, ignore_a_clients_owners),
+        (10, send_answers_as_plain_speech),
+        (11, show_lines_to_every_client),
+        (11, never_move_a_voice),
+        (12, start_news_afresh),
+        (13, ignore_was),
     ],
 )
 def test_the_referee_catches(promise, sabotage, monkeypatch):
     sabotage(monkeypatch.setattr)
     seeds = (seed for seed in range(200) if (seed % 4 == 3) == (promise == 5))
-    assert any(promise in simulate(seed).violations for seed in seeds)
+    assert any(promise in simulate(seed).referee.violations for seed in seeds)
