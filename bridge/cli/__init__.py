@@ -12,13 +12,13 @@ from bridge.text import escape_controls
 
 _MODULES = {
     "reads": ("help", "status", "maids", "roster", "maid", "context", "query", "tools"),
-    "acts": ("call", "call_many", "say", "turn", "resync"),
+    "calls": ("call", "call_many", "say", "turn", "resync"),
     "streams": ("watch", "trace"),
     "journal": ("history", "tail"),
     "backup": ("backup",),
     "chats": ("bind", "unbind", "bindings", "plugins", "wake"),
     "setup": ("run", "init", "config"),
-    "doors": ("mcp", "nekro-plugin"),
+    "agents": ("mcp", "nekro-plugin"),
     "top": ("top",),
     "games": ("demo", "sim", "check"),
 }

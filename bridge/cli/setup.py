@@ -7,8 +7,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from bridge.cli.config_options import ask, token_option, typed_as
 from bridge.cli.output import json_option, print_json, print_text
-from bridge.cli.typed import ask, token_option, typed_as
 
 config_option = click.option(
     "--config",
