@@ -1,6 +1,6 @@
 """Saves maids' records, brings them back at a start, and lets old ones expire."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
@@ -23,6 +23,15 @@ class _Restored:
     mirror: Mirror
     at: float  # On the mirror's clock. Every time before this came from the store.
     shift: float  # From the mirror's clock to Unix time, as it was then.
+
+
+def _with_earlier(mirror: Mirror, uuid: str) -> Iterator[str]:
+    """Once she is saved her `was` is no news, so a revival that is not saved with her is lost in a crash."""
+    yield uuid
+    while older := mirror.lineage.predecessor.get(uuid):
+        yield (uuid := older)
+        if older not in mirror.departures.unsaved:
+            return
 
 
 class Saver:
@@ -52,11 +61,11 @@ class Saver:
         return time + (server.shift if time < server.at else self._events.now() - server.mirror.clock())
 
     def copy(self, name: str, uuids: Iterable[str]) -> list[Saved]:
-        """What the store should now hold under these UUIDs."""
+        """What the store should now hold under these UUIDs, and under the earlier ones that it lacks."""
         if (server := self._servers.get(name)) is None:
             return []
         mirror, copies = server.mirror, []
-        for uuid in uuids:
+        for uuid in dict.fromkeys(each for given in uuids for each in _with_earlier(mirror, given)):
             if record := mirror.last_seen(uuid):
                 left_at, true_at = (
                     self._unix_time(server, each) for each in (record.left_at, record.true_at)
@@ -64,10 +73,6 @@ class Saver:
                 record = evolve(record, left_at=left_at, true_at=true_at)
             copies.append(Saved(name, uuid, record, mirror.lineage.replaced.get(uuid)))
         return copies
-
-    def copy_with_predecessor(self, name: str, uuid: str) -> list[Saved]:
-        older = self._servers[name].mirror.lineage.predecessor.get(uuid) if name in self._servers else None
-        return self.copy(name, [uuid, older] if older else [uuid])
 
     async def save(self, server: str, uuids: Iterable[str]) -> None:
         uuids = list(uuids)

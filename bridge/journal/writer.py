@@ -133,7 +133,7 @@ class Writer:
         about = {
             (each.server, each.maid) for each in drafts if each.maid and each.kind not in _CHANGE_NO_RECORD
         }
-        records = [copy for each in sorted(about) for copy in self._saver.copy_with_predecessor(*each)]
+        records = [copy for server, uuid in sorted(about) for copy in self._saver.copy(server, [uuid])]
         runs = {(each.server, each.run): each.n for each in drafts if each.run}
 
         def work(db: sqlite3.Connection) -> tuple[list[Row], float]:

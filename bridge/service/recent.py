@@ -22,7 +22,7 @@ from bridge.service.history import History, Wanted
 from bridge.store import bookmarks
 from bridge.store.bookmarks import Bookmark, Key
 from bridge.store.database import Database
-from bridge.store.entries import Row
+from bridge.store.entries import Row, Selection
 
 log = logging.getLogger(__name__)
 
@@ -80,14 +80,24 @@ class Recent:
             key, wanted = (stored_chat, ""), Wanted(chat=chat)
         else:
             key, wanted = self._key_for(stored_chat, *her.key), Wanted(maids=(her.key,))
-            if not self._chats.bindings_to(caller, chat, her):
+            own = self._about_one_maid.get(key)
+            # The chat's turns pass over a maid who is not its own. But she may have been, so the first turn
+            # about her starts at the chat's place: all before her bookmark counts as told.
+            if not self._bindings.of_chat(stored_chat) or (
+                own and not self._chats.bindings_to(caller, chat, her)
+            ):
                 places = []
-            if own := self._about_one_maid.get(key):
+            if own:
                 places.append(own.id)
         after = max(places, default=journal.newest)
-        selection = evolve(history.selection(caller, wanted), chat=stored_chat, without_commands=True)
+
+        def select() -> Selection:
+            return evolve(history.selection(caller, wanted), chat=stored_chat, without_commands=True)
+
+        selection = select()
         if any(map(selection.matches, islice(self._recorder.writer.backlog.drafts.values(), 1000))):
             await self._recorder.writer.write_backlog(WAIT_FOR_DISK)
+            selection = select()  # A maid may have got a new UUID meanwhile.
         page = await journal.read(selection, after, MAX_ENTRIES, newest=True)
         rows = [
             row

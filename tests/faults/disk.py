@@ -1,6 +1,5 @@
 """A disk that outlives the daemon. It can be slow, full or locked, and its daemon can die at any point."""
 
-import outcome
 import trio
 
 from bridge.errors import StoreError
@@ -40,21 +39,29 @@ class Mount(Database):
             await done.wait()
             [result] = results
         else:
-            result = outcome.capture(self._work, work)
+            result = self._try(work)
             self._thread.release()
         if self.killed:  # Its tasks are cancelled, and one that is shielded must not go on either.
             await trio.lowlevel.checkpoint()
             raise StoreError("the daemon was killed")
-        return result.unwrap()
+        if isinstance(result, Exception):
+            raise result
+        return result
 
     async def _work_slowly(self, work, done, results):
         disk = self.disk
         before = disk.random.uniform(0, seconds := disk.seconds)
         await trio.sleep(before + min(BUSY_TIMEOUT, max(0, disk.locked_until - trio.current_time() - before)))
-        results.append(outcome.capture(self._work, work))
+        results.append(self._try(work))
         await trio.sleep(seconds - before)
         self._thread.release()
         done.set()
+
+    def _try(self, work):
+        try:
+            return self._work(work)
+        except Exception as error:
+            return error
 
     def _work(self, work):
         disk, now, connection = self.disk, trio.current_time(), self._connection

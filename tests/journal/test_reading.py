@@ -251,3 +251,26 @@ async def test_nothing_is_kept_for_a_chat_that_is_gone(nursery, autojump_clock):
     stage.configure(keep_days=0.001)
     await trio.sleep(10)
     assert stage.database.sql("SELECT * FROM bookmarks") == []
+
+
+async def test_a_turn_about_a_maid_who_has_left_the_chat_hides_none_of_its_news(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.ask("bind", chat="c", owner="Steve")
+    await stage.delta(remove={"a": "died"})
+    await stage.delta(add={"b": her(owner=ALEX, was="a")})
+    assert await news(stage, maid="Ann") + await news(stage) == ["- Ann died", "- Ann was revived"]
+
+
+async def test_a_turn_follows_a_revival_that_comes_while_it_waits(nursery, autojump_clock, monkeypatch):
+    stage = await staged(nursery)
+    await stage.ask("bind", chat="c", maid="a")
+    await stage.delta(remove={"a": "died"})
+    write_backlog = stage.service.recorder.writer.write_backlog
+
+    async def eventful_wait(within):
+        await stage.delta(add={"b": her(was="a")})
+        await stage.delta(remove={"b": "died"})
+        await write_backlog(within)
+
+    monkeypatch.setattr(stage.service.recorder.writer, "write_backlog", eventful_wait)
+    assert await news(stage) == ["- Ann died", "- Ann was revived", "- Ann died"]

@@ -130,3 +130,18 @@ async def test_bound_maids_outlast_a_crowd_in_memory_and_in_the_store(nursery, a
     await stage.delta(remove=dict.fromkeys(bound | crowd, "unloaded"))
     await stage.restart()
     assert [each["id"] for each in await stage.ask("maids")] == [*bound, *list(crowd)[600:]]
+
+
+@pytest.mark.parametrize("revivals", [1, 3])
+async def test_a_maid_is_never_saved_without_the_revivals_that_lead_to_her(nursery, autojump_clock, revivals):
+    stage = await staged(nursery, {"0": her()})
+    await stage.ask("bind", chat="c", maid="0")
+    stage.database.broken = True
+    for number in range(revivals):
+        await stage.delta(remove={str(number): "died"})
+        await stage.delta(add={str(number + 1): her(was=str(number))})
+    stage.database.broken = False
+    await stage.ask("bind", chat="d", owner="Steve")  # This saves her before the writer tries again.
+    await stage.restart(clean=False)
+    [binding] = await stage.ask("bindings", chat="c")
+    assert [maid["id"] for maid in binding["maids"]] == [str(revivals)]
