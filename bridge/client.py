@@ -24,11 +24,11 @@ class DaemonError(MaidlinkError):
 class Client:
     """One connection. With no path: the user's runtime folder, then the system service's."""
 
-    def __init__(self, path: str | None = None) -> None:
-        tried = []
+    def __init__(self, path: str | None = None, patience: float | None = None) -> None:
+        self._patience, tried = patience or PATIENCE, []
         for place in [path] if path else paths.sockets_to_try():
             self._socket = socket.socket(socket.AF_UNIX)
-            self._socket.settimeout(PATIENCE)
+            self._socket.settimeout(self._patience)
             try:
                 self._socket.connect(place)
             except OSError as error:
@@ -58,7 +58,7 @@ class Client:
         if len(line) > MAX_REQUEST_BYTES:
             raise TooLarge("the request is larger than 1 MiB")
         waits = method in METHODS and METHODS[method].waits
-        self._socket.settimeout(PATIENCE + MAX_TIMEOUT if waits else PATIENCE)
+        self._socket.settimeout(self._patience + (MAX_TIMEOUT if waits else 0))
         with suppress(OSError):  # The daemon may have said why before it closed.
             self._socket.sendall(line + b"\n")
         reply = self._read()

@@ -11,11 +11,12 @@ from rich.console import Console
 from rich.segment import Segment
 from rich.terminal_theme import MONOKAI
 
-from bridge.cli.top import picture
+from bridge.cli.top import fetch
+from bridge.cli.top_view import View
 from bridge.demo.processes import wait_for
 from bridge.demo.stage import Stage, open_stage
 
-COLUMNS, ROWS = 80, 24
+COLUMNS, ROWS = 80, 17
 CELL, LINE, MARGIN = 9, 20, 14
 SWITCHES = {"博丽灵梦": "attack", "十六夜咲夜": "brew_tea", "琪露诺": "fishing"}
 
@@ -44,7 +45,7 @@ def draw(line: list[Segment], y: int) -> Iterator[str]:
 def main(file: str) -> None:
     with open_stage("native") as stage:
         play(stage)
-        lines = Console(width=COLUMNS).render_lines(picture(stage.socket, ROWS))
+        lines = Console(width=COLUMNS).render_lines(View().render(*fetch(stage.socket), COLUMNS, ROWS))
     width, height = COLUMNS * CELL + 2 * MARGIN, len(lines) * LINE + 2 * MARGIN
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '

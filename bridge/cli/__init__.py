@@ -33,6 +33,10 @@ class _Commands(click.Group):
             if cmd_name in names or cmd_name.replace("-", "_") in names:
                 found = importlib.import_module(f"bridge.cli.{module}")
                 command: click.Command = getattr(found, cmd_name.replace("-", "_"))
+                if ctx and ctx.resilient_parsing:  # The shell is asking for completions.
+                    from bridge.cli.completion import add_completions
+
+                    add_completions(command)
                 return command
         return None
 

@@ -1,114 +1,110 @@
-"""`maidlink top`: a live view of links, maids and commands."""
+"""`maidlink top`: a live view of links, maids and commands. `top_view` draws it."""
 
+import os
 import re
+import select
+import signal
+import sys
+import termios
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+import tty
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import click
-from rich.console import Console, Group, RenderableType
+from rich.console import Console
 from rich.live import Live
-from rich.table import Column, Table
 from rich.text import Text
 
-from bridge.cli.output import age, socket_option, tick_rate, whereabouts
+from bridge.cli.output import socket_option
+from bridge.cli.top_view import SORT_KEYS, View
 from bridge.client import Client
 from bridge.errors import MaidlinkError
-from bridge.methods import Maids, Status
-from bridge.methods.results import CommandRecord, DaemonStatus, MaidRow
+from bridge.methods import Roster, Status
+from bridge.methods.results import DaemonStatus, MaidRow
 from bridge.text import one_line
-from protocol.codes import ACTED
 
-COMMANDS_SHOWN = 5
-_STYLES = {"live": "green", "syncing": "yellow", "old": "yellow", "unloaded": "dim", "UNKNOWN": "yellow"}
-_STYLES |= dict.fromkeys(ACTED, "green")
+REFRESH_EVERY = 1.0
+PATIENCE = 3.0  # While it waits for a daemon that hangs, the last picture passes for live.
+_KEY = re.compile(r"\x1b[\[O][\d;]*.|.", re.DOTALL)
+# Terminals differ in what they send for the same key.
+_LETTERS = {"A": "k", "B": "j", "5~": "b", "6~": " ", "H": "g", "1~": "g", "F": "G", "4~": "G"}
 
 
 @click.command()
 @socket_option
-@click.option("--once", is_flag=True, help="Print one picture, and exit.")
-def top(socket: str | None, once: bool) -> None:
-    """Watch links, maids and commands live, until Ctrl-C.
+@click.option("--sort", type=click.Choice(list(SORT_KEYS)), default="health", help="The maids' order.")
+@click.option("--once", is_flag=True, help="Print one picture with every maid, and exit.")
+def top(socket: str | None, sort: str, once: bool) -> None:
+    """Watch links, maids and commands live.
+
+    The arrows, PgUp, PgDn, Home and End scroll the maids. s changes their order, r reverses it, and q quits.
 
     \b
-    Example:  maidlink top
+    Example:  maidlink top --sort owner
     """
-    console = Console()
+    console, view, state = Console(), View(sort), fetch(socket)
     if once or not console.is_terminal:
-        console.print(picture(socket, console.height))
+        console.print(view.render(*state, console.width, None))
         return
-    first = picture(socket, console.height)
-    with suppress(KeyboardInterrupt), Live(first, console=console, screen=True, auto_refresh=False) as live:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the terminal is put back.
+    with (
+        suppress(KeyboardInterrupt),
+        _keyboard() as read_keys,
+        Live(console=console, screen=True, auto_refresh=False) as live,
+    ):
+        problem, due = None, time.monotonic() + REFRESH_EVERY
         while True:
-            live.refresh()
-            time.sleep(1)
-            try:
-                live.update(picture(socket, console.height))
-            except MaidlinkError as error:  # The last picture would pass for live.
-                live.update(Text(f"{one_line(str(error))}; trying again", "red"))
+            live.update(problem or view.render(*state, console.width, console.height), refresh=True)
+            for key in read_keys(max(0, due - time.monotonic())):
+                if key == "q":
+                    return
+                _press(view, key, len(state[1]))
+            if time.monotonic() >= due:
+                try:
+                    state, problem = fetch(socket), None
+                except MaidlinkError as error:  # The last picture would pass for live.
+                    problem = Text(f"{one_line(str(error))}; trying again", "red")
+                due = time.monotonic() + REFRESH_EVERY
 
 
-def picture(socket: str | None, height: int) -> RenderableType:
-    with Client(socket) as client:
-        return render(client.perform(Status()), client.perform(Maids(keys=["work_task", "healthy"])), height)
+def fetch(socket: str | None) -> tuple[DaemonStatus, list[MaidRow]]:
+    """The roster has each maid once, under her newest UUID."""
+    with Client(socket, PATIENCE) as client:
+        return client.perform(Status()), client.perform(Roster())["maids"]
 
 
-def render(status: DaemonStatus, maids: list[MaidRow], height: int) -> RenderableType:
-    servers, commands = status["servers"], status["commands"][-COMMANDS_SHOWN:]
-    links = _table(
-        {"SERVER": 18, "STATE": 10, "DIALECT": 11, "MAIDS": 7, "TICKS/S": 9, "AGE": 8},
-        (
-            (name, _state(each["state"]), each["dialect"], each["maids"], tick_rate(each), age(each["age"]))
-            for name, each in servers.items()
-        ),
-    )
-    troubles = [
-        Text(one_line(f"{name}: {trouble}"), "yellow", no_wrap=True, overflow="ellipsis")
-        for name, each in servers.items()
-        for trouble in [each["state"] != "live" and each["last_error"], *each["problems"]][:3]
-        if trouble
-    ]
-    room = max(1, height - len(servers) - len(troubles) - len(commands) - 6)
-    shown = sorted(maids, key=lambda maid: not maid["present"])[:room]
-    mirrored = _table(
-        {"MAID": 18, "SERVER": 10, "TASK": 15, "HEALTH": 15, "STATE": 8, "AGE": 7},
-        (
-            (
-                *(maid["name"], maid["server"], maid["values"].get("work_task", "-").split(":")[-1]),
-                *(maid["values"].get("healthy"), _state(whereabouts(maid)), age(maid["age"])),
-            )
-            for maid in shown
-        ),
-    )
-    recent = _table(
-        {"TIME": 8, "WHO": 7, "MAID": 12, "COMMAND": 18, "OUTCOME": 21, "MS": 5},
-        (
-            (
-                *(time.strftime("%H:%M:%S", time.localtime(each["at"])), each["who"], each["name"]),
-                *(_command(each), _state(each["code"]), f"{each['seconds'] * 1000:.0f}"),
-            )
-            for each in reversed(commands)
-        ),
-    )
-    more = [Text(f"… and {len(maids) - room} more", "dim")] * (len(maids) > room)
-    return Group(links, *troubles, Text(), mirrored, *more, Text(), recent)
+def _press(view: View, key: str, maids: int) -> None:
+    steps = {"k": -1, "j": 1, "b": -view.page, " ": view.page, "g": -maids, "G": maids}
+    view.first = max(0, min(view.first + steps.get(key, 0), maids - view.page))
+    if key == "s":
+        orders = list(SORT_KEYS)
+        view.sort, view.reverse, view.first = orders[(orders.index(view.sort) + 1) % len(orders)], False, 0
+    elif key == "r":
+        view.reverse, view.first = not view.reverse, 0
 
 
-def _command(record: CommandRecord) -> str:
-    task = re.search(r'"task_id":"(?:[^":]*:)?([^"]*)"', record["args"])
-    return f"task {task[1]}" if task else str(record["tool"])
+@contextmanager
+def _keyboard() -> Iterator[Callable[[float], list[str]]]:
+    """Gives a function that waits some seconds for keys, and returns them as letters."""
 
+    def wait(seconds: float) -> list[str]:
+        time.sleep(seconds)
+        return []
 
-def _state(word: str) -> Text:
-    return Text(one_line(word), _STYLES.get(word, "red"))
+    def read(seconds: float) -> list[str]:
+        if not select.select([sys.stdin], [], [], seconds)[0]:
+            return []
+        typed = os.read(sys.stdin.fileno(), 1024).decode(errors="ignore") or "q"  # The terminal has closed.
+        return [_LETTERS.get(key[2:], key) for key in _KEY.findall(typed)]
 
-
-def _table(widths: dict[str, int], rows: Iterable[Iterable[object]]) -> Table:
-    """Every cell is a `Text`, so that a name with [brackets] in it is never taken for markup."""
-    columns = (Column(title, width=width, no_wrap=True) for title, width in widths.items())
-    table = Table(*columns, box=None, padding=(0, 1, 0, 0), header_style="bold cyan")
-    for row in rows:
-        table.add_row(
-            *(c if isinstance(c, Text) else Text("-" if c is None else one_line(str(c))) for c in row)
-        )
-    return table
+    if not (sys.stdin and sys.stdin.isatty()):
+        yield wait
+        return
+    before = termios.tcgetattr(sys.stdin)
+    try:
+        tty.setcbreak(sys.stdin)
+        yield read
+    finally:
+        with suppress(termios.error):
+            termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)

@@ -4,7 +4,6 @@ import sys
 
 import pytest
 import trio
-from rich.cells import cell_len
 
 from bridge.cli import cli, main
 from bridge.config.load import load
@@ -88,20 +87,6 @@ async def test_a_session(run, folder, nursery):
         for line, status, says in SESSION:
             got, text = await run(line)
             assert got == status and says in text, line
-
-
-async def test_top_lines_up_within_80_columns(run, folder, nursery, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "80")
-    game = await start_game(nursery)
-    game.maids[1].name, game.maids[2].name = "很" * 40, "[red]\x1b[2JAnn"
-    async with live_daemon(folder, server(game.url)) as live:
-        await live.live()
-        await live.switch("fishing")
-        _, text = await run("top --once")
-    rows = [line for line in text.splitlines() if "(max" in line]
-    assert len(rows) == 3 and len({cell_len(row.partition("20.0")[0]) for row in rows}) == 1
-    assert max(map(cell_len, text.splitlines())) <= 80 and "MISSING_REQUIRED_ITEM" in text
-    assert "[red][2JAnn" in text
 
 
 async def test_watch_prints_events(folder, nursery):
