@@ -8,7 +8,7 @@ import trio
 
 from bridge.store import journal as table
 from bridge.store.database import Database
-from bridge.store.entries import RANKS, Row, Selection
+from bridge.store.entries import MISSED, RANKS, Row, Selection
 from bridge.store.journal import Page
 
 CACHE_BYTES = 512 * 1024  # As rows count on disk. In memory they take about twice that.
@@ -78,7 +78,7 @@ class Journal:
 
 
 def highest_pruned(page: Page, selection: Selection) -> int:
-    """The highest id that has been pruned, of the kinds that this reader asks for."""
+    """The highest id that has been pruned, of the kinds that this reader asks for. All get `missed`."""
     if selection.kinds is None:
         return max(page.pruned.values(), default=0)
-    return max((page.pruned.get(kind if kind in RANKS else "", 0) for kind in selection.kinds), default=0)
+    return max(page.pruned.get(kind if kind in RANKS else "", 0) for kind in (MISSED, *selection.kinds))

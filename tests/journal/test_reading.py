@@ -177,6 +177,17 @@ async def test_old_entries_go_and_ids_still_only_grow(nursery, autojump_clock):
     assert [each["id"] for each in await stage.entries()] == [4]
 
 
+async def test_a_pruned_missed_is_told_to_a_reader_of_any_kind(nursery, autojump_clock):
+    stage = await staged(nursery, features=["events"])
+    await stage.event("hurt", n=2)  # The first event is lost, and may have been a death.
+    await trio.sleep(100)
+    stage.configure(keep_days=0.001)
+    await trio.sleep(1)
+    assert await stage.kinds() == []
+    assert await stage.kinds(after=0, kinds=["died"]) == ["missed"]
+    assert await stage.kinds(after=1, kinds=["died"]) == []
+
+
 async def test_a_reader_from_after_a_restored_backup_is_told(nursery, autojump_clock):
     stage = await staged(nursery)
     await change_tasks(stage, 1)
