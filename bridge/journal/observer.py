@@ -83,6 +83,9 @@ class Observer:
     def _arrived(self, event: events.Arrived) -> None:
         name, time, uuid, owner, her_name, how = event
         server = self._servers[name]
+        if how == "returned":  # She was alive all the while, so no later death corrects these.
+            server.doubtful.pop((uuid, LEFT), None)
+            server.doubtful.pop((uuid, REVIVED), None)
         if how == "returned" or (
             how == "new" and server.knows_maids and uuid not in server.mirror.lineage.predecessor
         ):

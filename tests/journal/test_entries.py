@@ -143,6 +143,26 @@ async def test_a_death_corrects_unloaded_on_disk_before_the_ack(nursery, autojum
     assert (await stage.ask("maid", maid="a"))["left_reason"] == "died" and await stage.kinds() == ["died"]
 
 
+@pytest.mark.parametrize("twin", [False, True])
+async def test_a_death_corrects_nothing_from_before_her_return(nursery, autojump_clock, twin):
+    stage = await staged(nursery, features=["events"])
+    stage.database.broken = True  # So that all of this still waits to be written when she dies.
+    await stage.delta(set={"a": {"work_task": "tlm:farm"}})
+    await trio.sleep(1)
+    stage.maids = {"b": her()} if twin else {}
+    await stage.snapshot()
+    await stage.delta(add={"a": her(task="tlm:farm")})
+    await stage.event("died")
+    stage.database.broken = False
+    await trio.sleep(5)
+    assert [(each["kind"], each["data"].get("guessed")) for each in await stage.entries()][1:] == [
+        ("left", None),
+        *([("revived", True)] if twin else []),
+        ("arrived", None),
+        ("died", None),
+    ]
+
+
 async def test_on_a_failing_disk_nothing_is_acknowledged_and_what_overflows_is_missed(
     nursery, autojump_clock, monkeypatch
 ):
