@@ -11,7 +11,7 @@ from bridge import events
 from bridge.journal.backlog import Backlog, missed
 from bridge.jsontext import dumps
 from bridge.mirror.mirror import Mirror
-from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY, health_of
+from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY, Health, health_of, may_be_bad
 from bridge.store.entries import ARRIVED, COMMAND, LEFT, LINK, RANKS, REVIVED, SAID, TASK, Row
 from bridge.store.servers import MAX_RUNS, ServerMemory
 from bridge.text import cut, inline
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 DOWN_AFTER = 30.0
 CHECK_LINKS_EVERY = 1.0
+_UNKNOWN_HEALTH = Health(1, 1)  # A value that cannot be read counts as unhurt.
 _ARRIVAL_DATA = {how: dumps({"reason": how}) for how in ("new", "returned")}
 
 # From a server, a maid and her owner to the chat that has her voice.
@@ -124,9 +125,16 @@ class Observer:
         self._backlog.wake_writer()
 
     def _values_changed(self, event: events.ValuesChanged) -> None:
+        """This is the hot path, so it passes over a maid who was well and still is."""
+        server = self._servers[event.server]
+        hurt, derives = server.hurt, not server.sends_events
         for uuid, values in event.changes.items():
-            if TASK_KEY in values or HEALTH_KEY in values:
-                self._compare(self._servers[event.server], uuid, values, event.time)
+            if TASK_KEY in values or (
+                derives
+                and (health := values.get(HEALTH_KEY))
+                and (hurt.get(uuid, True) or may_be_bad(health))
+            ):
+                self._compare(server, uuid, values, event.time)
 
     def _compare(self, server: _Server, uuid: str, values: Mapping[str, str | None], time: float) -> None:
         """The first value that is seen of a maid is no news."""
@@ -136,10 +144,11 @@ class Observer:
             if before != task:
                 change = {"from": cut(before, MAX_WORD_LENGTH), "to": cut(task, MAX_WORD_LENGTH)}
                 self._derive(server, uuid, time, TASK, change)
-        if health := health_of(values):
+        if values.get(HEALTH_KEY) and not server.sends_events:
+            health = health_of(values) or _UNKNOWN_HEALTH
             was_hurt = server.hurt.get(uuid)
             server.hurt[uuid] = hurt = not health.is_recovered if was_hurt else health.is_bad
-            if hurt and was_hurt is False and health.now and not server.sends_events:
+            if hurt and was_hurt is False and health.now:
                 self._derive(server, uuid, time, HURT, {"health": health.now, "max_health": health.full})
 
     def _derive(self, server: _Server, uuid: str, time: float, kind: str, data: Mapping[str, Any]) -> None:

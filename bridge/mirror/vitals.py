@@ -1,17 +1,13 @@
 """The two values that the daemon reads itself: her health and her task. It works without either."""
 
-import re
+import math
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 from protocol.limits import HURT_AT, RECOVERED_ABOVE
 
 HEALTH_KEY = "healthy"
 TASK_KEY = "work_task"
-
-_NUMBER = r"(\d{1,12}(?:[.,]\d{1,20})?(?:E-?\d{1,2})?)"
-_HEALTH = re.compile(rf"{_NUMBER} \(max {_NUMBER}\)", re.ASCII)
 
 
 class Health(NamedTuple):
@@ -28,14 +24,21 @@ class Health(NamedTuple):
 
 
 def health_of(values: Mapping[str, str | None]) -> Health | None:
-    text = values.get(HEALTH_KEY)
-    return _parse(text[:80]) if text else None
-
-
-@lru_cache(maxsize=1024)
-def _parse(text: str) -> Health | None:
-    """Java writes the numbers, perhaps with a decimal comma or an exponent."""
-    if not (match := _HEALTH.match(text)):
+    """From a value such as `15.0 (max 20.0)`. Java writes it, perhaps with decimal commas."""
+    now, _, full = (values.get(HEALTH_KEY) or "").replace(",", ".").partition(" (max ")
+    if not full:
         return None
-    now, full = (float(each.replace(",", ".")) for each in match.groups())
-    return Health(now, full) if full else None
+    try:
+        health = Health(float(now), float(full.removesuffix(")")))
+    except ValueError:
+        return None
+    return health if 0 <= health.now < math.inf and 0 < health.full < math.inf else None
+
+
+def may_be_bad(value: str) -> bool:
+    """A quick look at a value of `HEALTH_KEY`, for the hot path. False is sure, and True is not."""
+    now, separator, full = value.partition(" (max ")
+    try:
+        return bool(separator) and float(now) <= RECOVERED_ABOVE * float(full[:-1])
+    except ValueError:
+        return True

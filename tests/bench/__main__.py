@@ -10,20 +10,20 @@ from statistics import median
 import click
 
 from bridge.cli.output import table
-from tests.bench import against_asking, against_floor
+from tests.bench import against_asking, against_floor, everyday, journal
 
 
 def say(text):
     print(f"{text} ...", file=sys.stderr, flush=True)
 
 
-def floor_table(runs):
+def ratio_table(measures, runs):
     rows = []
-    for name, (unit, must, goal) in against_floor.MEASURES.items():
+    for name, (unit, must, goal) in measures.items():
         ours, baseline = zip(*(run[name] for run in runs), strict=True)
         ratios = [one / other for one, other in zip(ours, baseline, strict=True)]
         ratio = median(ratios)
-        verdict = "goal met" if ratio <= goal else "must met" if ratio <= must else "MISSED"
+        verdict = "goal met" if goal and ratio <= goal else "must met" if ratio <= must else "MISSED"
         figures = [f"{median(each):.1f} {unit}" for each in (ours, baseline)]
         rows.append(
             [name, *figures, f"{ratio:.2f}", f"{min(ratios):.2f}-{max(ratios):.2f}", must, goal, verdict]
@@ -32,23 +32,30 @@ def floor_table(runs):
 
 
 @click.command()
-@click.option("--runs", type=click.IntRange(1), default=5, show_default=True, help="Each takes 45 s.")
-@click.option("--only", type=click.Choice(["floor", "asking"]), help="Just one of the two comparisons.")
+@click.option("--runs", type=click.IntRange(1), default=5, show_default=True, help="Each takes 70 s.")
+@click.option("--only", type=click.Choice(["floor", "journal", "asking", "everyday"]), help="Just one part.")
 @click.option(
     "--json", "file", type=click.Path(dir_okay=False, path_type=Path), help="Write every figure here."
 )
 def main(runs, only, file):
-    """Measure the daemon beside a floor, and beside a client that asks the game for every read."""
+    """Measure the daemon and its journal beside baselines, and what everyday questions cost."""
     if sys.platform != "linux":
         raise click.ClickException("the benchmarks read /proc, so they need Linux")
     results = {"machine": f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"}
-    if only != "asking":
+    if only in (None, "floor"):
         results["floor"] = [
             against_floor.measure(lambda step, run=run: say(f"run {run + 1} of {runs}: {step}"))
             for run in range(runs)
         ]
-        print(floor_table(results["floor"]), flush=True)
-    if only != "floor":
+        print(ratio_table(against_floor.MEASURES, results["floor"]), flush=True)
+    if only in (None, "journal"):
+        results["journal"] = journal.measure(runs, say)
+        print(ratio_table(journal.MEASURES, results["journal"]), flush=True)
+    if only in (None, "everyday"):
+        results["everyday"] = everyday.measure()
+        rows = ([name, *(f"{each:.4g}" for each in pair)] for name, pair in results["everyday"].items())
+        print(table([f"WITH {everyday.MAIDS} MAIDS", *map(str.upper, everyday.DIALECTS)], rows), flush=True)
+    if only in (None, "asking"):
         say("the mirror against asking")
         results["asking"] = against_asking.measure()
         rows = ([name, *(f"{each:.2f}" for each in pair)] for name, pair in results["asking"].items())

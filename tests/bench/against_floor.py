@@ -7,7 +7,7 @@ import time
 from random import Random
 from statistics import median, quantiles
 
-from bridge.service.keeper import SAVE_EVERY
+from bridge.journal.writer import SAVE_EVERY
 from tests.bench.load import CHANGES_A_TICK, TICK, open_load, uuid_of
 from tests.bench.subject import MAIDLINK, open_subject
 

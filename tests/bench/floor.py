@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sqlite3
 import sys
 from itertools import count
 
@@ -14,13 +15,25 @@ TEXT = "<context>\n" + "- Self health: 20.0 (max 20.0)\n" * 9 + "</context>"
 
 async def main(url, path):
     maids, waiting, ids = {}, {}, count()
+    readers = []
+    store = sqlite3.connect("floor.db", check_same_thread=False)
+    store.executescript(
+        "PRAGMA synchronous = EXTRA; CREATE TABLE journal (id INTEGER PRIMARY KEY, entry TEXT)"
+    )
 
-    async def answer(request):
+    def write(entry):
+        with store:
+            store.execute("INSERT INTO journal (entry) VALUES (?)", (entry,))
+
+    async def answer(request, stream):
         params = request["params"]
         if request["method"] == "context":
             return {"text": TEXT, "fresh": True}
         if request["method"] == "status":
             return {"servers": {"s": {"maids": len(maids)}}}
+        if request["method"] == "tail":
+            readers.append(stream)
+            return {"streaming": True}
         waiting[id := str(next(ids))] = slot = [trio.Event(), None]
         await link.send(msgpack.packb({"type": "command", "id": id, **params}))
         await slot[0].wait()
@@ -31,7 +44,7 @@ async def main(url, path):
         async for data in stream:
             *lines, buffer = (buffer + data).split(b"\n")
             for request in map(json.loads, lines):
-                reply = {"jsonrpc": "2.0", "id": request["id"], "result": await answer(request)}
+                reply = {"jsonrpc": "2.0", "id": request["id"], "result": await answer(request, stream)}
                 await stream.send_all(json.dumps(reply).encode() + b"\n")
 
     sock = trio.socket.socket(socket.AF_UNIX)
@@ -49,6 +62,13 @@ async def main(url, path):
                 slot = waiting.pop(frame["id"])
                 slot[1] = frame["code"]
                 slot[0].set()
+            elif frame["type"] == "event":
+                await trio.to_thread.run_sync(
+                    write, entry := json.dumps({"method": "entry", "params": frame})
+                )
+                for reader in readers:
+                    await reader.send_all(entry.encode() + b"\n")
+                await link.send(msgpack.packb({"type": "ack", "n": frame["n"]}))
             elif frame["type"] == "snapshot":
                 maids.update(frame["maids"])
 

@@ -37,7 +37,8 @@ def uuid_of(number):
 
 def values(keys, random):
     """All different, so that sharing equal strings gains nothing."""
-    return {key: f"{random.random() * 1000:.6f}" for key in keys}
+    made = {key: f"{random.random() * 1000:.6f}" for key in keys}
+    return made | {"healthy": f"{random.uniform(11, 20):.6f} (max 20.0)"}  # The journal has to read this one.
 
 
 def maid(number):

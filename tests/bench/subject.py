@@ -36,7 +36,7 @@ class Subject:
         reply = self._lines.readline()
         took = time.perf_counter() - started
         result = json.loads(reply)["result"]
-        assert result.get("fresh") or result.get("code") == "OK" or result.get("blocks"), result
+        assert result.get("code") == "OK" or any(map(result.get, ("fresh", "blocks", "entries"))), result
         return took
 
     def cpu(self):
@@ -52,12 +52,16 @@ class Subject:
 
 
 @contextmanager
-def open_subject(url, maids, floor=False, config=""):
+def open_subject(url, maids, floor=False, config="", prepare=None, source=None):
+    """`prepare` is given its folder first. `source` is a folder with another version of the daemon."""
     with tempfile.TemporaryDirectory(dir="/tmp") as name, open(f"{name}/log", "w") as log:
         (folder := Path(name)).joinpath("maidlink").mkdir(mode=0o700)
         (folder / "maidlink.toml").write_text(
             f'state_dir = "state"\ndebug.socket = "maidlink/debug.sock"\nservers.s.url = "{url}"\n{config}'
         )
+        if prepare:
+            prepare(folder)
+        env = os.environ | ({"PYTHONPATH": source} if source else {})
         floor_command = [
             sys.executable,
             "-P",
@@ -65,7 +69,9 @@ def open_subject(url, maids, floor=False, config=""):
             url,
             "maidlink/debug.sock",
         ]
-        process = subprocess.Popen(floor_command if floor else [MAIDLINK, "run"], cwd=folder, stderr=log)
+        process = subprocess.Popen(
+            floor_command if floor else [MAIDLINK, "run"], cwd=folder, stderr=log, env=env
+        )
         try:
             yield Subject(process.pid, folder, maids)
         finally:
