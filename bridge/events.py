@@ -16,6 +16,10 @@ from protocol.messages import Changes
 log = logging.getLogger(__name__)
 
 
+# "stayed" means that she was in the world all along: renamed, given away, or there before a restart.
+How = Literal["new", "returned", "stayed"]
+
+
 class Arrived(NamedTuple):
     """She is in the mirror under a name or an owner that she did not have there a moment ago."""
 
@@ -24,8 +28,7 @@ class Arrived(NamedTuple):
     maid: str
     owner: str | None
     name: str
-    # "stayed" means that she was in the world all along: renamed, given away, or there before a restart.
-    how: Literal["new", "returned", "stayed"]
+    how: How
 
 
 class Departed(NamedTuple):

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
 
 MAX_INLINE = 2000
 
@@ -82,14 +81,11 @@ def hide_token(text: str, token: str | None) -> str:
 
 def name_key(name: str) -> str:
     """What is compared when a name is looked up: case, width, colour and spacing do not count."""
-    return _cached_name_key(name) if len(name) <= 64 else _name_key(name)
-
-
-def _name_key(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", one_line(name, 256)).casefold().split())
-
-
-_cached_name_key = lru_cache(maxsize=1024)(_name_key)
+    if len(name) > 256 or not name.isprintable() or "§" in name:
+        name = one_line(name, 256)
+    if name.isascii():
+        return name.lower().replace(" ", "")
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def is_part(part: str, whole: str) -> bool:

@@ -15,7 +15,7 @@ from bridge.store.database import Database
 from bridge.store.maids import Saved
 
 # Maids are copied this many at a time, so that neither the event loop nor the store is held long.
-SLICE = 250
+SLICE = 200
 
 
 @frozen

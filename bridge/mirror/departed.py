@@ -39,6 +39,9 @@ class Departures:
         self._unmatched.pop(uuid, None)
         self.mark_unsaved(uuid)
 
+    def has_known(self, uuid: str) -> bool:
+        return uuid in self.records or uuid in self.lineage.replaced or uuid in self.lineage.predecessor
+
     def take_back(self, uuid: str) -> Departure | None:
         """She is in the world again, so nobody has replaced her."""
         if uuid in self.lineage.replaced:
@@ -88,10 +91,13 @@ class Departures:
                 yield self._replace(old, uuid, maids[uuid], "was")
         if not (self.records and newcomers):
             return
+        if len(newcomers) > _FEW:  # Then one pass over the departed costs less than a search for each.
+            names = {gone.maid.name for gone in self.records.values()}
+            newcomers = [uuid for uuid in newcomers if uuid in maids and maids[uuid].name in names]
         groups = by_name_and_owner(
             (each for each in newcomers if each not in self.lineage.predecessor), maids
         )
-        if len(groups) > _FEW:  # Then one pass over the departed costs less than a search for each group.
+        if len(groups) > _FEW:
             departed = {twin_key(gone.maid) for gone in self.records.values()}
             groups = {key: group for key, group in groups.items() if key in departed}
         for group in groups.values():

@@ -17,10 +17,17 @@ class Index:
         owner = owner_of(maid)
         self.by_name.setdefault(name_key(maid.name), {})[uuid] = None
         self.by_owner.setdefault(owner, {})[uuid] = None
-        if maid.owner_name and owner and self.owner_names.get(owner) != maid.owner_name:
-            self._forget_name(owner)
-            self.owner_names[owner] = maid.owner_name
-            self.owners_by_name.setdefault(name_key(maid.owner_name), {})[owner] = None
+        if maid.owner_name and owner:
+            self._learn_name(owner, maid.owner_name)
+
+    def absorb(self, other: "Index") -> None:
+        """Take over another index, which must not be used afterwards."""
+        for ours, theirs in ((self.by_name, other.by_name), (self.by_owner, other.by_owner)):
+            for key in ours.keys() & theirs.keys():
+                ours[key] |= theirs.pop(key)
+            ours |= theirs
+        for owner, name in other.owner_names.items():
+            self._learn_name(owner, name)
 
     def discard(self, uuid: str, maid: Maid) -> None:
         owner = owner_of(maid)
@@ -28,6 +35,12 @@ class Index:
         _remove(self.by_owner, owner, uuid)
         if owner not in self.by_owner:
             self._forget_name(owner)
+
+    def _learn_name(self, owner: str, name: str) -> None:
+        if self.owner_names.get(owner) != name:
+            self._forget_name(owner)
+            self.owner_names[owner] = name
+            self.owners_by_name.setdefault(name_key(name), {})[owner] = None
 
     def _forget_name(self, owner: str) -> None:
         if name := self.owner_names.pop(owner, None):

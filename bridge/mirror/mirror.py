@@ -9,37 +9,31 @@ import math
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import Literal, NamedTuple
 
 from attrs import evolve
 
 from bridge.clock import Clock
-from bridge.events import Arrived, CatalogChanged, Departed, Event, Events, StateChanged, ValuesChanged
+from bridge.events import CatalogChanged, Departed, Event, Events, StateChanged, ValuesChanged
 from bridge.methods.results import LinkState
+from bridge.mirror.arrivals import Arrivals
 from bridge.mirror.bound import Bound, Target
 from bridge.mirror.departed import Departures
 from bridge.mirror.freshness import Polled, Pushed
 from bridge.mirror.index import Index
 from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
 from bridge.text import inline
-from protocol.messages import Catalog, Category, Changes, FromMod, Maid
+from protocol.messages import Catalog, Category, Changes, FromMod, Maid, Snapshot
 from protocol.receiver import Applied, Gap, Receiver, Synced
-from protocol.values import difference
 
 MAX_WANTED = 512
 DYING_FOR = 5.0  # A maid who is still in the world this long after news of her death is alive after all.
+EVENTS_AT_ONCE = 250
 _TICK_SAMPLES = 4  # One a second.
 _LINK_TROUBLE = {
     "connecting": "the link to the game is down",
     "syncing": "the link to the game is out of step, and is catching up",
     "stale": "the game is not being heard",
 }
-
-
-class _Arrivals(NamedTuple):
-    events: list[Event]
-    newcomers: list[str]  # Their UUIDs are new to us.
-    with_was: list[str]  # Their `was` is new to us.
 
 
 class Mirror:
@@ -62,13 +56,18 @@ class Mirror:
         self._polled = Polled()
         self._model: Pushed | Polled = Pushed()
         self._announced = self.state()
+        self._unpublished: Iterator[Event] | None = None  # Of the last frame.
+        self._must_trim = False
+        self._coming: Arrivals | None = None  # While a snapshot's chunks come in.
         self._ticks: deque[tuple[float, int]] = deque(maxlen=_TICK_SAMPLES)
 
     # What a link and its dialect call.
 
     def connect(self, *, polled: bool = False) -> Receiver:
+        self._publish_all()
         self.receiver, self.connected = Receiver(self.clock()), True
         self._ticks.clear()
+        self._coming = None
         if polled:
             self._model = self._polled  # What the last connection polled keeps its ages.
         else:
@@ -77,6 +76,7 @@ class Mirror:
         return self.receiver
 
     def disconnect(self) -> None:
+        self._publish_all()
         self.connected = False
         self.announce_state()
 
@@ -85,36 +85,66 @@ class Mirror:
 
     def announce_state(self) -> None:
         """Publish the state if it is new. No frame tells of going stale, so the link calls this often."""
+        if self._unpublished is not None:  # The state comes after the events of the frame that brought it.
+            return
         before, self._announced = self._announced, self.state()
         if before != self._announced:
             self.events.publish(StateChanged(self.server, self.events.now(), before, self._announced))
 
-    def feed(self, message: FromMod, at: int) -> Gap | None:
-        """Apply a message. A `ProtocolError` leaves the state as it was."""
+    def feed(self, message: FromMod, at: int, *, in_slices: bool = False) -> Gap | None:
+        """Apply a message, and publish what it did. A `ProtocolError` leaves the state as it was.
+
+        One frame can bring 20,000 events. With `in_slices` the caller publishes them, by `publish_more`,
+        and lets readers run between the slices.
+        """
+        self._publish_all()
         receiver, now = self.receiver, self.clock()
         outcome = receiver.receive(message, at, now)
-        news: Sequence[Event] = ()
         if type(outcome) is Applied:
             self.counters["deltas"] += 1
-            news = self._after_delta(outcome, now)
+            self._unpublished = self._after_delta(outcome, now)
         elif type(outcome) is Synced:
             self.counters["snapshots"] += 1
-            news = self._after_snapshot(now)
+            assert self._coming and type(message) is Snapshot  # The receiver takes none without its catalog.
+            self._coming.prepare(message.maids, self.maids)
+            self._unpublished, self._coming = self._after_snapshot(self._coming, now), None
         elif type(outcome) is Gap:
             self.counters["gaps"] += 1
+            self._coming = None
             self.announce_state()
             return outcome
+        elif type(message) is Catalog:
+            self._coming = Arrivals(self.index, self.departures)
+        elif type(message) is Snapshot and self._coming:
+            self._coming.prepare(message.maids, self.maids)
         if receiver.in_step:
             self.true_at = receiver.true_at
             if not self._ticks or receiver.true_at - self._ticks[-1][0] >= 0.9:
                 self._ticks.append((receiver.true_at, receiver.tick))
-        for event in news:  # Last, so that a listener finds the mirror whole.
-            self.events.publish(event)
-        if type(outcome) is Synced or (type(outcome) is Applied and outcome.removed):
-            self.departures.trim()
-        if type(outcome) is Synced:
-            self.announce_state()
+        if not in_slices:  # Last, so that a listener finds the mirror whole.
+            self._publish_all()
         return None
+
+    def publish_more(self) -> bool:
+        """Publish some of the last frame's events, and say whether more are left."""
+        if self._unpublished is None:
+            return False
+        some = list(islice(self._unpublished, EVENTS_AT_ONCE))
+        if len(some) < EVENTS_AT_ONCE:
+            self._unpublished = None
+        for event in some:
+            self.events.publish(event)
+        if self._unpublished is None:
+            if self._must_trim:
+                self._must_trim = False
+                self.departures.trim()
+            if self._announced != "live":
+                self.announce_state()
+        return self._unpublished is not None
+
+    def _publish_all(self) -> None:
+        while self.publish_more():
+            pass
 
     def confirm(self, uuid: str, category: str, when: float | None) -> None:
         """A poll has shown that this maid's category, as it now stands here, was true at `when`.
@@ -213,26 +243,26 @@ class Mirror:
 
     # What a frame does.
 
-    def _after_delta(self, applied: Applied, now: float) -> list[Event]:
+    def _after_delta(self, applied: Applied, now: float) -> Iterator[Event]:
         self.true_at = self.receiver.true_at
         maids, changes, time = self.maids, applied.changed, self.events.now()
         if not (applied.added or applied.removed):  # The usual frame.
-            return self._values_changed(changes, maids, time)
-        arrivals = self._take(applied.added, applied.replaced, changes := dict(changes), time)
+            return iter(self._values_changed(changes, maids, time))
+        arrivals = Arrivals(self.index, self.departures)
+        arrivals.take(applied.added, applied.replaced, changes := dict(changes))
         changed = {uuid: maids.get(uuid) or applied.removed[uuid][0] for uuid in changes}
-        news = [*arrivals.events, *self._values_changed(changes, changed, time)]
+        news = self._values_changed(changes, changed, time)
         for uuid, (maid, reason) in applied.removed.items():
             seen = reason != UNLOADED or self._model.sees_unloads
             news.append(self._depart(uuid, maid, reason, seen, now, time))
-        return [*news, *self.departures.find_revivals(arrivals.with_was, arrivals.newcomers, maids, now)]
+        news += self.departures.find_revivals(arrivals.with_was, arrivals.newcomers, maids, now)
+        return chain(arrivals.events(self.server, time, applied.added), news)
 
-    def _after_snapshot(self, now: float) -> list[Event]:
+    def _after_snapshot(self, arrivals: Arrivals, now: float) -> Iterator[Event]:
         old, new, time = self.maids, self.receiver.maids, self.events.now()
-        new_catalog = self.receiver.catalog != self.catalog
         changes: Changes = {}
-        arrivals = self._take(new, old, changes, time)
-        news: list[Event] = [CatalogChanged(self.server, time)] if new_catalog else []
-        news += [*arrivals.events, *self._values_changed(changes, new, time)]
+        arrivals.take(new, old, changes)
+        news = self._values_changed(changes, new, time)
         for uuid, gone in list(self.departed.items()):
             if gone.reason == UNSEEN:
                 self.departures.add(uuid, evolve(gone, reason=UNLOADED))
@@ -242,43 +272,21 @@ class Mirror:
         for uuid, maid in old.items():
             if uuid not in new:
                 news.append(self._depart(uuid, maid, UNLOADED, False, now, time))
-        self.maids = new
+        self.maids, self._must_trim = new, True
         self._dying.clear()
-        if new_catalog:  # Else the same object stays, and so does all that was made from it.
+        news += self.departures.find_revivals(arrivals.with_was, arrivals.newcomers, new, now)
+        first: list[Event] = []
+        if (
+            self.receiver.catalog != self.catalog
+        ):  # Else the same object stays, and all that was made from it.
             self.catalog = self.receiver.catalog
-        return [*news, *self.departures.find_revivals(arrivals.with_was, arrivals.newcomers, new, now)]
+            first.append(CatalogChanged(self.server, time))
+        return chain(first, arrivals.events(self.server, time, new), news)
 
     def _values_changed(self, changes: Changes, maids: Mapping[str, Maid], time: float) -> list[Event]:
         if not changes:
             return []
         return [ValuesChanged(self.server, time, changes, {uuid: maids[uuid].owner for uuid in changes})]
-
-    def _take(
-        self, maids: Mapping[str, Maid], old: Mapping[str, Maid], changes: Changes, time: float
-    ) -> _Arrivals:
-        """Take whole records. Where one replaces a present maid's, what differs goes into `changes`."""
-        arrivals = _Arrivals([], [], [])
-        for uuid, maid in maids.items():
-            how: Literal["new", "returned", "stayed"] = "stayed"
-            if before := old.get(uuid):
-                if before.values != maid.values:
-                    changes[uuid] = difference(before.values, maid.values)
-                if before.identity == maid.identity:
-                    continue
-            elif gone := self.departures.take_back(uuid):
-                before, how = gone.maid, "stayed" if gone.reason == UNSEEN else "returned"
-            elif uuid in self.lineage.predecessor:  # Her record has expired, but her UUID is not new.
-                how = "returned"
-            else:
-                how = "new"
-                arrivals.newcomers.append(uuid)
-            if maid.was and (before is None or before.was != maid.was):
-                arrivals.with_was.append(uuid)
-            if before:
-                self.index.discard(uuid, before)
-            self.index.add(uuid, maid)
-            arrivals.events.append(Arrived(self.server, time, uuid, maid.owner, maid.name, how))
-        return arrivals
 
     def _depart(self, uuid: str, maid: Maid, reason: str, seen: bool, now: float, time: float) -> Departed:
         if reason == UNLOADED and self._is_dying(uuid):
@@ -287,4 +295,5 @@ class Mirror:
         self.departures.add(uuid, Departure(maid, self.catalog, reason, now, true_at, seen))
         self._model.forget(uuid)
         self._dying.pop(uuid, None)
+        self._must_trim = True
         return Departed(self.server, time, uuid, maid.owner, maid.name, reason, seen)

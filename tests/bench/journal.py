@@ -157,15 +157,20 @@ def longest_read(source, crowd):
         sender = threading.Thread(target=mods.get().snapshot, args=[crowd])
         with Client(subject.socket) as client:
             sender.start()
-            longest, end = 0, time.monotonic() + 5
-            while time.monotonic() < end:
-                started = time.perf_counter()
-                client.ask("context", maid=uuid_of(0))
-                longest = max(longest, time.perf_counter() - started)
-                time.sleep(0.001)
+            longest, earliest_end = 0, time.monotonic() + 3
+
+            def all_arrived():
+                if subject.status()["maids"] < len(crowd):
+                    return False
+                return bool(source) or client.ask("history", limit=1)["newest"] == len(crowd) - 1
+
+            while time.monotonic() < earliest_end or not all_arrived():
+                for _ in range(100):
+                    started = time.perf_counter()
+                    client.ask("context", maid=uuid_of(0))
+                    longest = max(longest, time.perf_counter() - started)
+                    time.sleep(0.001)
             sender.join()
-            assert subject.status()["maids"] == len(crowd)
-            assert source or client.ask("history")["newest"] == len(crowd) - 1
         return longest * 1000
 
 

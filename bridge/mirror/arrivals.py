@@ -1,0 +1,69 @@
+"""Whole records that a frame brings: who is new, who is back, and what differs from the record before."""
+
+from collections.abc import Iterator, Mapping
+
+from bridge.events import Arrived, Event, How
+from bridge.mirror.departed import Departures
+from bridge.mirror.index import Index
+from bridge.mirror.records import UNSEEN
+from protocol.messages import Changes, Maid
+from protocol.values import difference
+
+
+class Arrivals:
+    """Those of one delta or one snapshot."""
+
+    def __init__(self, index: Index, departures: Departures) -> None:
+        self.newcomers: list[str] = []  # Their UUIDs are new to us.
+        self.with_was: list[str] = []  # Their `was` is new to us.
+        self._index, self._departures = index, departures
+        self._how: dict[str, How] = {}
+        self._prepared: dict[str, Maid] = {}
+        self._prepared_index = Index()
+
+    def prepare(self, chunk: Mapping[str, Maid], old: Mapping[str, Maid]) -> None:
+        """Index a chunk's newcomers aside, so that readers wait less when the last chunk takes effect."""
+        for uuid, maid in chunk.items():
+            if earlier := self._prepared.get(uuid):
+                self._prepared_index.discard(uuid, earlier)
+            elif uuid in old or self._departures.has_known(uuid):
+                continue
+            self._prepared[uuid] = maid
+            self._prepared_index.add(uuid, maid)
+
+    def take(self, maids: Mapping[str, Maid], old: Mapping[str, Maid], changes: Changes) -> None:
+        """Where a record replaces a present maid's, the values that differ go into `changes`."""
+        prepared = self._prepared
+        for uuid in [uuid for uuid in maids if uuid not in prepared]:
+            maid, before = maids[uuid], old.get(uuid)
+            if before and before.values != maid.values:
+                changes[uuid] = difference(before.values, maid.values)
+            if before is None or before.identity != maid.identity:
+                self._take_one(uuid, maid, before)
+        if prepared:
+            self._index.absorb(self._prepared_index)
+            self._how |= dict.fromkeys(prepared, "new")
+            self.newcomers += prepared
+            self.with_was += [uuid for uuid, maid in prepared.items() if maid.was]
+
+    def _take_one(self, uuid: str, maid: Maid, before: Maid | None) -> None:
+        if before:
+            self._how[uuid] = "stayed"
+        elif self._departures.has_known(uuid):
+            gone = self._departures.take_back(uuid)  # Her record may have expired.
+            before = gone.maid if gone else None
+            self._how[uuid] = "stayed" if gone and gone.reason == UNSEEN else "returned"
+        else:
+            self._how[uuid] = "new"
+            self.newcomers.append(uuid)
+        if maid.was and (before is None or before.was != maid.was):
+            self.with_was.append(uuid)
+        if before is None:
+            self._index.add(uuid, maid)
+        elif before.identity != maid.identity:
+            self._index.discard(uuid, before)
+            self._index.add(uuid, maid)
+
+    def events(self, server: str, time: float, maids: Mapping[str, Maid]) -> Iterator[Event]:
+        for uuid, how in self._how.items():
+            yield Arrived(server, time, uuid, maids[uuid].owner, maids[uuid].name, how)
