@@ -2,8 +2,9 @@
 
 import secrets
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from bridge.demo.processes import (
     running_game,
     wait_for,
 )
-from bridge.errors import MaidlinkError
+from bridge.errors import MaidlinkError, NoAnswer
 from bridge.sim.content import PLAYERS
 
 
@@ -29,10 +30,33 @@ class Stage:
         self.socket = str(folder / "debug.sock")
         self.config = folder / "maidlink.toml"
         self.log = folder / "daemon.log"
+        self._daemon = ExitStack()
+
+    def start_daemon(self) -> None:
+        with self.log.open("a") as log:
+            self._daemon.enter_context(running([*MAIDLINK, "run", "--config", str(self.config)], stderr=log))
+        wait_for("a live link", lambda: self.ask("status")["servers"]["demo"]["state"] == "live")
+
+    def stop_daemon(self) -> None:
+        self._daemon.close()
 
     def ask(self, method: str, **params: Any) -> Any:
         with Client(self.socket) as client:
             return client.ask(method, **params)
+
+    def tail(self, **params: Any) -> list[Any]:
+        """A list that grows by each entry that a reader of `tail` gets, until the daemon stops."""
+        entries: list[Any] = []
+        client = Client(self.socket)
+        client.ask("tail", **params)
+
+        def read() -> None:
+            with client, suppress(NoAnswer):
+                for entry in client.events():
+                    entries.append(entry)
+
+        threading.Thread(target=read, daemon=True).start()
+        return entries
 
     def tell_game(self, line: str) -> None:
         self.game.tell(line)
@@ -65,10 +89,9 @@ def open_stage(dialect: str, mod: bool = False) -> Iterator[Stage]:
             f'state_dir = "state"\n[debug]\nsocket = "debug.sock"\n[players]\n{players}'
             f'[servers.demo]\ntoken = "{token}"\n{link}'
         )
-        log = stack.enter_context(stage.log.open("w"))
-        stack.enter_context(running([*MAIDLINK, "run", "--config", str(stage.config)], stderr=log))
+        stack.callback(stage.stop_daemon)
         try:
-            wait_for("a live link", lambda: stage.ask("status")["servers"]["demo"]["state"] == "live")
+            stage.start_daemon()
             yield stage
         except MaidlinkError as error:
             raise DemoFailed(f"{error}\nThe daemon's log:\n{stage.log.read_text(errors='replace')}") from None

@@ -1,6 +1,7 @@
 """The steps of the demo. Each prints what the daemon really said, and checks it."""
 
 import os
+import re
 import shlex
 import signal
 import sys
@@ -15,6 +16,9 @@ from bridge.sim.content import TLM
 from bridge.text import one_line
 
 MAID = "博丽灵梦"
+SECOND_MAID = "十六夜咲夜"
+ALEXS_MAID = "琪露诺"
+CHAT = "friends"
 
 
 def run_demo(dialect: str, once: bool, mod: bool = False) -> int:
@@ -28,8 +32,11 @@ def run_demo(dialect: str, once: bool, mod: bool = False) -> int:
             print(f"A simulated game ({dialect} dialect) and the daemon are running, joined by a websocket.")
         _reads(stage)
         _switches(stage)
+        _everyday(stage)
+        _speech(stage)
         STALLS[dialect](stage)
         _cut(stage)
+        _death(stage, knows_deaths=dialect == NATIVE.name)
         print("\nEvery step gave what it should.", flush=True)
         finished = True
         if not once:
@@ -55,9 +62,9 @@ def _server(stage: Stage) -> Any:
     return stage.ask("status")["servers"]["demo"]
 
 
-def _task(stage: Stage) -> str:
+def _task(stage: Stage, name: str = MAID) -> str:
     """Her task, once it is live."""
-    maid = wait_for("fresh state", lambda: (found := stage.ask("maid", maid=MAID))["fresh"] and found)
+    maid = wait_for("fresh state", lambda: (found := stage.ask("maid", maid=name))["fresh"] and found)
     return str(maid["values"]["work_task"])
 
 
@@ -107,22 +114,57 @@ def _switches(stage: Stage) -> None:
         _expect(stage.ask("maid", maid=MAID)["values"]["work_task"] == TLM + task, "to read its own write")
 
 
+def _everyday(stage: Stage) -> None:
+    _step("A chat is bound to Steve's maids and to one of Alex's. Somebody asks how they all are")
+    stage.ask("bind", chat=CHAT, owner="Steve", voice=True)
+    stage.ask("bind", chat=CHAT, maid=ALEXS_MAID)
+    stage.tell_game(f"hurt {ALEXS_MAID} 3")
+
+    def roster() -> str | None:
+        text = str(stage.ask("roster", chat=CHAT)["text"])
+        return text if re.search(rf"{ALEXS_MAID} \(Alex\): \S+ badly hurt", text) else None
+
+    _say(text := wait_for("her injury in the roster", roster))
+    _expect(text.index(ALEXS_MAID) < text.index(MAID), "the badly hurt to come first")
+
+    _step("Steve says 让灵梦和咲夜去种地. One call takes his nicknames, and his word for the task")
+    order = {"tool": "switch_work_task", "args": {"task_id": "种地"}, "maids": ["灵梦", "咲夜"]}
+    answer = stage.ask("call_many", chat=CHAT, player="Steve", timeout=10, **order)
+    _say(answer["text"])
+    codes = {each["name"]: each["code"] for each in answer["results"]}
+    _expect(codes == {MAID: "OK", SECOND_MAID: "OK"}, "both to obey")
+    _expect(all(_task(stage, name) == TLM + "farm" for name in codes), "both to be farming")
+
+
+def _speech(stage: Stage) -> None:
+    _step("Steve speaks to her in the game. The chat that has her voice hears it, and answers")
+    lines = stage.tail(chat=CHAT, kinds=["chat"])
+    stage.tell_game(f"chat {MAID} 你在做什么？")
+    line = wait_for("his line", lambda: lines)[0]
+    _say(f"The chat gets: {line['text']}")
+    _expect((line["data"]["player_name"], line["data"]["text"]) == ("Steve", "你在做什么？"), "his own words")
+    result = stage.ask("say", chat=CHAT, reply_to=line["id"], text="我在种地。", timeout=10)
+    _say(f"say 我在种地。 -> {result['code']}: {result['text']}")
+    _say(f"The game shows: {(bubble := stage.hear('bubble '))}")
+    _expect(result["code"] == "OK" and bubble == f"bubble {MAID}: 我在种地。", "the answer in her bubble")
+
+
 def _stall_native(stage: Stage) -> None:
     _step("The game stalls for 3 s. A command times out, and never runs later")
     stage.tell_game("stall 3")
-    _switch(stage, "farm", "UNKNOWN", timeout=0.5)
+    _switch(stage, "attack", "UNKNOWN", timeout=0.5)
     _say(f"The game wakes, and says: {stage.hear('command ')}")
     wait_for("the game's late answer", lambda: _server(stage)["counters"]["late_results"])
     _say(f"Her task is still {(task := _task(stage))}")
-    _expect(task == TLM + "honey" and "EXPIRED" in stage.hear("command "), "the command to expire")
+    _expect(task == TLM + "farm" and "EXPIRED" in stage.hear("command "), "the command to expire")
 
 
 def _stall_maidbridge(stage: Stage) -> None:
     _step("The game stalls for 3 s. MaidBridge cannot cancel, so the model is told that, and made to wait")
     stage.tell_game("stall 3")
-    _switch(stage, "farm", "UNKNOWN", timeout=0.5)
+    _switch(stage, "attack", "UNKNOWN", timeout=0.5)
     _switch(stage, "melon", "BUSY")
-    wait_for("the late command to show", lambda: _task(stage) == TLM + "farm")
+    wait_for("the late command to show", lambda: _task(stage) == TLM + "attack")
     _say(f"The game wakes, and the first command does run: her task is {_task(stage)}")
 
 
@@ -143,6 +185,36 @@ def _cut(stage: Stage) -> None:
     _expect(state == "live", "a live link")
 
 
+def _death(stage: Stage, knows_deaths: bool) -> None:
+    _step(f"The daemon is stopped, and {ALEXS_MAID} dies. When it runs again, the chat is told once")
+    old_id = stage.ask("maid", maid=ALEXS_MAID)["id"]
+    last_read = stage.ask("history", chat=CHAT)["newest"]
+    stage.stop_daemon()
+    stage.tell_game(f"kill {ALEXS_MAID}")
+    stage.start_daemon()
+    news = stage.tail(chat=CHAT, maid=old_id, kinds=["died", "left", "arrived", "revived"], after=last_read)
+    alert = wait_for("the news", lambda: news)[0]
+    _say(alert["text"])
+    if knows_deaths:
+        facts = alert["data"]
+        _expect(alert["kind"] == "died" and facts.get("by") == "Zombie", "her death, and the killer")
+        place = ", ".join(map(str, facts["position"]))
+        _expect(f"(cause: {facts['cause']}), at {place} in " in alert["text"], "the cause and the place")
+    else:
+        _say("MaidBridge shows only that she is gone, so no more is claimed.")
+        _expect(alert["kind"] == "left" and not alert["data"]["seen"], "a departure without a cause")
+
+    _step("She is revived with a new UUID, and is still the chat's maid")
+    stage.tell_game(f"revive {ALEXS_MAID}")
+    revival = wait_for("her revival", lambda: [each for each in news if each["kind"] == "revived"])[0]
+    _say(revival["text"])
+    _expect(news == [alert, revival], "one entry for the death, and one for the revival")
+    _expect(revival["data"] == {"was": old_id, "guessed": not knows_deaths}, "a guess only on MaidBridge")
+    maid = stage.ask("maid", maid=ALEXS_MAID, chat=CHAT)
+    _say(f"The chat was bound to {old_id[:8]}, and now finds {maid['id'][:8]}.")
+    _expect(maid["present"] and maid["id"] == revival["maid"] != old_id, "the binding to follow her")
+
+
 def _suggest(stage: Stage, mod: bool) -> None:
     # A JVM uses these signals itself.
     stall = f"   kill -USR1 {stage.game.process.pid}   # stalls the game for 5 s; -USR2 cuts the link\n"
@@ -153,6 +225,8 @@ Both are still running. In a second terminal, try:
 
    export PATH={programs}:"$PATH" MAIDLINK_SOCKET={shlex.quote(stage.socket)}
    maidlink top
+   maidlink history --within 8h
+   maidlink say --maid 灵梦 回家吃饭了
    maidlink context {MAID}
    maidlink call {MAID} switch_work_task task_id=brew_tea
    maidlink query {MAID} teahouse
