@@ -12,15 +12,16 @@ import trio
 
 from bridge.client import DaemonError
 from bridge.errors import MaidlinkError, NotFound, StoreError, Unavailable, UnusableStore
-from bridge.store import schema, values
+from bridge.store import schema, servers, values
 from bridge.store.database import Database
 from bridge.store.values import Values
 from tests.support.live import live_daemon, server, start_game
 from tests.support.process import daemon_process
 from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, until
 
-# Written by the first release. Never write it again: add a file for each later format.
+# Each was written by a daemon of that format. Never write one again: add a file for each later format.
 FORMAT_1 = Path(__file__).with_name("format-1.db")
+FORMAT_2 = Path(__file__).with_name("format-2.db")
 DOWN = server("ws://127.0.0.1:1")
 COUNTER = """
 from bridge.plugins import Plugin
@@ -55,6 +56,48 @@ async def test_format_1_opens_whole(folder, stored, monkeypatch, later_steps):
         assert maids == {REIMU: "unseen", SAKUYA: "unseen", CIRNO: "died"}
         assert "- Work task: touhou_little_maid:farm\n" in (await live.ask("context", maid=REIMU))["text"]
         assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
+    assert sql(stored, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]
+
+
+@pytest.mark.parametrize("later_steps", [[], ["CREATE TABLE later (x)"]])
+async def test_format_2_opens_whole(folder, stored, monkeypatch, later_steps):
+    shutil.copy(FORMAT_2, stored)
+    assert sql(stored, "PRAGMA user_version") == [(2,)]
+    monkeypatch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS + later_steps)
+    async with live_daemon(folder, DOWN + "[store]\nkeep_days = 36500") as live:
+        bindings = [(b["chat"], b["name"], b["access"], b["voice"]) for b in await live.ask("bindings")]
+        assert bindings == [
+            ("群", REIMU, "control", True),
+            ("nekro/group", "Steve", "read", False),
+            ("alex", CIRNO, "read", False),
+        ]
+        maids = {(each["name"], each["left_reason"]): each for each in await live.ask("maids")}
+        assert set(maids) == {(REIMU, "unseen"), (SAKUYA, "unloaded"), (CIRNO, "died"), (CIRNO, "unseen")}
+        assert maids[SAKUYA, "unloaded"]["left_seen"]
+        dead, revived = maids[CIRNO, "died"], maids[CIRNO, "unseen"]
+        assert dead["replaced_by"] == revived["id"] == (await live.ask("maid", maid=CIRNO, chat="alex"))["id"]
+        assert "- Work task: touhou_little_maid:farm\n" in (await live.ask("context", maid=REIMU))["text"]
+        assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
+
+        entries = (await live.ask("history"))["entries"]
+        kinds = "chat task command said hurt died revived left arrived missed brewed left link".split()
+        assert [(each["id"], each["kind"]) for each in entries] == list(enumerate(kinds, 3))
+        data = {each["kind"]: each["data"] for each in entries}
+        assert (data["chat"]["text"], data["said"]["text"], data["said"]["reply_to"]) == (
+            "去种地吧",
+            "好的",
+            3,
+        )
+        assert (data["died"]["by"], data["revived"]["was"]) == ("Zombie", dead["id"])
+        assert (data["missed"], data["brewed"]) == ({"count": 2}, {"cups": 3})
+        for chat, talk in ("群", {"chat", "said"}), ("nekro/group", set()):
+            seen = {each["kind"] for each in (await live.ask("history", chat=chat))["entries"]}
+            assert seen & {"chat", "said"} == talk
+        # The first two entries were pruned, and this chat's last turn was before the death.
+        assert (await live.ask("history", after=1))["entries"][0]["kind"] == "missed"
+        assert f"{CIRNO} died" in (await live.ask("turn", chat="alex", message="hi"))["text"]
+        memory = await servers.load(live.service.database, "s")
+        assert (memory.all_saved, memory.down, list(memory.runs.values())) == (True, True, [6])
     assert sql(stored, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]
 
 
