@@ -80,8 +80,8 @@ async def test_format_2_opens_whole(folder, stored, monkeypatch, later_steps):
         assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
 
         entries = (await live.ask("history"))["entries"]
-        kinds = "chat task command said hurt died revived left arrived missed brewed left link".split()
-        assert [(each["id"], each["kind"]) for each in entries] == list(enumerate(kinds, 3))
+        kinds = "chat task command said hurt died revived left arrived missed brewed left link"
+        assert [(each["id"], each["kind"]) for each in entries] == list(enumerate(kinds.split(), 3))
         data = {each["kind"]: each["data"] for each in entries}
         assert (data["chat"]["text"], data["said"]["text"], data["said"]["reply_to"]) == (
             "去种地吧",
