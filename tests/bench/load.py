@@ -20,7 +20,19 @@ from websockets.sync.server import serve
 from bridge.sim.content import CATALOG, CATEGORIES, PLAYERS
 from protocol.codec import encode, pack
 from protocol.codes import Code
-from protocol.messages import Catalog, Heartbeat, Hello, Maid, Result, Snapshot
+from protocol.events import EventLog
+from protocol.messages import (
+    CHAT,
+    FEATURE_EVENTS,
+    FEATURE_SPEECH,
+    HURT,
+    Catalog,
+    Heartbeat,
+    Hello,
+    Maid,
+    Result,
+    Snapshot,
+)
 
 TICK = 0.05
 MOVING = 1000
@@ -29,6 +41,7 @@ CHANGES_A_TICK = MOVING * len(CHANGING)
 BUILT_IN = Catalog(CATEGORIES[:-1], CATALOG.tasks, CATALOG.tools)  # 26 items.
 CYCLE = 20
 CHUNK = 500
+SPOKEN_TO = 50  # The first maids. With `events`, these are hurt and spoken to.
 
 
 def uuid_of(number):
@@ -61,7 +74,7 @@ class Feed:
     def __init__(self, connection, visitors):
         self.connection, self.visitors = connection, visitors
         self.maids, self.sets = prepared(int(connection.request.path[1:]))
-        self.seq, self.sending = 0, threading.Lock()
+        self.seq, self.sending, self.events_sent = 0, threading.Lock(), 0
 
     def snapshot(self):
         with self.sending:
@@ -80,24 +93,43 @@ class Feed:
             head = pack({"type": "delta", "at": now(), "seq": self.seq, "tick": tick, **more, "set": None})
             self.connection.send(head[:-1] + self.sets[tick % CYCLE])
 
+    def events(self, events):
+        with self.sending:
+            for event in events:
+                self.connection.send(encode(event, event.at))
+                self.events_sent = event.n
+
     def beat(self):
         with self.sending:
             self.connection.send(encode(Heartbeat(self.seq, 0), now()))
 
 
-def run(pipe):
+def record_event(log, tick):
+    """One on every tick, and each tenth is a player's line."""
+    owner, number = next(iter(PLAYERS)), tick // 10 % SPOKEN_TO
+    line = {"player": owner, "player_name": PLAYERS[owner], "text": f"line {tick}", "language": "en_us"}
+    kind, data = (HURT, {"health": 4.0, "max_health": 20.0}) if tick % 10 else (CHAT, line)
+    log.record(now(), kind, uuid_of(number), f"maid {number}", owner, data)
+
+
+def run(pipe, events):
     feeds, visitors, numbers, ticks = [], deque(), count(10**6), count()
+    log, log_lock = EventLog("load"), threading.Lock()
+    hello = Hello("load", (FEATURE_EVENTS, FEATURE_SPEECH), log.run) if events else Hello("load")
 
     def handle(connection):
         feed = Feed(connection, visitors)
         with suppress(ConnectionClosed):
-            connection.send(encode(Hello("load"), now()))
+            connection.send(encode(hello, now()))
             feed.snapshot()
             feeds.append(feed)
             try:
                 for frame in map(msgpack.unpackb, connection):
                     if frame["type"] == "resync":
                         feed.snapshot()
+                    elif frame["type"] == "ack":
+                        with log_lock:
+                            log.acknowledge(frame["n"])
                     else:
                         connection.send(encode(Result(frame["id"], Code.OK), now()))
             finally:
@@ -110,12 +142,19 @@ def run(pipe):
             add = {uuid_of(number): maid(number) for number in islice(numbers, churn)}
             visitors.extend(add.items())
             remove = {visitors.popleft()[0]: "unloaded" for _ in range(len(visitors) - 100)}
+            if events:
+                with log_lock:
+                    record_event(log, tick)
             for feed in (turn := list(feeds)) or [None]:
                 time.sleep(max(0, due - time.monotonic()))
                 due += TICK / max(len(turn), 1)
                 with suppress(ConnectionClosed):
                     if feed:
                         feed.delta(tick, {"add": add, "remove": remove} if churn else {})
+                    if feed and events:
+                        with log_lock:
+                            unsent = log.after(feed.events_sent, now())
+                        feed.events(unsent)
 
     with serve(
         handle, "127.0.0.1", 0, subprotocols=["maidlink.v1"], compression=None, ping_interval=None
@@ -148,9 +187,9 @@ class Load:
 
 
 @contextmanager
-def open_load():
+def open_load(events=False):
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.get_context("spawn").Process(target=run, args=[theirs], daemon=True)
+    process = multiprocessing.get_context("spawn").Process(target=run, args=[theirs, events], daemon=True)
     process.start()
     try:
         yield Load(ours)

@@ -1,72 +1,109 @@
-"""Full load for a long time, with maids coming and going, cuts and clients. Nothing may grow."""
+"""Full load for a long time, with arrivals, events, speech, cuts and clients. Nothing may grow."""
 
 import socket
 import sys
+import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from http.client import HTTPConnection
-from itertools import count
+from itertools import count, islice
 from statistics import median
 from urllib.parse import quote
 
 import click
 
 from bridge.client import Client
-from bridge.mirror.mirror import MAX_DEPARTED
+from bridge.errors import MaidlinkError
+from bridge.mirror.departed import MAX_DEPARTED
+from bridge.store.database import FILE_NAME
 from tests.bench.against_floor import FARM
-from tests.bench.load import TICK, open_load, uuid_of
+from tests.bench.load import SPOKEN_TO, TICK, open_load, uuid_of
 from tests.bench.subject import open_subject
 
 ROUND = 10  # Seconds. Every third begins with a cut.
 CHURN = 5
 FILLING = 2 * MAX_DEPARTED / CHURN * TICK  # Twice the time that the departed take to reach their bound.
 MAX_GROWTH = 1.05
-HTTP = 'http.address = "0"\nhttp.clients = [{name = "soak", token = "soak", access = "control"}]\n'
+CONFIG = """
+http.address = "0"
+http.clients = [{name = "soak", token = "soak", access = "control"}]
+store.journal_megabytes = 1
+"""
+ENTRIES_A_CONNECTION = 500
+STREAMS = ("/v1/events?keys=healthy", "/v1/history/stream?after=0")
+
+
+def keep_answering(daemon, seen):
+    """Follow the journal from one connection to the next, and answer each line that has a voice."""
+    place = 0
+    with suppress(MaidlinkError):  # The daemon has ended.
+        while True:
+            with Client(daemon.socket) as tail:
+                tail.ask("tail", after=place)
+                for entry in islice(tail.events(), ENTRIES_A_CONNECTION):
+                    if entry["server"]:  # Else it is this reader's own `missed`.
+                        seen["entries in order" if entry["id"] > place else "entries out of order"] += 1
+                    place = entry["id"]
+                    if entry["kind"] == "chat" and entry["chats"]:
+                        with Client(daemon.socket) as client:
+                            seen["answers " + client.ask("say", text="Yes", reply_to=place)["code"]] += 1
 
 
 def visit(daemon, http, number, seen):
     """Each visit is on new connections."""
-    maid, chat = uuid_of(number % 1000), f"chat {number % 50}"
+    maid, chat = uuid_of(number % 1000), f"chat {number % SPOKEN_TO}"
     with Client(daemon.socket) as client:
-        client.ask("bind", chat=chat, maid=uuid_of(number % 50))
+        client.ask("bind", chat=chat, maid=uuid_of(number % SPOKEN_TO), voice=True)
         client.ask("turn", chat=chat, message="hello")
         seen["fresh reads" if client.ask("context", maid=maid)["fresh"] else "old reads"] += 1
-        seen[client.relay("call", maid=maid, **FARM)["code"]] += 1
+        seen["calls " + client.ask("call", maid=maid, **FARM)["code"]] += 1
+        seen["says " + client.ask("say", maid=maid, text="Hello")["code"]] += 1
+        client.ask("history", chat=chat, within=60)
         client.ask("watch", maid=maid)
-    connection = HTTPConnection(http, timeout=10)
-    for path in (f"/v1/maids/{quote(maid)}/context", "/metrics", "/v1/events?keys=healthy"):
+    for path in (f"/v1/maids/{quote(maid)}/context", "/metrics", "/v1/history?limit=10", *STREAMS):
+        connection = HTTPConnection(http, timeout=10)
         connection.request("GET", path, headers={"Authorization": "Bearer soak"})
         with connection.getresponse() as response:
-            assert response.status == 200 and response.read(5 if "events" in path else None)
-    connection.close()
+            assert response.status == 200 and response.read(5 if path in STREAMS else None)
+        connection.close()
+        seen["HTTP connections"] += 1
 
 
 @click.command()
 @click.option("--minutes", type=click.FloatRange(3, 1440), default=20, show_default=True)
 def main(minutes):
-    """Soak a daemon on loopback. It fails if memory or file descriptors grow once the bounds are reached."""
+    """Soak a daemon on loopback. It fails if memory, descriptors or the store grow past their filling."""
     samples, seen, numbers = [], Counter(), count()
-    with open_load() as load, open_subject(f"{load.url}/1000", 1000, config=HTTP) as daemon:
+    with open_load(events=True) as load, open_subject(f"{load.url}/1000", 1000, config=CONFIG) as daemon:
         with Client(daemon.socket) as client:
             http = client.ask("status")["http"]
+        store = daemon.folder / "state" / FILE_NAME
+        (answerer := threading.Thread(target=keep_answering, args=[daemon, seen], daemon=True)).start()
         for round in range(int(minutes * 60 / ROUND)):
             load.start(ROUND, CHURN, cut=round % 3 == 2)
-            with socket.socket(socket.AF_UNIX) as deaf:  # A watcher that never reads.
-                deaf.connect(daemon.socket)
-                deaf.sendall(b"watch\n")
+            with socket.socket(socket.AF_UNIX) as watcher, socket.socket(socket.AF_UNIX) as tail:
+                for deaf, request in ((watcher, b"watch\n"), (tail, b"tail\n")):  # They never read.
+                    deaf.connect(daemon.socket)
+                    deaf.sendall(request)
                 while load.running(0.1):
                     visit(daemon, http, next(numbers), seen)
             time.sleep(1.1)  # For the daemon to notice who has gone.
-            samples.append((daemon.memory(), daemon.descriptors()))
+            samples.append((daemon.memory(), daemon.descriptors(), store.stat().st_size / 2**20))
             if round % 6 == 5:
-                print("{:4} rounds: {:.1f} MiB, {} descriptors".format(round + 1, *samples[-1]), flush=True)
+                line = "{:4} rounds: {:.1f} MiB of memory, {} descriptors, {:.1f} MiB of store"
+                print(line.format(round + 1, *samples[-1]), flush=True)
         status = daemon.status()
+        assert answerer.is_alive() and seen["answers OK"] and not seen["entries out of order"], seen
         assert "Traceback" not in (log := (daemon.folder / "log").read_text()), log[-5000:]
     print(f"{status['departed']} departed;", dict(seen), status["counters"])
     steady = samples[int(FILLING / ROUND) :]
     quarter, flat = max(len(steady) // 4, 1), status["state"] == "live"
     for name, series, slack in zip(
-        ("MiB", "descriptors"), zip(*steady, strict=True), (MAX_GROWTH, 1), strict=True
+        ("MiB of memory", "descriptors", "MiB of store"),
+        zip(*steady, strict=True),
+        (MAX_GROWTH, 1, MAX_GROWTH),
+        strict=True,
     ):
         first, last = median(series[:quarter]), median(series[-quarter:])
         print(f"{name}: {first:.1f} in the first quarter, {last:.1f} in the last, {max(series):.1f} at most")

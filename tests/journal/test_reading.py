@@ -269,6 +269,7 @@ async def test_a_turn_about_a_maid_who_has_left_the_chat_hides_none_of_its_news(
     await stage.ask("bind", chat="c", owner="Steve")
     await stage.delta(remove={"a": "died"})
     await stage.delta(add={"b": her(owner=ALEX, was="a")})
+    await trio.sleep(1)
     assert await news(stage, maid="Ann") + await news(stage) == ["- Ann died", "- Ann was revived"]
 
 
