@@ -276,6 +276,8 @@ class Simulation:
             if not self.busy or not (known := rig.now("maids")):
                 continue
             timeout, task = random.choice([0.05, 0.4, 2, 5]), random.choice(list(TASKS))
+            if random.random() < 0.85:  # Else most calls would be to the dead.
+                known = [her for her in known if her["present"]] or known
             call = Call(len(referee.calls), random.choice(known)["id"], timeout, trio.current_time())
             referee.calls.append(call)
             referee.note(f"call {call.mark}: {call.maid[:8]} to {task}, within {timeout} s")
