@@ -70,6 +70,15 @@ def visit(daemon, http, number, seen):
         seen["HTTP connections"] += 1
 
 
+def lasting_descriptors(daemon):
+    """The fewest in two seconds, while it notices who has gone. Each write opens one for a moment."""
+    counts = []
+    for _ in range(20):
+        time.sleep(0.1)
+        counts.append(daemon.descriptors())
+    return min(counts)
+
+
 @click.command()
 @click.option("--minutes", type=click.FloatRange(3, 1440), default=20, show_default=True)
 def main(minutes):
@@ -88,8 +97,7 @@ def main(minutes):
                     deaf.sendall(request)
                 while load.running(0.1):
                     visit(daemon, http, next(numbers), seen)
-            time.sleep(1.1)  # For the daemon to notice who has gone.
-            samples.append((daemon.memory(), daemon.descriptors(), store.stat().st_size / 2**20))
+            samples.append((daemon.memory(), lasting_descriptors(daemon), store.stat().st_size / 2**20))
             if round % 6 == 5:
                 line = "{:4} rounds: {:.1f} MiB of memory, {} descriptors, {:.1f} MiB of store"
                 print(line.format(round + 1, *samples[-1]), flush=True)

@@ -41,7 +41,7 @@ class Mount(Database):
         else:
             result = self._try(work)
             self._thread.release()
-        await trio.lowlevel.checkpoint()  # As with a thread, earlier callers have their results first.
+            await trio.lowlevel.checkpoint()  # As with a thread, earlier callers have their results first.
         if self.killed:  # Its tasks are cancelled, and one that is shielded must not go on either.
             raise StoreError("the daemon was killed")
         if isinstance(result, Exception):
