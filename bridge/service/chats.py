@@ -55,10 +55,15 @@ class Chats:
         own = self._bindings.of_chat(caller.chat_prefix + chat)
         return [own[target] for target in self._targets(her.server, her.id, her.owner) if target in own]
 
-    def bound_to(self, caller: Caller, server: str, id: str, owner: str) -> list[str]:
-        """The caller's chats that are bound to her."""
-        bindings = chain.from_iterable(map(self._bindings.to_target, self._targets(server, id, owner)))
-        return _own_chats(caller, bindings)
+    def targets_in_use(self, server: str, id: str, owner: str) -> tuple[Target, ...]:
+        """Those through which some chat is bound to her. Many maids share the same ones."""
+        return tuple(
+            each for each in self._targets(server, id, owner) if each in self._bindings.bound.targets
+        )
+
+    def bound_to(self, caller: Caller, targets: tuple[Target, ...]) -> list[str]:
+        """The caller's chats that are bound to any of these."""
+        return _own_chats(caller, chain.from_iterable(map(self._bindings.to_target, targets)))
 
     def with_a_maid_on(self, caller: Caller, server: str) -> list[str]:
         link = self._directory.link(caller, server)

@@ -1,6 +1,7 @@
 """The journal for one caller: what it asks for and may see, and the entries as it gets them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 
 import trio
 from attrs import evolve, frozen
@@ -120,7 +121,9 @@ class History:
         return happenings
 
     def entries(self, caller: Caller, rows: Iterable[Row]) -> list[Entry]:
-        chats: dict[tuple[str, str, str], list[str]] = {}
+        # Thousands of chats may be bound to one owner, so each list is made once.
+        bound_to = cache(partial(self._chats.bound_to, caller))
+        with_a_maid_on = cache(partial(self._chats.with_a_maid_on, caller))
         entries: list[Entry] = []
         for row in rows:
             data = loads(row.data)
@@ -130,15 +133,10 @@ class History:
                 own = [row.private.removeprefix(caller.chat_prefix)] if row.private else []
             elif row.kind == MISSED:
                 own = []
+            elif row.kind == LINK:
+                own = with_a_maid_on(row.server)
             else:
-                if (key := (row.server, row.maid, row.owner)) not in chats:
-                    link = row.kind == LINK
-                    chats[key] = (
-                        self._chats.with_a_maid_on(caller, row.server)
-                        if link
-                        else self._chats.bound_to(caller, *key)
-                    )
-                own = chats[key]
+                own = bound_to(self._chats.targets_in_use(row.server, row.maid, row.owner))
             entries.append(
                 {
                     "id": row.id,

@@ -16,6 +16,7 @@ from bridge.events import (
     Departed,
     Events,
     FrameSeen,
+    Revived,
     StateChanged,
     ValuesChanged,
 )
@@ -116,6 +117,7 @@ class Watch(Reader[WatchEvent]):
             *((kind, self._on_maid) for kind in (Arrived, Departed, CommandEnded)),
             *((kind, self._on_server) for kind in (CatalogChanged, StateChanged)),
             (ValuesChanged, self._on_values),
+            (Revived, self._on_revival),
         ]
 
     def _covers(self, server: str) -> bool:
@@ -157,6 +159,12 @@ class Watch(Reader[WatchEvent]):
                 "data": describe_command(self.caller, event),
             }
         self.offer([item], 1, _ITEM_BYTES + sum(len(each) for each in event if isinstance(each, str)))
+
+    def _on_revival(self, event: Revived) -> None:
+        """A watch of one maid goes on under her new UUID."""
+        if event.was == self._maid and event.server == self._server:
+            self._maid = event.maid
+            self._on_maid(Arrived(event.server, event.time, event.maid, event.owner, event.name, "new"))
 
     def _on_values(self, event: ValuesChanged) -> None:
         if not self._covers(event.server):

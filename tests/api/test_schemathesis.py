@@ -12,6 +12,7 @@ SETTINGS = f"""
 [parameters]
 "path.maid" = "{REIMU}"
 "path.tool" = "switch_sit"
+"path.chat" = "c"
 """
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
@@ -19,9 +20,12 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 async def test_no_request_gives_a_crash_or_an_undocumented_answer(folder, nursery):
     (folder / "schemathesis.toml").write_text(SETTINGS, encoding="utf-8")
     async with http_daemon(folder, nursery, {"bot": 'access = "control"'}) as live:
+        await live.ask("bind", chat="bot/c", maid=REIMU, access="control", voice=True)
+        live.game.chat(live.game.maids[0].id, "你好")
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{live.url}/openapi.json"]
         command += ["--header", "Authorization: Bearer bot", "--checks", CHECKS, "--seed", "1"]
         command += ["--phases", "coverage,fuzzing", "--max-examples", "15"]
-        command += ["--exclude-path", "/v1/events", "--exclude-path", "/mcp"]  # They stream.
+        for streams in ("/v1/events", "/v1/history/stream", "/mcp"):
+            command += ["--exclude-path", streams]
         done = await trio.run_process(command, cwd=folder, capture_stdout=True, check=False)
     assert done.returncode == 0, done.stdout.decode()

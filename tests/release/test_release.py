@@ -14,6 +14,10 @@ VARYING = {
     *("counters", "last_error", "retry_after", "version", "addresses"),
     *("about", "description", "instructions", "message", "why"),
 }
+# A turn now names each maid's owner, and a chat's first turn has the news since it was bound.
+_TURN_ADDITIONS = re.compile(
+    r'- Owner: [^\n]*\n|<plugin_runtime_context name="Recent events".*?</plugin_runtime_context>\n', re.DOTALL
+)
 
 
 def differences(old, new, place="", exact=True):
@@ -32,8 +36,8 @@ def differences(old, new, place="", exact=True):
         for entry in old:
             tries = [list(differences(entry, each, f"{place}[]", exact)) for each in new]
             yield from min(tries, key=len, default=[f"{place} is empty"])
-    elif isinstance(old, str) and isinstance(new, str) and "- Maid: " in old:
-        if old != re.sub(r"- Owner: .*\n", "", new):  # A chat's turn has gained that line.
+    elif isinstance(old, str) and isinstance(new, str) and _TURN_ADDITIONS.search(new) and exact:
+        if _TURN_ADDITIONS.sub("", new) != old != new:
             yield f"{place} was {old!r}, and is {new!r}"
     elif old != new and (exact or not _same_type(old, new)):
         yield f"{place} was {old!r}, and is {new!r}"

@@ -58,3 +58,12 @@ async def test_one_clients_streams_do_not_use_up_anothers(nursery, autojump_cloc
             stack.enter_context(await rig.ask("watch", bot))
         stack.enter_context(await rig.ask("watch"))
     assert not rig.service.streams.open
+
+
+async def test_a_watch_of_one_maid_follows_her_revival(nursery, autojump_clock):
+    rig = await script_rig(nursery)
+    with await rig.ask("watch", maid="Ann") as stream:
+        await rig.mod.send("delta", seq=2, tick=1, remove={"a": "died"}, add={"b": maid()})
+        await rig.mod.send("delta", seq=3, tick=2, set={"b": {"hp": "19"}})
+        seen = [(event["type"], event["maid"]) for event in await drain(stream)]
+    assert seen == [("departure", "a"), ("arrival", "b"), ("change", "b")]
