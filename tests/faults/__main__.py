@@ -29,6 +29,7 @@ def run(seed):
 def main(seeds, first, jobs):
     failed, total = 0, Counter()
     gc.freeze()  # Or every collection walks all that was imported.
+    gc.set_threshold(50_000)
     with Pool(jobs) as pool:
         for done, (failure, counts) in enumerate(pool.imap(run, range(first, first + seeds), 10), 1):
             total += counts

@@ -98,10 +98,15 @@ class WatchedMod(NativeMod):
         return result
 
 
+def mode_of(seed):
+    """A run on MaidBridge costs three times as much as another, so one seed in eight has it."""
+    return "maidbridge" if seed % 8 == 7 else ("dial", "listen")[seed % 4 == 1]
+
+
 class Simulation:
     def __init__(self, seed):
         self.seed, self.random = seed, Random(seed)
-        self.mode = ("dial", "listen", "dial", "maidbridge")[seed % 4]
+        self.mode = mode_of(seed)
         self.native = self.mode != "maidbridge"
         self.world = World(seed, self.random.choice([3, 4]) if self.native else 3, mishaps_a_minute=0)
         self.referee = Referee(self.world, self.native)

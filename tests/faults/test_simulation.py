@@ -17,7 +17,7 @@ from bridge.store import servers
 from bridge.store.entries import Selection
 from protocol.modclock import ModClock
 from protocol.receiver import Receiver
-from tests.faults.simulation import report, simulate
+from tests.faults.simulation import mode_of, report, simulate
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -30,7 +30,7 @@ def test_a_seed_decides_everything():
     def history(seed):
         return simulate(seed).referee.history
 
-    assert history(3) == history(3) != history(4) == history(4)
+    assert history(7) == history(7) != history(4) == history(4)
 
 
 def ignore_backlogs(patch):
@@ -152,5 +152,5 @@ def ignore_was(patch):
 )
 def test_the_referee_catches(promise, sabotage, monkeypatch):
     sabotage(monkeypatch.setattr)
-    seeds = (seed for seed in range(200) if (seed % 4 == 3) == (promise == 5))
+    seeds = (seed for seed in range(200) if (mode_of(seed) == "maidbridge") == (promise == 5))
     assert any(promise in simulate(seed).referee.violations for seed in seeds)
