@@ -25,6 +25,7 @@ ROUND = 10  # Seconds. Every third begins with a cut.
 CHURN = 5
 FILLING = 2 * MAX_DEPARTED / CHURN * TICK  # Twice the time that the departed take to reach their bound.
 MAX_GROWTH = 1.05
+PASSING_DESCRIPTORS = 3  # A busy daemon may be writing, with two files open, and answering a line.
 CONFIG = """
 http.address = "0"
 http.clients = [{name = "soak", token = "soak", access = "control"}]
@@ -107,15 +108,11 @@ def main(minutes):
     print(f"{status['departed']} departed;", dict(seen), status["counters"])
     steady = samples[int(FILLING / ROUND) :]
     quarter, flat = max(len(steady) // 4, 1), status["state"] == "live"
-    for name, series, slack in zip(
-        ("MiB of memory", "descriptors", "MiB of store"),
-        zip(*steady, strict=True),
-        (MAX_GROWTH, 1, MAX_GROWTH),
-        strict=True,
-    ):
+    names = "MiB of memory", "descriptors", "MiB of store"
+    for name, series in zip(names, zip(*steady, strict=True), strict=True):
         first, last = median(series[:quarter]), median(series[-quarter:])
         print(f"{name}: {first:.1f} in the first quarter, {last:.1f} in the last, {max(series):.1f} at most")
-        flat &= last <= first * slack
+        flat &= last <= (first + PASSING_DESCRIPTORS if name == "descriptors" else first * MAX_GROWTH)
     print("flat" if flat else "NOT FLAT")
     sys.exit(not flat)
 
