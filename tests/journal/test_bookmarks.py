@@ -1,0 +1,35 @@
+"""Where a turn's news starts."""
+
+import trio
+
+from bridge.service import recent
+from tests.journal.test_reading import change_tasks, news
+from tests.support.stage import her, staged
+
+
+async def test_a_first_turn_about_a_maid_has_old_news_only_in_a_bound_chat(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.ask("bind", chat="bound", maid="a")
+    await stage.delta(remove={"a": "died"})
+    await trio.sleep(1)
+    assert await news(stage, "bound", maid="a") == ["- Ann died"]
+    assert await news(stage, "unbound", maid="a") == []
+
+
+async def test_unbinding_a_chat_costs_another_no_news(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.ask("bind", chat="c", maid="a")
+    await news(stage, "other", maid="a")
+    await stage.delta(remove={"a": "died"})
+    await trio.sleep(1)
+    await stage.ask("unbind", chat="c", maid="a")
+    assert await news(stage, "other", maid="a") == ["- Ann died"]
+
+
+async def test_of_too_much_news_a_turn_has_the_latest(nursery, autojump_clock, monkeypatch):
+    monkeypatch.setattr(recent, "MAX_ENTRIES", 2)
+    stage = await staged(nursery, {"a": her(), "b": her("Bea")})
+    await stage.ask("bind", chat="c", owner="Steve")
+    await change_tasks(stage, 3)
+    await stage.delta(remove={"b": "unloaded"})
+    assert (await news(stage))[1:] == ["- Bea left (unloaded)", "- There are more entries than these."]

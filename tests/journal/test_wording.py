@@ -1,0 +1,27 @@
+"""Whom an entry is about, and how `history` names her."""
+
+from tests.support.rig import ALEX
+from tests.support.stage import her, staged
+
+
+async def test_each_maid_has_a_line_of_her_own_with_her_owner(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her(), "b": her("Bea", ALEX), "c": her("Cat", None)})
+    await stage.delta(remove=dict.fromkeys("abc", "unloaded"))
+    history = await stage.ask("history")
+    assert [line.partition("ago: ")[2] for line in history["text"].splitlines()] == [
+        "Ann (Steve) left (unloaded)",
+        "Bea (Alex) left (unloaded)",
+        "Cat left (unloaded)",
+    ]
+    assert history["entries"][2]["owner"] is None
+
+
+async def test_news_of_her_death_makes_a_guessed_revival_sure(nursery, autojump_clock):
+    stage = await staged(nursery, features=["events"])
+    stage.maids = {"b": her()}
+    await stage.snapshot()
+    await stage.event("died")
+    assert [(each["kind"], each["data"]) for each in await stage.entries()] == [
+        ("died", {}),
+        ("revived", {"was": "a", "guessed": False}),
+    ]
