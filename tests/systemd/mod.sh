@@ -1,0 +1,28 @@
+# A first install for our mod. The guest has no JDK, so the simulator dials with the mod's config in the jar's place.
+# shellcheck shell=bash disable=SC2154,SC2086  # guest.sh sets the variables, and none holds a space.
+
+server=/home/minecraft/server
+settings=$server/config/maidlink.properties
+setting() { sed -n "s/^$1 = //p" $settings; }
+useradd -m minecraft && as minecraft mkdir -p $server/mods
+
+check "build-mod says how to get a JDK" says "apt install default-jdk-headless" scripts/build-mod
+check "a dry run of --mod" says "would run.* init .*--mod $server" scripts/install --dry-run --mod $server
+check "  (writes nothing)" test ! -e $settings -a ! -e $config
+check "install --mod, which says how to get the jar" says "scripts/build-mod" scripts/install --mod $server
+check "  (starts the service)" says "^active" show ActiveState
+check "  (keeps the config private)" says "^600 maidlink" stat -c '%a %U' $config
+check "  (gives the mod's config to the game's user alone)" says "^600 minecraft" stat -c '%a %U' $settings
+
+start_game --dial "$(setting url)" --token "$(setting token)"
+check "a game with that config dials in" soon says "survival: live" show StatusText
+check "  (and names the owners)" says "$maid \(Steve\)" maidlink roster
+check "  (and she speaks)" soon says "^OK" maidlink say --maid 灵梦 回家吃饭了
+check "root checks the config beside the service" maidlink check --config $config
+
+check "init --mod adds a second server" maidlink init --config $config --mod /root/rented --name creative
+check "  (and the config stays private)" says "^600 maidlink" stat -c '%a %U' $config
+systemctl restart maidlink
+check "  (and the first game dials again)" soon says "survival: live" show StatusText
+check "  (and the second is awaited)" says "creative" show StatusText
+check "the mod's token is not in the journal" fails says "$(setting token)" log
