@@ -116,6 +116,7 @@ class Spoke(NamedTuple):
     text: str
     reply_to: int | None
     code: Code  # UNKNOWN if nothing proves that the game showed it.
+    voice: str | None  # The chat that had her voice when she was asked to speak.
 
 
 class LineUnheard(NamedTuple):

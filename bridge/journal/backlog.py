@@ -1,12 +1,14 @@
 """Entries that are not on disk yet. What does not fit is counted, and becomes a `missed` entry."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import count, islice
 
 import trio
 
 from bridge.jsontext import dumps
-from bridge.store.entries import MISSED, RANKS, ROUTINE, Row
+from bridge.store.entries import COMMAND, MISSED, RANKS, ROUTINE, SAID, Row
+from protocol.messages import CHAT
 
 # Each kind of draft may fill the backlog up to its own mark, so routine ones never crowd out the others.
 ROUTINE_BYTES = 12 * 1024 * 1024
@@ -16,6 +18,13 @@ GAME_EVENT_BYTES = 32 * 1024 * 1024
 
 def missed(server: str, time: float, lost: int, run: str = "", n: int = 0) -> Row:
     return Row(0, time, server, "", "", "", MISSED, dumps({"count": lost}), "", run, n)
+
+
+def records_changed_by(drafts: Iterable[Row]) -> set[tuple[str, str]]:
+    """The servers and UUIDs of the maids whose records must be written together with these drafts."""
+    return {
+        (each.server, each.maid) for each in drafts if each.maid and each.kind not in (COMMAND, CHAT, SAID)
+    }
 
 
 def _size(draft: Row) -> int:

@@ -201,7 +201,7 @@ class Observer:
 
     def _spoke(self, event: events.Spoke) -> None:
         data = {"text": event.text, "reply_to": event.reply_to, "who": event.who, "code": event.code}
-        self._add(event, SAID, data, self._voice_of(event.server, event.maid, event.owner) or "")
+        self._add(event, SAID, data, event.voice or "")
 
     # The game's own events.
 

@@ -3,6 +3,7 @@
 import trio
 
 from bridge.events import Events
+from bridge.journal.backlog import Backlog
 from bridge.journal.journal import Journal
 from bridge.journal.observer import Observer, VoiceOf
 from bridge.journal.retention import Retention
@@ -18,10 +19,11 @@ from bridge.supervise import supervised
 class Recorder:
     def __init__(self, database: Database, events: Events, bound: Bound, voice_of: VoiceOf) -> None:
         self.journal = Journal(database)
-        self.saver = Saver(database, events, bound)
+        backlog = Backlog()
+        self.saver = Saver(database, events, bound, backlog)
         self.retention = Retention(database, events)
-        self.writer = Writer(database, events, self.journal, self.saver, self.retention)
-        self._observer = Observer(events, self.writer.backlog, voice_of)
+        self.writer = Writer(database, events, backlog, self.journal, self.saver, self.retention)
+        self._observer = Observer(events, backlog, voice_of)
         self._database = database
 
     def configure(self, keep_days: float, journal_megabytes: float) -> None:

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
+import trio
 from attrs import evolve, frozen
 
 from bridge.events import Events
+from bridge.journal.backlog import Backlog, records_changed_by
 from bridge.mirror.bound import Bound
 from bridge.mirror.mirror import Mirror
 from bridge.mirror.records import DIED
@@ -35,8 +37,8 @@ def _with_earlier(mirror: Mirror, uuid: str) -> Iterator[str]:
 
 
 class Saver:
-    def __init__(self, database: Database, events: Events, bound: Bound) -> None:
-        self._database, self._events, self._bound = database, events, bound
+    def __init__(self, database: Database, events: Events, bound: Bound, backlog: Backlog) -> None:
+        self._database, self._events, self._bound, self._backlog = database, events, bound, backlog
         self._servers: dict[str, _Restored] = {}
         self._all_saved_as_of: dict[str, float] = {}
 
@@ -75,11 +77,14 @@ class Saver:
         return copies
 
     async def save(self, server: str, uuids: Iterable[str]) -> None:
+        """A maid whose entry still waits is left to that entry. Saved before it, a crash would lose it."""
         uuids = list(uuids)
         for start in range(0, len(uuids), SLICE):
-            await self._database.write(
-                partial(maids.write, maids=self.copy(server, uuids[start : start + SLICE]))
-            )
+            while server in self._servers and self._servers[server].mirror.is_publishing:
+                await trio.lowlevel.checkpoint()
+            waiting = records_changed_by(self._backlog.drafts.values())
+            some = (uuid for uuid in uuids[start : start + SLICE] if (server, uuid) not in waiting)
+            await self._database.write(partial(maids.write, maids=self.copy(server, some)))
 
     async def save_some_departures(self) -> bool:
         """Whether there were any to save."""

@@ -8,7 +8,7 @@ import trio
 
 from bridge.errors import StoreError
 from bridge.events import Events, EventsStored, LineUnheard
-from bridge.journal.backlog import Backlog
+from bridge.journal.backlog import Backlog, records_changed_by
 from bridge.journal.journal import Journal
 from bridge.journal.retention import Retention
 from bridge.journal.saver import SLICE, Saver
@@ -16,7 +16,7 @@ from bridge.jsontext import loads
 from bridge.store import journal as table
 from bridge.store import maids, servers
 from bridge.store.database import Database
-from bridge.store.entries import COMMAND, LINK, SAID, Row
+from bridge.store.entries import LINK, Row
 from protocol.messages import CHAT, NOT_RECORDED
 
 log = logging.getLogger(__name__)
@@ -26,14 +26,19 @@ RETRY_AFTER = 2.0
 SAVE_EVERY = 20.0
 EXPIRE_EVERY = 3600.0
 PRUNE_TO = 0.95  # Of the journal's limit, so that not every write is followed by pruning.
-_CHANGE_NO_RECORD = (COMMAND, CHAT, SAID)
 
 
 class Writer:
     def __init__(
-        self, database: Database, events: Events, journal: Journal, saver: Saver, retention: Retention
+        self,
+        database: Database,
+        events: Events,
+        backlog: Backlog,
+        journal: Journal,
+        saver: Saver,
+        retention: Retention,
     ) -> None:
-        self.backlog = Backlog()
+        self.backlog = backlog
         self.max_bytes = math.inf
         self.failing = False
         self._database, self._events, self._journal = database, events, journal
@@ -130,9 +135,7 @@ class Writer:
 
     async def _write(self, taken: dict[int, Row]) -> None:
         drafts, now = list(taken.values()), self._events.now()
-        about = {
-            (each.server, each.maid) for each in drafts if each.maid and each.kind not in _CHANGE_NO_RECORD
-        }
+        about = records_changed_by(drafts)
         records = [copy for server, uuid in sorted(about) for copy in self._saver.copy(server, [uuid])]
         runs = {(each.server, each.run): each.n for each in drafts if each.run}
 

@@ -142,6 +142,10 @@ class Mirror:
                 self.announce_state()
         return self._unpublished is not None
 
+    @property
+    def is_publishing(self) -> bool:
+        return self._unpublished is not None
+
     def _publish_all(self) -> None:
         while self.publish_more():
             pass

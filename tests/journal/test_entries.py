@@ -202,3 +202,12 @@ async def test_a_fault_in_the_writer_stops_neither_it_nor_the_daemon(
         await trio.sleep(1)
     await trio.sleep(5)
     assert await stage.kinds() == ["died"] and "ZeroDivisionError" in caplog.text
+
+
+async def test_a_record_is_never_saved_before_its_entry(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await trio.sleep(25)
+    await stage.delta(remove={"a": "died"})
+    await stage.service.recorder.saver.save("s", ["a"])
+    await stage.restart(clean=False)
+    assert await stage.kinds() == ["left"]  # The cause is lost with the crash, but that she went is not.

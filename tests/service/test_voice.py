@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 import trio
 
@@ -152,3 +154,13 @@ async def test_the_player_is_told_when_nobody_will_get_his_line(nursery, autojum
         ("maidlink:decline", {"reply_to": 3, "reason": "no_voice"}),
         ("maidlink:decline", {"reply_to": 4, "reason": "not_recorded"}),
     ]
+
+
+async def test_an_answer_stays_in_its_chat_when_the_voice_moves_meanwhile(nursery, autojump_clock):
+    stage = await voiced(nursery)
+    line, stage.mod.end.incoming.delay = await hear(stage), 0.5
+    nursery.start_soon(partial(stage.ask, "say", BOT, text="好的", reply_to=line))
+    await trio.sleep(0.1)
+    await stage.ask("bind", OTHER, chat="c", maid="Ann", voice=True)
+    await trio.sleep(1)
+    assert (await stage.kinds(BOT), await stage.kinds(OTHER)) == (["chat", "said"], [])

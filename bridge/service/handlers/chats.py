@@ -12,6 +12,7 @@ from bridge.service.service import Service
 from bridge.store.bindings import MAID, OWNER, Binding
 from bridge.text import inline
 
+WAIT_FOR_DISK = 1.0
 MAX_IN_CHAT = 100
 MAX_OF_CLIENT = 10_000
 
@@ -28,6 +29,7 @@ async def _bind(service: Service, caller: Caller, request: methods.Bind) -> list
         same = _bindings_to(service, chat, target)
         if not same:
             _check_room(service, chat)
+        await service.recorder.writer.write_backlog(WAIT_FOR_DISK)
         covered = service.chats.covered(caller, target)
         for server in {her.server for her in covered}:  # So that the chat has her state after a crash.
             await service.recorder.saver.save(server, [her.id for her in covered if her.server == server])

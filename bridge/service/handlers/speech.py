@@ -96,6 +96,7 @@ async def _send(
     service: Service, asker: Asker, her: MaidRecord, text: str, line: Row | None, timeout: float
 ) -> Outcome:
     args: dict[str, object] = {"text": text}
+    voice = line.private if line else service.chats.voice_of(her.server, her.id, her.owner)
     if line:
         args["reply_to"] = line.n
         service.voice.claim(line.id)
@@ -115,6 +116,7 @@ async def _send(
                 text,
                 reply_to,
                 outcome.code,
+                voice,
             )
             service.events.publish(spoke)
         elif line:
