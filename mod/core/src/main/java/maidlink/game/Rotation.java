@@ -8,13 +8,18 @@ final class Rotation<M> {
 
     final int index;
     final boolean prompt;
-    /** In steps. */
+    /** In steps: the period that the plan has given, and the one that it would give if time were no object. */
     int period = 1;
+
+    int usualPeriod = 1;
     /** What one read costs, on average. */
     double costNanos = 1000;
 
     private final ArrayDeque<Tracked<M>> unread = new ArrayDeque<>();
     private final ArrayDeque<Tracked<M>> read = new ArrayDeque<>();
+
+    /** The step at which the next read would come if the reads of a period were spread evenly over it. */
+    private double evenPace;
 
     Rotation(int index, boolean prompt) {
         this.index = index;
@@ -46,6 +51,7 @@ final class Rotation<M> {
         }
         maid.readAt[index] = step;
         read.add(maid);
+        evenPace = Math.max(evenPace, step - 1) + (double) period / (read.size() + unread.size());
         return maid;
     }
 
@@ -64,6 +70,11 @@ final class Rotation<M> {
     }
 
     private long readDueAt() {
-        return read.isEmpty() ? NEVER : read.peek().readAt[index] + period;
+        if (read.isEmpty()) {
+            return NEVER;
+        }
+        // A slowed category is read early at an even pace, or it would idle for a period and then fall behind.
+        long readAt = read.peek().readAt[index];
+        return Math.min(readAt + period, Math.max(readAt + usualPeriod, (long) Math.ceil(evenPace)));
     }
 }

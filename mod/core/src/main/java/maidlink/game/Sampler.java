@@ -216,6 +216,7 @@ final class Sampler<M> {
         int[] periods = SamplingPlan.periods(demands, exchange.budgetNanos(), tickMs);
         for (Rotation<M> rotation : rotations) {
             rotation.period = periods[rotation.index];
+            rotation.usualPeriod = SamplingPlan.usualPeriod(rotation.prompt, tickMs);
         }
     }
 

@@ -25,8 +25,7 @@ final class SamplingPlan {
         List<Integer> order = new ArrayList<>();
         double weights = 0;
         for (int i = 0; i < periods.length; i++) {
-            periods[i] = (int)
-                    Math.max(1, Math.round((demands.get(i).prompt() ? PROMPT_EVERY_MS : OTHER_EVERY_MS) / tickMs));
+            periods[i] = usualPeriod(demands.get(i).prompt(), tickMs);
             weights += weight(demands.get(i));
             order.add(i);
         }
@@ -41,6 +40,10 @@ final class SamplingPlan {
             weights -= weight(demand);
         }
         return periods;
+    }
+
+    static int usualPeriod(boolean prompt, double tickMs) {
+        return (int) Math.max(1, Math.round((prompt ? PROMPT_EVERY_MS : OTHER_EVERY_MS) / tickMs));
     }
 
     private static double weight(Demand demand) {

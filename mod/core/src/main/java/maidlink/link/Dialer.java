@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -37,9 +38,12 @@ import maidlink.wire.Limits;
 final class Dialer implements AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
+    private final List<Thread> receivers = new CopyOnWriteArrayList<>();
     private final ExecutorService executor = Executors.newSingleThreadExecutor(work -> {
         Thread thread = new Thread(Link.THREADS, work, "maidlink-receive");
         thread.setDaemon(true);
+        receivers.removeIf(earlier -> earlier.getState() == Thread.State.TERMINATED);
+        receivers.add(thread);
         return thread;
     });
     private HttpClient client;
@@ -101,7 +105,7 @@ final class Dialer implements AutoCloseable {
     }
 
     /** The client is kept between attempts, and made again only when the certificates in the file change. */
-    private HttpClient client(Path caFile) throws LinkDown, InterruptedException {
+    private HttpClient client(Path caFile) throws LinkDown {
         try {
             List<Certificate> certificates = caFile == null ? List.of() : readCertificates(caFile);
             if (!certificates.equals(trusted)) {
@@ -157,24 +161,28 @@ final class Dialer implements AutoCloseable {
      * Java 17's client cannot be closed, and its thread would stay until a garbage collection. That thread is born
      * into the group of the thread that builds the client, and ends cleanly when it is interrupted.
      */
-    private void closeClient() throws InterruptedException {
+    private void closeClient() {
         client = null;
         trusted = null;
-        for (Thread thread : clientThreads) {
-            thread.interrupt();
-            thread.join(1000);
-        }
+        clientThreads.forEach(Dialer::end);
     }
 
     @Override
     public void close() {
-        try {
-            Thread.interrupted(); // The link thread may have been interrupted to get here.
-            closeClient();
-            executor.shutdownNow();
-            executor.awaitTermination(1, TimeUnit.SECONDS);
-        } catch (InterruptedException again) {
-            executor.shutdownNow();
+        closeClient();
+        executor.shutdownNow();
+        receivers.forEach(Dialer::end);
+    }
+
+    /** Waits a second at most, and goes on waiting if the link thread is interrupted, as it is when the server stops. */
+    private static void end(Thread thread) {
+        thread.interrupt();
+        for (int waits = 0; waits < 1000 && thread.isAlive(); waits++) {
+            try {
+                thread.join(1);
+            } catch (InterruptedException stopping) {
+                // The link also has a flag for that.
+            }
         }
     }
 }

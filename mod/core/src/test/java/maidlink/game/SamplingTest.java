@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import maidlink.game.FakeGame.Maid;
 import maidlink.wire.BadFrame;
 import maidlink.wire.Limits;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -86,6 +87,20 @@ class SamplingTest extends Rig {
         assertTrue(ticksWithTrueIntervals(700) < 1.05 * BUDGET);
         assertTrue(mirror.values.values().stream().allMatch(values -> values.size() == 3));
         assertTrue(2 * mirror.interval(0) < mirror.interval(1), intervals().toString());
+    }
+
+    @Test
+    void aSlowedCategoryIsReadAllTheTimeAndNotInBursts() {
+        addMaids(499);
+        ticksWithTrueIntervals(40);
+        game.costs.put("nearby", 200_000L);
+        ticksWithTrueIntervals(40);
+        for (int second = 0; second < 8; second++) {
+            game.calls.clear();
+            ticksWithTrueIntervals(20);
+            int reads = game.calls.getOrDefault("nearby", 0);
+            assertTrue(reads > 45, reads + " reads in second " + second);
+        }
     }
 
     @Test
@@ -227,6 +242,7 @@ class SamplingTest extends Rig {
     }
 
     @Test
+    @Tag("slow")
     void maidsPastTheLimitAreLeftOut() {
         addMaids(Limits.MAIDS);
         ticks(100);

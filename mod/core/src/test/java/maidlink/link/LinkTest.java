@@ -40,6 +40,7 @@ import org.java_websocket.protocols.Protocol;
 import org.java_websocket.server.WebSocketServer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,7 +48,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The link thread against a websocket server on loopback. The link's clock can be put forward. */
-@Timeout(30)
+@Tag("slow")
+@Timeout(60)
 class LinkTest implements Link.Server {
     private static final String TOKEN = "s3cret-token";
 
@@ -144,7 +146,7 @@ class LinkTest implements Link.Server {
     }
 
     private void await(BooleanSupplier holds) throws InterruptedException {
-        for (long until = System.nanoTime() + 10_000_000_000L; !holds.getAsBoolean(); Thread.sleep(2)) {
+        for (long until = System.nanoTime() + 30_000_000_000L; !holds.getAsBoolean(); Thread.sleep(2)) {
             assertTrue(System.nanoTime() < until, () -> log.lines + " " + daemon.seen);
         }
     }

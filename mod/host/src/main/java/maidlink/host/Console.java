@@ -1,11 +1,13 @@
 package maidlink.host;
 
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.site.AvailableSites;
+import com.github.tartaricacid.touhoulittlemaid.api.event.MaidAndItemTransformEvent;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import net.minecraft.nbt.CompoundTag;
 import net.minecraft.network.chat.Component;
 import net.minecraft.world.damagesource.DamageSource;
 import net.minecraft.world.entity.Entity;
@@ -87,6 +89,7 @@ final class Console {
             case "unload",
                     "hide",
                     "store",
+                    "discard",
                     "portal",
                     "kill",
                     "hurt",
@@ -112,7 +115,11 @@ final class Console {
         switch (verb) {
             case "unload" -> world.leave(maid, Entity.RemovalReason.UNLOADED_TO_CHUNK);
             case "hide" -> world.leave(maid, null);
-            case "store" -> world.leave(maid, Entity.RemovalReason.DISCARDED);
+            case "discard" -> world.leave(maid, Entity.RemovalReason.DISCARDED);
+            case "store" -> {
+                NeoForge.EVENT_BUS.post(new MaidAndItemTransformEvent.ToItem(maid, new CompoundTag()));
+                world.leave(maid, Entity.RemovalReason.DISCARDED);
+            }
             case "portal" -> {
                 world.leave(maid, Entity.RemovalReason.CHANGED_DIMENSION);
                 world.restore(maid, maid.level == world.nether ? world.overworld : world.nether, true, false);

@@ -53,6 +53,8 @@ final class Listeners {
         self.on(EntityLeaveLevelEvent.class, (now, event) -> moved(now, event.getEntity()));
         self.on(MaidAndItemTransformEvent.ToMaid.class, (now, event) -> now.maids()
                 .restored(event.getMaid(), event.getData()));
+        self.on(MaidAndItemTransformEvent.ToItem.class, (now, event) -> now.maids()
+                .storing(event.getMaid()));
         self.on(MaidDamageEvent.class, (now, event) -> beforeBlow(now, event.getMaid()));
         self.on(LivingDamageEvent.Post.class, (now, event) -> afterBlow(now, event.getEntity(), event.getSource()));
         self.on(LivingDeathEvent.class, (now, event) -> self.died(now, event.getEntity(), event.getSource()));
@@ -118,10 +120,7 @@ final class Listeners {
     private void died(Running now, LivingEntity entity, DamageSource source) {
         if (entity instanceof EntityMaid maid) {
             // An add-on's kind of damage may fail to describe itself, and the death must not be lost with it.
-            String cause = faults.orElse(
-                    "A death message",
-                    () -> maid.getCombatTracker().getDeathMessage().getString(),
-                    source.getMsgId());
+            String cause = faults.orElse("A death message", () -> deathMessage(maid), source.getMsgId());
             String by = faults.orElse("An attacker's name", () -> attacker(source), null);
             List<Integer> position = List.of(maid.getBlockX(), maid.getBlockY(), maid.getBlockZ());
             now.session()
@@ -133,6 +132,13 @@ final class Listeners {
                             position,
                             String.valueOf(maid.level().dimension().location()));
         }
+    }
+
+    /** Without her name in front, which whoever tells of the death has said already. */
+    private static String deathMessage(EntityMaid maid) {
+        String message = maid.getCombatTracker().getDeathMessage().getString();
+        String subject = maid.getName().getString() + " ";
+        return message.startsWith(subject) ? message.substring(subject.length()) : message;
     }
 
     private static String attacker(DamageSource source) {

@@ -1,7 +1,9 @@
 package maidlink.neoforge;
 
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
+import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
@@ -29,6 +31,8 @@ final class Maids implements Game<EntityMaid> {
     private final Tools tools;
     /** The UUID that each maid had in the item that she came out of. */
     private final Map<EntityMaid, UUID> formerIds = new WeakHashMap<>();
+
+    private final Set<EntityMaid> stored = Collections.newSetFromMap(new WeakHashMap<>());
 
     private long contentReadAt;
 
@@ -68,7 +72,15 @@ final class Maids implements Game<EntityMaid> {
         if (reason == Entity.RemovalReason.KILLED || maid.getHealth() <= 0) {
             return "died";
         }
-        return reason == Entity.RemovalReason.DISCARDED ? "stored" : "unloaded"; // In a slab or a photo.
+        if (reason == Entity.RemovalReason.DISCARDED) {
+            return stored.contains(maid) ? "stored" : "removed";
+        }
+        return "unloaded";
+    }
+
+    /** She is being put into a slab or a photo. */
+    void storing(EntityMaid maid) {
+        stored.add(maid);
     }
 
     void restored(EntityMaid maid, CompoundTag saved) {

@@ -21,6 +21,12 @@ public abstract class MaidAndItemTransformEvent extends Event {
         return data;
     }
 
+    public static class ToItem extends MaidAndItemTransformEvent {
+        public ToItem(EntityMaid maid, CompoundTag data) {
+            super(maid, data);
+        }
+    }
+
     public static class ToMaid extends MaidAndItemTransformEvent {
         public ToMaid(EntityMaid maid, CompoundTag data) {
             super(maid, data);

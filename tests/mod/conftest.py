@@ -1,0 +1,19 @@
+"""These tests need the built jar, so `scripts/test` leaves them out and `scripts/test-mod` runs them."""
+
+import pytest
+
+from tests.mod.support import logged, peer_and_host
+
+
+@pytest.fixture
+def linked(folder):
+    """A peer and a host. The mod must have had nothing to complain of."""
+    with peer_and_host(folder) as (peer, host):
+        yield peer, host
+        assert not logged(host, "failed.")
+
+
+@pytest.fixture
+def faulty(folder):
+    with peer_and_host(folder, faulty=True) as both:
+        yield both

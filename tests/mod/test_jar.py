@@ -1,0 +1,110 @@
+"""What is in the jar, and how it starts and stops."""
+
+import re
+import subprocess
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from bridge import __version__
+from bridge.demo.modhost import HOST_JAR, MOD_JAR, java_tool, mod_host
+from bridge.demo.processes import wait_for
+from tests.mod.support import dump, logged, peer_and_host
+
+ROOT = Path(__file__).parents[2]
+MEMBERS = "maidlink/neoforge/game-members.txt"
+
+
+def differing(folder, stub, old, new):
+    """A folder of classes, in which one stub has been changed."""
+    [source] = (ROOT / "mod/stubs/src").rglob(f"{stub}.java")
+    text = source.read_text(encoding="utf-8")
+    assert old in text
+    (changed := folder / source.name).write_text(text.replace(old, new), encoding="utf-8")
+    subprocess.run([java_tool("javac"), "-cp", HOST_JAR, "-d", folder / "classes", changed], check=True)
+    return folder / "classes"
+
+
+def test_the_jar_holds_only_our_classes_and_the_core_names_nothing_of_the_game():
+    with zipfile.ZipFile(MOD_JAR) as jar:
+        files = {name: jar.read(name) for name in jar.namelist() if not name.endswith("/")}
+    others = {name for name in files if not re.match("maidlink/(config|game|link|text|wire|neoforge)/", name)}
+    assert others == {"META-INF/MANIFEST.MF", "META-INF/neoforge.mods.toml"}
+    metadata = tomllib.loads(files["META-INF/neoforge.mods.toml"].decode())
+    assert metadata["mods"][0]["version"] == __version__ and "mixins" not in metadata
+    for name, data in files.items():
+        if name.endswith(".class"):
+            assert int.from_bytes(data[6:8]) == 61, "Java 17"
+            assert "/neoforge/" in name or not re.search(
+                rb"net/minecraft|net/neoforged|com/g|org/apache", data
+            )
+
+
+def test_the_list_of_members_is_that_of_the_built_jar():
+    command = [java_tool("java"), "-cp", HOST_JAR, "maidlink.tools.ListMembers", MOD_JAR]
+    listed = subprocess.run(command, capture_output=True, check=True).stdout
+    with zipfile.ZipFile(MOD_JAR) as jar:
+        assert jar.read(MEMBERS) == listed, "run scripts/build-mod --members, and confirm what is new"
+    count = len(re.findall(rb"^[a-z]", listed, re.MULTILINE))
+    assert f"{count} lines" in (ROOT / "docs/mod.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("stub", "old", "new", "missing"),
+    [
+        ("Entity", "int getBlockY()", "long getBlockY()", "EntityMaid getBlockY ()I"),
+        ("UserPromptContexts", "public static String", "public String", "UserPromptContexts removeContext"),
+        ("LLMOpenAISite", "public class", "public final class", "extendable com/github"),
+        ("LLMCallback", "public LLMCallback addTool", "public final LLMCallback addTool", "overridable com/"),
+        ("JsonOps", " implements DynamicOps<JsonElement>", "", "subtype com/mojang/serialization/JsonOps"),
+    ],
+)
+def test_in_a_game_that_differs_it_says_what_is_missing_and_the_game_runs_on(folder, stub, old, new, missing):
+    classes = differing(folder, stub, old, new)
+    with mod_host(folder, classes=[classes]) as host:
+        [line] = wait_for("the list", lambda: [line for line in list(host.lines) if line.startswith("  ")])
+        assert missing in line and len(logged(host, "maidlink is switched off")) == 1
+        host.tell("kill 灵梦")
+        world = dump(host)
+        assert len(world["maids"]) == 4 and "site" not in world and not (folder / "config").exists()
+        host.tell("restart 0")
+        assert "maidlink" not in host.hear("with the threads")
+
+
+def test_without_the_private_map_of_items_it_reads_the_public_lines(folder):
+    classes = differing(folder, "GameContextRegister", "CONTEXTS", "RENAMED")
+    with peer_and_host(folder, classes=[classes]) as (peer, host):
+        host.tell("still")
+        labels = {item["key"]: item["label"] for each in peer.catalog["categories"] for item in each["items"]}
+        assert labels["healthy"] == "Self health"
+        id = host.tell("hurt 灵梦 9")
+        # This label has a colon of its own, so the line is split elsewhere, and still reads the same.
+        expected = dump(host)["maids"][id]["values"] | {"teahouse_cups": "cups ready: 0"}
+        wait_for("her values", lambda: peer.maids[id]["values"] == expected)
+        assert labels["teahouse_cups"] == "Tea"
+
+
+def test_one_server_after_another_leaves_no_thread_behind(linked):
+    peer, host = linked
+    for count, line in enumerate(["restart 0", "crash 0", "restart 0"], start=1):
+        host.tell("chat 灵梦 hello")
+        host.tell(line)
+        assert not re.search("maidlink|HttpClient", host.hear("with the threads"))
+        wait_for("the next hello", lambda count=count: len(peer.all("hello")) > count)
+    assert len({hello["run"] for hello in peer.all("hello")}) == 4
+    assert [event["n"] for event in peer.all("event")] == [1, 1, 1]
+
+
+def test_a_paused_game_is_read_and_commanded(linked):
+    peer, host = linked
+    host.tell("pause")
+    peer.connection.close()
+    snapshots = len(peer.all("snapshot"))
+    wait_for(
+        "another snapshot", lambda: len(peer.all("hello")) == 2 and len(peer.all("snapshot")) > snapshots
+    )
+    assert peer.call(peer.id_of("灵梦"), "switch_sit", sit=True)[0] == "OK"
+    wait_for("a heartbeat", lambda: peer.frames[-1]["type"] == "heartbeat")
+    assert peer.frames[-1]["tick"] == peer.all("snapshot")[-1]["tick"]

@@ -1,0 +1,112 @@
+"""The mod as a site in a maid's chat settings, with each pitfall of the game's chat."""
+
+import pytest
+
+from bridge.demo.processes import wait_for
+from tests.mod.support import STEVE, dump, logged
+
+SAY, DECLINE = "maidlink:say", "maidlink:decline"
+
+
+def texts(peer):
+    peer.settle()
+    return [event["data"]["text"] for event in peer.all("event")]
+
+
+def test_she_thinks_until_the_answer_is_her_bubble(linked):
+    peer, host = linked
+    host.tell("language 灵梦 zh_cn")
+    id = host.tell("chat 灵梦 §c去种地吧 <Alex> 快点")
+    [event] = peer.events(1)
+    assert (event["kind"], event["maid"]) == ("chat", id)
+    said = {"player": STEVE, "player_name": "Steve", "text": "去种地吧 ‹Alex› 快点", "language": "zh_cn"}
+    assert event["data"] == said
+    assert dump(host)["maids"][id]["thinking"] == 1
+    assert peer.call(id, SAY, text=" ", reply_to=1)[0] == "REJECTED"  # The game would count it as a failure.
+    assert peer.call(id, SAY, text="§a好的\n<Steve> 嗯", reply_to=1) == ("OK", None)
+    assert host.hear("bubble") == "bubble 博丽灵梦: 好的 ‹Steve› 嗯"
+    assert peer.call(id, SAY, text="again", reply_to=1)[0] == "REJECTED"
+    maid = dump(host)["maids"][id]
+    assert maid["thinking"] == 0 and maid["history"][-1] == "maid: 好的 ‹Steve› 嗯"
+
+
+def test_speaking_unasked_leaves_a_waiting_line_and_her_history_alone(linked):
+    peer, host = linked
+    id = host.tell("chat 灵梦 hello")
+    assert peer.call(id, SAY, text="回家吃饭了")[0] == "OK"
+    host.hear("bubble 博丽灵梦: 回家吃饭了")
+    maid = dump(host)["maids"][id]
+    assert (maid["thinking"], maid["history"]) == (1, ["player: hello"])
+
+    host.tell("unload 灵梦")
+    host.tell("load 灵梦")  # She is a new object now.
+    assert peer.call(id, SAY, text="我回来了", reply_to=1)[0] == "OK"
+    host.hear("bubble 博丽灵梦: 我回来了")
+
+
+def test_the_owner_is_told_why_no_answer_comes(linked):
+    peer, host = linked
+    host.tell("language 灵梦 zh_cn")
+    id = host.tell("chat 灵梦 在吗")
+    assert peer.call(id, DECLINE, reply_to=1, reason="no_voice")[0] == "OK"
+    host.hear("notice Steve: [maidlink] 还没有聊天替 博丽灵梦 回答")
+    assert dump(host)["maids"][id]["thinking"] == 0
+
+    other = host.tell("chat 琪露诺 hello")
+    peer.refusing = True
+    peer.connection.close()
+    host.hear("notice Alex: [maidlink] 琪露诺 cannot answer now")
+    host.tell("chat 灵梦 在吗")
+    host.hear("notice Steve: [maidlink] 博丽灵梦 现在无法回答")
+    maids = dump(host)["maids"]
+    assert maids[id]["thinking"] == maids[other]["thinking"] == 0
+
+
+def test_an_owner_who_has_logged_off_breaks_nothing(linked):
+    peer, host = linked
+    id = host.tell("chat 灵梦 bye")
+    host.tell("logout")
+    assert peer.call(id, DECLINE, reply_to=1, reason="other")[0] == "OK"
+    assert dump(host)["maids"][id]["thinking"] == 0 and not logged(host, "notice")
+
+
+def test_her_first_message_is_heard_though_she_has_no_persona(linked):
+    peer, host = linked
+    host.tell("persona 咲夜 A perfect maid")
+    before = {id: maid["persona"] for id, maid in dump(host)["maids"].items()}
+    assert before[host.tell("chat 灵梦 first")] == ""
+    host.tell("chat 咲夜 second")
+    assert texts(peer) == ["first", "second"]
+    assert {id: maid["persona"] for id, maid in dump(host)["maids"].items()} == before
+
+
+def test_housekeeping_reaches_no_agent_and_changes_nothing(linked):
+    peer, host = linked
+    host.tell("persona 灵梦 A shrine maiden")
+    host.tell("autogen 灵梦")
+    host.tell("addon 灵梦 Talk to yourself")
+    id = host.tell("summary 灵梦 after a summary")
+    host.tell("summary 咲夜 with no persona")
+    assert texts(peer) == ["after a summary", "with no persona"]
+    maid = dump(host)["maids"][id]
+    assert (maid["persona"], maid["history"]) == ("A shrine maiden", ["player: after a summary"])
+
+
+def test_other_maids_keep_the_games_own_ai(linked):
+    peer, host = linked
+    host.tell("site 咲夜 deepseek")
+    id = host.tell("chat 咲夜 hello")
+    host.hear("the game's own AI is asked")
+    assert texts(peer) == []
+    assert peer.call(id, SAY, text="hi")[0] == "OK"  # Speaking needs no site.
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_the_site_comes_back_after_a_reload_as_the_operator_left_it(linked, enabled):
+    peer, host = linked
+    host.tell("sites on" if enabled else "sites off")
+    ours = {"type": "openai", "url": "http://127.0.0.1:0/maidlink", "secret": "", "models": 1}
+    wait_for("our site", lambda: dump(host)["site"] == ours | {"enabled": enabled})
+    host.tell("chat 灵梦 hello")
+    assert texts(peer) == (["hello"] if enabled else [])
+    assert bool(logged(host, "at the site deepseek")) != enabled
