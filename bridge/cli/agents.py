@@ -1,13 +1,12 @@
 """Commands that connect an agent."""
 
 import importlib.util
-from importlib.resources import files
 from pathlib import Path
 
 import click
 
 from bridge.cli.output import print_text, socket_option
-from bridge.errors import Invalid, Unavailable
+from bridge.errors import Unavailable
 
 
 @click.command()
@@ -36,19 +35,12 @@ def mcp(socket: str | None, read_only: bool) -> None:
 def nekro_plugin(folder: Path) -> None:
     """Write the Nekro Agent plugin. FOLDER is Nekro's data folder, or its plugins/workdir.
 
-    Run it again after an upgrade. A file that differs is kept beside it, as maidlink.py.old.
+    Run it again after an upgrade. A file that differs is kept, with .old added to its name. The plugin's
+    settings and what it has stored in Nekro stay as they are.
 
     \b
     Example:  maidlink nekro-plugin ~/srv/nekro_agent
     """
-    source = files("bridge.nekro").joinpath("maidlink.py").read_bytes()
-    workdir = folder if folder.resolve().name == "workdir" else folder / "plugins" / "workdir"
-    target = workdir / "maidlink.py"
-    try:
-        workdir.mkdir(parents=True, exist_ok=True)
-        if target.exists() and target.read_bytes() != source:
-            target.replace(target.with_suffix(".py.old"))
-        target.write_bytes(source)
-    except OSError as error:
-        raise Invalid(f"cannot write {target}: {error.strerror}") from None
-    print_text(f"Wrote {target}. Restart Nekro, then switch the plugin on in its web UI.")
+    from bridge.cli.nekro import install_plugin
+
+    print_text(f"Wrote {install_plugin(folder)}. Restart Nekro, then switch the plugin on in its web UI.")

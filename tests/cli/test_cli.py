@@ -119,11 +119,14 @@ async def test_init_adds_nekro_to_a_config_once(run, folder, encoding):
     assert (await run("init --nekro"))[0] == 78 and load(file).clients == (nekro,)
 
 
-async def test_nekro_plugin_keeps_a_file_that_differs(run, folder):
+async def test_nekro_plugin_keeps_the_files_that_differ(run, folder):
     await run("nekro-plugin .")
-    (file := folder / "plugins/workdir/maidlink.py").write_text("edited")
+    workdir = folder / "plugins/workdir"
+    edited = [workdir / name for name in ("maidlink.py", "maidlink/settings.py", "maidlink/gone.py")]
+    for file in edited:
+        file.write_text("edited")
     await run("nekro-plugin plugins/workdir")
-    assert (
-        "NekroPlugin" in file.read_text(encoding="utf-8")
-        and file.with_suffix(".py.old").read_text() == "edited"
-    )
+    assert sorted(workdir.rglob("*.old")) == sorted(file.with_suffix(".py.old") for file in edited)
+    assert all(file.read_text() == "edited" for file in workdir.rglob("*.old"))
+    assert [file.exists() for file in edited] == [False, True, False]
+    assert "NekroPlugin" in edited[1].read_text(encoding="utf-8")

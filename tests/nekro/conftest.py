@@ -1,127 +1,105 @@
-"""Starts the simulator and the daemon as processes, and the real Nekro Agent in this one."""
+"""One Nekro for the whole run, and a game and a daemon for each test."""
 
 import asyncio
-import importlib.util
 import json
 import os
-import socket
-import subprocess
-import time
-from pathlib import Path
-from types import SimpleNamespace
+import shutil
+from contextlib import ExitStack
 
 import pytest
+from inside_nekro import ALEX, KEY, STEVE, Chat, Nekro
+from processes import ROOT, THREE_MAIDS, Daemon, free_port, maidlink
 
-MAIDLINK = os.environ["MAIDLINK"]
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+COSTS = []
 
 
 @pytest.fixture(scope="session")
-def daemon(tmp_path_factory):
-    folder, port = tmp_path_factory.mktemp("daemon"), free_port()
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    game = subprocess.Popen([MAIDLINK, "sim", "--listen", "0", "--maids", "3"], **pipes)
-    url = game.stdout.readline().split()[-1]
-    config = folder / "maidlink.toml"
-    config.write_text(
-        f'state_dir = "."\n[debug]\nsocket = "s"\n[servers.demo]\nurl = "{url}"\n'
-        '[players]\nSteve = "00000000-0000-4000-8000-000000000001"\n'
-        'Alex = "00000000-0000-4000-8000-000000000002"\n'
-    )
-    advice = subprocess.check_output(
-        [MAIDLINK, "init", "--nekro", "--config", config, "--address", str(port)], text=True
-    )
-    told = dict(line.split() for line in advice.splitlines() if line.startswith(("     URL", "     TOKEN")))
-    process = subprocess.Popen([MAIDLINK, "run", "--config", config])
-
-    def ask(*words):
-        done = subprocess.run([MAIDLINK, *words, "--json", "--socket", folder / "s"], capture_output=True)
-        return json.loads(done.stdout)
-
-    try:
-        for _ in range(300):
-            if isinstance(maids := ask("maids"), list) and maids:
-                break
-            time.sleep(0.1)
-        yield SimpleNamespace(url=told["URL"], token=told["TOKEN"], ask=ask)
-    finally:
-        process.terminate()
-        game.terminate()
-
-
-@pytest.fixture(scope="session")
-def nekro(tmp_path_factory, daemon):
-    home = tmp_path_factory.mktemp("nekro")
-    (home / "data/configs").mkdir(parents=True)
-    settings = {"ENABLE_NEKRO_CLOUD": False, "PLUGIN_ENABLED": ["maidlink.maidlink"]}
-    (home / "data/configs/nekro-agent.yaml").write_text(json.dumps(settings))
-    subprocess.run([MAIDLINK, "nekro-plugin", home / "data"], check=True)
-    if released := os.environ.get("RELEASED_PLUGIN"):
-        (home / "data/plugins/workdir/maidlink.py").write_bytes(Path(released).read_bytes())
-    (home / "nekro_agent").symlink_to(Path(importlib.util.find_spec("nekro_agent").origin).parent)
-    os.chdir(home)
-    os.environ["NEKRO_DATA_DIR"] = str(home / "data")
-
-    import nekro_agent  # noqa: F401
-    from nekro_agent.services.plugin.collector import plugin_collector
-    from tortoise import Tortoise
-
+def nekro(tmp_path_factory):
+    """It has had release 0.1.0 of the plugin, and unless $RELEASED_PLUGIN is set, has been upgraded."""
     with asyncio.Runner() as runner:
-        runner.run(Tortoise.init(db_url="sqlite://:memory:", modules={"models": ["nekro_agent.models"]}))
+        nekro = Nekro(tmp_path_factory.mktemp("nekro"), runner)
+        data = nekro.home / "data"
+        (data / "plugins/workdir").mkdir(parents=True)
+        shutil.copy(ROOT / "tests/release/nekro-plugin.frozen", data / "plugins/workdir/maidlink.py")
+        nekro.released_settings = {
+            "URL": f"http://127.0.0.1:{free_port()}",
+            "TOKEN": "from before the upgrade",
+            "LANGUAGE": "en",
+            "PLAYERS": {STEVE: "Steve"},
+            "INJECT_TIMEOUT": 3.0,
+        }
+        (data / "plugin_data" / KEY).mkdir(parents=True)
+        (data / "plugin_data" / KEY / "config.yaml").write_text(json.dumps(nekro.released_settings))
+        if not os.environ.get("RELEASED_PLUGIN"):
+            maidlink("nekro-plugin", data)
         try:
-            runner.run(Tortoise.generate_schemas())
-            runner.run(plugin_collector.init_plugins())
-            assert not plugin_collector.failed_plugins
-            plugin = plugin_collector.get_plugin("maidlink.maidlink")
-            yield SimpleNamespace(run=runner.run, plugin=plugin, collector=plugin_collector)
-            runner.run(plugin_collector.cleanup_all_plugins())
+            runner.run(nekro.start())
+            nekro.settings_at_start = nekro.plugin.get_config().model_dump()
+            yield nekro
         finally:
-            runner.run(Tortoise.close_connections())
-
-
-class Chat:
-    def __init__(self, nekro, key):
-        from nekro_agent.api.schemas import AgentCtx
-
-        self.nekro, self.key = nekro, key
-        self.settings = nekro.plugin.get_config()
-        self.ctx = AgentCtx(from_chat_key=key, adapter_key="web")
-
-    def prompt(self):
-        from nekro_agent.services.agent.templates.plugin import render_plugins_prompt
-
-        return self.nekro.run(render_plugins_prompt([self.nekro.plugin], self.ctx))
-
-    def model(self, method, *args, **kwargs):
-        result = self.nekro.run(self.nekro.collector.get_method(method)(self.ctx, *args, **kwargs))
-        assert len(result) <= 700
-        return result
-
-    def type(self, line, user="1", super_user=True):
-        from nekro_agent.services.command.registry import command_registry
-        from nekro_agent.services.command.schemas import CommandExecutionContext, CommandRequest
-
-        name, _, args = line[1:].partition(" ")
-        context = CommandExecutionContext(
-            user_id=user, chat_key=self.key, username=user, adapter_key="web", is_super_user=super_user
-        )
-
-        async def execute():
-            request = CommandRequest(context=context, command_name=name, raw_args=args)
-            return [response async for response in command_registry.execute(request)][-1]
-
-        response = self.nekro.run(execute())
-        return f"{response.status.value}: {response.message}"
+            runner.run(nekro.stop())
 
 
 @pytest.fixture
-def chat(nekro, daemon, request):
-    chat = Chat(nekro, f"web-{request.node.name}")
-    chat.settings.URL, chat.settings.TOKEN = daemon.url, daemon.token
-    chat.settings.LANGUAGE, chat.settings.PLAYERS, chat.settings.INJECT_TIMEOUT = "en", {}, 10
-    return chat
+def dialect():
+    return "native"
+
+
+@pytest.fixture
+def maids():
+    return THREE_MAIDS
+
+
+@pytest.fixture
+def more_config():
+    return ""
+
+
+@pytest.fixture
+def daemon(tmp_path_factory, dialect, maids, more_config):
+    if dialect == "mod" and (why := os.environ.get("MOD_NOT_BUILT")):
+        pytest.skip(why)
+    with ExitStack() as stack:
+        daemon = Daemon(tmp_path_factory.mktemp("daemon"), dialect, maids, more_config)
+        stack.callback(daemon.game.stop)
+        stack.callback(daemon.stop)
+        daemon.start()
+        daemon.wait_until_read()
+        yield daemon
+
+
+@pytest.fixture
+def chat(nekro, daemon):
+    nekro.run(nekro.plugin.disable())
+    nekro.run(nekro.plugin.store.delete(store_key="journal"))
+    nekro.config.AI_DEBOUNCE_WAIT_SECONDS = 0
+    chat = Chat(nekro)
+    chat.settings.URL, chat.settings.TOKEN, chat.settings.INJECT_TIMEOUT = daemon.url, daemon.token, 10
+    chat.settings.LANGUAGE, chat.settings.PLAYERS = "zh", {STEVE: "Steve", f"web:{ALEX}": "Alex"}
+    if os.environ.get("RELEASED_PLUGIN"):
+        chat.settings.LANGUAGE = "en"
+    else:
+        chat.settings.OWNER_COMMANDS = False
+    chat.expect()
+    nekro.run(nekro.plugin.enable())
+    yield chat
+    nekro.run(nekro.plugin.disable())
+
+
+@pytest.fixture
+def cost(dialect):
+    """Notes what a question cost the model, for the table at the end of the run."""
+
+    def note(question, exchange):
+        results = sum(map(len, exchange.results))
+        COSTS.append(
+            f"{len(exchange.state):>6} {len(exchange.results):>5} {results:>7}  {question} ({dialect})"
+        )
+
+    return note
+
+
+def pytest_terminal_summary(terminalreporter):
+    if COSTS:
+        terminalreporter.section("characters from the plugin, and calls, for each question")
+        terminalreporter.write_line("\n".join(["prompt calls results", *COSTS]))

@@ -1,0 +1,59 @@
+"""The plugin, and the settings that Nekro's web UI shows for it."""
+
+from typing import Any
+
+from nekro_agent.api.plugin import ConfigBase, ExtraField, NekroPlugin
+from pydantic import Field
+
+# Nekro files the settings and the store under author and module_name, so those two must never change.
+plugin = NekroPlugin(
+    name="maidlink",
+    module_name="maidlink",
+    description="车万女仆：查看、指挥女仆，和她说话 / Read, command and talk to Touhou Little Maid maids",
+    version="0.1.0",
+    author="maidlink",
+    url="",
+    allow_sleep=False,
+)
+
+
+# No constraints here: Nekro saves a value that breaks one, and the plugin then fails to load.
+@plugin.mount_config()
+class Settings(ConfigBase):
+    URL: str = Field(default="http://host.docker.internal:8766", title="maidlink 地址 / URL")
+    TOKEN: str = Field(
+        default="", title="令牌 / Token", json_schema_extra=ExtraField(is_secret=True).model_dump()
+    )
+    LANGUAGE: str = Field(default="zh", title="回复语言 / Language of replies", description="zh, en")
+    PLAYERS: dict[str, str] = Field(
+        default={},
+        title="账号对应的玩家 / Chat accounts to players",
+        description="QQ 号 → 玩家名或 UUID / account (or adapter:account) → player's name or UUID",
+    )
+    OWNER_COMMANDS: bool = Field(
+        default=False,
+        title="主人可以让模型指挥自己的女仆 / Owners may have the model command their maids",
+        description="在只读的聊天里，仅当触发回复的消息全部来自她的主人 / "
+        "In a read chat, only when all that triggered the run came from her owner",
+    )
+    INJECT_TIMEOUT: float = Field(default=1.5, title="读取状态的时限（秒） / Seconds to wait for the state")
+
+
+def settings() -> Any:
+    return plugin.get_config(Settings)  # On each use: the web UI changes it in place.
+
+
+def is_english() -> bool:
+    return str(settings().LANGUAGE).strip().lower().startswith("en")
+
+
+def player_of(adapter: str, account: str) -> str | None:
+    players = {str(key).strip(): str(player).strip() for key, player in dict(settings().PLAYERS).items()}
+    return players.get(f"{adapter}:{account}") or players.get(account) or None
+
+
+def inject_timeout() -> float:
+    try:
+        return max(0.2, min(10.0, float(settings().INJECT_TIMEOUT)))
+    except (TypeError, ValueError):
+        return 1.5

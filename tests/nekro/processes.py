@@ -1,0 +1,130 @@
+"""A game and the daemon, as processes. Nekro's environment cannot import them."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import threading
+import time
+from pathlib import Path
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, Request, build_opener
+
+MAIDLINK = os.environ["MAIDLINK"]
+ROOT = Path(__file__).parents[2]
+REIMU, SAKUYA, CIRNO = "博丽灵梦", "十六夜咲夜", "琪露诺"
+THREE_MAIDS = [(REIMU, "Steve"), (SAKUYA, "Steve"), (CIRNO, "Alex")]
+PLAYERS = """
+[players]
+Steve = "00000000-0000-4000-8000-000000000001"
+Alex = "00000000-0000-4000-8000-000000000002"
+"""
+PATIENCE = 60
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return value
+
+
+def maidlink(*words):
+    return subprocess.check_output([MAIDLINK, *words], text=True)
+
+
+class Game:
+    def __init__(self, command, folder):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        self.process, self.lines = subprocess.Popen(command, cwd=folder, **pipes), []
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self):
+        for line in self.process.stdout:
+            self.lines.append(line.rstrip("\n"))
+
+    def said(self, start):
+        return [line for line in self.lines if line.startswith(start)]
+
+    def tell(self, line):
+        """Type a line into its console, and wait until it has been obeyed."""
+        verb = line.split()[0] + " "
+        before = len(self.said(verb))
+        print(line, file=self.process.stdin, flush=True)
+        wait_for(lambda: len(self.said(verb)) > before)
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Daemon:
+    """With its game: `native` and `maidbridge` are the simulator, and `mod` is our jar on its host."""
+
+    def __init__(self, folder, dialect, maids, more_config):
+        self.folder, self.dialect, self.count = folder, dialect, len(maids)
+        self.config, self.log = folder / "maidlink.toml", folder / "daemon.log"
+        start = f'state_dir = "."\n[debug]\nsocket = "s"\n{more_config}\n'
+        if dialect == "mod":
+            (mods := folder / "server/mods").mkdir(parents=True)
+            shutil.copy(next((ROOT / "mod/target").glob("maidlink-*.jar")), mods)
+            maidlink("init", "--mod", mods.parent, "--config", self.config, "--address", str(free_port()))
+            self.config.write_text(start + self.config.read_text().replace("timeout = 2.0", "timeout = 20"))
+            java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
+            host = [java, f"-Dmaids={len(maids)}", "-cp", ROOT / "mod/target/stand-in-host.jar"]
+            self.game = Game([*host, "maidlink.host.Host"], mods.parent)
+        else:
+            script = [Path(MAIDLINK).with_name("python"), Path(__file__).with_name("quiet_game.py")]
+            self.game = Game([*script, dialect, json.dumps(maids)], folder)
+            url = wait_for(lambda: self.game.said("listening on "))[0].split()[-1]
+            self.config.write_text(
+                f'{start}[commands]\ntimeout = 20\n[servers.demo]\nurl = "{url}"\n{PLAYERS}'
+            )
+        advice = maidlink("init", "--nekro", "--config", self.config, "--address", str(free_port()))
+        told = dict(
+            line.split() for line in advice.splitlines() if line.startswith(("     URL", "     TOKEN"))
+        )
+        self.url, self.token, self.process = told["URL"], told["TOKEN"], None
+
+    def start(self):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen([MAIDLINK, "run", "--config", self.config], stderr=log)
+
+        def is_live():
+            try:
+                return all(each["state"] == "live" for each in self.get("status")["servers"].values())
+            except OSError:
+                assert self.process.poll() is None, self.log.read_text()
+
+        wait_for(is_live)
+
+    def stop(self):
+        if self.process:
+            self.process.terminate()
+            self.process.wait()
+
+    def get(self, route, **query):
+        request = Request(f"{self.url}/v1/{route}?{urlencode(query)}")
+        request.add_header("Authorization", f"Bearer {self.token}")
+        with build_opener(ProxyHandler({})).open(request, timeout=PATIENCE) as response:
+            return json.load(response)
+
+    def roster(self):
+        return {her["name"]: her for her in self.get("roster")["maids"]}
+
+    def wait_until_read(self):
+        """MaidBridge is polled, so its maids' values come after their names."""
+        wait_for(
+            lambda: sum("task" in her and her["fresh"] for her in self.get("roster")["maids"]) == self.count
+        )
+
+    def tasks(self):
+        return {name: her["task"].split(":")[1] for name, her in self.roster().items()}

@@ -1,0 +1,21 @@
+"""`maidlink sim` with no mishaps by chance, and maids of the test's choosing. It runs in maidlink's Python.
+
+The arguments are the dialect, and a JSON list of [name, owner's name].
+"""
+
+import json
+import sys
+
+import trio
+
+from bridge.config.address import Address
+from bridge.config.settings import ServerConfig
+from bridge.sim.content import PLAYERS
+from bridge.sim.game import Game
+from bridge.sim.main import run_sim
+from bridge.sim.world import World
+
+world, uuids = World(maids=0, mishaps_a_minute=0), {name: uuid for uuid, name in PLAYERS.items()}
+for name, owner in json.loads(sys.argv[2]):
+    world.add(name, uuids[owner])
+trio.run(run_sim, Game(world), Address("127.0.0.1", 0), ServerConfig("daemon", None, None, sys.argv[1]))
