@@ -67,7 +67,7 @@ check "a stop is clean with a plugin's thread stuck" says "^success 0" show Resu
 
 tell_game "kill 琪露诺"
 systemctl start maidlink
-check "a death during a stop is in the history" soon says "琪露诺 died, killed by Zombie" maidlink history --within 8h
+check "a death during a stop is in the history" soon says "琪露诺.* died, killed by Zombie" maidlink history --within 8h
 tell_game "revive 琪露诺"
 check "  (and her revival)" soon says '"revived"' web "$api/history?chat=room"
 systemctl stop game
