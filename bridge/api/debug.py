@@ -14,7 +14,7 @@ from bridge.jsontext import dump_bytes, dump_in_pieces, loads
 from bridge.methods import MAX_REQUEST_BYTES, METHODS
 from bridge.methods.declare import Feed, Stream
 from bridge.service.caller import SOCKET
-from bridge.service.dispatch import dispatch
+from bridge.service.dispatch import perform
 from bridge.service.service import Service
 from bridge.text import listed, one_line
 from bridge.transport.limit import LimitedListener
@@ -86,8 +86,8 @@ class _Connection:
 
     async def _answer(self, id: object, method: str, params: dict[str, Any]) -> None:
         try:
-            result = await dispatch(self._service, SOCKET, method, params)
-            if issubclass(declared := METHODS[method], Stream):
+            result = await perform(self._service, SOCKET, (declared := METHODS[method]).parse(params))
+            if issubclass(declared, Stream):
                 await self._nursery.start(self._follow, id, declared.notification, result)
             elif id is not _NO_ID and type(result) is list and len(result) > LONG_LIST:
                 start = b'{"jsonrpc":"2.0","id":' + dump_bytes(id) + b',"result":'

@@ -33,9 +33,6 @@ class Pushed:
         """When all of her values were last known to be true."""
         return true_at
 
-    def note_read(self, uuid: str, now: float) -> None:
-        """Someone is reading her. That changes nothing here."""
-
     def forget(self, uuid: str) -> None:
         """She has departed. Nothing is kept for her here."""
 

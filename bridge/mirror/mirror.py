@@ -184,11 +184,14 @@ class Mirror:
     # What readers call.
 
     def state(self) -> LinkState:
+        return self._state_at(self.clock())
+
+    def _state_at(self, now: float) -> LinkState:
         if not self.connected:
             return "connecting"
         if not self.receiver.in_step:
             return "syncing"
-        return "live" if self.clock() - self.true_at <= self._model.max_silence else "stale"
+        return "live" if now - self.true_at <= self._model.max_silence else "stale"
 
     def freshness(self, uuid: str, categories: Sequence[Category]) -> Freshness:
         """Whether these categories of a known maid are live. With none: whether she can be reached."""
@@ -200,11 +203,12 @@ class Mirror:
                 why += f"; she {surely} come back with the id {inline(self.lineage.newest(uuid), 60)}"
             return Freshness(False, now - gone.true_at, why)
         age, why = self._model.age(uuid, categories, now, self.true_at)
-        why = _LINK_TROUBLE.get(self.state(), why)
+        why = _LINK_TROUBLE.get(self._state_at(now), why)
         return Freshness(not why, age, why)
 
     def note_read(self, uuid: str) -> None:
-        self._model.note_read(uuid, self.clock())
+        if self._model is self._polled:
+            self._polled.note_read(uuid, self.clock())
 
     def tick_rate(self) -> float | None:
         """Ticks a second over the last few seconds, where that is known."""

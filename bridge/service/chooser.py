@@ -102,6 +102,12 @@ class Chooser:
         """The one maid that a name means, or with no name the only one that can be meant."""
         if not name:
             return self.default(asker, server)[0]
+        if (
+            asker.chat is None
+            and server is None
+            and (her := self._directory.only_with_id(asker.caller, name))
+        ):
+            return her  # What programs usually send, and much the quickest.
         links, bare = self.split(asker.caller, name, server)
         found = self._find(asker, links, bare, COMMAND_ID_LENGTH if command else 1)
         if len(found) == 1 or len(found := best_of(found)) == 1:

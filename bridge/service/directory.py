@@ -80,6 +80,15 @@ class Directory:
         names = listed(link.config.name for link in self.links(caller))
         raise NotFound(f"no server is called '{inline(server)}'; there are: {names}")
 
+    def only_with_id(self, caller: Caller, id: str) -> MaidRecord | None:
+        found = None
+        for link in self._links.values():
+            if her := record(caller, link, id):
+                if found:
+                    return None
+                found = her
+        return found
+
     def visible(
         self, caller: Caller, server: str | None = None, owner: str | None = None
     ) -> Iterator[MaidRecord]:
