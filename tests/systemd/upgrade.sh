@@ -75,7 +75,8 @@ soon says "'kind': 'link'.*'down': True" eval 'journal | tail -n 1' >/dev/null
 journal >/tmp/journal && kept >/tmp/before
 systemctl restart maidlink
 check "the history is the same after a restart" eval 'journal | diff /tmp/journal -'
-check "  (and has that death once)" says "^1$" grep -c "'kind': 'died'" /tmp/journal
+# By her first UUID, since the simulator may kill a revived maid by chance.
+check "  (and has that death once)" says "^1$" grep -c "'maid': 'e4b06ce6.*'kind': 'died'" /tmp/journal
 
 check "the manual's backup, while it runs" follow operations.md '### Backup'
 check "  (is for root alone)" says "^600 root" stat -c '%a %U' $backup
