@@ -39,7 +39,7 @@ _DIMENSIONS = {
     "minecraft:the_end": ("末地", "the End"),
 }
 # A cause is the id of a kind of damage, or the game's death message. Each row has the Chinese, the English,
-# the ids, and the phrases that follow her name in a message.
+# the ids, and phrases of the messages.
 _CAUSES = (
     ("被杀死", "slain", "mob player", ("was slain by",)),
     ("被射杀", "shot", "arrow", ("was shot by",)),
@@ -91,7 +91,7 @@ def creature(name: str) -> str:
 
 def cause(given: str) -> str:
     for *translations, ids, phrases in _CAUSES:
-        if given in ids.split() or any(f" {phrase}" in given for phrase in phrases):
+        if given in ids.split() or any(f" {phrase}" in f" {given}" for phrase in phrases):
             return translations[is_english()]
     return plain(given, 120)
 
