@@ -68,8 +68,12 @@ class CommandsTest extends Rig {
     void onlyALoadedMaidIsCommanded() {
         Maid newcomer = game.add();
         engine.expectChange();
+        game.costs.put("command", 2 * BUDGET); // So the tick has no time left to read her in her turn.
         assertEquals("OK", call(newcomer, "set", "bag", "full"));
         assertEquals("full", seen(newcomer, "bag"));
+        List<Object> types =
+                mirror.frames.stream().<Object>map(frame -> frame.get("type")).toList();
+        assertEquals(List.of("delta", "result"), types.subList(types.size() - 2, types.size()));
         reimu.gone = "died";
         for (Object absent : List.of(reimu, new UUID(5, 5), "no UUID")) {
             assertEquals("REJECTED: That maid is not loaded", call(absent, "set"));

@@ -195,6 +195,28 @@ class SamplingTest extends Rig {
     }
 
     @Test
+    void aMaidWhoLeavesBeforeSheIsReadHoldsUpNobody() {
+        addMaids(30);
+        FakeGame.KEYS.forEach(key -> game.costs.put(key, 400_000L));
+        ticks(3);
+        game.maids.get(30).gone = "unloaded";
+        engine.expectChange();
+        ticks(100);
+        assertEquals(30, mirror.maids.size());
+    }
+
+    @Test
+    void manyDeathsAtOnceKeepToTheBudget() {
+        addMaids(99);
+        ticks(5);
+        game.costs.put("status", 100_000L);
+        game.maids.forEach(maid -> maid.gone = "died");
+        engine.expectChange();
+        assertTrue(ticks(2) < 1.2 * BUDGET);
+        assertEquals(100, mirror.left.size());
+    }
+
+    @Test
     void aNewObjectWithHerUuidIsTheSameMaid() {
         ticks(5);
         reimu.gone = "unloaded";
@@ -234,7 +256,7 @@ class SamplingTest extends Rig {
         ticks(20);
         assertEquals(3, mirror.all("catalog").size());
 
-        game.keys = List.of("bag");
+        game.keys = List.of("bag", "status", "nearby");
         game.changed = true;
         ticks(20);
         assertTrue(mirror.exchange.isClosed());

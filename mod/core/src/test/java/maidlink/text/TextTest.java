@@ -32,6 +32,20 @@ class TextTest {
     }
 
     @Test
+    void anErrorIsDescribedEvenIfItCannotDescribeItself() {
+        assertEquals("java.lang.IllegalStateException: a b", Text.describe(new IllegalStateException("a\nb")));
+        Throwable broken = new IllegalStateException() {
+            private static final long serialVersionUID = 1;
+
+            @Override
+            public String getMessage() {
+                throw new UnsupportedOperationException();
+            }
+        };
+        assertEquals(broken.getClass().getName(), Text.describe(broken));
+    }
+
+    @Test
     void aFaultIsLoggedOnceAndGivesTheOtherValue() {
         RecordingLog log = new RecordingLog();
         Faults faults = new Faults(log);

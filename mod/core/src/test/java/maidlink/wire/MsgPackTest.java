@@ -187,6 +187,7 @@ class MsgPackTest {
         for (String binary : List.of("c40107", "c5000107", "c60000000107")) {
             assertArrayEquals(new byte[] {7}, (byte[]) unpack(binary));
         }
+        assertEquals(Map.of("a", 1L), unpack("de0001a16101"));
         assertEquals("\ufffd", unpack("a1ff"));
     }
 
@@ -198,6 +199,7 @@ class MsgPackTest {
         assertThrows(BadFrame.class, () -> unpack("dc4e21" + "01".repeat(20_001)));
         assertThrows(BadFrame.class, () -> unpack("de4e21" + "a001".repeat(20_001)));
         assertThrows(BadFrame.class, () -> unpack("96" + ("dc4e20" + "80".repeat(20_000)).repeat(6)));
+        assertThrows(BadFrame.class, () -> unpack("81".repeat(1_000_000)));
         assertThrows(IllegalArgumentException.class, () -> MsgPackWriter.pack(new Object()));
     }
 }
