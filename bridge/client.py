@@ -70,7 +70,7 @@ class Client:
         """As `ask`, with types. A lost answer to a command is UNKNOWN, since the game may have acted."""
         result: Any
         try:
-            result = self.ask(request.name, **vars(request))
+            result = self.ask(request.name, **_given(request))
         except NoAnswer as error:
             if not request.commands:
                 raise
@@ -81,7 +81,7 @@ class Client:
         return cast(R, result)
 
     def follow(self, request: Stream[R]) -> Iterator[R]:
-        self.ask(request.name, **vars(request))
+        self.ask(request.name, **_given(request))
         return self.events()
 
     def events(self) -> Iterator[Any]:

@@ -83,7 +83,7 @@ def _quoted(data: Data) -> str:
 
 def _death(data: Data) -> str:
     cause, by, dimension = (inline(str(data.get(key) or ""), _DETAIL) for key in ("cause", "by", "dimension"))
-    text = f", killed by {by}" if by else ""
+    text = f", killed by {by}" if by and by not in cause else ""  # The game's own message may name him.
     text += f" (cause: {cause})" if cause else ""
     if position := data.get("position"):
         text += f", at {', '.join(str(math.floor(each)) for each in position)}"
