@@ -103,3 +103,8 @@ class Client:
         if not isinstance(reply, dict) or reply.get("jsonrpc") != "2.0":
             raise NoAnswer("what listens on that socket is not maidlink")
         return reply
+
+
+def _given(request: Method[Any]) -> dict[str, Any]:
+    """Without the params that are left out, which a daemon that has not been restarted may not know."""
+    return {name: value for name, value in vars(request).items() if value is not None}
