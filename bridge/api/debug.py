@@ -73,7 +73,8 @@ class _Connection:
             if not METHODS[request[1]].commands or self._calls >= MAX_CALLS:
                 await self._answer(*request)
                 continue
-            # This task goes on with the call, so that it is sent at once, and a new one reads on.
+            # This task goes on with the command, and a new one reads on. With the new task for the
+            # command, it would be sent later, and a quick round trip would be about 7% longer.
             self._nursery.start_soon(self._read)
             self._calls += 1
             await self._answer(*request)

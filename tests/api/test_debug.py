@@ -143,3 +143,22 @@ async def test_calls_on_one_connection_reach_the_game_in_order(folder, nursery):
         await lines.stream.send_all("\n".join([*requests, ""]).encode())
         assert {(await lines.read())["result"]["code"] for _ in tasks} == {"OK"}  # Else one is NO_CHANGE.
         assert game.maids[0].task.endswith("melon")
+
+
+async def test_requests_that_come_while_commands_wait_pass_them(folder, nursery):
+    game = await start_game(nursery)
+    async with live_daemon(folder, server(game.url)) as live:
+        await live.live()
+        lines, sit = await live.connect(), {"maid": REIMU, "tool": "switch_sit", "timeout": 30}
+        game.stall(60)
+        for id in range(3):
+            await lines.send("call", id=f"waits {id}", args={"sit": True}, **sit)
+            await trio.sleep(0.01)
+            await lines.send("call", id="is refused", args={}, **sit)
+            await lines.send("status", id=id)
+            assert {(await lines.read())["id"] for _ in range(2)} == {"is refused", id}
+        await lines.stream.send_eof()
+        game.stall(0)
+        assert {(await lines.read())["id"] for _ in range(3)} == {f"waits {id}" for id in range(3)}
+        with trio.fail_after(20):
+            assert await lines.stream.receive_some() == b""
