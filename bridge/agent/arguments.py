@@ -10,13 +10,13 @@ from typing import Any
 
 from attrs import frozen
 
-from bridge.agent.cache import cached_per_object
 from bridge.agent.choices import CATEGORY_WORDS, NO_ALIASES, TOOL_WORDS, Aliases, loosen, meanings
 from bridge.agent.names import SCHEDULES, SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT
 from bridge.agent.portable import portable_name
 from bridge.agent.schemacheck import Checked, SchemaCheck, unknown_choice
 from bridge.agent.shape import UnusableSchema
 from bridge.agent.tools import built_in_schemas, on_demand
+from bridge.cache import cached_per_object
 from bridge.errors import Invalid
 from bridge.text import inline, listed
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Tool

@@ -19,9 +19,9 @@ from typing import Any
 
 from attrs import frozen
 
-from bridge.agent.cache import cached_per_object
 from bridge.agent.shape import ANYTHING, Shape, UnusableSchema, shape_of
 from bridge.agent.tools import Schema, built_in_schemas
+from bridge.cache import cached_per_object
 from bridge.jsontext import dump_bytes, dumps
 from bridge.methods.results import ToolSchema
 from bridge.text import inline, joined

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgpack
 from attrs import evolve
 
+from bridge.cache import cached_per_object
 from bridge.mirror.departed import MAX_BOUND_DEPARTED
 from bridge.mirror.lineage import Replacement
 from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure
@@ -40,7 +41,7 @@ def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> None:
             db.execute("DELETE FROM maids WHERE (server, uuid) = (?, ?)", (server, uuid))
         else:
             if id(record.catalog) not in digests:
-                digests[id(record.catalog)] = _write_catalog(db, server, record.catalog)
+                digests[id(record.catalog)] = _write_catalog(db, record.catalog)
             row = (server, uuid, digests[id(record.catalog)], pack(record.maid), record.reason)
             rest = (record.left_at, record.true_at, record.seen)
             db.execute("REPLACE INTO maids VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row + rest)
@@ -50,18 +51,21 @@ def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> None:
             db.execute("REPLACE INTO revivals VALUES (?, ?, ?, ?, ?)", (server, uuid, *replacement))
 
 
-def _write_catalog(db: sqlite3.Connection, server: str, catalog: Catalog) -> str:
+def _write_catalog(db: sqlite3.Connection, catalog: Catalog) -> str:
+    digest, frame = _as_stored(catalog)
+    db.execute("INSERT OR IGNORE INTO catalogs VALUES (?, ?)", (digest, frame))
+    return digest
+
+
+@cached_per_object
+def _as_stored(catalog: Catalog) -> tuple[str, bytes]:
     try:
         frame = encode(catalog)
         parse_catalog(msgpack.unpackb(frame))  # What could not be loaded would stop the next start.
     except (OverflowError, ValueError, TypeError, RecursionError, ProtocolError) as error:
-        log.warning(
-            "%s: saved the catalog without its tools, whose schemas cannot be stored: %s", server, error
-        )
+        log.warning("saved a catalog without its tools, whose schemas cannot be stored: %s", error)
         frame = encode(evolve(catalog, tools=()))
-    digest = hashlib.sha256(frame).hexdigest()[:32]
-    db.execute("INSERT OR IGNORE INTO catalogs VALUES (?, ?)", (digest, frame))
-    return digest
+    return hashlib.sha256(frame).hexdigest()[:32], frame
 
 
 async def load(database: Database, server: str) -> list[tuple[str, Departure]]:

@@ -32,6 +32,7 @@ class Call:
     timeout: float
     started: float
     runs: list = field(factory=list)  # When, and with what code.
+    wrote: str | None = None  # Her task just after it ran. She may leave in that same instant.
     answered: float | None = None
     result: dict | None = None
 
@@ -64,6 +65,8 @@ class Referee:
     def ran(self, mark, code):
         self.calls[mark].runs.append((trio.current_time(), code))
         self.note(f"the game runs call {mark}: {code}")
+        if maid := self.world.maids.get(self.calls[mark].maid):
+            self.calls[mark].wrote = maid.task
         self.look()
 
     def _states_since(self, id, since):
@@ -95,7 +98,7 @@ class Referee:
             # From just after the run, so that the state which it replaced does not count.
             tasks = {state["work_task"] for state in self._states_since(call.maid, call.runs[0][0] + 1e-9)}
             task = read["text"].rpartition("Work task: ")[2]
-            self.require(5, task in tasks, f"after call {call.mark}, {task} was read as fresh")
+            self.require(5, task in tasks | {call.wrote}, f"after call {call.mark}, {task} was read as fresh")
 
     def check_calls(self):
         for call in self.calls:

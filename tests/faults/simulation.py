@@ -389,6 +389,13 @@ class Simulation:
         return (
             self.rig.status()["state"] == "live"
             and mirrored == {id: world.values(maid) for id, maid in world.maids.items()}
+            # A restarted game's mod may tell more than the last one did.
+            and (
+                "was" in self.game.without
+                or all(
+                    each.was == world.maids[id].was for id, each in service.links["s"].mirror.maids.items()
+                )
+            )
             and all(maid["fresh"] for maid in self.rig.now("maids") if maid["present"])
         )
 
