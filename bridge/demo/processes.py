@@ -1,5 +1,6 @@
 """Starts processes, waits for them, and talks to a game through its console."""
 
+import random
 import socket
 import subprocess
 import sys
@@ -35,8 +36,11 @@ def wait_for(what: str, look: Callable[[], T | None], patience: float = PATIENCE
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+    """One below those that the system gives to connections, so that none takes it before it is used."""
+    while True:
+        port = random.SystemRandom().randrange(20_000, 32_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 @contextmanager

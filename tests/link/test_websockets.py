@@ -1,6 +1,5 @@
 """Links over real sockets."""
 
-import socket
 from random import Random
 
 import pytest
@@ -8,6 +7,7 @@ import trio
 import trustme
 
 from bridge.config.settings import ServerConfig
+from bridge.demo.processes import free_port
 from bridge.errors import LinkError
 from bridge.sim.game import Game
 from bridge.sim.network import keep_dialling
@@ -76,8 +76,7 @@ async def test_tls_with_a_ca_of_ones_own(folder, nursery):
 
 
 async def test_a_stop_says_goodbye_and_a_restart_binds_at_once(folder, nursery):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        config = LISTEN.replace(":0", f":{probe.getsockname()[1]}")
+    config = LISTEN.replace(":0", f":{free_port()}")
     codes = []
 
     async def stay(mod):

@@ -19,6 +19,7 @@ from urllib.parse import quote
 
 import trustme
 
+from bridge.demo.processes import free_port
 from tests.release.mod import ALEX, ANN, BEA, CAT, FARM, IDLE, maid, running_mod
 
 HERE = Path(__file__).parent
@@ -81,8 +82,7 @@ class Daemon:
 def running_daemon(command):
     with tempfile.TemporaryDirectory(dir="/tmp") as name, running_mod() as mod:
         daemon = Daemon(command, folder := Path(name), mod)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            daemon.port = probe.getsockname()[1]
+        daemon.port = free_port()
         config = (HERE / "maidlink.toml").read_text().replace("GAME_PORT", str(mod.port))
         config = config.replace('[http]\naddress = "127.0.0.1:0"', f'[http]\naddress = "{daemon.port}"')
         (folder / "maidlink.toml").write_text(config)
