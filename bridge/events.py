@@ -6,7 +6,7 @@ then, so who may see a record never depends on when it is read.
 
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from bridge.methods.results import LinkState
@@ -66,7 +66,7 @@ class ValuesChanged(NamedTuple):
     server: str
     time: float
     changes: Changes
-    owners: Mapping[str, str | None]  # For each maid in `changes`.
+    owners: Sequence[str | None]  # Of the maids in `changes`, in that order.
 
 
 class CatalogChanged(NamedTuple):

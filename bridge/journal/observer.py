@@ -11,7 +11,7 @@ from bridge import events
 from bridge.journal.backlog import Backlog, missed
 from bridge.jsontext import dumps
 from bridge.mirror.mirror import Mirror
-from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY, Health, health_of, may_be_bad
+from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY, Health, health_of, may_be_hurt
 from bridge.store.entries import ARRIVED, COMMAND, LEFT, LINK, RANKS, REVIVED, SAID, TASK, Row
 from bridge.store.servers import MAX_RUNS, ServerMemory
 from bridge.text import cut, inline
@@ -39,6 +39,7 @@ class _Server:
     down_since: float | None
     tasks: dict[str, str] = field(factory=dict)  # Each maid's task and injury, as the journal has told them.
     hurt: dict[str, bool] = field(factory=dict)
+    not_known_well: set[str] = field(factory=set)  # Those who are hurt, or whose health has not been seen.
     # The tickets of drafts that late news of a death would correct, by her UUID and their kind.
     doubtful: dict[tuple[str, str], int] = field(factory=dict)
 
@@ -122,19 +123,18 @@ class Observer:
         server = self._servers[event.server]
         server.tasks.pop(event.maid, None)
         server.hurt.pop(event.maid, None)
+        server.not_known_well.discard(event.maid)
         self._backlog.wake_writer()
 
     def _values_changed(self, event: events.ValuesChanged) -> None:
-        """This is the hot path, so it passes over a maid who was well and still is."""
-        server = self._servers[event.server]
-        hurt, derives = server.hurt, not server.sends_events
-        for uuid, values in event.changes.items():
-            if TASK_KEY in values or (
-                derives
-                and (health := values.get(HEALTH_KEY))
-                and (hurt.get(uuid, True) or may_be_bad(health))
-            ):
-                self._compare(server, uuid, values, event.time)
+        """This is the hot path, so it passes over a maid who has kept her task, and was well and still is."""
+        server, changes = self._servers[event.server], event.changes
+        of_note = {uuid for uuid, values in changes.items() if TASK_KEY in values}
+        if not server.sends_events:
+            of_note.update(server.not_known_well & changes.keys(), may_be_hurt(changes))
+        if of_note:
+            for uuid in filter(of_note.__contains__, changes):
+                self._compare(server, uuid, changes[uuid], event.time)
 
     def _compare(self, server: _Server, uuid: str, values: Mapping[str, str | None], time: float) -> None:
         """The first value that is seen of a maid is no news."""
@@ -150,6 +150,10 @@ class Observer:
             server.hurt[uuid] = hurt = not health.is_recovered if was_hurt else health.is_bad
             if hurt and was_hurt is False and health.now:
                 self._derive(server, uuid, time, HURT, {"health": health.now, "max_health": health.full})
+        if server.hurt.get(uuid, True) and not server.sends_events:
+            server.not_known_well.add(uuid)
+        else:
+            server.not_known_well.discard(uuid)
 
     def _derive(self, server: _Server, uuid: str, time: float, kind: str, data: Mapping[str, Any]) -> None:
         mirror = server.mirror

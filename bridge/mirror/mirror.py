@@ -294,7 +294,7 @@ class Mirror:
     def _values_changed(self, changes: Changes, maids: Mapping[str, Maid], time: float) -> list[Event]:
         if not changes:
             return []
-        return [ValuesChanged(self.server, time, changes, {uuid: maids[uuid].owner for uuid in changes})]
+        return [ValuesChanged(self.server, time, changes, [maids[uuid].owner for uuid in changes])]
 
     def _depart(self, uuid: str, maid: Maid, reason: str, seen: bool, now: float, time: float) -> Departed:
         if reason == UNLOADED and self._is_dying(uuid):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from protocol.limits import HURT_AT, RECOVERED_ABOVE
+from protocol.messages import Changes
 
 HEALTH_KEY = "healthy"
 TASK_KEY = "work_task"
@@ -35,10 +36,18 @@ def health_of(values: Mapping[str, str | None]) -> Health | None:
     return health if 0 <= health.now < math.inf and 0 < health.full < math.inf else None
 
 
-def may_be_bad(value: str) -> bool:
-    """A quick look at a value of `HEALTH_KEY`, for the hot path. False is sure, and True is not."""
-    now, separator, full = value.partition(" (max ")
-    try:
-        return bool(separator) and float(now) <= RECOVERED_ABOVE * float(full[:-1])
-    except ValueError:
-        return True
+def may_be_hurt(changes: Changes) -> list[str]:
+    """A quick look at a frame, for the hot path. Whoever's health has turned bad is among these maids."""
+    found = []
+    limit, last_full = math.inf, ""  # Most maids have the same full health.
+    for uuid, values in changes.items():
+        if value := values.get(HEALTH_KEY):
+            now, _, full = value.partition(" (max ")
+            try:
+                if full != last_full:
+                    limit, last_full = RECOVERED_ABOVE * float(full[:-1]), full
+                if full and float(now) <= limit:
+                    found.append(uuid)
+            except ValueError:
+                found.append(uuid)
+    return found

@@ -170,10 +170,11 @@ class Watch(Reader[WatchEvent]):
         if not self._covers(event.server):
             return
         changes = event.changes
+        if self.caller.owners is not None:
+            owned = zip(changes.items(), event.owners, strict=True)
+            changes = {id: values for (id, values), owner in owned if self.caller.sees_owner(owner)}
         if self._maid is not None:
             changes = {self._maid: changes[self._maid]} if self._maid in changes else {}
-        if self.caller.owners is not None:
-            changes = {id: each for id, each in changes.items() if self.caller.sees_owner(event.owners[id])}
         if changes:
             self.offer(self._expand(event.server, changes), len(changes), _size(changes))
 
