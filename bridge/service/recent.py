@@ -121,11 +121,12 @@ class Recent:
         return next((key for key in keys if key in self._about_one_maid), keys[0])
 
     def _told(self, chat: str, row: Row) -> bool:
-        """Whether a turn about that one maid has carried this entry."""
-        bookmark = self._about_one_maid and self._about_one_maid.get(
-            self._key_for(chat, row.server, row.maid)
-        )
-        return bool(bookmark and bookmark.id >= row.id)
+        """Whether a turn about that one maid has surely carried this entry.
+
+        Her other UUIDs do not count, since it may not have been known at that turn that they were hers.
+        """
+        bookmark = self._about_one_maid.get((chat, f"{row.server}/{row.maid}"))
+        return bookmark is not None and bookmark.id >= row.id
 
     def _move(self, key: Key, id: int) -> None:
         table = self._table(key)

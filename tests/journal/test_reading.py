@@ -286,3 +286,12 @@ async def test_a_turn_follows_a_revival_that_comes_while_it_waits(nursery, autoj
 
     monkeypatch.setattr(stage.service.recorder.writer, "write_backlog", eventful_wait)
     assert await news(stage) == ["- Ann died", "- Ann was revived", "- Ann died"]
+
+
+async def test_a_turn_about_her_does_not_hide_a_death_that_is_found_to_be_hers_later(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.ask("bind", chat="c", owner="Steve")
+    await stage.delta(remove={"a": "died"}, add={"b": her("Bea")})
+    assert await news(stage, maid="Bea") == ["- Bea arrived"]
+    await stage.delta(add={"b": her("Bea", was="a")})
+    assert await news(stage) == ["- Ann died", "- Bea was revived"]
