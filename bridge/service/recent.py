@@ -113,6 +113,9 @@ class Recent:
         def delivered() -> None:
             if her or self._bindings.of_chat(stored_chat):
                 self._move(key, page.newest)
+            if her:  # The turn has also covered those of her UUIDs that its entries were under.
+                for id in dict.fromkeys(row.maid for row in rows if row.maid):
+                    self._move((stored_chat, f"{her.server}/{id}"), page.newest)
 
         return f"Since this chat's last turn:\n{lines}" if lines else "", delivered
 
