@@ -40,10 +40,12 @@ class Chats:
         her = link and record(caller, link, link.mirror.lineage.newest(uuid))
         return [her] if her else []
 
-    def maids(self, caller: Caller, chat: str) -> list[MaidRecord]:
+    def maids(self, caller: Caller, chat: str, server: str | None = None) -> list[MaidRecord]:
         """The present ones in the order bound, and then the departed, the latest first."""
+        links = self._directory.links(caller, server)
         targets = self._bindings.of_chat(caller.chat_prefix + chat)
-        found = {her.key: her for target in targets for her in self.covered(caller, target)}.values()
+        covered = (her for target in targets for her in self.covered(caller, target))
+        found = {her.key: her for her in covered if her.link in links}.values()
         departed = sorted((her for her in found if her.departure), key=_left_at, reverse=True)
         return [*(her for her in found if not her.departure), *departed]
 

@@ -138,7 +138,7 @@ class Chooser:
         owner = self._players.find(caller, player)
         if chat is None:
             own = self._directory.current(caller, owner=owner) if owner else ()
-            found = _by_name_among(name, (her for her in own if her.link in links)) if owner else []
+            found = _by_name_among(name, (her for her in own if her.link in links))
             found = found or _by_name(caller, links, name)
         else:
             maids = [her for her in self._chats.maids(caller, chat) if her.link in links]
@@ -168,8 +168,7 @@ class Chooser:
     def _candidates(self, asker: Asker, server: str | None) -> Iterator[MaidRecord]:
         if asker.chat is None:
             return self._directory.current(asker.caller, server)
-        links = self._directory.links(asker.caller, server)
-        return (her for her in self._chats.maids(asker.caller, asker.chat) if her.link in links)
+        return iter(self._chats.maids(asker.caller, asker.chat, server))
 
     def _error(
         self, kind: Callable[..., Ambiguous | NotFound], problem: str, maids: Iterable[MaidRecord]

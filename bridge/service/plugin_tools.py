@@ -78,8 +78,7 @@ def maids_for(service: Service, asker: Asker, server: str | None, name: str) -> 
     owner = service.players.find(caller, player) if is_command else None
     maids: Iterable[MaidRecord]
     if chat is not None:
-        links = service.directory.links(caller, server)
-        maids = (her for her in service.chats.maids(caller, chat) if her.link in links)
+        maids = service.chats.maids(caller, chat, server)
         if is_command:
             maids = (her for her in maids if _may_command(service, asker, her))
     elif everyone:

@@ -60,10 +60,7 @@ def maids_that_fit(
     uuid = service.players.owner_filter(caller, owner)
     if chat is None:
         return list(service.directory.current(caller, server, uuid))
-    links = service.directory.links(caller, server)
-    return [
-        her for her in service.chats.maids(caller, chat) if her.link in links and uuid in (None, her.owner)
-    ]
+    return [her for her in service.chats.maids(caller, chat, server) if uuid in (None, her.owner)]
 
 
 @methods.Maids.handler
