@@ -15,6 +15,7 @@ MaidlinkError           `kind` is the stable word that programs see
 ├── StoreError
 │   └── UnusableStore   likewise 78
 └── LinkError           why a connection to a game ended or never began
+    ├── PeerIsNative    the dialect was guessed wrongly
     └── CannotConnect   its text is our own, so a token such as "wrong" is not blotted out of it
         └── NotListening   the game, or its mod's socket, is off
 """
@@ -98,6 +99,10 @@ class CannotConnect(LinkError):
 
 class NotListening(CannotConnect):
     kind = "not_listening"
+
+
+class PeerIsNative(LinkError):
+    """The URL was taken for MaidBridge's, but the peer has agreed to the native dialect."""
 
 
 def first_leaf(error: BaseException) -> BaseException:

@@ -25,7 +25,7 @@ def check_config(config: Config, report: Report) -> None:
         link = links.get(server.name)
         if link and link.get("url") != url:
             link = None
-        if server.url and not (link and _would_disturb(server, link)):
+        if server.url and not (link and _would_disturb(link)):
             trio.run(endpoint.check, server, report)
         elif link:
             _report_link(link, report)
@@ -37,7 +37,7 @@ def check_config(config: Config, report: Report) -> None:
 
 def check_url(server: ServerConfig, report: Report) -> None:
     for name, link in _running_links(None).items():
-        if link.get("url") == public_url(server.url or "") and _would_disturb(server, link):
+        if link.get("url") == public_url(server.url or "") and _would_disturb(link):
             report.add(
                 "warn", f"the running daemon uses this game as {name}, and may lose its link for a while"
             )
@@ -52,8 +52,8 @@ def _running_links(socket: str | None) -> Mapping[str, ServerStatus]:
         return {}
 
 
-def _would_disturb(server: ServerConfig, link: ServerStatus) -> bool:
-    return link["state"] != "connecting" and not DIALECTS[server.dialect].serves_many
+def _would_disturb(link: ServerStatus) -> bool:
+    return link["state"] != "connecting" and not DIALECTS[link["dialect"]].serves_many
 
 
 def _report_link(link: ServerStatus, report: Report) -> None:

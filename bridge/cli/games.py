@@ -119,7 +119,7 @@ def check(
     from bridge.check.report import Report
     from bridge.check.servers import check_config, check_url
     from bridge.config.load import load
-    from bridge.config.settings import ServerConfig, dialect_of
+    from bridge.config.settings import ServerConfig, dialect_of, leaves_doubt
 
     report = Report((lambda line: None) if as_json else print_text)
     if listen:
@@ -127,7 +127,9 @@ def check(
             raise click.UsageError("--listen needs the mod's --token, and takes no URL, CA or other dialect")
         check_dialler(listen, token, report)
     elif url:
-        check_url(ServerConfig("game", url, token, dialect or dialect_of(url), ca_file), report)
+        guess = not dialect and leaves_doubt(url)
+        server = ServerConfig("game", url, token, dialect or dialect_of(url), ca_file, may_be_native=guess)
+        check_url(server, report)
     elif dialect or ca_file or _was_typed("token"):
         raise click.UsageError(
             "--token, --dialect and --ca-file need a URL; without one, the config has them"

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from bridge.config import parsers
 from bridge.config.address import Address
 from bridge.config.keys import Key, Reader, many, one, paths_of, read_values, shown
 from bridge.config.table import Table
-from bridge.dialects import DEFAULT, DIALECTS, by_path
+from bridge.dialects import DEFAULT, DIALECTS, NATIVE, by_path
 from bridge.methods import MAX_TIMEOUT, MIN_TIMEOUT
 from bridge.text import name_key
 
@@ -24,6 +24,12 @@ DEFAULT_TIMEOUT = 2.0
 
 def dialect_of(url: str | None) -> str:
     return by_path(urlsplit(url or "").path).name
+
+
+def leaves_doubt(url: str | None) -> bool:
+    """Whether only the end of the path names MaidBridge. A native mod may listen on any path, that too."""
+    path = urlsplit(url or "").path
+    return (dialect := by_path(path)) is not DEFAULT and path != dialect.path
 
 
 def public_url(url: str) -> str:
@@ -61,6 +67,10 @@ class ServerConfig:
     requests_per_second: Annotated[float, Key("requests_per_second", one(parsers.number, 1, 10_000))] = 100.0
     # It is not compared, because a change is no reason to drop the link.
     usercache: Annotated[Path | None, Key("usercache", Table.path)] = field(default=None, eq=False)
+    may_be_native: bool = False  # The dialect is a guess from the URL, and the handshake decides.
+
+    def as_native(self) -> "ServerConfig":
+        return evolve(self, dialect=NATIVE.name, may_be_native=False)
 
 
 @frozen
@@ -95,7 +105,9 @@ def _servers(top: Table, key: str) -> dict[str, ServerConfig]:
             raise table.error(typed, "needs a server's name: change the line [servers] to [servers.survival]")
         name = table.convert(typed, typed, parsers.name)
         values = read_values(ServerConfig, table.section(typed))
-        values.setdefault("dialect", dialect_of(url := values.get("url")))
+        url = values.get("url")
+        if "dialect" not in values:
+            values |= {"dialect": dialect_of(url), "may_be_native": leaves_doubt(url)}
         dialect = DIALECTS[values["dialect"]]
         if url and dialect.strict_path and urlsplit(url)[2:4] in (("", ""), ("/", "")):
             values["url"] = url.rstrip("/") + dialect.path  # It had no path and no query.

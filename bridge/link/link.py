@@ -8,7 +8,7 @@ import trio
 
 from bridge.config.settings import ServerConfig
 from bridge.dialects import MAIDBRIDGE, NATIVE
-from bridge.errors import CannotConnect, LinkError, first_leaf
+from bridge.errors import CannotConnect, LinkError, PeerIsNative, first_leaf
 from bridge.events import EventsStored, FrameSeen, StateChanged
 from bridge.link.maidbridge.session import MaidBridgeSession
 from bridge.link.native import NativeSession
@@ -35,6 +35,7 @@ NOTICE_EVERY = 0.5
 class Link:
     def __init__(self, config: ServerConfig, mirror: Mirror, dial: Dialer, random: Random) -> None:
         self.config = config
+        self.dialect = config.dialect  # That of the latest connection.
         self.mirror = mirror
         self.session: Session | None = None
         self.last_error: str | None = None
@@ -68,11 +69,18 @@ class Link:
         while True:
             self._longest_live = 0.0
             try:
-                async with self._dial(self.config) as wire:
-                    await self.attach(wire)
+                try:
+                    await self._dial_and_serve(self.config)
+                except* PeerIsNative:
+                    await self._dial_and_serve(self.config.as_native())
             except* Exception as error:
                 self._failed(error)
             await trio.sleep(self._backoff.next_delay(self._longest_live))
+
+    async def _dial_and_serve(self, config: ServerConfig) -> None:
+        async with self._dial(config) as wire:
+            self.dialect = config.dialect
+            await self.attach(wire)
 
     async def attach(self, wire: Wire) -> None:
         """Serve a connection to its end, whoever dialled. It replaces any older one."""
@@ -104,7 +112,7 @@ class Link:
             if self._events.is_heard(FrameSeen):
                 self._events.publish(FrameSeen(self.config.name, self._events.now(), direction, data))
 
-        return SESSIONS[self.config.dialect](Connection(wire, self.mirror, self.config, self._dial, on_frame))
+        return SESSIONS[self.dialect](Connection(wire, self.mirror, self.config, self._dial, on_frame))
 
     def _release(self) -> None:
         self._connection.cancel()

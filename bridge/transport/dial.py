@@ -14,7 +14,7 @@ from websockets.typing import Subprotocol
 from bridge.config.settings import ServerConfig, public_url
 from bridge.config.tls import client_context
 from bridge.dialects import DIALECTS
-from bridge.errors import CannotConnect, ConfigError, LinkError, NotListening, first_leaf
+from bridge.errors import CannotConnect, ConfigError, LinkError, NotListening, PeerIsNative, first_leaf
 from bridge.text import hide_token, one_line
 from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
 from protocol.limits import SUBPROTOCOL
@@ -35,6 +35,8 @@ async def dial(server: ServerConfig) -> AsyncIterator[Wire]:
         async with AsyncExitStack() as stack:
             connection = await _open(server, stack)
             try:
+                if server.may_be_native and connection.subprotocol == SUBPROTOCOL:
+                    raise PeerIsNative("the peer speaks the native dialect")
                 if connection.subprotocol != DIALECTS[server.dialect].subprotocol:
                     raise LinkError(
                         f"the peer did not agree to the subprotocol {SUBPROTOCOL}; "
@@ -52,6 +54,7 @@ async def dial(server: ServerConfig) -> AsyncIterator[Wire]:
 async def _open(server: ServerConfig, stack: AsyncExitStack) -> ClientConnection:
     assert server.url is not None
     dialect = DIALECTS[server.dialect]
+    offered = SUBPROTOCOL if server.may_be_native else dialect.subprotocol
     try:
         tls = None
         if server.url.startswith("wss:"):  # Reading the system's certificates takes a while.
@@ -59,7 +62,7 @@ async def _open(server: ServerConfig, stack: AsyncExitStack) -> ClientConnection
         opening = connect(
             server.url,
             ssl=tls,
-            subprotocols=[Subprotocol(dialect.subprotocol)] if dialect.subprotocol else None,
+            subprotocols=[Subprotocol(offered)] if offered else None,
             additional_headers={"Authorization": f"Bearer {server.token}"} if server.token else None,
             compression=None,
             proxy=server.proxy,  # Never the environment's, which is meant for the web.

@@ -6,14 +6,20 @@ import pytest
 import trio
 import trustme
 
+from bridge.check import endpoint
+from bridge.check import native as native_check
+from bridge.check.report import Report
+from bridge.config.load import load
 from bridge.config.settings import ServerConfig
 from bridge.demo.processes import free_port
+from bridge.dialects import MAIDBRIDGE
 from bridge.errors import LinkError
+from bridge.sim import network
 from bridge.sim.game import Game
 from bridge.sim.network import keep_dialling
 from bridge.sim.world import World
 from bridge.transport.dial import dial
-from tests.support.live import TOKEN, live_daemon, server, start_game
+from tests.support.live import TOKEN, live_daemon, server, start_game, write_config
 from tests.support.rig import Script, maid, until
 
 LISTEN = f'[servers."生存"]\ntoken = "{TOKEN}"\n[listen]\naddress = "127.0.0.1:0"\n'
@@ -33,6 +39,21 @@ async def test_dialling_ignores_proxies_and_recovers_from_a_cut(folder, nursery,
         game.cut(0)
         await until(lambda: live.status()["counters"]["connects"] == 2)
         await live.live()
+        assert (await live.switch("farm"))["text"] == "Switched to task touhou_little_maid:farm"
+
+
+@pytest.mark.parametrize("dialect", ["native", "maidbridge"])
+async def test_under_a_prefix_the_handshake_decides_the_dialect(folder, nursery, monkeypatch, dialect):
+    """Release 0.1.0 took this URL for a native mod's."""
+    monkeypatch.setattr(native_check, "LISTEN_FOR", 0.1)
+    monkeypatch.setattr(network, "MAIDBRIDGE", MAIDBRIDGE._replace(path="/mc/maidbridge"))  # As by a proxy.
+    game = await start_game(nursery, dialect)
+    config = server(game.url.rpartition("/")[0] + "/mc/maidbridge")
+    await endpoint.check(load(write_config(folder, config)).servers["s"], report := Report(print))
+    assert report.findings and not report.failed
+    async with live_daemon(folder, config) as live:
+        await live.live()
+        assert (live.status()["dialect"], live.status()["counters"]["errors"]) == (dialect, 0)
         assert (await live.switch("farm"))["text"] == "Switched to task touhou_little_maid:farm"
 
 
