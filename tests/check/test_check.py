@@ -19,7 +19,7 @@ from protocol.commands import CommandQueue
 from protocol.errors import ProtocolError
 from protocol.messages import Delta, Event, Hello, Tool
 from protocol.publisher import Publisher
-from tests.support.live import TOKEN, live_daemon, server, start_game, write_config
+from tests.support.live import NOBODY, TOKEN, live_daemon, server, start_game, write_config
 from tests.support.rig import game_rig
 
 
@@ -41,7 +41,7 @@ def failures(report):
 )
 async def test_an_endpoint(nursery, monkeypatch, dialect, path, token, says):
     monkeypatch.setattr(native, "LISTEN_FOR", 0.1)
-    start = (await start_game(nursery, dialect)).url.rpartition("/")[0] if dialect else "ws://127.0.0.1:1"
+    start = (await start_game(nursery, dialect)).url.rpartition("/")[0] if dialect else f"ws://{NOBODY}"
     url, report = f"{start}/{path}", Report(print)
     await endpoint.check(ServerConfig("game", url, token, dialect_of(url)), report)
     assert report.failed == bool(says) and says in failures(report)
@@ -176,7 +176,7 @@ async def test_the_settings_that_speech_needs_are_named_but_are_no_failure(nurse
 async def test_a_configs_servers_are_checked_without_disturbing_the_daemon(nursery, folder, monkeypatch):
     monkeypatch.setattr(native, "LISTEN_FOR", 0.1)
     ours, theirs = await start_game(nursery), await start_game(nursery, "maidbridge")
-    text = server(ours.url) + server(theirs.url, "m") + server("ws://127.0.0.1:1/maidlink", "off")
+    text = server(ours.url) + server(theirs.url, "m") + server(f"ws://{NOBODY}/maidlink", "off")
 
     async def checked():
         report = Report(print)

@@ -8,7 +8,7 @@ import trio
 from bridge.cli import cli, main
 from bridge.config.load import load
 from bridge.methods import METHODS
-from tests.support.live import live_daemon, server, start_game
+from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.process import MAIDLINK
 from tests.support.rig import REIMU
 
@@ -112,7 +112,7 @@ async def test_init_writes_a_private_config_once(run, folder):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
 async def test_init_adds_nekro_to_a_config_once(run, folder, encoding):
-    (file := folder / "maidlink.toml").write_text(f"# 设置\n{server('ws://127.0.0.1:1')}", encoding=encoding)
+    (file := folder / "maidlink.toml").write_text("# 设置\n" + server(f"ws://{NOBODY}"), encoding=encoding)
     status, text = await run("init --nekro")
     [nekro] = load(file).clients
     assert status == 0 and f"TOKEN  {nekro.token}" in text and nekro.access == "control"

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 import trio
 
-from tests.support.live import TOKEN, server, start_game, write_config
+from tests.support.live import NOBODY, TOKEN, server, start_game, write_config
 from tests.support.process import MAIDLINK, daemon_process
 from tests.support.rig import REIMU, outcome, until
 
@@ -31,7 +31,7 @@ async def systemd(folder, nursery, monkeypatch):
 
 
 async def test_ready_with_the_game_down_and_a_watchdog(folder, systemd):
-    async with daemon_process(folder, server("ws://127.0.0.1:1")):
+    async with daemon_process(folder, server(f"ws://{NOBODY}")):
         await until(lambda: systemd.count("WATCHDOG=1") > 3 and "STATUS=s: connecting" in systemd)
         assert "READY=1" in systemd
 

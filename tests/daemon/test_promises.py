@@ -12,10 +12,10 @@ from bridge.config.settings import ServerConfig
 from bridge.transport.dial import dial
 from tests.support import process
 from tests.support.http import client, http_section
-from tests.support.live import TOKEN, live_daemon, server, start_game
+from tests.support.live import NOBODY, TOKEN, live_daemon, server, start_game
 from tests.support.rig import ALEX, CATALOG, REIMU, STEVE, TLM, Script, game_rig, maid, script_rig, until
 
-GAME_IS_DOWN = server("ws://127.0.0.1:1")
+GAME_IS_DOWN = server(f"ws://{NOBODY}")
 MOD_DIALS_IN = f'[servers.s]\ntoken = "{TOKEN}"\n[listen]\naddress = "0"\n'
 
 

@@ -19,7 +19,7 @@ from bridge.sim.game import Game
 from bridge.sim.network import keep_dialling
 from bridge.sim.world import World
 from bridge.transport.dial import dial
-from tests.support.live import TOKEN, live_daemon, server, start_game, write_config
+from tests.support.live import NOBODY, TOKEN, live_daemon, server, start_game, write_config
 from tests.support.rig import Script, maid, until
 
 LISTEN = f'[servers."生存"]\ntoken = "{TOKEN}"\n[listen]\naddress = "127.0.0.1:0"\n'
@@ -32,7 +32,7 @@ def mod_at(live, token=TOKEN, path="%E7%94%9F%E5%AD%98", scheme="ws", **settings
 @pytest.mark.parametrize("dialect", ["native", "maidbridge"])
 async def test_dialling_ignores_proxies_and_recovers_from_a_cut(folder, nursery, monkeypatch, dialect):
     monkeypatch.delenv("no_proxy")
-    monkeypatch.setenv("https_proxy", "http://127.0.0.1:1")
+    monkeypatch.setenv("https_proxy", f"http://{NOBODY}")
     game = await start_game(nursery, dialect)
     async with live_daemon(folder, server(game.url)) as live:
         await live.live()

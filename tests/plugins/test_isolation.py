@@ -14,7 +14,7 @@ from bridge.plugins.plugin import MAX_STORE_REQUESTS
 from bridge.plugins.runner import MAX_STUCK, PluginFailed, Runner
 from bridge.plugins.threads import THREADS_PER_PLUGIN
 from tests.plugins.test_plugins import HEAD, injector
-from tests.support.live import server, write_config
+from tests.support.live import NOBODY, server, write_config
 from tests.support.process import MAIDLINK, daemon_process
 from tests.support.rig import until
 
@@ -161,7 +161,7 @@ async def test_a_reload_and_a_stop_work_after_45_stuck_turns(folder):
                 for _ in range(45):
                     turns.start_soon(partial(daemon.ask, "turn", chat="c", message="hi"))
             assert (await daemon.ask("plugins"))[0]["stuck"] > 0
-            write_config(folder, server("ws://127.0.0.1:1", "new") + config)
+            write_config(folder, server(f"ws://{NOBODY}", "new") + config)
             daemon.process.send_signal(signal.SIGHUP)
             await daemon.until(lambda status: "new" in status["servers"])
             daemon.process.terminate()

@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from bridge.errors import Forbidden, Invalid, NotFound
-from tests.support.live import live_daemon, server
+from tests.support.live import NOBODY, live_daemon, server
 from tests.support.rig import ALEX, CIRNO, REIMU, STEVE, game_rig, maid, script_rig
 
 
@@ -68,7 +68,7 @@ async def test_who_may_command_through_a_chat(nursery, autojump_clock, access, h
 
 
 async def test_the_usercache_is_read_again_when_it_changes(folder):
-    async with live_daemon(folder, server("ws://127.0.0.1:1") + 'usercache = "cache.json"') as live:
+    async with live_daemon(folder, server(f"ws://{NOBODY}") + 'usercache = "cache.json"') as live:
         with pytest.raises(NotFound):
             await live.ask("bind", chat="c", owner="Notch")
         for text in (json.dumps([{"name": "Notch", "uuid": ALEX}, 7]), '[{"half'):

@@ -4,7 +4,7 @@ import pytest
 
 from bridge.errors import Ambiguous, Forbidden, NotFound
 from bridge.service.caller import Caller
-from tests.support.live import live_daemon, server
+from tests.support.live import NOBODY, live_daemon, server
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import her, staged
 
@@ -146,6 +146,6 @@ async def test_an_expired_namesake_does_not_hide_the_real_player(folder, expired
         {"name": "notch", "uuid": ADA, "expiresOn": "2001-01-01 00:00:00 +0800"},
     ]
     (folder / "cache.json").write_text(json.dumps(cache[::-1] if expired_first else cache))
-    async with live_daemon(folder, server("ws://127.0.0.1:1") + 'usercache = "cache.json"') as live:
+    async with live_daemon(folder, server(f"ws://{NOBODY}") + 'usercache = "cache.json"') as live:
         for name in ("Notch", "notch", "NOTCH"):
             assert [each["owner"] for each in await live.ask("bind", chat=name, owner=name)] == [NOTCH]

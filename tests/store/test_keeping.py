@@ -13,13 +13,13 @@ from attrs import evolve
 
 from bridge.store import maids
 from protocol.messages import Tool
-from tests.support.live import live_daemon, server, start_game
+from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.process import MAIDLINK, daemon_process
 from tests.support.rig import ALEX, REIMU, STEVE, unix_time, until
 from tests.support.stage import her, staged
 
 DAY = 86400
-DOWN = server("ws://127.0.0.1:1")
+DOWN = server(f"ws://{NOBODY}")
 
 
 async def ids(stage):

@@ -15,14 +15,14 @@ from bridge.errors import MaidlinkError, NotFound, StoreError, Unavailable, Unus
 from bridge.store import schema, servers, values
 from bridge.store.database import Database
 from bridge.store.values import Values
-from tests.support.live import live_daemon, server, start_game
+from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.process import daemon_process
 from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, until
 
 # Each was written by a daemon of that format. Never write one again: add a file for each later format.
 FORMAT_1 = Path(__file__).with_name("format-1.db")
 FORMAT_2 = Path(__file__).with_name("format-2.db")
-DOWN = server("ws://127.0.0.1:1")
+DOWN = server(f"ws://{NOBODY}")
 COUNTER = """
 from bridge.plugins import Plugin
 plugin = Plugin(name="Counter", module_name="counter")

@@ -1,6 +1,7 @@
 """A real daemon, on real sockets and a real store, in the test's own event loop."""
 
 import json
+import socket
 import time
 from contextlib import asynccontextmanager
 
@@ -18,6 +19,11 @@ from tests.support.rig import ALEX, STEVE, Asking
 
 TOKEN = "game-secret"
 BASE = f'state_dir = "state"\n[debug]\nsocket = "s"\n[players]\nSteve = "{STEVE}"\nAlex = "{ALEX}"\n'
+
+# A port that this process holds and never listens on, so that it refuses every connection.
+_held = socket.socket()
+_held.bind(("127.0.0.1", 0))
+NOBODY = f"127.0.0.1:{_held.getsockname()[1]}"
 
 
 async def start_game(nursery, dialect="native", seed=1):
