@@ -28,11 +28,6 @@ async def save(database: Database, changes: Mapping[Key, Bookmark | None]) -> No
         for key, bookmark in changes.items():
             if bookmark is None:
                 db.execute("DELETE FROM bookmarks WHERE (chat, maid) = (?, ?)", key)
-                # Format 1 kept a chat's place as a value of the plugin `recent`.
-                db.execute(
-                    "DELETE FROM plugin_values WHERE (plugin, chat, user, key) = ('recent', ?, '', 'seen')",
-                    key[:1],
-                )
             else:
                 db.execute("REPLACE INTO bookmarks VALUES (?, ?, ?, ?)", (*key, *bookmark))
 

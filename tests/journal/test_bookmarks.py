@@ -3,6 +3,7 @@
 import trio
 
 from bridge.service import recent
+from bridge.store.values import Values
 from tests.journal.test_reading import change_tasks, news
 from tests.support.stage import her, staged
 
@@ -33,3 +34,13 @@ async def test_of_too_much_news_a_turn_has_the_latest(nursery, autojump_clock, m
     await change_tasks(stage, 3)
     await stage.delta(remove={"b": "unloaded"})
     assert (await news(stage))[1:] == ["- Bea left (unloaded)", "- There are more entries than these."]
+
+
+async def test_unbinding_a_chat_leaves_the_values_of_a_users_plugin_called_recent(nursery, autojump_clock):
+    stage = await staged(nursery)
+    values, key = Values(stage.database, "recent"), ("c", "", "seen")
+    await values.set(key, "hers")
+    await stage.ask("bind", chat="c", maid="a")
+    await stage.ask("unbind", chat="c", maid="a")
+    await trio.sleep(2 * recent.SAVE_EVERY)
+    assert await values.get(key) == "hers"
