@@ -6,7 +6,7 @@ from bridge.errors import Ambiguous, Forbidden, NotFound
 from bridge.service.caller import Caller
 from tests.support.live import NOBODY, live_daemon, server
 from tests.support.rig import ALEX, STEVE
-from tests.support.stage import her, staged
+from tests.support.stage import VITAL_CATALOG, her, staged
 
 NOTCH = "069a79f4-44e9-4726-a5be-fca90e38aaf5"
 ADA = "ada12345-0000-4000-8000-000000000000"
@@ -57,6 +57,26 @@ async def test_a_command_needs_eight_characters_of_an_id(nursery, autojump_clock
             await stage.ask(method, **params)
     assert stage.commands == []
     assert (await stage.switch("farm", "ada12345"))["name"] == "Stranger"
+
+
+@pytest.mark.parametrize("tool", ["query_game_context", "Query_Game_Context", "functions.query_game_context"])
+async def test_a_query_needs_only_the_start_of_an_id_however_it_is_spelt(nursery, autojump_clock, tool):
+    stage = await staged(nursery, MAIDS)
+    params = {"tool": tool, "args": {"category_id": "bag"}}
+    one = await stage.ask("call", maid="Ada", **params)
+    [many] = (await stage.ask("call_many", maids=["Ada"], **params))["results"]
+    assert (one["code"], one["id"]) == (many["code"], many["id"]) == ("OK", ADA)
+
+
+async def test_an_add_ons_tool_that_is_named_like_the_query_is_a_command(
+    nursery, autojump_clock, monkeypatch
+):
+    tool = {"name": "Query_Game_Context", "summary": "An add-on's", "parameters": {"type": "object"}}
+    monkeypatch.setitem(VITAL_CATALOG, "tools", [tool])
+    stage = await staged(nursery, MAIDS)
+    with pytest.raises(NotFound):
+        await stage.ask("call", maid="Ada", tool=tool["name"])
+    assert stage.commands == []
 
 
 async def test_an_ambiguous_name_lists_owner_state_and_id(nursery, autojump_clock):

@@ -7,6 +7,7 @@ import trio
 
 from bridge import methods
 from bridge.agent.arguments import check_call, find_tool
+from bridge.agent.choices import loosen
 from bridge.agent.outcomes import outcome_text
 from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
 from bridge.link.session import Outcome
@@ -26,7 +27,8 @@ from protocol.messages import DECLINE, QUERY_CONTEXT, SAY, Catalog, Tool
 async def _call(service: Service, caller: Caller, request: methods.Call) -> CallResult:
     asker, tool, guessed = Asker(caller, request.chat, request.player), request.tool, False
     if request.maid:
-        her = service.chooser.choose(asker, request.maid, request.server, command=tool != QUERY_CONTEXT)
+        command = not _is_the_query(service, caller, tool)
+        her = service.chooser.choose(asker, request.maid, request.server, command=command)
     elif service.host.tools and (name := _plugins_tool(service, caller, request)):
         maids = plugin_tools.maids_for(service, asker, request.server, name)
         return await plugin_tools.run(service, asker, name, request.args or {}, request.timeout, maids)
@@ -38,6 +40,17 @@ async def _call(service: Service, caller: Caller, request: methods.Call) -> Call
                 return {"code": Code.INVALID, "text": str(problem), "problem": problem.data}
             raise
     return await _run(service, asker, her, tool, request.args or {}, request.timeout, guessed=guessed)
+
+
+def _is_the_query(service: Service, caller: Caller, tool: str) -> bool:
+    """Whether this name means `query_game_context` for every maid, and so commands nobody."""
+    if tool == QUERY_CONTEXT or "query" not in loosen(tool):  # This spares nearly every call the search.
+        return tool == QUERY_CONTEXT
+    catalogs = (service.contexts.layout(each).callable for each in service.directory.catalogs(caller))
+    try:
+        return all(find_tool(tool, catalog).name == QUERY_CONTEXT for catalog in catalogs)
+    except Invalid:
+        return False
 
 
 def _plugins_tool(service: Service, caller: Caller, request: methods.Call) -> str | None:
@@ -165,10 +178,8 @@ def _maids_of(service: Service, caller: Caller, request: methods.CallMany) -> li
     else:
         if not all(name.strip() and len(name) <= methods.MAX_NAME for name in request.maids):
             raise Invalid(f"each name in maids must have from 1 to {methods.MAX_NAME} characters")
-        asker, command = (
-            Asker(caller, request.chat, request.owner or request.player),
-            request.tool != QUERY_CONTEXT,
-        )
+        asker = Asker(caller, request.chat, request.owner or request.player)
+        command = not _is_the_query(service, caller, request.tool)
         named = (
             service.chooser.choose(asker, name, request.server, command=command) for name in request.maids
         )
