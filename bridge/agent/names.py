@@ -54,13 +54,3 @@ TOOL_WORDS = {
 }
 TRUE_WORDS = frozenset({"true", "yes", "on", "1", "是", "对", "开", "真"})
 FALSE_WORDS = frozenset({"false", "no", "off", "0", "否", "不", "关", "假"})
-
-
-def task_names(task_id: str) -> tuple[str, str] | None:
-    """The Chinese and the English name of one of the game's own tasks, given its whole id."""
-    return TASKS[task_id][:2] if task_id in TASKS else None
-
-
-def schedule_names(schedule: str) -> tuple[str, str] | None:
-    """The Chinese and the English name of `DAY`, `NIGHT` or `ALL`."""
-    return SCHEDULES[schedule][:2] if schedule in SCHEDULES else None

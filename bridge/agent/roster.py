@@ -1,6 +1,6 @@
 """One short line for each maid."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
@@ -47,7 +47,11 @@ def _why_absent(departure: Departure) -> str:
     return _GONE if departure.reason == UNLOADED and not departure.seen else inline(departure.reason, 30)
 
 
-def notes(lines: Iterable[RosterLine]) -> list[str]:
+def roster_text(lines: Sequence[RosterLine]) -> str:
+    return "\n".join([HEADING, *(line.text for line in lines), *_notes(lines)])
+
+
+def _notes(lines: Sequence[RosterLine]) -> list[str]:
     """What explains the short words in these lines, said once."""
     reasons = {line.why_old for line in lines if line.why_old}
     return [_NOT_LIVE, *(note for word, note in _NOTES.items() if word in reasons)] if reasons else []

@@ -9,7 +9,7 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from bridge.agent.context import context_block
-from bridge.agent.roster import HEADING, RosterLine, notes
+from bridge.agent.roster import RosterLine, roster_text
 from bridge.text import cut, defuse, inline
 
 MAX_PLUGIN_BLOCK = 2000
@@ -65,8 +65,7 @@ def within_budget(
         blocks = [block for number in sorted(in_full) if (block := full(number))]
         lines = [brief(number) for number in in_brief]
         if lines:
-            text = "\n".join([HEADING, *(line.text for line in lines), *notes(lines)])
-            blocks.append(Block("context", "roster", text))
+            blocks.append(Block("context", "roster", roster_text(lines)))
         if left_out := total - len(in_full) - len(in_brief):
             note = f"- Maids left out: {left_out} more maids of this chat are not shown, to save space"
             blocks = with_last_line(blocks, note)

@@ -8,6 +8,7 @@ import logging
 import trio
 
 from bridge.events import CommandEnded, Events
+from bridge.service.caller import describe_asker
 
 log = logging.getLogger(__name__)
 
@@ -40,11 +41,6 @@ class CommandLog:
 
     def _write(self) -> None:
         for each in self._waiting:
-            who = each.server, _asker(each), each.name, each.maid
+            who = each.server, describe_asker(each.who, each.chat, each.player), each.name, each.maid
             log.info(_LINE, *who, each.tool, each.args, each.code, each.seconds * 1000)
         self._waiting.clear()
-
-
-def _asker(command: CommandEnded) -> str:
-    chat = "" if command.chat is None else f" in the chat {command.chat[:100]}"
-    return command.who + chat + ("" if command.player is None else f" for {command.player[:60]}")

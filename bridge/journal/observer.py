@@ -16,7 +16,7 @@ from bridge.store.entries import ARRIVED, COMMAND, LEFT, LINK, RANKS, REVIVED, S
 from bridge.store.servers import MAX_RUNS, ServerMemory
 from bridge.text import cut, inline
 from protocol.limits import MAX_WORD_LENGTH
-from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, NO_VOICE, SAY
+from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, NO_VOICE, SAY, Maid
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ class Observer:
 
     def _add(self, about: AboutMaid, kind: str, data: Mapping[str, Any], private: str = "") -> int | None:
         run, n = (about.run, about.n) if isinstance(about, events.GameEvent) else ("", 0)
-        name, owner = about.name[:MAX_WORD_LENGTH], (about.owner or "").lower()
+        name, owner = _as_stored(about)
         return self._backlog.add(
             Row(0, about.time, about.server, about.maid, name, owner, kind, dumps(data), private, run, n)
         )
@@ -83,16 +83,15 @@ class Observer:
     # The state.
 
     def _arrived(self, event: events.Arrived) -> None:
-        name, time, uuid, owner, her_name, how = event
-        server = self._servers[name]
+        server, time, uuid, how = self._servers[event.server], event.time, event.maid, event.how
         if how == "returned":  # She was alive all the while, so no later death corrects these.
             server.doubtful.pop((uuid, LEFT), None)
             server.doubtful.pop((uuid, REVIVED), None)
         if how == "returned" or (
             how == "new" and server.knows_maids and uuid not in server.mirror.lineage.predecessor
         ):
-            her_name, owner = her_name[:MAX_WORD_LENGTH], (owner or "").lower()
-            self._backlog.add(Row(0, time, name, uuid, her_name, owner, ARRIVED, _ARRIVAL_DATA[how]))
+            name, owner = _as_stored(event)
+            self._backlog.add(Row(0, time, event.server, uuid, name, owner, ARRIVED, _ARRIVAL_DATA[how]))
         if maid := server.mirror.maids.get(uuid):
             self._compare(server, uuid, maid.values, time)
 
@@ -157,8 +156,7 @@ class Observer:
 
     def _derive(self, server: _Server, uuid: str, time: float, kind: str, data: Mapping[str, Any]) -> None:
         mirror = server.mirror
-        maid = mirror.maids.get(uuid) or mirror.departed[uuid].maid
-        name, owner = maid.name[:MAX_WORD_LENGTH], (maid.owner or "").lower()
+        name, owner = _as_stored(mirror.maids.get(uuid) or mirror.departed[uuid].maid)
         self._backlog.add(Row(0, time, mirror.server, uuid, name, owner, kind, dumps(data)))
 
     # Links.
@@ -258,6 +256,11 @@ class Observer:
     def _events_stored(self, event: events.EventsStored) -> None:
         if server := self._servers.get(event.server):
             _remember(server.memory.runs, event.run, event.n)
+
+
+def _as_stored(her: AboutMaid | events.Arrived | Maid) -> tuple[str, str]:
+    """Her name and her owner, as an entry keeps them."""
+    return her.name[:MAX_WORD_LENGTH], (her.owner or "").lower()
 
 
 def _remember(runs: dict[str, int], run: str, n: int) -> None:

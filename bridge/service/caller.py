@@ -56,3 +56,9 @@ class Asker(NamedTuple):
 
 # The socket's file mode decides who gets this far.
 SOCKET = Caller("socket")
+
+
+def describe_asker(caller: str, chat: str | None, player: str | None) -> str:
+    """For the log."""
+    where = "" if chat is None else f" in the chat {chat[:100]}"
+    return caller + where + ("" if player is None else f" for {player[:60]}")

@@ -11,7 +11,7 @@ from bridge.errors import RateLimited
 from bridge.events import CommandEnded, Events
 from bridge.jsontext import dumps
 from bridge.link.session import Outcome
-from bridge.service.caller import Asker, Caller
+from bridge.service.caller import Asker, Caller, describe_asker
 from bridge.service.directory import MaidRecord
 from bridge.text import cut
 from protocol.codes import Code
@@ -100,9 +100,7 @@ class Commands:
         if her:
             self._record(asker, her, tool, args, outcome.code, trio.current_time() - started)
         else:
-            caller, chat, player = asker
-            who = caller.name + (f" in the chat {chat[:100]}" if chat else "")
-            who += f" for {player[:60]}" if player else ""
+            who = describe_asker(asker.caller.name, asker.chat, asker.player)
             log.info("%s asked to %s %s: %s", who, tool, cut(dumps(args), 200), outcome.code)
         return outcome
 

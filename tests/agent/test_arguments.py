@@ -69,8 +69,6 @@ def test_every_listed_word_means_its_own_id():
         for id, (zh, en, words) in table.items():
             for word in (zh, en, *words.split()):
                 assert call(tool, {key: word}, catalog).args == {key: id}
-    assert names.task_names(TLM + "farm") == ("农场", "Farm") and names.task_names("mod:farm") is None
-    assert names.schedule_names("ALL") == ("全天", "All Day") and names.schedule_names("x") is None
 
 
 def test_aliases_add_words_and_settle_ties_but_never_hide_an_id():

@@ -82,13 +82,9 @@ def _roster(service: Service, caller: Caller, request: methods.Roster) -> Roster
     shown = maids[:MAX_ROSTER_LINES]
     handles = Handles(service.chooser, caller, shown)
     lines = [roster_line(service, her, handles) for her in shown]
-    text = (
-        [roster.HEADING, *(line.text for line in lines), *roster.notes(lines)]
-        if lines
-        else ["There are no maids."]
-    )
+    text = roster.roster_text(lines) if lines else "There are no maids."
     if more := len(maids) - len(shown):
-        text.append(f"{more} more are not listed; ask for one owner's.")
+        text += f"\n{more} more are not listed; ask for one owner's."
     rows = [_listed_row(service, her) for her in maids]
     for her, row in zip(maids, rows, strict=True):
         if health := health_of(her.maid.values):
@@ -97,7 +93,7 @@ def _roster(service: Service, caller: Caller, request: methods.Roster) -> Roster
             row["task"] = task
     for her, row in zip(shown, rows, strict=False):
         row["handle"] = handles.of(her)
-    return {"text": "\n".join(text), "maids": rows}
+    return {"text": text, "maids": rows}
 
 
 @methods.OneMaid.handler
