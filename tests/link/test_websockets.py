@@ -1,14 +1,17 @@
 """Links over real sockets."""
 
+from contextlib import asynccontextmanager, suppress
 from random import Random
 
 import pytest
 import trio
+import trio.testing
 import trustme
 
 from bridge.check import endpoint
 from bridge.check import native as native_check
 from bridge.check.report import Report
+from bridge.config.address import Address
 from bridge.config.load import load
 from bridge.config.settings import ServerConfig
 from bridge.demo.processes import free_port
@@ -18,6 +21,7 @@ from bridge.sim import network
 from bridge.sim.game import Game
 from bridge.sim.network import keep_dialling
 from bridge.sim.world import World
+from bridge.transport.accept import bound_address, open_listeners, serve_websockets
 from bridge.transport.dial import dial
 from tests.support.live import NOBODY, TOKEN, live_daemon, server, start_game, write_config
 from tests.support.rig import Script, maid, until
@@ -114,3 +118,42 @@ async def test_a_stop_says_goodbye_and_a_restart_binds_at_once(folder, nursery):
             await trio.sleep(0.1)
     await until(lambda: len(codes) == 2)
     assert codes == [1001, 1001]
+
+
+@asynccontextmanager
+async def wire_to_a_reader(nursery):
+    """A connection, and the messages that have reached its other end."""
+    received = []
+
+    async def read(wire, request):
+        with suppress(LinkError):
+            while True:
+                received.append(await wire.recv())
+
+    listeners = await open_listeners(Address("127.0.0.1", 0))
+    nursery.start_soon(serve_websockets, listeners, read)
+    async with dial(ServerConfig("s", f"ws://{bound_address(listeners)}")) as wire:
+        yield wire, received
+
+
+async def test_a_write_waits_for_no_other_task(nursery):
+    async with wire_to_a_reader(nursery) as (wire, _):
+        written = []
+
+        async def write(data):
+            written.append(data)
+
+        wire.connection.stream.send_all = write
+        with trio.testing.assert_no_checkpoints():
+            await wire.send(b"command")
+        assert len(written) == 1
+
+
+async def test_a_write_that_blocks_is_not_mixed_with_the_next(nursery):
+    messages = [bytes([number]) * 4_000_000 for number in range(3)]
+    async with wire_to_a_reader(nursery) as (wire, received):
+        async with trio.open_nursery() as writers:
+            for message in messages:
+                writers.start_soon(wire.send, message)
+        await until(lambda: len(received) == len(messages))
+        assert sorted(received) == messages
