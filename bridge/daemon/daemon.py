@@ -1,5 +1,6 @@
 """The daemon's life in the order that it happens: start, reloads, stop."""
 
+import gc
 import logging
 import signal
 import time
@@ -101,6 +102,7 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
 def run_daemon(file: Path) -> int:
     """Run until SIGTERM or SIGINT, and give the exit status."""
     handler = set_up_logging()
+    gc.freeze()  # Or each full collection walks all that was imported, while readers wait.
 
     async def main() -> None:
         with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
