@@ -20,6 +20,11 @@ check "  (and names the owners)" says "$maid \(Steve\)" maidlink roster
 check "  (and she speaks)" soon says "^OK" maidlink say --maid 灵梦 回家吃饭了
 check "root checks the config beside the service" maidlink check --config $config
 
+mkdir -p ~/srv/nekro_agent
+check "the Chinese quick start's steps for Nekro" follow quickstart.zh.md '## 2. 接上 Nekro Agent'
+check "  (write the plugin)" test -s ~/srv/nekro_agent/plugins/workdir/maidlink/__init__.py
+check "  (and the game dials again, though Docker's bridge is not there)" soon says "survival: live" show StatusText
+
 check "init --mod adds a second server" maidlink init --config $config --mod /root/rented --name creative
 check "  (and the config stays private)" says "^600 maidlink" stat -c '%a %U' $config
 systemctl restart maidlink
