@@ -5,6 +5,7 @@ import trio
 
 from bridge.journal import backlog
 from bridge.mirror import departed
+from bridge.store.journal import size_of
 from tests.support.rig import ALEX, unix_time
 from tests.support.stage import her, staged
 
@@ -99,3 +100,96 @@ async def test_a_repeat_is_not_acknowledged_before_the_first_is_on_disk(nursery,
     await stage.event("hurt")
     await stage.event("hurt", n=1)
     assert stage.acked == 0
+
+
+async def test_a_link_that_was_told_as_down_is_told_as_back_after_a_restart(nursery, autojump_clock):
+    stage = await staged(nursery)
+    stage.rig.up = False
+    stage.mod.end.drop()
+    await trio.sleep(29)
+    assert await stage.entries() == []
+    await trio.sleep(3)
+    await stage.restart(clean=False)
+    await trio.sleep(1)
+    await stage.restart(clean=False)
+    assert [each["data"] for each in await stage.entries()] == [
+        {"state": "connecting", "down": True},
+        {"state": "live", "down": False},
+    ]
+
+
+async def test_a_missed_stands_for_the_events_before_the_one_that_showed_it(nursery, autojump_clock):
+    """A crash may come between the two, and that event must then still be taken."""
+    stage = await staged(nursery, features=["events"])
+    await stage.event("tea", n=3)
+    assert stage.database.sql("SELECT kind, run, n FROM journal") == [
+        ("missed", "run-1", 2),
+        ("tea", "run-1", 3),
+    ]
+
+
+async def test_a_maid_is_saved_before_a_binding_to_her_is_confirmed(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her(), "b": her("Bea")})
+    assert saved(stage) == {}
+    await stage.ask("bind", chat="c", maid="Ann")
+    assert saved(stage) == {"a": "unseen"}
+
+
+async def test_many_departures_are_saved_in_one_round(nursery, autojump_clock, monkeypatch):
+    monkeypatch.setattr("bridge.journal.saver.SLICE", 1)
+    stage = await staged(nursery, {id: her(id) for id in "abc"}, ["events"])
+    await stage.delta(remove=dict.fromkeys("abc", "died"))
+    await trio.sleep(0.3)
+    assert saved(stage) == dict.fromkeys("abc", "died")
+
+
+async def test_a_wrong_date_is_not_believed_because_a_maid_was_saved_under_it(nursery, autojump_clock):
+    ahead = 0
+    stage = await staged(nursery, {"a": her(), "b": her("Bea")}, now=lambda: unix_time() + ahead)
+    await stage.delta(remove={"a": "unloaded"})
+    await stage.stop()
+    ahead = 40 * 86400
+    await stage.start()
+    await stage.restart()
+    await trio.sleep(1)
+    assert sorted(saved(stage)) == ["a", "b"] and await stage.kinds() == ["left"]
+
+
+async def test_history_says_when_it_is_empty_and_when_it_cannot_be_written(nursery, autojump_clock):
+    stage = await staged(nursery)
+    assert (await stage.ask("history"))["text"] == "Nothing was recorded."
+    stage.database.broken = True
+    await stage.delta(remove={"a": "died"})
+    assert (await stage.ask("history", within=60))["text"].splitlines() == [
+        "Nothing was recorded in the last 60 s.",
+        "- The journal cannot be written now, so the latest events may be missing.",
+    ]
+
+
+async def test_the_newest_entries_in_memory_stay_within_their_bytes(nursery, autojump_clock, monkeypatch):
+    monkeypatch.setattr("bridge.journal.journal.CACHE_BYTES", 1000)
+    stage = await staged(nursery, features=["events"])
+    for _ in range(30):
+        await stage.event("tea")
+    journal = stage.service.history.journal
+    assert 800 < sum(map(size_of, journal._cache)) <= 1000
+    assert [(await journal.get(id)).id for id in range(1, 31)] == list(range(1, 31))
+
+
+async def test_every_present_maid_is_saved_however_many_slices_they_take(
+    nursery, autojump_clock, monkeypatch
+):
+    monkeypatch.setattr("bridge.journal.writer.SLICE", 2)
+    stage = await staged(nursery, {id: her(id) for id in "abcde"})
+    await stage.service.save()
+    assert sorted(saved(stage)) == list("abcde")
+
+
+async def test_a_revival_expires_unless_a_binding_needs_it(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her(), "b": her("Bea")})
+    await stage.ask("bind", chat="c", maid="a")
+    await stage.delta(remove={"a": "died", "b": "died"}, add={"a2": her(was="a"), "b2": her("Bea", was="b")})
+    await trio.sleep(10)
+    stage.configure(keep_days=0.0001)
+    await trio.sleep(1)
+    assert stage.database.sql("SELECT old, new FROM revivals") == [("a", "a2")]

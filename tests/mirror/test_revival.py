@@ -145,3 +145,41 @@ async def test_a_maid_is_never_saved_without_the_revivals_that_lead_to_her(nurse
     await stage.restart(clean=False)
     [binding] = await stage.ask("bindings", chat="c")
     assert [maid["id"] for maid in binding["maids"]] == [str(revivals)]
+
+
+async def test_a_second_claim_to_be_her_does_not_replace_the_first_while_she_lives(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.delta(remove={"a": "died"})
+    await stage.delta(add={"first": her(was="a")})
+    await stage.delta(add={"copy": her("Bea", was="a")})
+    assert await replacements(stage) == {"a": "first"}
+
+
+async def test_a_namesake_who_was_there_before_her_death_is_not_her(nursery, autojump_clock):
+    stage = await staged(nursery, features=["events"])
+    await stage.delta(add={"twin": her()})
+    await stage.delta(remove={"a": "unloaded"})
+    await stage.event("died")
+    assert await replacements(stage) == {}
+
+
+async def test_a_maid_who_leaves_just_after_news_of_her_death_is_known_to_be_dead(nursery, autojump_clock):
+    stage = await staged(nursery, features=["events"])
+    await stage.event("died")
+    await vanish(stage, "a")
+    row = await stage.ask("maid", maid="a")
+    assert (row["left_reason"], row["left_seen"]) == ("died", True)
+
+
+async def test_revivals_are_found_in_a_crowd(nursery, autojump_clock):
+    names = [f"maid {number}" for number in range(40)]
+    stage = await staged(nursery, {name: her(name) for name in names[:20]})
+    await stage.delta(remove=dict.fromkeys(names[:20], "died"))
+    await stage.delta(add={f"new {name}": her(name) for name in names})
+    assert await replacements(stage) == {name: f"new {name}" for name in names[:20]}
+
+
+async def test_a_was_that_names_a_stranger_is_no_revival(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.delta(add={"new": her("Bea", was="never seen")})
+    assert await stage.kinds() == ["arrived"]

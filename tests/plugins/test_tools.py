@@ -3,14 +3,14 @@ import trio
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from bridge.errors import Forbidden, RateLimited
+from bridge.errors import Forbidden, NotFound, RateLimited
 from bridge.plugins import runner
 from tests.api.test_mcp import hints, stdio, use
 from tests.plugins.test_plugins import EXAMPLES, HEAD, blocks
 from tests.support.http import CLIENTS, client
 from tests.support.live import live_daemon
 from tests.support.process import MAIDLINK
-from tests.support.rig import CIRNO, REIMU, SAKUYA, outcome, until
+from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, outcome, until
 
 WHO = f"""{HEAD}
 @plugin.tool("look", "Look", read_only=True)
@@ -172,3 +172,28 @@ async def test_neither_a_stop_nor_a_caller_that_leaves_cuts_a_tool_short(running
         with trio.move_on_after(0.05):
             await live.ask("call", tool="t")
         assert live.plugins["p"].step == 2
+
+
+async def test_a_tool_sees_a_maid_as_she_is_and_its_runs_are_recorded(running, caplog):
+    code = tool("return repr([(m.name, m.server, m.owner, m.present, m.fresh) for m in ctx.maids])")
+    code += "@plugin.tool('n', 'N', {'type': 'object', 'properties': {'n': {'type': 'integer'}}})\n"
+    code += "async def n(ctx, n=0):\n    return ' '\n"
+    caplog.set_level("INFO", "bridge.service.commands")
+    async with running(p=code) as live:
+        seen = await live.ask("call", tool="t", maid=REIMU)
+        assert seen["text"] == repr([(REIMU, "s", STEVE, True, True)])
+        assert outcome(await live.ask("call", tool="n", maid=REIMU, args={"n": "2"})) == ("OK", "Done")
+        await live.ask("call", tool="n", maid=REIMU, args={"n": "many"})
+        assert [(each["tool"], each["args"], each["code"]) for each in live.now("status")["commands"]] == [
+            ("t", "{}", "OK"),
+            ("n", '{"n":2}', "OK"),
+            ("n", '{"n":"many"}', "INVALID"),
+        ]
+        await live.ask("bind", chat="c", owner="Steve")
+        await live.ask("call", tool="n", args={"n": 1}, chat="c", player="Steve")
+        assert 'socket in the chat c for Steve asked to n {"n":1}: OK' in caplog.messages
+        with pytest.raises(Forbidden) as caught:
+            await live.ask("call", tool="t", chat="c", player="Alex")
+        assert caught.value.data["reason"] == "not_owner"
+        with pytest.raises(NotFound):
+            await live.ask("call", tool="t", server="elsewhere")

@@ -75,3 +75,13 @@ def test_a_command_never_starts_after_its_deadline():
     for tool, deadline in [("good", 5), ("good", 5), ("bad", 50)]:
         queue.put(Command("1", "a", tool, {}, deadline))
     assert [result.code for result in queue.run(lambda: now[0], perform)] == ["OK", "EXPIRED", "UNKNOWN"]
+
+
+def test_a_change_that_is_still_pending_does_not_undo_a_newer_whole_record():
+    publisher = Publisher(parse_catalog(CATALOG))
+    publisher.update("a", Maid("Ann", None, {"hp": "20"}))
+    publisher.flush(0)
+    publisher.update("a", Maid("Ann", None, {"hp": "10"}))
+    publisher.update("a", renamed := Maid("Bea", None, {"hp": "5"}))
+    [delta] = publisher.flush(1)
+    assert (delta.add, delta.set) == ({"a": renamed}, {})

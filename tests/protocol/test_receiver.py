@@ -1,4 +1,5 @@
 import copy
+import math
 
 import msgpack
 import pytest
@@ -173,3 +174,22 @@ def test_a_damaged_frame_takes_effect_whole_or_not_at_all(frame, after_catalog):
     assert isinstance(outcome, Applied | Synced) or peer.receiver.maids == before
     for state in peer.state().values():
         assert state.keys() <= {"hp", "items"} and all(type(value) is str for value in state.values())
+
+
+def test_no_frame_makes_the_state_younger_before_a_snapshot_is_whole():
+    peer = Peer(synced=False)
+    peer.send("heartbeat", seq=0)
+    assert peer.receiver.true_at == -math.inf
+    peer = Peer()
+    peer.send("catalog", **CATALOG)
+    peer.now = 2.0
+    peer.send("heartbeat", seq=10)
+    assert peer.receiver.true_at == 0.0
+
+
+def test_the_first_snapshot_is_waited_for_and_a_gap_names_its_numbers():
+    receiver = Peer(synced=False).receiver
+    receiver.check_alive(9.9)
+    with pytest.raises(Overdue, match=r"^no snapshot chunk came for 10 s$"):
+        receiver.check_alive(10.0)
+    assert Peer().send("delta", seq=12) == Gap("delta has seq 12, but 11 was due")

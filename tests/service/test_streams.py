@@ -67,3 +67,13 @@ async def test_a_watch_of_one_maid_follows_her_revival(nursery, autojump_clock):
         await rig.mod.send("delta", seq=3, tick=2, set={"b": {"hp": "19"}})
         seen = [(event["type"], event["maid"]) for event in await drain(stream)]
     assert seen == [("departure", "a"), ("arrival", "b"), ("change", "b")]
+
+
+async def test_a_watch_of_one_maid_does_not_follow_anothers_revival(nursery, autojump_clock):
+    rig = await script_rig(nursery, {"a": maid(), "b": maid("Bea")})
+    with await rig.ask("watch", maid="a") as stream:
+        await rig.mod.send(
+            "delta", seq=2, tick=1, remove={"b": "died"}, add={"b2": maid("Bea") | {"was": "b"}}
+        )
+        await rig.mod.send("delta", seq=3, tick=2, set={"a": {"hp": "1"}, "b2": {"hp": "2"}})
+        assert [event["maid"] for event in await drain(stream)] == ["a"]

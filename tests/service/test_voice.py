@@ -164,3 +164,31 @@ async def test_an_answer_stays_in_its_chat_when_the_voice_moves_meanwhile(nurser
     await stage.ask("bind", OTHER, chat="c", maid="Ann", voice=True)
     await trio.sleep(1)
     assert (await stage.kinds(BOT), await stage.kinds(OTHER)) == (["chat", "said"], [])
+
+
+async def test_an_answer_names_its_line_and_goes_to_no_other_maid(nursery, autojump_clock):
+    stage = await voiced(nursery)
+    line = await hear(stage)
+    wrong = await stage.ask("say", maid="Bea", text="hi", reply_to=line)
+    assert outcome(wrong) == ("INVALID", "Not sent: that line was said to another maid.")
+    assert outcome(await stage.ask("say", maid="Ann", text="hi", reply_to=line)) == ("OK", "She said it.")
+    [said] = await stage.entries(kinds=["said"])
+    assert said["data"] == {"text": "hi", "reply_to": line, "who": "socket", "code": "OK"}
+    assert {each["args"] for each in stage.now("status")["commands"]} == {"{}"}
+
+
+async def test_an_answer_that_the_game_refused_can_be_tried_again(nursery, autojump_clock):
+    stage = await voiced(nursery)
+    line, stage.code = await hear(stage), "REJECTED"
+    assert (await stage.ask("say", text="hi", reply_to=line))["code"] == "REJECTED"
+    stage.code = "OK"
+    assert (await stage.ask("say", text="hi", reply_to=line))["code"] == "OK"
+    assert (await stage.kinds()).count("said") == 1
+
+
+async def test_a_voice_that_is_taken_back_is_no_longer_listened_for(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her(), "b": her("Bea", ALEX)})
+    mirror = stage.service.links["s"].mirror
+    for voice, voiced in [(True, ["a"]), (True, ["a"]), (False, [])]:
+        await stage.ask("bind", chat="c", owner="Steve", voice=voice)
+        assert mirror.voiced() == voiced

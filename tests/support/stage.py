@@ -25,12 +25,13 @@ def her(name="Ann", owner=STEVE, health=20, task="tlm:idle", **more):
 
 
 class Stage(Asking):
-    """Every command is answered OK, and kept in `commands`. `acked` is the last acknowledgement."""
+    """Every command is answered with `code`, and kept in `commands`. `acked` is the last acknowledgement."""
 
     def __init__(self, nursery, maids, features=(), **options):
         self.nursery, self.maids, self.features, self.options = nursery, dict(maids), list(features), options
         self.database, self.run = InlineDatabase(), "run-1"
         self.commands, self.acked, self.numbers = [], 0, count(1)
+        self.code = "OK"
 
     async def start(self):
         self.life = await self.nursery.start(self._live)
@@ -62,7 +63,7 @@ class Stage(Asking):
                     self.acked = frame["n"]
                 elif frame["type"] == "command":
                     self.commands.append(frame)
-                    await mod.send("result", id=frame["id"], code="OK")
+                    await mod.send("result", id=frame["id"], code=self.code)
 
     async def snapshot(self):
         await self.mod.send("catalog", **VITAL_CATALOG)
