@@ -65,6 +65,14 @@ class ContentTest {
     }
 
     @Test
+    void aSchemaKeepsItsNestedMaps() {
+        builder.tool("tea", "", Map.of("properties", Map.of("cups", Map.of("maximum", 8.0))));
+        assertEquals(
+                Map.of("properties", Map.of("cups", Map.of("maximum", 8L))),
+                builder.build().catalog().tools().get(0).parameters());
+    }
+
+    @Test
     void theCatalogFitsAMessage() {
         String text = "🍵".repeat(2000);
         for (int i = 0; i < 600; i++) {

@@ -206,6 +206,27 @@ class SamplingTest extends Rig {
     }
 
     @Test
+    void aMaidWhoHasGoneCostsNoMoreScans() {
+        game.add();
+        ticks(40);
+        reimu.gone = "unloaded";
+        ticks(40);
+        int before = game.scans;
+        ticks(200);
+        assertEquals(10, game.scans - before);
+    }
+
+    @Test
+    void toolsAreDescribedOnceAndForAnUntamedMaidIfThereIsNoOther() {
+        reimu.owner = null;
+        ticks(100);
+        assertEquals(Arrays.asList(null, reimu), game.examples);
+        game.changed = true;
+        ticks(100);
+        assertEquals(Arrays.asList(null, reimu, reimu), game.examples);
+    }
+
+    @Test
     void manyDeathsAtOnceKeepToTheBudget() {
         addMaids(99);
         ticks(5);

@@ -112,6 +112,34 @@ class ConnectionTest {
     }
 
     @Test
+    void aSnapshotFillsItsChunksAndHasEachMaidOnce() throws BadFrame {
+        begin(4);
+        String[] values = Collections.nCopies(4, "x".repeat(16_000)).toArray(String[]::new);
+        for (int i = 2; i <= 10; i++) {
+            publish(sample(new UUID(0, i), values), new Update.Identified(new UUID(0, i), WHO));
+        }
+        mirror.send("type", "resync");
+        mirror.read(1);
+        // Four of them fit a chunk, and the first maid has no values.
+        assertEquals(
+                List.of(5, 4, 1),
+                mirror.all("snapshot").stream()
+                        .skip(1)
+                        .map(chunk -> ((Map<?, ?>) chunk.get("maids")).size())
+                        .toList());
+        assertEquals(10, mirror.maids.size());
+    }
+
+    @Test
+    void anAnswerWaitsForTheFirstSnapshot() {
+        Catalog catalog = new Catalog(List.of(), List.of(), List.of());
+        publish(new Update.NewCatalog(catalog, new int[0]), new Update.Answer("1", Outcome.OK));
+        assertEquals(List.of("hello"), mirror.read(0));
+        publish(new Update.Ready());
+        assertEquals(List.of("catalog", "snapshot", "result"), mirror.read(1));
+    }
+
+    @Test
     void tooManyDeparturesBecomeASnapshot() {
         begin(1);
         for (int i = 0; i <= Limits.ENTRIES; i++) {
