@@ -133,6 +133,11 @@ async def test_a_maid_is_saved_before_a_binding_to_her_is_confirmed(nursery, aut
     assert saved(stage) == {}
     await stage.ask("bind", chat="c", maid="Ann")
     assert saved(stage) == {"a": "unseen"}
+    await stage.ask("bind", chat="c", owner="Alex")
+    assert stage.database.sql("SELECT kind, target FROM bindings ORDER BY kind") == [
+        ("maid", "a"),
+        ("owner", ALEX),
+    ]
 
 
 async def test_many_departures_are_saved_in_one_round(nursery, autojump_clock, monkeypatch):
@@ -153,17 +158,6 @@ async def test_a_wrong_date_is_not_believed_because_a_maid_was_saved_under_it(nu
     await stage.restart()
     await trio.sleep(1)
     assert sorted(saved(stage)) == ["a", "b"] and await stage.kinds() == ["left"]
-
-
-async def test_history_says_when_it_is_empty_and_when_it_cannot_be_written(nursery, autojump_clock):
-    stage = await staged(nursery)
-    assert (await stage.ask("history"))["text"] == "Nothing was recorded."
-    stage.database.broken = True
-    await stage.delta(remove={"a": "died"})
-    assert (await stage.ask("history", within=60))["text"].splitlines() == [
-        "Nothing was recorded in the last 60 s.",
-        "- The journal cannot be written now, so the latest events may be missing.",
-    ]
 
 
 async def test_the_newest_entries_in_memory_stay_within_their_bytes(nursery, autojump_clock, monkeypatch):
@@ -193,3 +187,12 @@ async def test_a_revival_expires_unless_a_binding_needs_it(nursery, autojump_clo
     stage.configure(keep_days=0.0001)
     await trio.sleep(1)
     assert stage.database.sql("SELECT old, new FROM revivals") == [("a", "a2")]
+
+
+async def test_an_add_ons_event_is_taken_when_routine_entries_have_no_room(
+    nursery, autojump_clock, monkeypatch
+):
+    monkeypatch.setattr(backlog, "ROUTINE_BYTES", 0)
+    stage = await staged(nursery, features=["events"])
+    await stage.event("tea")
+    assert stage.acked == 1 and await stage.kinds() == ["tea"]

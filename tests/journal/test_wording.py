@@ -25,3 +25,14 @@ async def test_news_of_her_death_makes_a_guessed_revival_sure(nursery, autojump_
         ("died", {}),
         ("revived", {"was": "a", "guessed": False}),
     ]
+
+
+async def test_history_says_when_it_is_empty_and_when_it_cannot_be_written(nursery, autojump_clock):
+    stage = await staged(nursery)
+    assert (await stage.ask("history"))["text"] == "Nothing was recorded."
+    stage.database.broken = True
+    await stage.delta(remove={"a": "died"})
+    assert (await stage.ask("history", within=60))["text"].splitlines() == [
+        "Nothing was recorded in the last 60 s.",
+        "- The journal cannot be written now, so the latest events may be missing.",
+    ]

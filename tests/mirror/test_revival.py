@@ -183,3 +183,19 @@ async def test_a_was_that_names_a_stranger_is_no_revival(nursery, autojump_clock
     stage = await staged(nursery)
     await stage.delta(add={"new": her("Bea", was="never seen")})
     assert await stage.kinds() == ["arrived"]
+
+
+async def test_a_was_that_names_an_older_uuid_of_hers_means_her_newest(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.delta(remove={"a": "died"}, add={"second": her("Bea", was="a")})
+    await stage.delta(remove={"second": "died"}, add={"third": her("Cat", was="a")})
+    assert await replacements(stage) == {"a": "second", "second": "third"}
+    assert (await stage.entries(kinds=["revived"]))[-1]["data"] == {"was": "second", "guessed": False}
+
+
+async def test_a_guess_is_told_as_one_however_long_the_daemon_has_run(nursery, autojump_clock):
+    autojump_clock.jump(100_000)
+    stage = await staged(nursery)
+    await vanish(stage, "a")
+    await stage.delta(add={"new": her()})
+    assert (await stage.ask("maid", maid="a"))["why"].endswith("she has probably come back with the id new")

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from protocol.codec import decode_from_mod, encode
 from protocol.codes import Code
 from protocol.commands import CommandQueue
+from protocol.limits import MAX_COMMANDS
 from protocol.messages import Catalog, Category, Command, Hello, Item, Maid, Result, Snapshot
 from protocol.publisher import Publisher
 from protocol.receiver import Gap, Receiver
@@ -85,3 +86,9 @@ def test_a_change_that_is_still_pending_does_not_undo_a_newer_whole_record():
     publisher.update("a", renamed := Maid("Bea", None, {"hp": "5"}))
     [delta] = publisher.flush(1)
     assert (delta.add, delta.set) == ({"a": renamed}, {})
+
+
+def test_a_command_past_the_queues_limit_is_rejected():
+    queue = CommandQueue()
+    *taken, refused = (queue.put(Command(str(n), "a", "tool", {}, 0)) for n in range(MAX_COMMANDS + 1))
+    assert not any(taken) and (refused.id, refused.code) == (str(MAX_COMMANDS), Code.REJECTED)

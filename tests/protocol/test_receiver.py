@@ -193,3 +193,13 @@ def test_the_first_snapshot_is_waited_for_and_a_gap_names_its_numbers():
     with pytest.raises(Overdue, match=r"^no snapshot chunk came for 10 s$"):
         receiver.check_alive(10.0)
     assert Peer().send("delta", seq=12) == Gap("delta has seq 12, but 11 was due")
+
+
+def test_a_delta_may_fill_the_server_with_maids_but_not_overfill_it(monkeypatch):
+    monkeypatch.setattr("protocol.receiver.MAX_MAIDS", 2)
+    peer = Peer()
+    peer.send("delta", seq=11, add={"a": maid("Renamed"), "b": maid()})
+    peer.send("delta", seq=12, add={"c": maid()}, remove={"a": "died"})
+    with pytest.raises(ProtocolError, match=r"^delta.add makes more than 2 maids$"):
+        peer.send("delta", seq=13, add={"d": maid()}, remove={"never seen": "died"})
+    assert list(peer.state()) == ["b", "c"]

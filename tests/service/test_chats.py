@@ -6,6 +6,7 @@ from attrs import evolve
 from bridge.errors import Forbidden, Invalid, NotFound
 from tests.support.live import NOBODY, live_daemon, server
 from tests.support.rig import ALEX, CIRNO, REIMU, STEVE, game_rig, maid, script_rig
+from tests.support.stage import her, staged
 
 
 async def test_a_chat_with_nothing_to_say_gets_its_message_back(nursery, autojump_clock):
@@ -96,3 +97,19 @@ async def test_watching(nursery, autojump_clock):
         ("change", "a", {"items": None}),
         ("link", None, {"state": "connecting"}),
     ]
+
+
+async def test_unbinding_a_maid_by_her_id_leaves_the_chats_others(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her(), "b": her("Bea")})
+    for id in "ab":
+        await stage.ask("bind", chat="c", maid=id)
+    assert [row["name"] for row in await stage.ask("unbind", chat="c", maid="a")] == ["Bea"]
+
+
+async def test_a_chat_has_room_for_so_many_bindings(nursery, autojump_clock, monkeypatch):
+    monkeypatch.setattr("bridge.service.handlers.chats.MAX_IN_CHAT", 1)
+    stage = await staged(nursery)
+    for access in ("read", "control"):
+        await stage.ask("bind", chat="c", maid="a", access=access)
+    with pytest.raises(Invalid, match=r"^a chat has 1 bindings at most; bind an owner instead$"):
+        await stage.ask("bind", chat="c", owner="Steve")

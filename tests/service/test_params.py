@@ -170,22 +170,6 @@ async def test_a_refusal_names_its_cause(nursery, autojump_clock, method, params
     assert stage.commands == []
 
 
-async def test_unbinding_a_maid_by_her_id_leaves_the_chats_others(nursery, autojump_clock):
-    stage = await staged(nursery, {"a": her(), "b": her("Bea")})
-    for id in "ab":
-        await stage.ask("bind", chat="c", maid=id)
-    assert [row["name"] for row in await stage.ask("unbind", chat="c", maid="a")] == ["Bea"]
-
-
-async def test_a_chat_has_room_for_so_many_bindings(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr("bridge.service.handlers.chats.MAX_IN_CHAT", 1)
-    stage = await staged(nursery)
-    for access in ("read", "control"):
-        await stage.ask("bind", chat="c", maid="a", access=access)
-    with pytest.raises(Invalid, match=r"^a chat has 1 bindings at most; bind an owner instead$"):
-        await stage.ask("bind", chat="c", owner="Steve")
-
-
 async def test_tools_are_those_of_the_chats_or_the_servers_games(nursery, autojump_clock, monkeypatch):
     async def has_tea(**params):
         return "tea" in [tool["name"] for tool in await stage.ask("tools", **params)]
@@ -230,3 +214,29 @@ async def test_a_watch_keeps_to_the_servers_that_it_asks_for_and_sees(
         await stage.mod.send("delta", seq=2, tick=0, set={"a": {"work_task": "tlm:farm"}})  # On t.
         events = [event["server"] for event in await drain(stream) if event["type"] == "change"]
     assert events == (["t"] if told else [])
+
+
+async def test_a_key_that_is_ignored_does_not_stop_a_command_to_a_named_maid(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her(), "b": her("Bea")})
+    result = await stage.ask("call", maid="Ann", tool=FARM["tool"], args=FARM["args"] | {"who": "Bea"})
+    assert (result["code"], [each["maid"] for each in stage.commands]) == ("OK", ["a"])
+
+
+async def test_a_query_for_many_gives_each_her_lines_and_says_whose_are_old(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her() | {"values": {"items": "Tea"}}, "b": her("Bea")})
+    await stage.delta(set={"b": {"items": "Cake"}}, remove={"b": "unloaded"})
+    result = await stage.ask(
+        "call_many", owner="Steve", tool="query_game_context", args={"category_id": "bag"}
+    )
+    assert result["text"].startswith("Ann:\n- Items: Tea\nBea:\n- Items: Cake\n- Data status: not live")
+    assert [(each["fresh"], "why" in each) for each in result["results"]] == [(True, False), (False, True)]
+
+
+async def test_history_keeps_to_an_owner_under_the_name_that_he_has_now(nursery, autojump_clock):
+    notch = "069a79f4-44e9-4726-a5be-fca90e38aaf5"
+    stage = await staged(nursery, {"a": her(), "b": her("Bea", notch, owner_name="Notch")})
+    await stage.delta(add={"b": her("Bea", notch, owner_name="Markus")})
+    await stage.delta(remove={"a": "died", "b": "died"})
+    assert [each["name"] for each in await stage.entries(owner="Markus")] == ["Bea"]
+    with pytest.raises(NotFound, match=r"^no player is called 'Notch'"):
+        await stage.entries(owner="Notch")

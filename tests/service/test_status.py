@@ -1,5 +1,7 @@
 """What `status` tells of links and commands, and what `resync` and a stop do to them."""
 
+from functools import partial
+
 import pytest
 import trio
 
@@ -105,3 +107,20 @@ async def test_a_client_past_its_rate_is_told_when_to_try_again(nursery, autojum
     with pytest.raises(RateLimited) as caught:
         stage.service.commands.charge(client)
     assert caught.value.data["retry_after"] == 0.25
+
+
+async def test_a_drain_waits_for_every_command_in_flight(nursery, autojump_clock):
+    rig, started = await script_rig(nursery), trio.current_time()
+    for timeout in (1, 2):
+        nursery.start_soon(partial(rig.switch, "farm", "a", timeout=timeout))
+    await trio.sleep(0.1)
+    await rig.service.commands.drain()
+    assert trio.current_time() - started == pytest.approx(2, abs=0.05)
+
+
+async def test_the_tick_rate_is_that_of_the_last_few_seconds(nursery, autojump_clock):
+    rig, tick = await script_rig(nursery), 0
+    for ticks_a_second in [20] * 5 + [5] * 5:
+        await trio.sleep(0.98)
+        await rig.mod.send("heartbeat", seq=1, tick=(tick := tick + ticks_a_second))
+    assert rig.status()["tick_rate"] == 5.0

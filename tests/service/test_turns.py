@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from bridge.config.settings import HttpClient
+from bridge.config.settings import HttpClient, PluginsConfig
 from bridge.errors import Invalid, NotFound
 from bridge.service.caller import SOCKET, Caller
 from bridge.service.handlers import chats
@@ -185,3 +185,13 @@ async def test_who_asked_is_shown_only_to_that_client_and_the_socket(nursery, au
         [command], [entry] = (await stage.ask("status", caller))["commands"], await stage.entries(caller)
         for each in (command, entry["data"]):
             assert (each["who"], each.get("chat"), each.get("player")) == ("bot", *asker)
+
+
+async def test_the_news_counts_against_a_turns_budget(nursery, autojump_clock):
+    stage = await staged(nursery, {str(number): her(f"maid {number}") for number in range(10)})
+    stage.service.host.load(PluginsConfig(), stage.database)
+    await stage.ask("bind", chat="c", owner="Steve")
+    stage.configure(budget=(budget := len((await stage.ask("turn", chat="c", message=""))["text"])))
+    await stage.delta(set={"0": {"work_task": "tlm:farm"}})
+    text = (await stage.ask("turn", chat="c", message=""))["text"]
+    assert "changed task" in text and len(text) <= budget

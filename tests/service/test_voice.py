@@ -192,3 +192,12 @@ async def test_a_voice_that_is_taken_back_is_no_longer_listened_for(nursery, aut
     for voice, voiced in [(True, ["a"]), (True, ["a"]), (False, [])]:
         await stage.ask("bind", chat="c", owner="Steve", voice=voice)
         assert mirror.voiced() == voiced
+
+
+async def test_an_answer_whose_caller_left_counts_as_the_answer(nursery, autojump_clock):
+    stage = await voiced(nursery)
+    line = await hear(stage)
+    with trio.move_on_after(0.001):
+        await stage.ask("say", text="hi", reply_to=line)
+    assert (await stage.ask("say", text="again", reply_to=line))["code"] == "REJECTED"
+    assert [each["data"]["code"] for each in await stage.entries(kinds=["said"])] == ["UNKNOWN"]
