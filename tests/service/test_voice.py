@@ -6,6 +6,7 @@ import trio
 from bridge.config.settings import HttpClient
 from bridge.errors import Forbidden
 from bridge.service.caller import SOCKET, Caller
+from tests.journal.test_reading import news
 from tests.support.rig import ALEX, STEVE, outcome
 from tests.support.stage import drain, her, staged
 
@@ -201,3 +202,10 @@ async def test_an_answer_whose_caller_left_counts_as_the_answer(nursery, autojum
         await stage.ask("say", text="hi", reply_to=line)
     assert (await stage.ask("say", text="again", reply_to=line))["code"] == "REJECTED"
     assert [each["data"]["code"] for each in await stage.entries(kinds=["said"])] == ["UNKNOWN"]
+
+
+async def test_talk_is_in_no_other_chats_news(nursery, autojump_clock):
+    stage = await voiced(nursery)
+    await hear(stage, "a secret")
+    assert await news(stage, "d", BOT, maid="Ann") == await news(stage, "d", BOT) == []
+    assert await news(stage, "c", BOT) == ['- Steve said to Ann in the game: "a secret"']
