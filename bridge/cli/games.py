@@ -115,11 +115,13 @@ def check(
       maidlink check --config maidlink.toml
       maidlink check --listen 127.0.0.1:8767 --token secret
     """
+    from attrs import evolve
+
     from bridge.check.listen import check_dialler
     from bridge.check.report import Report
     from bridge.check.servers import check_config, check_url
     from bridge.config.load import load
-    from bridge.config.settings import ServerConfig, dialect_of, leaves_doubt
+    from bridge.config.settings import ServerConfig
 
     report = Report((lambda line: None) if as_json else print_text)
     if listen:
@@ -127,9 +129,8 @@ def check(
             raise click.UsageError("--listen needs the mod's --token, and takes no URL, CA or other dialect")
         check_dialler(listen, token, report)
     elif url:
-        guess = not dialect and leaves_doubt(url)
-        server = ServerConfig("game", url, token, dialect or dialect_of(url), ca_file, may_be_native=guess)
-        check_url(server, report)
+        server = ServerConfig("game", url, token, ca_file=ca_file)
+        check_url(evolve(server, dialect=dialect) if dialect else server.with_dialect_from_url(), report)
     elif dialect or ca_file or _was_typed("token"):
         raise click.UsageError(
             "--token, --dialect and --ca-file need a URL; without one, the config has them"

@@ -26,12 +26,6 @@ def dialect_of(url: str | None) -> str:
     return by_path(urlsplit(url or "").path).name
 
 
-def leaves_doubt(url: str | None) -> bool:
-    """Whether only the end of the path names MaidBridge. A native mod may listen on any path, that too."""
-    path = urlsplit(url or "").path
-    return (dialect := by_path(path)) is not DEFAULT and path != dialect.path
-
-
 def public_url(url: str) -> str:
     """Without the query, where people put secrets."""
     return urlsplit(url)._replace(query="").geturl()
@@ -69,6 +63,12 @@ class ServerConfig:
     usercache: Annotated[Path | None, Key("usercache", Table.path)] = field(default=None, eq=False)
     may_be_native: bool = False  # The dialect is a guess from the URL, and the handshake decides.
 
+    def with_dialect_from_url(self) -> "ServerConfig":
+        """A prefix leaves a doubt, since a native mod's path may end as MaidBridge's does."""
+        dialect = DIALECTS[dialect_of(self.url)]
+        doubt = dialect is not DEFAULT and urlsplit(self.url or "").path != dialect.path
+        return evolve(self, dialect=dialect.name, may_be_native=doubt)
+
     def as_native(self) -> "ServerConfig":
         return evolve(self, dialect=NATIVE.name, may_be_native=False)
 
@@ -105,13 +105,13 @@ def _servers(top: Table, key: str) -> dict[str, ServerConfig]:
             raise table.error(typed, "needs a server's name: change the line [servers] to [servers.survival]")
         name = table.convert(typed, typed, parsers.name)
         values = read_values(ServerConfig, table.section(typed))
-        url = values.get("url")
+        server = ServerConfig(name, **values)
         if "dialect" not in values:
-            values |= {"dialect": dialect_of(url), "may_be_native": leaves_doubt(url)}
-        dialect = DIALECTS[values["dialect"]]
+            server = server.with_dialect_from_url()
+        url, dialect = server.url, DIALECTS[server.dialect]
         if url and dialect.strict_path and urlsplit(url)[2:4] in (("", ""), ("/", "")):
-            values["url"] = url.rstrip("/") + dialect.path  # It had no path and no query.
-        servers[name] = ServerConfig(name, **values)
+            server = evolve(server, url=url.rstrip("/") + dialect.path)  # It had no path and no query.
+        servers[name] = server
     return servers
 
 

@@ -29,9 +29,7 @@ class Caller:
 
     def sees(self, server: str, owner: str | None) -> bool:
         """Whether it sees a maid of this owner on this server."""
-        return (self.servers is None or server in self.servers) and (
-            self.owners is None or self.sees_owner(owner)
-        )
+        return self.sees_server(server) and self.sees_owner(owner)
 
     def sees_chats_of(self, chat_prefix: str) -> bool:
         """A client sees its own chats, and the socket sees everyone's."""

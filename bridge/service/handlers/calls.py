@@ -44,8 +44,10 @@ async def _call(service: Service, caller: Caller, request: methods.Call) -> Call
 
 def _is_the_query(service: Service, caller: Caller, tool: str) -> bool:
     """Whether this name means `query_game_context` for every maid, and so commands nobody."""
-    if tool == QUERY_CONTEXT or "query" not in loosen(tool):  # This spares nearly every call the search.
-        return tool == QUERY_CONTEXT
+    if tool == QUERY_CONTEXT:
+        return True
+    if "query" not in loosen(tool):  # This spares nearly every command the search.
+        return False
     catalogs = (service.contexts.layout(each).callable for each in service.directory.catalogs(caller))
     try:
         return all(find_tool(tool, catalog).name == QUERY_CONTEXT for catalog in catalogs)
