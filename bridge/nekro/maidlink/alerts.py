@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nekro_agent.api.schemas import AgentCtx
@@ -45,7 +45,7 @@ class Burst:
 
     def put(self, key: tuple[str, ...], alert: Alert) -> None:
         times = alert.times + (self.alerts[key].times if key in self.alerts else 0)
-        self.alerts[key] = Alert(alert.id, alert.kind, alert.text, alert.happened, times)
+        self.alerts[key] = replace(alert, times=times)
         if len(self.alerts) > MAX_KEPT:
             least = self.alerts.pop(max(self.alerts, key=lambda each: _rank(self.alerts[each])))
             self.dropped[least.kind] += least.times

@@ -218,17 +218,12 @@ async def maid_help(_ctx: AgentCtx, page: Any = 1) -> str:
         await daemon.need_bindings(chat)
         lines = []
         for tool in await daemon.ask("GET", "tools", chat=chat, portable="true"):
-            properties = tool["parameters"].get("properties") or {}
             if tool["name"] in (QUERY_CONTEXT, SWITCH_TASK):
-                method, argument = (
-                    ("maid_query", "category_id")
-                    if tool["name"] == QUERY_CONTEXT
-                    else ("maid_switch_task", "task_id")
-                )
-                lines.append(
-                    f"{method}: {properties[argument]['description']}".replace(f"- {NAMESPACE}", "- ")
-                )
+                method = "maid_query" if tool["name"] == QUERY_CONTEXT else "maid_switch_task"
+                description = prompt.choice_parameter(tool)["description"]
+                lines.append(f"{method}: {description}".replace(f"- {NAMESPACE}", "- "))
             else:
+                properties = tool["parameters"].get("properties") or {}
                 schema = plain(json.dumps(properties, ensure_ascii=False), 600)
                 lines.append(f"maid_use_tool {tool['name']}: {plain(tool['description'], 1024)} {schema}")
         return "\n".join(lines)

@@ -71,10 +71,13 @@ def tagged(block: Any) -> str:
     return f'<block name="{name}">\n{inert(block["text"])}\n</block>'
 
 
+def choice_parameter(tool: Any) -> Any:
+    """The category of the tool that reads one, or the task of the tool that switches to one."""
+    return tool["parameters"]["properties"]["category_id" if tool["name"] == QUERY_CONTEXT else "task_id"]
+
+
 def choices_of(tool: Any) -> list[str]:
-    """The categories of the tool that reads one, or the tasks of the tool that switches to one."""
-    argument = "category_id" if tool["name"] == QUERY_CONTEXT else "task_id"
-    return list(tool["parameters"]["properties"][argument].get("enum", ()))
+    return list(choice_parameter(tool).get("enum", ()))
 
 
 def _choices(tools: list[Any]) -> list[str]:
