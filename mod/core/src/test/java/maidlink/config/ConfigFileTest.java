@@ -131,7 +131,8 @@ class ConfigFileTest {
         };
         Random random = new Random(3);
         int accepted = 0;
-        for (int round = Integer.getInteger("rounds", 5000); round > 0; round--) {
+        int rounds = Integer.getInteger("rounds", 5000);
+        for (int round = rounds; round > 0; round--) {
             StringBuilder text = new StringBuilder(URL + TOKEN + "ca_file = ca.pem\ntick_budget_ms = 1.5\n");
             for (int blows = random.nextInt(1, 5); blows > 0; blows--) {
                 int at = random.nextInt(text.length());
@@ -154,6 +155,6 @@ class ConfigFileTest {
                 assertFalse(refused.getMessage().contains("s3cret"));
             }
         }
-        assertTrue(accepted > 50, "too few inputs were accepted");
+        assertTrue(accepted > rounds / 10, "too few inputs were accepted");
     }
 }
