@@ -163,6 +163,7 @@ def socket_client(daemon):
             )
         daemon.mod.send_numbered("delta", set={"unknown": {"healthy": "1"}})
         yield "event link", first(events, "link")
+    daemon.mod.heard_resync.wait(30)  # The trace shows a frame before the mod's thread has read it.
     # To a mod, a command's id is any string.
     frames = [each | {"id": type(each["id"]).__name__} if "id" in each else each for each in daemon.mod.heard]
     yield "frames to the mod", {"authorization": daemon.mod.authorization, "frames": frames}

@@ -50,6 +50,7 @@ def maid(name, owner):
 class Mod:
     def __init__(self):
         self.heard = []  # Every frame from the daemon, decoded.
+        self.heard_resync = threading.Event()
         self.authorization = None
         self._lock = threading.RLock()
         self._connection = None
@@ -88,6 +89,7 @@ class Mod:
     def _answer(self, frame):
         self.heard.append(frame)
         if frame["type"] == "resync":
+            self.heard_resync.set()
             self._send_state()
         elif frame["type"] == "command" and frame["tool"] == "answer":
             self.send("result", id=frame["id"], code=frame["args"]["code"], text="The mod's own words.")
