@@ -8,7 +8,7 @@ from bridge.methods import METHODS
 from bridge.service.caller import Caller
 from bridge.service.handlers import maids as maids_handlers
 from tests.support.rig import ALEX, STEVE
-from tests.support.stage import VITAL_CATALOG, drain, her, staged
+from tests.support.stage import SPEECH, VITAL_CATALOG, drain, her, staged
 
 FARM = {"tool": "switch_work_task", "args": {"task_id": "farm"}}
 # What each method needs beside the maid.
@@ -29,7 +29,6 @@ WITH_A_MAID = {
 }
 # These look among all that the caller sees.
 BEYOND_THE_CHAT = {"turn", "bind", "unbind"}
-SPEECH = ["events", "speech"]
 
 
 def taking(param):

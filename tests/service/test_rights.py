@@ -6,11 +6,10 @@ from bridge.config.settings import HttpClient
 from bridge.errors import Forbidden
 from bridge.service.caller import Caller
 from tests.support.rig import ALEX, STEVE, maid, script_rig
-from tests.support.stage import her, staged
+from tests.support.stage import SPEECH, her, staged
 
 BOT = Caller("bot", chat_prefix="bot/")
 MAIDS = {"a": her(), "b": her("Bea", ALEX)}
-SPEECH = ["events", "speech"]
 
 
 async def test_the_voice_of_a_chat_that_is_bound_by_owner_lets_it_speak(nursery, autojump_clock):

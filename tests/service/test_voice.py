@@ -8,10 +8,9 @@ from bridge.errors import Forbidden
 from bridge.service.caller import SOCKET, Caller
 from tests.journal.test_reading import news
 from tests.support.rig import ALEX, STEVE, outcome
-from tests.support.stage import drain, her, staged
+from tests.support.stage import SPEECH, drain, her, staged
 
 BOT, OTHER = Caller("bot", chat_prefix="bot/"), Caller("other", chat_prefix="other/")
-SPEECH = ["events", "speech"]
 
 
 async def hear(stage, text="去种地吧", **options):

@@ -10,6 +10,7 @@ from attrs import evolve
 from bridge.errors import LinkError
 from tests.support.rig import CATALOG, STEVE, Asking, InlineDatabase, Rig, Script, until
 
+SPEECH = ["events", "speech"]  # The features of a mod that can speak.
 VITALS = {
     "id": "status",
     "summary": "Status",
