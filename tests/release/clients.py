@@ -1,7 +1,6 @@
 """A client of each public surface of release 0.1.0. Each yields what it saw, under a name.
 
-They import none of our code. `python -m tests.release.clients MAIDLINK` records what they see of that
-command, which is how `answers.json` was made from the release. Never record it from a later version.
+They import none of our code. `record.py` wrote what they saw of the release into `answers-0.1.0.json`.
 """
 
 import http.client
@@ -10,7 +9,6 @@ import re
 import socket
 import ssl
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager
@@ -19,8 +17,7 @@ from urllib.parse import quote
 
 import trustme
 
-from bridge.demo.processes import free_port
-from tests.release.mod import ALEX, ANN, BEA, CAT, FARM, IDLE, maid, running_mod
+from tests.release.mod import ALEX, ANN, BEA, CAT, FARM, IDLE, Mod, maid, running_mod
 
 HERE = Path(__file__).parent
 PATIENCE = 60
@@ -78,15 +75,20 @@ class Daemon:
             return seen | {"body": json.loads(text) if media == "application/json" else text}
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as sock:
+        return sock.getsockname()[1]
+
+
 @contextmanager
-def running_daemon(command):
-    with tempfile.TemporaryDirectory(dir="/tmp") as name, running_mod() as mod:
+def running_daemon(command, mod, config="maidlink.toml", plugin="plugin.py"):
+    with tempfile.TemporaryDirectory(dir="/tmp") as name, running_mod(mod):
         daemon = Daemon(command, folder := Path(name), mod)
         daemon.port = free_port()
-        config = (HERE / "maidlink.toml").read_text().replace("GAME_PORT", str(mod.port))
+        config = (HERE / config).read_text("utf-8").replace("GAME_PORT", str(mod.port))
         config = config.replace('[http]\naddress = "127.0.0.1:0"', f'[http]\naddress = "{daemon.port}"')
-        (folder / "maidlink.toml").write_text(config)
-        (folder / "plugin.py").write_bytes((HERE / "plugin.py").read_bytes())
+        (folder / "maidlink.toml").write_text(config, "utf-8")
+        (folder / "plugin.py").write_bytes((HERE / plugin).read_bytes())
         (folder / "token").write_text("file-secret\n")
         (folder / "usercache.json").write_text(json.dumps([{"name": "Alex", "uuid": ALEX}]))
         certificate = (authority := trustme.CA()).issue_cert("127.0.0.1")
@@ -293,16 +295,12 @@ CLIENTS = {
 }
 
 
-def answers(command, surface):
-    with running_daemon(command) as daemon:
-        text = json.dumps(dict(CLIENTS[surface](daemon))).replace(str(daemon.folder), "FOLDER")
+def seen_by(client, daemon):
+    """What a client yields, without the folder and the ports of this run."""
+    text = json.dumps(dict(client(daemon))).replace(str(daemon.folder), "FOLDER")
     return json.loads(re.sub(r"127\.0\.0\.1:\d+", "127.0.0.1:PORT", text))
 
 
-if __name__ == "__main__":
-    rows = [
-        json.dumps([surface, name, answer], ensure_ascii=False)
-        for surface in CLIENTS
-        for name, answer in answers(sys.argv[1:], surface).items()
-    ]
-    (HERE / "answers.json").write_text("[\n" + ",\n".join(rows) + "\n]\n", encoding="utf-8")
+def answers(command, surface):
+    with running_daemon(command, Mod()) as daemon:
+        return seen_by(CLIENTS[surface], daemon)

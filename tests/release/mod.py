@@ -49,6 +49,8 @@ def maid(name, owner):
 
 class Mod:
     def __init__(self):
+        self.hello = {"mod": "examplemod 1.0"}
+        self.maids = {ANN: maid("Ann", STEVE), BEA: maid("Bea", ALEX)}
         self.heard = []  # Every frame from the daemon, decoded.
         self.heard_resync = threading.Event()
         self.authorization = None
@@ -69,13 +71,13 @@ class Mod:
     def _send_state(self):
         with self._lock:
             self.send("catalog", **CATALOG)
-            self.send_numbered("snapshot", last=False, maids={ANN: maid("Ann", STEVE)})
-            self.send_numbered("snapshot", last=True, maids={BEA: maid("Bea", ALEX)})
+            self.send_numbered("snapshot", last=False, maids={ANN: self.maids[ANN]})
+            self.send_numbered("snapshot", last=True, maids={BEA: self.maids[BEA]})
 
     def serve(self, connection):
         with self._lock:
             self._connection, self.authorization = connection, connection.request.headers["Authorization"]
-            self.send("hello", mod="examplemod 1.0")
+            self.send("hello", **self.hello)
             self._send_state()
         with suppress(ConnectionClosed):
             while True:
@@ -99,8 +101,7 @@ class Mod:
 
 
 @contextmanager
-def running_mod():
-    mod = Mod()
+def running_mod(mod):
     with serve(mod.serve, "127.0.0.1", 0, subprotocols=["maidlink.v1"], compression=None) as server:
         mod.port = server.socket.getsockname()[1]
         threading.Thread(target=server.serve_forever, daemon=True).start()

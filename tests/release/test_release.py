@@ -1,11 +1,12 @@
-"""Programs written against release 0.1.0 keep working: today's answers hold all that the release's did."""
+"""Programs written against a release keep working: today's answers hold all that the release's did."""
 
 import json
 import re
 
 import pytest
 
-from tests.release.clients import CLIENTS, HERE, answers
+from tests.release.clients import HERE
+from tests.release.record import RELEASES
 from tests.support.process import MAIDLINK
 
 # These differ from run to run, or are worded for people. Only their types are compared.
@@ -13,6 +14,7 @@ VARYING = {
     *("age", "at", "left_at", "time", "seconds", "tick_rate", "tick", "seq", "deadline", "bytes", "paused"),
     *("counters", "last_error", "retry_after", "version", "addresses"),
     *("about", "description", "instructions", "message", "why"),
+    *("wording", "newest"),
 }
 # A turn now names each maid's owner, and a chat's first turn has the news since it was bound.
 _TURN_ADDITIONS = re.compile(
@@ -47,15 +49,17 @@ def _same_type(old, new):
     return type(old) is type(new) or {type(old), type(new)} == {int, float} or None in (old, new)
 
 
-@pytest.mark.parametrize("surface", CLIENTS)
-def test_a_client_of_the_release_sees_what_it_saw(surface):
-    recorded = json.loads((HERE / "answers.json").read_bytes())
+@pytest.mark.parametrize(
+    ("release", "surface"), [(name, surface) for name, each in RELEASES.items() for surface in each.CLIENTS]
+)
+def test_a_client_of_the_release_sees_what_it_saw(release, surface):
+    recorded = json.loads((HERE / f"answers-{release}.json").read_bytes())
     released = {name: answer for each, name, answer in recorded if each == surface}
     assert released
     for each in released.get("help", {}).get("output", []) or released.get("help {}", {}).get("result", []):
-        if each["method"] == "call":  # A param that becomes optional breaks no caller.
+        if release == "0.1.0" and each["method"] == "call":  # A param that becomes optional breaks no caller.
             each["required"].remove("maid")
-    assert "\n".join(differences(released, answers(MAIDLINK, surface))) == ""
+    assert "\n".join(differences(released, RELEASES[release].answers(MAIDLINK, surface))) == ""
 
 
 @pytest.mark.parametrize(
