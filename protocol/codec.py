@@ -43,8 +43,10 @@ from protocol.shapes import (
     parse_catalog,
     parse_event_data,
     parse_maids,
+    parse_past,
     required,
     word_or_none,
+    words,
 )
 
 _CODES = {code.value: code for code in FROM_MOD}
@@ -78,17 +80,13 @@ def pack(value: object) -> bytes:
 
 def _fields(record: Any) -> Fields:
     kind: type = type(record)
-    if kind is Maid:
-        fields = {"name": record.name, "owner": record.owner, "values": record.values}
-        if record.owner_name is not None:
-            fields["owner_name"] = record.owner_name
-        if record.was is not None:
-            fields["was"] = record.was
-        return fields
     if kind is Delta:
         parts = {"add": record.add, "set": record.set, "remove": record.remove}
         return {"seq": record.seq, "tick": record.tick} | {name: part for name, part in parts.items() if part}
-    return {name: value for name in _names(kind) if (value := getattr(record, name)) is not None}
+    fields = {name: value for name in _names(kind) if (value := getattr(record, name)) is not None}
+    if kind is Maid or kind is Event:
+        fields = {name: value for name, value in fields.items() if value != ()}
+    return {"name": record.name, "owner": record.owner} | fields if kind is Maid else fields
 
 
 @cache
@@ -157,8 +155,7 @@ def decode_from_daemon(data: bytes | str) -> FromDaemon | None:
 
 
 def _hello(fields: Fields) -> Hello:
-    claimed = fields.get("features")
-    features = tuple(filter(word_or_none, claimed)) if type(claimed) is list else ()
+    features = words(fields.get("features"), MAX_ENTRIES)
     return Hello(required(fields, "mod", str, "hello"), features, word_or_none(fields.get("run")))
 
 
@@ -188,6 +185,7 @@ def _event(fields: Fields) -> Event | MalformedEvent:
             required(fields, "name", str, "event")[:MAX_WORD_LENGTH],
             None if fields.get("owner") is None else word("owner"),
             parse_event_data(kind, data),
+            *parse_past(fields),
         )
     except ProtocolError as error:
         return MalformedEvent(fields["n"], str(error))

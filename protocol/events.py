@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import evolve
 
-from protocol.limits import MAX_KEPT_EVENTS
+from protocol.limits import MAX_ALIASES, MAX_EARLIER, MAX_KEPT_EVENTS
 from protocol.messages import Event
 
 
@@ -20,11 +20,22 @@ class EventLog:
         self.kept: deque[Event] = deque(maxlen=MAX_KEPT_EVENTS)
 
     def record(
-        self, happened: int, kind: str, maid: str, name: str, owner: str | None, data: Mapping[str, Any]
+        self,
+        happened: int,
+        kind: str,
+        maid: str,
+        name: str,
+        owner: str | None,
+        data: Mapping[str, Any],
+        *,
+        was: str | None = None,
+        earlier: tuple[str, ...] = (),
+        aliases: tuple[str, ...] = (),
     ) -> Event:
         """Keep an event, with or without a link. When the log is full, the oldest is lost."""
         self.last += 1
-        self.kept.append(Event(happened, self.last, happened, kind, maid, name, owner, data))
+        past = was, earlier[:MAX_EARLIER], aliases[:MAX_ALIASES]
+        self.kept.append(Event(happened, self.last, happened, kind, maid, name, owner, data, *past))
         return self.kept[-1]
 
     def after(self, n: int, at: int, most: int = MAX_KEPT_EVENTS) -> list[Event]:

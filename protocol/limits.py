@@ -12,6 +12,8 @@ MAX_VALUE_LENGTH = 16_384
 MAX_COMMANDS = 256
 MAX_DEPTH = 32
 MAX_WORD_LENGTH = 256  # A run, a feature, a player's name, and the ids, kind and name in an event.
+MAX_ALIASES = 8
+MAX_EARLIER = 16
 
 MAX_KEPT_EVENTS = 4096
 MAX_EVENT_NUMBER = 2**63 - 1

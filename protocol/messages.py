@@ -14,6 +14,7 @@ QUERY_CONTEXT = "query_game_context"
 # What a mod may claim in `hello.features`.
 FEATURE_EVENTS = "events"
 FEATURE_SPEECH = "speech"
+FEATURE_REVIVALS = "revivals"  # Every revived maid has a `was`.
 
 # The commands of a mod with `speech`. They are in no catalog.
 SAY = "maidlink:say"
@@ -40,17 +41,19 @@ class Maid:
     values: dict[str, str]
     owner_name: str | None = None
     was: str | None = None  # Her UUID before she was revived.
+    earlier: tuple[str, ...] = ()  # Her last UUIDs, the newest first.
+    aliases: tuple[str, ...] = ()  # Other names that find her.
 
     def copy(self) -> "Maid":
         return self.with_values(dict(self.values))
 
     def with_values(self, values: dict[str, str]) -> "Maid":
-        return Maid(self.name, self.owner, values, self.owner_name, self.was)
+        return Maid(self.name, self.owner, values, self.owner_name, self.was, self.earlier, self.aliases)
 
     @property
-    def identity(self) -> tuple[str, str | None, str | None, str | None]:
+    def identity(self) -> tuple[object, ...]:
         """Everything but her values. A change in it travels as a delta's `add`."""
-        return self.name, self.owner, self.owner_name, self.was
+        return self.name, self.owner, self.owner_name, self.was, self.earlier, self.aliases
 
 
 @frozen
@@ -143,6 +146,10 @@ class Event:
     name: str
     owner: str | None
     data: Mapping[str, Any]
+    # As in `Maid`, since she may come and go between two deltas.
+    was: str | None = None
+    earlier: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
 
 
 @frozen

@@ -7,7 +7,15 @@ flush: changes merge, and the game never waits.
 from collections.abc import Iterator
 
 from protocol.codec import pack
-from protocol.limits import MAX_ENTRIES, MAX_MAIDS, MAX_MESSAGE_BYTES, MAX_VALUE_LENGTH
+from protocol.limits import (
+    MAX_ALIASES,
+    MAX_EARLIER,
+    MAX_ENTRIES,
+    MAX_MAIDS,
+    MAX_MESSAGE_BYTES,
+    MAX_VALUE_LENGTH,
+    MAX_WORD_LENGTH,
+)
 from protocol.messages import Catalog, Changes, Delta, FromMod, Heartbeat, Maid, Snapshot
 from protocol.values import difference
 
@@ -103,6 +111,8 @@ class Publisher:
         values = {key: value[:MAX_VALUE_LENGTH] for key, value in maid.values.items() if key in keys}
         fitted = maid.with_values(values)
         fitted.name = maid.name[:MAX_VALUE_LENGTH]
+        fitted.earlier = maid.earlier[:MAX_EARLIER]
+        fitted.aliases = tuple(alias[:MAX_WORD_LENGTH] for alias in maid.aliases[:MAX_ALIASES])
         length = MAX_VALUE_LENGTH
         # Only a maid with very many long values can fill a message alone.
         while (

@@ -5,7 +5,15 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from protocol.errors import ProtocolError
-from protocol.limits import MAX_DEPTH, MAX_ITEMS, MAX_TASKS, MAX_TOOLS, MAX_WORD_LENGTH
+from protocol.limits import (
+    MAX_ALIASES,
+    MAX_DEPTH,
+    MAX_EARLIER,
+    MAX_ITEMS,
+    MAX_TASKS,
+    MAX_TOOLS,
+    MAX_WORD_LENGTH,
+)
 from protocol.messages import (
     CHAT,
     DIED,
@@ -41,6 +49,20 @@ def optional(fields: Fields, name: str, kind: type[T], where: str) -> T | None:
 def word_or_none(value: object) -> str | None:
     """Read a field that an older mod may use for something else, so that no value of it is an error."""
     return value if type(value) is str and 0 < len(value) <= MAX_WORD_LENGTH else None
+
+
+def words(value: object, most: int) -> tuple[str, ...]:
+    """The first words in an array. As in `word_or_none`, anything else counts as absent."""
+    return tuple(filter(word_or_none, value))[:most] if type(value) is list else ()
+
+
+def parse_past(fields: Fields) -> tuple[str | None, tuple[str, ...], tuple[str, ...]]:
+    """The `was`, `earlier` and `aliases` of a maid or an event."""
+    return (
+        word_or_none(fields.get("was")),
+        words(fields.get("earlier"), MAX_EARLIER),
+        words(fields.get("aliases"), MAX_ALIASES),
+    )
 
 
 def entries(fields: Fields, name: str, where: str) -> Iterator[tuple[Fields, str]]:
@@ -89,7 +111,7 @@ def parse_maids(maids: Fields, where: str) -> dict[str, Maid]:
             optional(maid, "owner", str, place),
             required(maid, "values", dict, place),
             word_or_none(maid.get("owner_name")),
-            word_or_none(maid.get("was")),
+            *parse_past(maid),
         )
     return parsed
 

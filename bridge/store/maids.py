@@ -82,7 +82,7 @@ async def load(database: Database, server: str) -> list[tuple[str, Departure]]:
                 query, (server, MAX_LOADED)
             ):
                 seen = reason not in (UNLOADED, UNSEEN) or any(unload_seen)
-                maid = Maid(**msgpack.unpackb(blob))
+                maid = Maid(**msgpack.unpackb(blob, use_list=False))
                 found.append(
                     (uuid, Departure(maid, catalogs[digest], reason, float(left), float(true), seen))
                 )

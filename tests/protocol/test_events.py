@@ -15,7 +15,8 @@ DEATH = {"n": 3, "happened": -9, "kind": "died", "maid": "a", "name": "灵梦", 
     "message",
     [
         Hello("m", ("events", "speech"), "r1"),
-        Snapshot(1, 2, {"b": Maid("灵梦", "p", {}, "Steve", "a")}, True),
+        Snapshot(1, 2, {"b": Maid("灵梦", "p", {}, "Steve", "a", ("a", "z"), ("Reimu",))}, True),
+        Event(7, 1, 5, "hurt", "b", "灵梦", "p", {}, "a", ("a", "z"), ("Reimu",)),
         Event(7, 1, 5, "died", "a", "灵梦", "p", {"cause": "lava", "position": [1, 2.5, -3]}),
         Event(7, 2, 5, "teahouse:served", "a", "", None, {"cups": [{"hot": True}]}),
     ],
@@ -36,8 +37,14 @@ def test_a_maid_without_the_optional_fields_is_packed_as_format_1_holds_her():
 @pytest.mark.parametrize("other", [1, True, {"events": True}, [1, []], b"x", "x" * 300, ""])
 def test_an_older_mod_may_use_the_same_names_for_something_else(other):
     assert decode("hello", mod="m", features=other, run=other) == Hello("m")
-    her = {"name": "A", "values": {}, "owner_name": other, "was": other}
+    her = {"name": "A", "values": {}, "owner_name": other, "was": other, "earlier": other, "aliases": other}
     assert decode("delta", seq=1, tick=1, add={"a": her}).add == {"a": Maid("A", None, {})}
+
+
+def test_only_the_first_good_aliases_and_earlier_ids_count():
+    many = [7, "x" * 257, *map(str, range(30))]
+    event = decode("event", **DEATH, earlier=many, aliases=many)
+    assert (event.earlier, event.aliases) == (tuple(many[2:18]), tuple(many[2:10]))
 
 
 @pytest.mark.parametrize("n", [None, 0, -1, True, "1", 1.0, 2**63])

@@ -19,6 +19,8 @@ maids = st.builds(
     st.dictionaries(st.sampled_from(["hp", "items"]), st.sampled_from(["", "1", "2"])),
     st.sampled_from([None, "Steve"]),
     st.sampled_from([None, "z"]),
+    st.sampled_from([(), ("z", "y")]),
+    st.sampled_from([(), ("Reimu",)]),
 )
 steps = st.one_of(
     st.tuples(st.just("update"), ids, maids),

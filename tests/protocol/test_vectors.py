@@ -10,12 +10,14 @@ from protocol.codec import decode_from_daemon, decode_from_mod, encode
 from protocol.errors import ProtocolError
 
 
-def each_vector(name):
-    vectors = json.loads((Path(__file__).parents[1] / "vectors" / f"{name}.json").read_text(encoding="utf-8"))
+def each_vector(pattern):
+    files = sorted((Path(__file__).parents[1] / "vectors").glob(f"{pattern}.json"))
+    vectors = [vector for file in files for vector in json.loads(file.read_text(encoding="utf-8"))]
+    assert vectors
     return pytest.mark.parametrize("vector", vectors, ids=lambda vector: vector["name"])
 
 
-@each_vector("from-mod")
+@each_vector("*from-mod")
 def test_the_daemon_loses_nothing_of_what_the_mod_writes(vector):
     message, at = decode_from_mod(bytes.fromhex(vector["hex"]))
     assert msgpack.unpackb(encode(message, at)) == vector["frame"]
