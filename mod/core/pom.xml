@@ -7,7 +7,7 @@
     <version>${revision}</version>
   </parent>
   <artifactId>core</artifactId>
-  <description>All of the mod that knows nothing of Minecraft. It needs only the JDK.</description>
+  <description>All of the mod that knows nothing of Minecraft. It needs only the JDK, and the game's Gson.</description>
 
   <dependencies>
     <dependency>
@@ -37,12 +37,19 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- A small heap, so that a test of a limit fails if the limit lets memory grow. -->
+          <argLine>-Xmx256m</argLine>
+        </configuration>
+      </plugin>
       <plugin>
         <groupId>org.pitest</groupId>
         <artifactId>pitest-maven</artifactId>

@@ -30,7 +30,7 @@ def differing(folder, stub, old, new):
 def test_the_jar_holds_only_our_classes_and_the_core_names_nothing_of_the_game():
     with zipfile.ZipFile(MOD_JAR) as jar:
         files = {name: jar.read(name) for name in jar.namelist() if not name.endswith("/")}
-    others = {name for name in files if not re.match("maidlink/(config|game|link|text|wire|neoforge)/", name)}
+    others = {name for name in files if not re.match("maidlink/(config|game|link|names|text|wire|neoforge)/", name)}
     assert others == {"META-INF/MANIFEST.MF", "META-INF/neoforge.mods.toml"}
     metadata = tomllib.loads(files["META-INF/neoforge.mods.toml"].decode())
     assert metadata["mods"][0]["version"] == __version__ and "mixins" not in metadata
@@ -38,7 +38,7 @@ def test_the_jar_holds_only_our_classes_and_the_core_names_nothing_of_the_game()
         if name.endswith(".class"):
             assert int.from_bytes(data[6:8]) == 61, "Java 17"
             assert "/neoforge/" in name or not re.search(
-                rb"net/minecraft|net/neoforged|com/g|org/apache", data
+                rb"net/minecraft|net/neoforged|com/github|org/apache", data
             )
 
 

@@ -3,12 +3,23 @@ package maidlink.config;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 
-/** The mod's settings. {@code caFile} may be null. */
-public record Config(URI url, String token, Path caFile, long budgetNanos, List<String> warnings) {
+/** The mod's settings. {@code caFile} may be null, and {@code language} is one of Minecraft's codes. */
+public record Config(
+        URI url,
+        String token,
+        Path caFile,
+        long budgetNanos,
+        String language,
+        Set<String> skipCategories,
+        List<String> warnings) {
+    public static final String DEFAULT_LANGUAGE = "zh_cn";
+
     /** Leaves the token out, so that no log can show it. */
     @Override
     public String toString() {
-        return "url=" + url + " ca_file=" + caFile + " tick_budget_ms=" + budgetNanos / 1e6;
+        return "url=" + url + " ca_file=" + caFile + " tick_budget_ms=" + budgetNanos / 1e6 + " language=" + language
+                + " skip_categories=" + skipCategories;
     }
 }

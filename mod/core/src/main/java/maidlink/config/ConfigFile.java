@@ -24,7 +24,8 @@ public final class ConfigFile {
     public static final String NAME = "maidlink.properties";
     static final int MOST_BYTES = 64 * 1024;
 
-    private static final List<String> KEYS = List.of("url", "token", "ca_file", "tick_budget_ms");
+    private static final List<String> KEYS =
+            List.of("url", "token", "ca_file", "tick_budget_ms", "language", "skip_categories");
     private static final Pattern SETTING = Pattern.compile("([A-Za-z][\\w-]*)\\h*[=:＝：]\\h*(.*)", Pattern.DOTALL);
     private static final Pattern QUOTED = Pattern.compile("[\"'“”‘’「＂](.*?)[\"'“”‘’」＂]\\h*(?:[#＃].*)?");
     private static final String TEMPLATE =
@@ -43,6 +44,12 @@ public final class ConfigFile {
 
             # How many milliseconds of each tick the mod may spend on reading maids.
             # tick_budget_ms = 1
+
+            # The language in which a maid without a name tag is named, such as zh_cn, zh_tw, ja_jp or en_us.
+            # language = zh_cn
+
+            # Categories of her state that are never read, with commas between them.
+            # skip_categories = nearby_entities
             """;
 
     private ConfigFile() {}
@@ -53,13 +60,27 @@ public final class ConfigFile {
             if (Files.notExists(file)) {
                 create(file);
             }
-            try (InputStream in = Files.newInputStream(file)) {
-                return parse(in.readNBytes(MOST_BYTES + 1), file);
-            }
+            return parse(read(file), file);
         } catch (IOException error) {
             throw new BadConfig(file + " cannot be read or made (" + Text.describe(error) + ")");
         } catch (BadConfig error) {
             throw new BadConfig("in " + file + ", " + error.getMessage());
+        }
+    }
+
+    /** The language alone, since maids need names also while the token is missing. {@link #load} tells of faults. */
+    public static String language(Path file) {
+        List<String> unheard = new ArrayList<>();
+        try {
+            return Forms.language(settings(decode(read(file)), unheard).get("language"), unheard);
+        } catch (IOException | BadConfig error) {
+            return Config.DEFAULT_LANGUAGE;
+        }
+    }
+
+    private static byte[] read(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            return in.readNBytes(MOST_BYTES + 1);
         }
     }
 
@@ -85,6 +106,8 @@ public final class ConfigFile {
                     Forms.token(values.get("token")),
                     Forms.path(values.get("ca_file"), file),
                     Forms.budgetNanos(values.get("tick_budget_ms")),
+                    Forms.language(values.get("language"), warnings),
+                    Forms.categories(values.get("skip_categories")),
                     warnings);
         } catch (BadConfig error) {
             // A misspelt name is the likeliest reason why a setting is missing.

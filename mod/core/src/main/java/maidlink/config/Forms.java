@@ -5,10 +5,13 @@ import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.text.Normalizer;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import maidlink.text.Text;
 
 /** The config's values as people type them. Each method takes null for a value that is not set. */
@@ -16,6 +19,11 @@ final class Forms {
     private static final String EXAMPLE = "such as ws://127.0.0.1:8767/survival";
     private static final Pattern MILLISECONDS = Pattern.compile("(\\d*[.,]?\\d{1,2}|\\d*\\.\\d+) *(?:ms|毫秒)?");
     private static final Map<String, String> SCHEMES = Map.of("ws", "ws", "http", "ws", "wss", "wss", "https", "wss");
+    private static final Pattern LIST_MARKS = Pattern.compile("[\\h,;，；、\\[\\]\"'“”‘’]+");
+    /** Minecraft's codes for what people write in their place. */
+    private static final Map<String, String> LANGUAGES = Map.of(
+            "zh", "zh_cn", "中文", "zh_cn", "简体中文", "zh_cn", "繁體中文", "zh_tw", "ja", "ja_jp", "日本語", "ja_jp", "en",
+            "en_us", "english", "en_us");
 
     private Forms() {}
 
@@ -66,6 +74,26 @@ final class Forms {
         } catch (InvalidPathException error) {
             throw new BadConfig("ca_file is not a path that this system allows");
         }
+    }
+
+    /** A wrong language is no reason to keep the link down, so it gives a warning and the default. */
+    static String language(String typed, List<String> warnings) {
+        String text = Normalizer.normalize(typed == null ? Config.DEFAULT_LANGUAGE : typed, Normalizer.Form.NFKC)
+                .toLowerCase(Locale.ROOT)
+                .replace('-', '_');
+        String code = LANGUAGES.getOrDefault(text, text);
+        if (code.matches("[a-z]{2,3}_[a-z]{2,3}|lzh")) {
+            return code;
+        }
+        warnings.add("language is ignored: it must be a code of Minecraft's, such as zh_cn, zh_tw, ja_jp or en_us");
+        return Config.DEFAULT_LANGUAGE;
+    }
+
+    static Set<String> categories(String typed) {
+        return LIST_MARKS
+                .splitAsStream(typed == null ? "" : typed)
+                .filter(id -> !id.isEmpty())
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     static long budgetNanos(String typed) throws BadConfig {

@@ -16,6 +16,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,7 +34,14 @@ class ConfigFileTest {
 
     private static void assertUsual(Config config) {
         assertEquals(
-                new Config(URI.create("ws://127.0.0.1:8767/survival"), "s3cret-T0ken", null, 1_000_000, List.of()),
+                new Config(
+                        URI.create("ws://127.0.0.1:8767/survival"),
+                        "s3cret-T0ken",
+                        null,
+                        1_000_000,
+                        "zh_cn",
+                        Set.of(),
+                        List.of()),
                 config);
     }
 
@@ -74,7 +82,8 @@ class ConfigFileTest {
                 25_000_000,
                 parse("url=ws://h/s\n" + TOKEN + "tick_budget_ms=25毫秒").budgetNanos());
         assertEquals(
-                List.of("line 3 is ignored: it sets none of url, token, ca_file, tick_budget_ms"),
+                List.of(
+                        "line 3 is ignored: it sets none of url, token, ca_file, tick_budget_ms, language, skip_categories"),
                 parse(URL + TOKEN + "s3cret").warnings());
     }
 
@@ -105,6 +114,27 @@ class ConfigFileTest {
         assertTrue(message.contains(expected) && !message.contains("s3cret"), message);
     }
 
+    @ParameterizedTest
+    @CsvSource({"en_us, en_us, 0", "zh-TW, zh_tw, 0", "ＪＡ, ja_jp, 0", "“English”, en_us, 0", "../x, zh_cn, 1"})
+    void theLanguageIsKnownEvenWithoutAToken(String typed, String code, int warnings, @TempDir Path folder)
+            throws Exception {
+        Config config = parse(URL + TOKEN + "language = " + typed);
+        assertEquals(
+                List.of(code, warnings),
+                List.of(config.language(), config.warnings().size()));
+        Path file = folder.resolve(ConfigFile.NAME);
+        assertEquals("zh_cn", ConfigFile.language(file));
+        assertEquals(code, ConfigFile.language(Files.writeString(file, "language = " + typed)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a_b,c:d", "a_b c:d # slow", "a_b，c:d、", "[\"a_b\", 'c:d']", "“a_b”; “c:d”"})
+    void categoriesAreListedInAnyUsualWay(String typed) throws BadConfig {
+        assertEquals(
+                Set.of("a_b", "c:d"),
+                parse(URL + TOKEN + "skip_categories = " + typed).skipCategories());
+    }
+
     @Test
     void aFirstStartWritesACommentedFile(@TempDir Path folder) throws Exception {
         Path file = folder.resolve(FILE);
@@ -133,7 +163,8 @@ class ConfigFileTest {
         int accepted = 0;
         int rounds = Integer.getInteger("rounds", 5000);
         for (int round = rounds; round > 0; round--) {
-            StringBuilder text = new StringBuilder(URL + TOKEN + "ca_file = ca.pem\ntick_budget_ms = 1.5\n");
+            StringBuilder text = new StringBuilder(
+                    URL + TOKEN + "ca_file = ca.pem\ntick_budget_ms = 1.5\nlanguage = en\nskip_categories = a, b\n");
             for (int blows = random.nextInt(1, 5); blows > 0; blows--) {
                 int at = random.nextInt(text.length());
                 text.replace(
