@@ -81,7 +81,7 @@ def free_port():
 
 
 @contextmanager
-def running_daemon(command, mod, config="maidlink.toml", plugin="plugin.py"):
+def running_daemon(command, mod, config="maidlink.toml", plugin="plugin.py", store=None):
     with tempfile.TemporaryDirectory(dir="/tmp") as name, running_mod(mod):
         daemon = Daemon(command, folder := Path(name), mod)
         daemon.port = free_port()
@@ -89,6 +89,9 @@ def running_daemon(command, mod, config="maidlink.toml", plugin="plugin.py"):
         config = config.replace('[http]\naddress = "127.0.0.1:0"', f'[http]\naddress = "{daemon.port}"')
         (folder / "maidlink.toml").write_text(config, "utf-8")
         (folder / "plugin.py").write_bytes((HERE / plugin).read_bytes())
+        if store:
+            (folder / "state").mkdir()
+            (folder / "state/maidlink.db").write_bytes(store.read_bytes())
         (folder / "token").write_text("file-secret\n")
         (folder / "usercache.json").write_text(json.dumps([{"name": "Alex", "uuid": ALEX}]))
         certificate = (authority := trustme.CA()).issue_cert("127.0.0.1")

@@ -7,10 +7,11 @@ import json
 import re
 import time
 
-from tests.release.clients import PATIENCE, config_client, running_daemon, seen_by
-from tests.release.mod import ANN, BEA, FARM, STEVE
-from tests.release.v0_2.mod import REVIVED, SpeakingMod
+from tests.release.clients import HERE, PATIENCE, config_client, running_daemon, seen_by
+from tests.release.mod import ANN, BEA, CAT, FARM, STEVE
+from tests.release.v0_2.mod import REVIVED, ReleasedJar, SpeakingMod
 
+STORE = HERE / "v0_2/store.db"
 SWITCH = {"tool": "switch_work_task", "args": {"task_id": "翻地"}}
 
 
@@ -196,6 +197,31 @@ def mcp_client(daemon):
         yield f"call {name}", worded(ask("tools/call", name=name, arguments=arguments))
 
 
+def jar_client(daemon):
+    daemon.mod.finished.wait(PATIENCE)
+    entry(daemon, "revived")  # The last thing that happened.
+    status = daemon.ask("status")["result"]["servers"]["home"]
+    yield "the link", [status["mod"], str(status["problems"]), f"{status['counters']['errors']} errors"]
+    yield from asking(
+        daemon,
+        ("maids", {"keys": ["healthy", "work_task"]}),
+        ("history", {"kinds": ["chat", "hurt", "died", "revived"]}),
+    )
+    yield "context", daemon.ask("context", maid="灵梦")["result"]["text"].splitlines()
+    yield "tools", {each["name"]: signature(each["parameters"]) for each in daemon.ask("tools")["result"]}
+
+
+def store_client(daemon):
+    history = {"kinds": ["hurt", "died", "revived", "chat", "said"]}
+    yield from asking(daemon, ("bindings", {}), ("history", history), ("history", history | {"chat": "c"}))
+    entries = daemon.ask("history", **history)["result"]["entries"]
+    yield "ids and times", [f"{each['id']} {each['time']}" for each in entries]
+    her = daemon.ask("maid", maid="Cat", chat="c")["result"]
+    yield "the revived maid", {key: her[key] for key in ("id", "name", "owner", "owner_name", "values")}
+    yield "her first life", daemon.ask("maid", maid=CAT)["result"]["replaced_by"]
+    yield "a plugin's value", daemon.ask("call", chat="c", tool="read_note")["result"]["text"]
+
+
 CLIENTS = {
     "socket": socket_client,
     "plugin": plugin_client,
@@ -204,9 +230,16 @@ CLIENTS = {
     "config": config_client,
     "http": http_client,
     "mcp": mcp_client,
+    "jar": jar_client,
+    "store": store_client,
 }
 
 
+def running_daemon_0_2(command, mod, store=None):
+    return running_daemon(command, mod, "v0_2/maidlink.toml", "v0_2/plugin.py", store)
+
+
 def answers(command, surface):
-    with running_daemon(command, SpeakingMod(), "v0_2/maidlink.toml", "v0_2/plugin.py") as daemon:
+    mod = ReleasedJar() if surface == "jar" else SpeakingMod()
+    with running_daemon_0_2(command, mod, STORE if surface == "store" else None) as daemon:
         return seen_by(CLIENTS[surface], daemon)
