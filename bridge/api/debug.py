@@ -11,9 +11,9 @@ import trio
 from bridge.api.lines import LineSocket
 from bridge.errors import Invalid, MaidlinkError, NotFound, TooLarge
 from bridge.jsontext import dump_bytes, dump_in_pieces, loads
+from bridge.maids.caller import SOCKET
 from bridge.methods import MAX_REQUEST_BYTES, METHODS
 from bridge.methods.declare import Feed, Stream
-from bridge.service.caller import SOCKET
 from bridge.service.dispatch import perform
 from bridge.service.service import Service
 from bridge.text import listed, one_line

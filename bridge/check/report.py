@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from attrs import define, field
 
-from bridge.agent.portable import unportable
+from bridge.schemas.portable import unportable
 from bridge.text import one_line
 from protocol.messages import Catalog
 

@@ -14,8 +14,8 @@ from click.shell_completion import CompletionItem
 from bridge import methods
 from bridge.client import Client
 from bridge.errors import MaidlinkError
+from bridge.journal.entries import RANKS
 from bridge.methods.results import ToolSchema
-from bridge.store.entries import RANKS
 
 PATIENCE = 1.0
 _PLAIN = re.compile(r"\w[\w.,:/@~=+·・-]*")

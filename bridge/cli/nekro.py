@@ -51,7 +51,7 @@ def install_plugin(folder: Path) -> Path:
     """Copy the plugin's package into Nekro's data folder, or its workdir, and give the copy's path."""
     workdir = folder if folder.resolve().name == "workdir" else folder / "plugins" / "workdir"
     package = workdir / "maidlink"
-    modules = files("bridge.nekro").joinpath("maidlink").iterdir()
+    modules = files("bridge.bots").joinpath("nekro").iterdir()
     sources = {package / each.name: each.read_bytes() for each in modules if each.name.endswith(".py")}
     try:
         package.mkdir(parents=True, exist_ok=True)

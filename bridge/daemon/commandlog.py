@@ -8,7 +8,7 @@ import logging
 import trio
 
 from bridge.events import CommandEnded, Events
-from bridge.service.caller import describe_asker
+from bridge.maids.caller import describe_asker
 
 log = logging.getLogger(__name__)
 

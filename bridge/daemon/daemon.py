@@ -27,9 +27,9 @@ from bridge.daemon.servers import Servers
 from bridge.errors import MaidlinkError, first_leaf
 from bridge.link.listen import listen
 from bridge.paths import linked_from_home
+from bridge.plugins.handlers.hooks import run_hooks
+from bridge.plugins.handlers.requests import serve_plugins
 from bridge.plugins.shutdown import exit_despite_plugins
-from bridge.service.hooks import run_hooks
-from bridge.service.plugin_requests import serve_plugins
 from bridge.service.service import Service
 from bridge.store.database import Database
 from bridge.supervise import supervised

@@ -6,8 +6,8 @@ from itertools import count, islice
 
 import trio
 
+from bridge.journal.entries import COMMAND, MISSED, RANKS, ROUTINE, SAID, Row
 from bridge.jsontext import dumps
-from bridge.store.entries import COMMAND, MISSED, RANKS, ROUTINE, SAID, Row
 from protocol.messages import CHAT
 
 # Each kind of draft may fill the backlog up to its own mark, so routine ones never crowd out the others.

@@ -6,10 +6,10 @@ from itertools import takewhile
 
 import trio
 
-from bridge.store import journal as table
+from bridge.journal import entry_table as table
+from bridge.journal.entries import MISSED, RANKS, Row, Selection
+from bridge.journal.entry_table import Page
 from bridge.store.database import Database
-from bridge.store.entries import MISSED, RANKS, Row, Selection
-from bridge.store.journal import Page
 
 CACHE_BYTES = 512 * 1024  # As rows count on disk. In memory they take about twice that.
 

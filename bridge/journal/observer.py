@@ -9,11 +9,11 @@ from attrs import define, field
 
 from bridge import events
 from bridge.journal.backlog import Backlog, missed
+from bridge.journal.entries import ARRIVED, COMMAND, LEFT, LINK, RANKS, REVIVED, SAID, TASK, Row
+from bridge.journal.server_table import MAX_RUNS, ServerMemory
 from bridge.jsontext import dumps
 from bridge.mirror.mirror import Mirror
 from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY, Health, health_of, may_be_hurt
-from bridge.store.entries import ARRIVED, COMMAND, LEFT, LINK, RANKS, REVIVED, SAID, TASK, Row
-from bridge.store.servers import MAX_RUNS, ServerMemory
 from bridge.text import cut, inline
 from protocol.limits import MAX_WORD_LENGTH
 from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, NO_VOICE, SAY, Maid

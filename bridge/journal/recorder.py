@@ -3,6 +3,7 @@
 import trio
 
 from bridge.events import Events
+from bridge.journal import server_table as servers
 from bridge.journal.backlog import Backlog
 from bridge.journal.journal import Journal
 from bridge.journal.observer import Observer, VoiceOf
@@ -11,7 +12,6 @@ from bridge.journal.saver import Saver
 from bridge.journal.writer import Writer
 from bridge.mirror.bound import Bound
 from bridge.mirror.mirror import Mirror
-from bridge.store import servers
 from bridge.store.database import Database
 from bridge.supervise import supervised
 

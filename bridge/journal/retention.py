@@ -7,7 +7,8 @@ trusted time, which is stored, and which gains on the machine's date only while 
 import trio
 
 from bridge.events import Events
-from bridge.store import maids, numbers
+from bridge.journal import maid_table as maids
+from bridge.store import numbers
 from bridge.store.database import Database
 
 DAY = 86400.0

@@ -8,13 +8,14 @@ import trio
 from attrs import evolve, frozen
 
 from bridge.events import Events
+from bridge.journal import maid_table as maids
+from bridge.journal import server_table as servers
 from bridge.journal.backlog import Backlog, records_changed_by
+from bridge.journal.maid_table import Saved
 from bridge.mirror.bound import Bound
 from bridge.mirror.mirror import Mirror
 from bridge.mirror.records import DIED
-from bridge.store import maids, servers
 from bridge.store.database import Database
-from bridge.store.maids import Saved
 
 # Maids are copied this many at a time, so that neither the event loop nor the store is held long.
 SLICE = 200

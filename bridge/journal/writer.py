@@ -8,15 +8,16 @@ import trio
 
 from bridge.errors import StoreError
 from bridge.events import Events, EventsStored, LineUnheard
+from bridge.journal import entry_table as table
+from bridge.journal import maid_table as maids
+from bridge.journal import server_table as servers
 from bridge.journal.backlog import Backlog, records_changed_by
+from bridge.journal.entries import LINK, Row
 from bridge.journal.journal import Journal
 from bridge.journal.retention import Retention
 from bridge.journal.saver import SLICE, Saver
 from bridge.jsontext import loads
-from bridge.store import journal as table
-from bridge.store import maids, servers
 from bridge.store.database import Database
-from bridge.store.entries import LINK, Row
 from protocol.messages import CHAT, NOT_RECORDED
 
 log = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ from protocol.limits import MAX_COMMANDS
 @frozen
 class Outcome:
     code: Code
-    text: str | None = None  # None leaves the words to `bridge.agent.outcomes`.
+    text: str | None = None  # None leaves the words to `bridge.tools.outcomes`.
 
 
 TOO_MANY = Outcome(Code.BUSY, f"Not sent: {MAX_COMMANDS} commands are already waiting for the game.")

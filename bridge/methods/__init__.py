@@ -1,6 +1,7 @@
 """Every method, declared once. Checks, dispatch, `help`, the routes and the OpenAPI document come from here.
 
-To add one, declare it here, give it code in `bridge/service/handlers/`, and add its subcommand.
+To add one, declare it here, write its handler beside its feature, list that in
+`bridge/service/dispatch.py`, and add its subcommand.
 """
 
 from typing import Annotated, Any

@@ -106,7 +106,6 @@ class Method(Generic[R]):
     routes: ClassVar[Sequence[Route]]
     waits: ClassVar[bool]
     commands: ClassVar[bool]
-    run: ClassVar[Callable[[Any, Any, Any], Any]]
 
     def __init_subclass__(
         cls, name: str = "", routes: Sequence[Route] = (), waits: bool = False, commands: bool = False
@@ -120,9 +119,11 @@ class Method(Generic[R]):
         self.__dict__.update(params)
 
     @classmethod
-    def handler(cls, function: Callable[[Any, Any, Self], R | Awaitable[R]]) -> None:
-        """Make a function of the service, the caller and the request this method's code."""
-        cls.run = function
+    def handled_by(
+        cls, function: Callable[[Any, Any, Self], R | Awaitable[R]]
+    ) -> tuple[type, Callable[..., Any]]:
+        """A row of the table of handlers. It lets mypy check the function's request and result."""
+        return cls, function
 
     @classmethod
     def about(cls) -> str:

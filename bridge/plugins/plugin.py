@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import trio
 from attrs import field, frozen
 
-from bridge.agent.portable import portable_tool
-from bridge.agent.shape import UnusableSchema, shape_of
 from bridge.errors import Invalid
 from bridge.jsontext import loads
 from bridge.methods.results import ToolSchema
 from bridge.plugins.views import AgentCtx, Entry, Maid, Result
+from bridge.schemas.portable import portable_tool
+from bridge.schemas.shape import UnusableSchema, shape_of
 from protocol.codes import Code
 from protocol.messages import DECLINE, SAY, Tool
 
 if TYPE_CHECKING:
-    from bridge.store.values import Values
+    from bridge.plugins.values import Values
 
 MAX_TOOL_NAME = 128
 MAX_STORE_REQUESTS = 8  # Of one plugin at once. The store has one queue, which the daemon needs too.

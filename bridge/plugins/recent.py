@@ -1,4 +1,4 @@
-"""The built-in plugin: what happened since this chat's last turn. `bridge.service.recent` makes the text."""
+"""The built-in plugin: what happened since this chat's last turn. `bridge.journal.news` makes the text."""
 
 from bridge.plugins import AgentCtx, Plugin
 

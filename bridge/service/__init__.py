@@ -1,4 +1,1 @@
-"""What stands behind every front door. All rules about who may see and do what are in here.
-
-`dispatch` takes a request to its code in `handlers/`. That code uses the parts that `Service` holds.
-"""
+"""What stands behind every front door: the features put together, and the way from a request to its code."""

@@ -5,22 +5,54 @@ from collections.abc import Mapping
 from types import CoroutineType
 from typing import Any, TypeVar
 
-import bridge.service.handlers  # noqa: F401  (It registers the handlers.)
+from bridge import methods
+from bridge.chats.handlers import bind, say, turn
 from bridge.errors import MaidlinkError
+from bridge.journal import handlers as journal
+from bridge.maids import handlers as maids
+from bridge.maids.caller import Caller
 from bridge.methods import METHODS
 from bridge.methods.declare import Method
-from bridge.service.caller import Caller
 from bridge.service.service import Service
+from bridge.status.handlers import status, watch
+from bridge.tools.handlers import calls, listing
 
 log = logging.getLogger(__name__)
 
 R = TypeVar("R")
 
+HANDLERS = dict(
+    [
+        methods.Maids.handled_by(maids.list_maids),
+        methods.Roster.handled_by(maids.get_roster),
+        methods.OneMaid.handled_by(maids.one_maid),
+        methods.Context.handled_by(maids.get_context),
+        methods.Query.handled_by(maids.query),
+        methods.Tools.handled_by(listing.list_tools),
+        methods.Call.handled_by(calls.call),
+        methods.CallMany.handled_by(calls.call_many),
+        methods.Bind.handled_by(bind.bind),
+        methods.Unbind.handled_by(bind.unbind),
+        methods.Bindings.handled_by(bind.list_bindings),
+        methods.Say.handled_by(say.say),
+        methods.Turn.handled_by(turn.turn),
+        methods.Wake.handled_by(turn.wake),
+        methods.History.handled_by(journal.get_history),
+        methods.Tail.handled_by(journal.tail),
+        methods.Help.handled_by(status.list_methods),
+        methods.Status.handled_by(status.get_status),
+        methods.Resync.handled_by(status.resync),
+        methods.Plugins.handled_by(status.list_plugins),
+        methods.Watch.handled_by(watch.watch),
+        methods.Trace.handled_by(watch.trace),
+    ]
+)
+
 
 async def perform(service: Service, caller: Caller, request: Method[R]) -> R:
     """Run a request whose params are known to be sound."""
     try:
-        started = type(request).run(service, caller, request)
+        started = HANDLERS[type(request)](service, caller, request)
         result: R = await started if type(started) is CoroutineType else started
     except MaidlinkError:
         raise

@@ -6,25 +6,25 @@ from collections.abc import Callable
 import trio
 from attrs import evolve
 
+from bridge.chats.bindings import Bindings, prefix_of
+from bridge.chats.rights import Chats
+from bridge.chats.voice import Voice
 from bridge.config.settings import Config, HttpClient
 from bridge.events import CatalogChanged, Events
+from bridge.journal.history import History
+from bridge.journal.news import Recent
 from bridge.journal.recorder import Recorder
 from bridge.link.link import Link
+from bridge.maids.caller import Caller
+from bridge.maids.chooser import Chooser
+from bridge.maids.contexts import Contexts
+from bridge.maids.directory import Directory
+from bridge.maids.players import Players
 from bridge.plugins.host import Host
-from bridge.service.bindings import Bindings, prefix_of
-from bridge.service.caller import Caller
-from bridge.service.chats import Chats
-from bridge.service.chooser import Chooser
-from bridge.service.commands import Commands
-from bridge.service.contexts import Contexts
-from bridge.service.directory import Directory
-from bridge.service.history import History
-from bridge.service.players import Players
-from bridge.service.recent import Recent
-from bridge.service.streams import Streams
-from bridge.service.voice import Voice
+from bridge.status.streams import Streams
 from bridge.store.database import Database
 from bridge.supervise import supervised
+from bridge.tools.commands import Commands
 
 
 class Service:

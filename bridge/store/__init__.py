@@ -1,1 +1,1 @@
-"""The SQLite file. `database` owns it; the other modules each own some tables."""
+"""The SQLite file. Each feature has the queries of its own tables, in modules called `..._table.py`."""

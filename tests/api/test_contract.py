@@ -10,6 +10,7 @@ from bridge.api.http import openapi
 from bridge.api.http.routes import OPERATIONS
 from bridge.methods import METHODS
 from bridge.methods.declare import Stream
+from bridge.service.dispatch import HANDLERS
 from tests.support.http import client, http_daemon
 from tests.support.rig import CIRNO, REIMU, maid, script_rig, until
 
@@ -44,7 +45,7 @@ def content(operation):
 
 
 def test_every_method_has_its_code():
-    assert [name for name, method in METHODS.items() if "run" not in vars(method)] == []
+    assert [name for name, method in METHODS.items() if method not in HANDLERS] == []
 
 
 @pytest.mark.parametrize("name", [REIMU, CIRNO])

@@ -8,8 +8,8 @@ import trio
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from bridge.api.mcp import schemas
-from bridge.api.mcp.tools import Tools
+from bridge.tools import own_tools as schemas
+from bridge.tools.offered import Tools
 from tests.api.test_mcp import use
 from tests.support.http import client, http_section
 from tests.support.live import live_daemon, server, start_game

@@ -12,7 +12,7 @@ from bridge.api.http import server as http_server
 from bridge.api.http.app import App
 from bridge.errors import Unavailable
 from bridge.events import StateChanged
-from bridge.service import streams
+from bridge.status import streams
 from tests.support.http import CLIENTS, client, http_daemon, http_section
 from tests.support.live import live_daemon
 from tests.support.rig import ALEX, REIMU, outcome, until

@@ -5,9 +5,9 @@ from statistics import median
 import trio
 import trio.testing
 
-from bridge.api.mcp.tools import Tools
 from bridge.jsontext import dumps
 from bridge.sim.content import PLAYERS
+from bridge.tools.offered import Tools
 from tests.support.rig import game_rig
 
 MAIDS = 25

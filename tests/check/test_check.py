@@ -2,7 +2,6 @@ import pytest
 import trio
 from attrs import evolve
 
-from bridge.agent.portable import portable_name
 from bridge.check import endpoint, native
 from bridge.check.maidbridge import MaidBridgeCheck
 from bridge.check.native import NativeCheck
@@ -11,6 +10,7 @@ from bridge.check.servers import check_config
 from bridge.config.load import load
 from bridge.config.settings import ServerConfig, dialect_of
 from bridge.errors import LinkError, first_leaf
+from bridge.schemas.portable import portable_name
 from bridge.sim.content import CATALOG
 from bridge.sim.native import NativeMod
 from bridge.sim.speech import Speech

@@ -11,7 +11,7 @@ import trio
 from attrs import define, field
 
 from bridge.config.settings import HttpClient
-from bridge.store.entries import Row
+from bridge.journal.entries import Row
 from tests.faults.disk import SLOWEST
 from tests.support.rig import ALEX, STEVE, unix_time
 

@@ -3,18 +3,18 @@
 import pytest
 from attrs import evolve
 
+from bridge.chats.rights import Chats
+from bridge.chats.voice import Voice
+from bridge.journal import server_table as servers
+from bridge.journal.entries import Selection
+from bridge.journal.history import History
+from bridge.journal.news import Recent
 from bridge.link.link import Link
 from bridge.link.maidbridge.poller import Poller
 from bridge.link.native import NativeSession
 from bridge.link.session import Outcome
 from bridge.mirror import departed
-from bridge.service.chats import Chats
-from bridge.service.commands import Commands
-from bridge.service.history import History
-from bridge.service.recent import Recent
-from bridge.service.voice import Voice
-from bridge.store import servers
-from bridge.store.entries import Selection
+from bridge.tools.commands import Commands
 from protocol.modclock import ModClock
 from protocol.receiver import Receiver
 from tests.faults.simulation import mode_of, report, simulate

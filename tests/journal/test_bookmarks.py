@@ -2,8 +2,8 @@
 
 import trio
 
-from bridge.service import recent
-from bridge.store.values import Values
+from bridge.journal import news as recent
+from bridge.plugins.values import Values
 from tests.journal.test_reading import change_tasks, news
 from tests.support.stage import her, staged
 

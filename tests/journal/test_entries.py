@@ -197,7 +197,7 @@ async def test_a_fault_in_the_writer_stops_neither_it_nor_the_daemon(
 ):
     stage = await staged(nursery)
     with monkeypatch.context() as patch:
-        patch.setattr("bridge.store.journal.append", lambda *args: 1 / 0)
+        patch.setattr("bridge.journal.entry_table.append", lambda *args: 1 / 0)
         await stage.delta(remove={"a": "died"})
         await trio.sleep(1)
     await trio.sleep(5)

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.config.settings import PluginsConfig
+from bridge.journal import entry_table as table
 from bridge.journal import journal
-from bridge.service.caller import SOCKET, Caller
-from bridge.store import journal as table
+from bridge.journal.entries import RANKS, Group, Row, Selection
+from bridge.maids.caller import SOCKET, Caller
 from bridge.store import schema
-from bridge.store.entries import RANKS, Group, Row, Selection
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import drain, her, staged
 

@@ -4,8 +4,8 @@ import pytest
 import trio
 
 from bridge.journal import backlog
+from bridge.journal.entry_table import size_of
 from bridge.mirror import departed
-from bridge.store.journal import size_of
 from tests.support.rig import ALEX, unix_time
 from tests.support.stage import her, staged
 

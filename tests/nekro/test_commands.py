@@ -33,7 +33,7 @@ def assert_inert(text):
 
 
 def test_the_names_are_the_daemons(nekro):
-    theirs, ours = runpy.run_path(str(ROOT / "bridge/agent/names.py")), nekro.module("names")
+    theirs, ours = runpy.run_path(str(ROOT / "bridge/schemas/game_words.py")), nekro.module("names")
     assert {ours.NAMESPACE + path: row for path, row in ours.TASKS.items()} == {
         id: row[:2] for id, row in theirs["TASKS"].items()
     }

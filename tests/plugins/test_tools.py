@@ -178,7 +178,7 @@ async def test_a_tool_sees_a_maid_as_she_is_and_its_runs_are_recorded(running, c
     code = tool("return repr([(m.name, m.server, m.owner, m.present, m.fresh) for m in ctx.maids])")
     code += "@plugin.tool('n', 'N', {'type': 'object', 'properties': {'n': {'type': 'integer'}}})\n"
     code += "async def n(ctx, n=0):\n    return ' '\n"
-    caplog.set_level("INFO", "bridge.service.commands")
+    caplog.set_level("INFO", "bridge.tools.commands")
     async with running(p=code) as live:
         seen = await live.ask("call", tool="t", maid=REIMU)
         assert seen["text"] == repr([(REIMU, "s", STEVE, True, True)])

@@ -2,7 +2,7 @@ import pytest
 import trio
 
 from bridge.errors import RateLimited
-from bridge.service.caller import Caller
+from bridge.maids.caller import Caller
 from tests.support.rig import REIMU, TLM, game_rig, outcome, script_rig
 
 

@@ -107,7 +107,7 @@ async def test_unbinding_a_maid_by_her_id_leaves_the_chats_others(nursery, autoj
 
 
 async def test_a_chat_has_room_for_so_many_bindings(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr("bridge.service.handlers.chats.MAX_IN_CHAT", 1)
+    monkeypatch.setattr("bridge.chats.handlers.bind.MAX_IN_CHAT", 1)
     stage = await staged(nursery)
     for access in ("read", "control"):
         await stage.ask("bind", chat="c", maid="a", access=access)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bridge.errors import Ambiguous, Forbidden, NotFound
-from bridge.service.caller import Caller
+from bridge.maids.caller import Caller
 from tests.support.live import NOBODY, live_daemon, server
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import VITAL_CATALOG, her, staged

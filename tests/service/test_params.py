@@ -4,9 +4,9 @@ import pytest
 
 from bridge.config.settings import ServerConfig
 from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound
+from bridge.maids import handlers as maids_handlers
+from bridge.maids.caller import Caller
 from bridge.methods import METHODS
-from bridge.service.caller import Caller
-from bridge.service.handlers import maids as maids_handlers
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import SPEECH, VITAL_CATALOG, drain, her, staged
 

@@ -4,7 +4,7 @@ import pytest
 
 from bridge.config.settings import HttpClient
 from bridge.errors import Forbidden
-from bridge.service.caller import Caller
+from bridge.maids.caller import Caller
 from tests.support.rig import ALEX, STEVE, maid, script_rig
 from tests.support.stage import SPEECH, her, staged
 

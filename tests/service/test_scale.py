@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from bridge import jsontext
-from bridge.store.bindings import OWNER, Binding
+from bridge.chats.binding_table import OWNER, Binding
 from tests.support.live import live_daemon
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import her, staged

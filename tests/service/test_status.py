@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from bridge.errors import Forbidden, RateLimited, Unavailable
-from bridge.service.caller import Caller
+from bridge.maids.caller import Caller
 from tests.support.rig import ALEX, STEVE, outcome, script_rig, unix_time, until
 from tests.support.stage import her, staged
 

@@ -4,8 +4,8 @@ import pytest
 
 from bridge.errors import Unavailable
 from bridge.events import Departed
-from bridge.service import streams
-from bridge.service.caller import Caller
+from bridge.maids.caller import Caller
+from bridge.status import streams
 from tests.support.rig import ALEX, STEVE, maid, script_rig
 from tests.support.stage import drain
 

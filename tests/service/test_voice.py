@@ -5,7 +5,7 @@ import trio
 
 from bridge.config.settings import HttpClient
 from bridge.errors import Forbidden
-from bridge.service.caller import SOCKET, Caller
+from bridge.maids.caller import SOCKET, Caller
 from tests.journal.test_reading import news
 from tests.support.rig import ALEX, STEVE, outcome
 from tests.support.stage import SPEECH, drain, her, staged

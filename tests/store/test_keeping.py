@@ -11,7 +11,7 @@ import pytest
 import trio
 from attrs import evolve
 
-from bridge.store import maids
+from bridge.journal import maid_table as maids
 from protocol.messages import Tool
 from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.process import MAIDLINK, daemon_process

@@ -12,9 +12,11 @@ import trio
 
 from bridge.client import DaemonError
 from bridge.errors import MaidlinkError, NotFound, StoreError, Unavailable, UnusableStore
-from bridge.store import schema, servers, values
+from bridge.journal import server_table as servers
+from bridge.plugins import values
+from bridge.plugins.values import Values
+from bridge.store import schema
 from bridge.store.database import Database
-from bridge.store.values import Values
 from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.process import daemon_process
 from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, until

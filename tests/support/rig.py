@@ -11,9 +11,9 @@ import trio
 from bridge.config.settings import Config, ServerConfig
 from bridge.daemon.servers import Servers
 from bridge.errors import LinkError
+from bridge.maids.caller import SOCKET
 from bridge.methods import METHODS
-from bridge.service.caller import SOCKET
-from bridge.service.dispatch import dispatch
+from bridge.service.dispatch import HANDLERS, dispatch
 from bridge.service.service import Service
 from bridge.sim.content import PLAYERS
 from bridge.sim.game import Game
@@ -79,7 +79,7 @@ class Asking:
 
     def now(self, method, caller=SOCKET, **params):
         """Ask for something that needs no waiting."""
-        return METHODS[method].run(self.service, caller, METHODS[method].parse(params))
+        return HANDLERS[METHODS[method]](self.service, caller, METHODS[method].parse(params))
 
     async def switch(self, task, maid=REIMU, **params):
         return await self.ask("call", maid=maid, tool="switch_work_task", args={"task_id": task}, **params)

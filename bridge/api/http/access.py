@@ -11,7 +11,7 @@ from bridge.config import parsers
 from bridge.config.address import is_loopback
 from bridge.config.settings import HttpClient
 from bridge.errors import Forbidden, Unauthorized
-from bridge.service.caller import Caller
+from bridge.maids.caller import Caller
 from bridge.service.service import Service
 from bridge.text import one_line
 from bridge.transport.accept import bearer_is

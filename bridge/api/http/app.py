@@ -75,7 +75,8 @@ class App:
         return await quota.run(self._starlette, connection, scope, receive, send)
 
     async def _serve_metrics(self, request: Request) -> Response:
-        return Response(self._metrics.render(request.scope["access"].caller), media_type=metrics.CONTENT_TYPE)
+        text = await self._metrics.render(request.scope["access"].caller)
+        return Response(text, media_type=metrics.CONTENT_TYPE)
 
     async def _serve_mcp(self, request: Request) -> ASGIApp:
         check_origin(request, self._service.config.origins)

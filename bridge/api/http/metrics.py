@@ -7,10 +7,11 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from bridge import methods
 from bridge.events import CommandEnded
+from bridge.maids.caller import Caller
 from bridge.methods.results import LinkState
-from bridge.service.caller import Caller
-from bridge.service.handlers.status import server_statuses
+from bridge.service.dispatch import perform
 from bridge.service.service import Service
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -50,9 +51,9 @@ class Metrics(Collector):
         self._commands.labels(record.server, record.code).inc()
         self._durations.labels(record.server).observe(record.seconds)
 
-    def render(self, caller: Caller) -> bytes:
+    async def render(self, caller: Caller) -> bytes:
         caller.need_all()
-        self._servers = server_statuses(self._service, caller)
+        self._servers = (await perform(self._service, caller, methods.Status()))["servers"]
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:

@@ -11,9 +11,9 @@ from mcp.server.lowlevel import Server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
 from bridge import __version__
-from bridge.api.mcp.schemas import INSTRUCTIONS
-from bridge.api.mcp.tools import Tools, only_reads
 from bridge.errors import MaidlinkError
+from bridge.tools.offered import Tools, only_reads
+from bridge.tools.own_tools import INSTRUCTIONS
 
 Context = ServerRequestContext[Any, Any]
 

@@ -1,0 +1,131 @@
+"""Methods that say which maids a chat is about."""
+
+from collections.abc import Iterable
+
+from bridge import methods
+from bridge.chats.binding_table import MAID, OWNER, Binding
+from bridge.chats.bindings import prefix_of
+from bridge.errors import Forbidden, Invalid, NotFound
+from bridge.maids.caller import Asker, Caller
+from bridge.methods.results import BindingRow, MaidSummary
+from bridge.mirror.bound import Target
+from bridge.service.service import Service
+from bridge.text import inline
+
+WAIT_FOR_DISK = 1.0
+MAX_IN_CHAT = 100
+MAX_OF_CLIENT = 10_000
+
+
+async def bind(service: Service, caller: Caller, request: methods.Bind) -> list[BindingRow]:
+    grants = request.access == "control" or bool(request.voice)
+    if grants:
+        caller.need_control()
+    bindings, chat = service.bindings, caller.chat_prefix + request.chat
+    target = await _target(service, caller, request, command=grants)
+    async with bindings.changing:
+        # A binding to her under an earlier UUID is this binding.
+        same = _bindings_to(service, chat, target)
+        if not same:
+            _check_room(service, chat)
+        await service.recorder.writer.write_backlog(WAIT_FOR_DISK)
+        covered = service.chats.covered(caller, target)
+        for server in {her.server for her in covered}:  # So that the chat has her state after a crash.
+            await service.recorder.saver.save(server, [her.id for her in covered if her.server == server])
+        is_new = not bindings.of_chat(chat)
+        for old in same or [Binding(chat, MAID if target[0] else OWNER, *target, "read")]:
+            access = request.access or ("read" if request.voice is None else old.access)
+            voice = old.voice if request.voice is None else bindings.newest_voice + 1 if request.voice else 0
+            await bindings.put(Binding(chat, old.kind, old.server, old.uuid, access, voice))
+        if is_new:
+            service.recent.start_chat(chat)
+    return _rows(service, caller, bindings.of_chat(chat).values())
+
+
+async def unbind(service: Service, caller: Caller, request: methods.Unbind) -> list[BindingRow]:
+    bindings, chat, name = service.bindings, caller.chat_prefix + request.chat, request.maid
+    # By UUID first: she may have expired, and no longer be found.
+    by_uuid = (
+        each.target
+        for each in bindings.of_chat(chat).values()
+        if each.server
+        and request.server in (None, each.server)
+        and name in (each.uuid, f"{each.server}/{each.uuid}")
+        if service.chats.is_shown(caller, each)
+    )
+    targets = list(by_uuid) if request.owner is None else []
+    targets = targets or [await _target(service, caller, request, command=False)]
+    async with bindings.changing:
+        found = [each for target in targets for each in _bindings_to(service, chat, target)]
+        if not found:
+            hint = " by herself (a binding to her owner is undone by owner)" if name else ""
+            raise NotFound(
+                f"this chat is not bound to '{inline(name or request.owner or '')}'{hint}", reason="not_bound"
+            )
+        await bindings.remove(found)
+        if not bindings.of_chat(chat):
+            service.recent.drop_chat(chat)
+    return _rows(service, caller, bindings.of_chat(chat).values())
+
+
+def list_bindings(service: Service, caller: Caller, request: methods.Bindings) -> list[BindingRow]:
+    if request.chat is None:
+        return _rows(service, caller, service.bindings.with_prefix(caller.chat_prefix))
+    return _rows(service, caller, service.bindings.of_chat(caller.chat_prefix + request.chat).values())
+
+
+async def _target(
+    service: Service, caller: Caller, request: methods.Bind | methods.Unbind, *, command: bool
+) -> Target:
+    if (request.maid is None) == (request.owner is None):
+        raise Invalid("give either maid or owner")
+    if request.owner is None:
+        return service.chooser.choose(Asker(caller), request.maid, request.server, command=command).key
+    await service.players.refresh()
+    if caller.owners is None:
+        return "", service.players.uuid(caller, request.owner)
+    if (uuid := service.players.find(caller, request.owner)) and caller.sees_owner(uuid):
+        return "", uuid
+    raise Forbidden(f"the client {caller.name} may not see the maids of '{inline(request.owner)}'")
+
+
+def _bindings_to(service: Service, chat: str, target: Target) -> list[Binding]:
+    own, (server, uuid) = service.bindings.of_chat(chat), target
+    targets = [(server, each) for each in service.directory.family(server, uuid)] if server else [target]
+    return [own[each] for each in targets if each in own]
+
+
+def _check_room(service: Service, chat: str) -> None:
+    """Each client has a quota of its own, and the socket has one for the chats that are no client's."""
+    if len(service.bindings.of_chat(chat)) >= MAX_IN_CHAT:
+        raise Invalid(f"a chat has {MAX_IN_CHAT} bindings at most; bind an owner instead")
+    counts, clients = service.bindings.counts, [f"{client.name}/" for client in service.config.clients]
+    prefix = prefix_of(chat)
+    used = counts[prefix] if prefix in clients else counts.total() - sum(counts[each] for each in clients)
+    if used >= MAX_OF_CLIENT:
+        raise Invalid(f"this client has {MAX_OF_CLIENT} bindings already; unbind some")
+
+
+def _rows(service: Service, caller: Caller, bindings: Iterable[Binding]) -> list[BindingRow]:
+    covered: dict[Target, list[MaidSummary]] = {}  # Many chats may be bound to one owner.
+    rows = []
+    for binding in bindings:
+        if not service.chats.is_shown(caller, binding):
+            continue
+        if binding.target not in covered:
+            covered[binding.target] = [her.summary() for her in service.chats.covered(caller, binding.target)]
+        maids = covered[binding.target]
+        row: BindingRow = {
+            "chat": binding.chat.removeprefix(caller.chat_prefix),
+            "access": binding.access,
+            "voice": bool(binding.voice),
+            "name": None,
+            "maids": maids,
+        }
+        if binding.server:
+            row["maid"], row["server"] = binding.uuid, binding.server
+            row["name"] = maids[0]["name"] if maids else None
+        else:
+            row["owner"], row["name"] = binding.uuid, service.players.name(binding.uuid)
+        rows.append(row)
+    return rows

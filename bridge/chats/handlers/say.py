@@ -1,0 +1,123 @@
+"""The method that makes a maid speak in the game."""
+
+from bridge import methods
+from bridge.errors import Forbidden
+from bridge.events import Spoke
+from bridge.journal.entries import Row
+from bridge.link.session import Outcome
+from bridge.maids.caller import Asker, Caller
+from bridge.maids.directory import MaidRecord, record
+from bridge.methods.results import CallResult
+from bridge.service.service import Service
+from bridge.text import spoken
+from bridge.tools.outcomes import speech_text
+from protocol.codes import ACTED, Code
+from protocol.limits import MAX_SPEECH_LENGTH, REPLY_WITHIN
+from protocol.messages import CHAT, SAY
+
+
+async def say(service: Service, caller: Caller, request: methods.Say) -> CallResult:
+    caller.need_control()
+    asker, line = Asker(caller, request.chat, request.player), None
+    if request.reply_to is None:
+        her = service.chooser.choose(asker, request.maid, request.server, command=True)
+        if not _has_voice(service, asker, her):
+            service.chats.authorize(asker, her, command=True)
+    else:
+        line = await service.history.journal.get(request.reply_to)
+        if line is None or line.kind != CHAT or not caller.sees(line.server, line.owner):
+            return {
+                "code": Code.INVALID,
+                "text": f"Not sent: the entry {request.reply_to} is no line from a player.",
+            }
+        _check_may_answer(service, asker, line)
+        link = service.directory.link(caller, line.server)
+        if not (addressed := link and record(caller, link, line.maid)):
+            return {"code": Code.OFFLINE, "text": "Not sent: the maid who was spoken to has left the world."}
+        her = addressed
+        if (
+            request.maid
+            and service.chooser.choose(asker, request.maid, request.server, command=True).key != her.key
+        ):
+            return {"code": Code.INVALID, "text": "Not sent: that line was said to another maid."}
+    service.commands.charge(caller)
+
+    text = spoken(request.text)
+    if refusal := _refusal(service, her, text, line):
+        outcome = service.commands.refuse(asker, her, SAY, {}, refusal)
+    else:
+        outcome = await _send(service, asker, her, text, line, request.timeout or service.config.timeout)
+    said = speech_text(outcome.code, outcome.text)
+    return {"code": outcome.code, "text": said, "id": her.id, "name": her.maid.name, "server": her.server}
+
+
+def _has_voice(service: Service, asker: Asker, her: MaidRecord) -> bool:
+    voice = service.chats.voice_of(her.server, her.id, her.owner)
+    return asker.chat is not None and voice == asker.caller.chat_prefix + asker.chat
+
+
+def _check_may_answer(service: Service, asker: Asker, line: Row) -> None:
+    """The socket may answer any line, unless it speaks for a chat."""
+    caller, chat, _ = asker
+    if not caller.chat_prefix and chat is None:
+        return
+    own = (
+        line.private.startswith(caller.chat_prefix)
+        if chat is None
+        else line.private == caller.chat_prefix + chat
+    )
+    if not own or service.chats.voice_of(line.server, line.maid, line.owner) != line.private:
+        raise Forbidden("only the chat that has her voice may answer that line", reason="no_voice")
+
+
+def _refusal(service: Service, her: MaidRecord, text: str, line: Row | None) -> Outcome | None:
+    if not text:
+        return Outcome(Code.INVALID, "Not sent: the text is empty.")
+    if len(text) > MAX_SPEECH_LENGTH:
+        limit = f"she can say {MAX_SPEECH_LENGTH} characters at most, and the text has {len(text)}"
+        return Outcome(Code.INVALID, f"Not sent: {limit}.")
+    if line and service.voice.is_answered(line.id):
+        return Outcome(Code.REJECTED, "Not sent: that line has been answered already.")
+    if line and service.events.now() - line.time > REPLY_WITHIN:
+        return Outcome(Code.EXPIRED, f"Not sent: a line can be answered only within {REPLY_WITHIN:.0f} s.")
+    if (unreachable := service.commands.why_unreachable(her)) or not (session := her.link.session):
+        return unreachable
+    if reason := session.cannot_speak():
+        return Outcome(Code.INVALID, f"Not sent: {reason}.")
+    if line and line.run != session.event_run():
+        return Outcome(
+            Code.EXPIRED, "Not sent: the game has forgotten that line, since it or its link restarted."
+        )
+    return None
+
+
+async def _send(
+    service: Service, asker: Asker, her: MaidRecord, text: str, line: Row | None, timeout: float
+) -> Outcome:
+    args: dict[str, object] = {"text": text}
+    voice = line.private if line else service.chats.voice_of(her.server, her.id, her.owner)
+    if line:
+        args["reply_to"] = line.n
+        service.voice.claim(line.id)
+    outcome = Outcome(Code.UNKNOWN)  # If the caller goes away, the player may still get the answer.
+    try:
+        outcome = await service.commands.send(asker, her, SAY, args, timeout)
+    finally:
+        if outcome.code in (*ACTED, Code.UNKNOWN):
+            maid, now, reply_to = her.maid, service.events.now(), line.id if line else None
+            spoke = Spoke(
+                her.server,
+                now,
+                her.id,
+                maid.owner,
+                maid.name,
+                asker.caller.name,
+                text,
+                reply_to,
+                outcome.code,
+                voice,
+            )
+            service.events.publish(spoke)
+        elif line:
+            service.voice.release(line.id)
+    return outcome

@@ -1,0 +1,183 @@
+"""The journal for one caller: what it asks for and may see, and the entries as it gets them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+
+import trio
+from attrs import evolve, frozen
+
+from bridge.chats.bindings import Bindings
+from bridge.chats.rights import Chats
+from bridge.errors import StoreError
+from bridge.journal.entries import COMMAND, LINK, MISSED, RANKS, ROUTINE, SAID, Group, Row, Selection
+from bridge.journal.entry_table import Page
+from bridge.journal.journal import Journal, highest_pruned
+from bridge.journal.wording import Happening, entry_text
+from bridge.journal.writer import RETRY_AFTER
+from bridge.jsontext import loads
+from bridge.maids.caller import Caller
+from bridge.maids.directory import Directory
+from bridge.maids.players import Players
+from bridge.methods.results import Entry
+from bridge.mirror.bound import Target
+from protocol.messages import CHAT
+
+MAX_IMPORTANT = 1000  # Entries above the routine that a text is made from.
+TAIL_AT_ONCE = 100
+_IMPORTANT = frozenset(kind for kind, rank in RANKS.items() if rank != ROUTINE)
+
+
+@frozen
+class Wanted:
+    """What a reader asks for. It outlasts revivals and new bindings, unlike the `Selection` made from it."""
+
+    chat: str | None = None
+    maids: tuple[Target, ...] | None = None
+    owner: str | None = None
+    server: str | None = None
+    kinds: frozenset[str] | None = None
+    since: float | None = None
+
+
+class History:
+    def __init__(
+        self,
+        journal: Journal,
+        directory: Directory,
+        bindings: Bindings,
+        chats: Chats,
+        players: Players,
+        now: Callable[[], float],
+    ) -> None:
+        self.journal = journal
+        self._directory, self._bindings, self._chats, self._players = directory, bindings, chats, players
+        self._now = now
+
+    def selection(self, caller: Caller, wanted: Wanted) -> Selection:
+        key = None if wanted.chat is None else caller.chat_prefix + wanted.chat
+        targets: list[Iterable[Target]] = [] if wanted.maids is None else [wanted.maids]
+        if wanted.owner is not None:
+            targets.append([("", wanted.owner)])
+        if key is not None:
+            targets.append(self._bindings.of_chat(key))
+        groups = tuple(self._group(caller, each) for each in targets)
+        return Selection(
+            caller.chat_prefix,
+            caller.servers,
+            caller.owners,
+            key,
+            wanted.server,
+            groups,
+            wanted.kinds,
+            wanted.since,
+        )
+
+    def _group(self, caller: Caller, targets: Iterable[Target]) -> Group:
+        owners = frozenset(uuid for server, uuid in targets if not server)
+        maids = frozenset(
+            (server, id) for server, uuid in targets if server for id in self._directory.family(server, uuid)
+        )
+        seen = [owner for owner in owners if caller.sees_owner(owner)]
+        links = (
+            link
+            for link in self._directory.links(caller)
+            if any(each in link.mirror.index.by_owner for each in seen)
+        )
+        return Group(
+            maids, owners, frozenset({server for server, _ in maids} | {link.config.name for link in links})
+        )
+
+    def lost_before(self, page: Page, selection: Selection, after: int, told: int = 0) -> Row | None:
+        """The `missed` that a reader gets first, if entries after its place were pruned or never existed.
+
+        Its id is one from which the reader can resume without losing any entry that is still there.
+        """
+        if after > page.newest:
+            id, reason = page.newest, "unknown_id"
+        elif (pruned := highest_pruned(page, selection)) > max(after, told):
+            id, reason = min([pruned, *(row.id - 1 for row in page.rows[:1])]), "pruned"
+        else:
+            return None
+        return Row(id, self._now(), "", "", "", "", MISSED, f'{{"reason":"{reason}"}}')
+
+    async def with_important(self, page: Page, selection: Selection, after: int) -> list[Row]:
+        """The rows of a page of the newest, and the deaths and injuries that did not fit into it."""
+        kinds = _IMPORTANT if selection.kinds is None else _IMPORTANT & selection.kinds
+        if not (page.more and kinds):
+            return page.rows
+        older = await self.journal.read(evolve(selection, kinds=kinds), after, MAX_IMPORTANT, newest=True)
+        return [*(row for row in older.rows if row.id < page.rows[0].id), *page.rows]
+
+    def happenings(self, rows: Iterable[Row]) -> list[Happening]:
+        newest: dict[tuple[str, str], str] = {}
+        happenings = []
+        for row in rows:
+            if (key := (row.server, row.maid)) not in newest:
+                newest[key] = self._directory.family(*key)[0]
+            owner = self._players.name(row.owner) if row.owner else None
+            happenings.append(
+                Happening(row.time, row.server, newest[key], row.name, owner, row.kind, loads(row.data))
+            )
+        return happenings
+
+    def entries(self, caller: Caller, rows: Iterable[Row]) -> list[Entry]:
+        # Thousands of chats may be bound to one owner, so each list is made once.
+        bound_to = cache(partial(self._chats.bound_to, caller))
+        with_a_maid_on = cache(partial(self._chats.with_a_maid_on, caller))
+        entries: list[Entry] = []
+        for row in rows:
+            data = loads(row.data)
+            if row.kind == COMMAND and not caller.sees_chats_of(row.private):
+                data = {key: value for key, value in data.items() if key not in ("chat", "player")}
+            if row.kind in (CHAT, SAID):
+                own = [row.private.removeprefix(caller.chat_prefix)] if row.private else []
+            elif row.kind == MISSED:
+                own = []
+            elif row.kind == LINK:
+                own = with_a_maid_on(row.server)
+            else:
+                own = bound_to(self._chats.targets_in_use(row.server, row.maid, row.owner))
+            entries.append(
+                {
+                    "id": row.id,
+                    "time": round(row.time, 3),
+                    "server": row.server or None,
+                    "maid": row.maid or None,
+                    "name": row.name if row.maid else None,
+                    "owner": row.owner or None,
+                    "owner_name": self._players.name(row.owner) if row.owner else None,
+                    "kind": row.kind,
+                    "data": data,
+                    "text": entry_text(row.kind, row.name, row.server, data),
+                    "chats": own,
+                }
+            )
+        return entries
+
+
+class Tail:
+    """A reader's place in the journal. It holds no queue: one that falls behind is served from disk."""
+
+    def __init__(self, history: History, caller: Caller, wanted: Wanted, after: int | None) -> None:
+        self._history, self._caller, self._wanted = history, caller, wanted
+        self._after = history.journal.newest if after is None else after
+        self._told_pruned = 0
+
+    async def next(self) -> Sequence[Entry]:
+        """If it is cancelled, the place does not move past any entry that was not returned."""
+        history, journal = self._history, self._history.journal
+        while True:
+            if self._after <= journal.newest:
+                await journal.wait_for_entry(self._after)
+            selection = history.selection(self._caller, self._wanted)
+            try:
+                page = await journal.read(selection, self._after, TAIL_AT_ONCE)
+            except StoreError:  # `status` and the log tell of it. The reader only has to wait.
+                await trio.sleep(RETRY_AFTER)
+                continue
+            rows = page.rows
+            if lost := history.lost_before(page, selection, self._after, self._told_pruned):
+                rows, self._told_pruned = [lost, *rows], highest_pruned(page, selection)
+            self._after = page.rows[-1].id if page.more else page.newest
+            if rows:
+                return history.entries(self._caller, rows)

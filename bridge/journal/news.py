@@ -1,0 +1,169 @@
+"""The news that a chat gets with its next turn: the journal since its bookmark.
+
+A bookmark moves only when a turn has carried the news, and is saved a little later. So a failure can repeat
+news, but not lose any.
+"""
+
+import logging
+from collections.abc import Callable
+from itertools import islice, takewhile
+
+import trio
+from attrs import evolve
+
+from bridge.chats.bindings import Bindings
+from bridge.chats.rights import Chats
+from bridge.errors import StoreError
+from bridge.journal import bookmark_table as bookmarks
+from bridge.journal.bookmark_table import Bookmark, Key
+from bridge.journal.entries import Row, Selection
+from bridge.journal.history import History, Wanted
+from bridge.journal.recorder import Recorder
+from bridge.journal.wording import history_text
+from bridge.maids.caller import Caller
+from bridge.maids.directory import Directory, MaidRecord
+from bridge.store.database import Database
+
+log = logging.getLogger(__name__)
+
+MAX_CHARACTERS = 1200
+MAX_ENTRIES = 200
+MAX_ABOUT_ONE_MAID = 10_000  # Bookmarks of turns that name their maid. A bound chat's own is never dropped.
+WAIT_FOR_DISK = 0.1
+SAVE_EVERY = 5.0
+
+
+class Recent:
+    def __init__(
+        self,
+        database: Database,
+        recorder: Recorder,
+        history: History,
+        directory: Directory,
+        bindings: Bindings,
+        chats: Chats,
+        now: Callable[[], float],
+    ) -> None:
+        self._database, self._recorder, self._history = database, recorder, history
+        self._directory, self._bindings, self._chats, self._now = directory, bindings, chats, now
+        self._of_chats: dict[Key, Bookmark] = {}
+        self._about_one_maid: dict[Key, Bookmark] = {}  # The least lately used first.
+        self._unsaved: dict[Key, Bookmark | None] = {}
+
+    async def load(self) -> None:
+        for key, bookmark in (await bookmarks.load(self._database)).items():
+            self._table(key)[key] = bookmark
+        for chat, _ in list(self._of_chats):
+            if not self._bindings.of_chat(chat):
+                self.drop_chat(chat)
+
+    def _table(self, key: Key) -> dict[Key, Bookmark]:
+        return self._about_one_maid if key[1] else self._of_chats
+
+    def start_chat(self, chat: str) -> None:
+        """A chat's news begins when it is first bound."""
+        self._move((chat, ""), self._history.journal.newest)
+
+    def drop_chat(self, chat: str) -> None:
+        for key in [(chat, ""), *(key for key in self._about_one_maid if key[0] == chat)]:
+            self._drop(key)
+
+    async def news(self, caller: Caller, chat: str, her: MaidRecord | None) -> tuple[str, Callable[[], None]]:
+        """The text, and a function to call once a turn carries it. `her` is the maid that the turn names."""
+        history, journal, stored_chat = self._history, self._history.journal, caller.chat_prefix + chat
+        of_chat = self._of_chats.get((stored_chat, ""))
+        # A bound chat without a bookmark lost it in a crash, or is older than the journal.
+        places = [of_chat.id if of_chat else 0]
+        if her is None:
+            if not self._bindings.of_chat(stored_chat):
+                return "", lambda: None
+            key, wanted = (stored_chat, ""), Wanted(chat=chat)
+        else:
+            key, wanted = self._key_for(stored_chat, *her.key), Wanted(maids=(her.key,))
+            own = self._about_one_maid.get(key)
+            # The chat's turns pass over a maid who is not its own. But she may have been, so the first turn
+            # about her starts at the chat's place: all before her bookmark counts as told.
+            if not self._bindings.of_chat(stored_chat) or (
+                own and not self._chats.bindings_to(caller, chat, her)
+            ):
+                places = []
+            if own:
+                places.append(own.id)
+        after = max(places, default=journal.newest)
+
+        def select() -> Selection:
+            return evolve(history.selection(caller, wanted), chat=stored_chat, without_commands=True)
+
+        selection = select()
+        if any(map(selection.matches, islice(self._recorder.writer.backlog.drafts.values(), 1000))):
+            await self._recorder.writer.write_backlog(WAIT_FOR_DISK)
+            selection = select()  # A maid may have got a new UUID meanwhile.
+        page = await journal.read(selection, after, MAX_ENTRIES, newest=True)
+        rows = [
+            row
+            for row in await history.with_important(page, selection, after)
+            if not self._told(stored_chat, row)
+        ]
+        if lost := history.lost_before(page, selection, after):
+            rows = [lost, *rows]
+        lines = rows and history_text(
+            history.happenings(rows), self._now(), MAX_CHARACTERS, page.more, for_turn=True
+        )
+
+        def delivered() -> None:
+            if her or self._bindings.of_chat(stored_chat):
+                self._move(key, page.newest)
+            if her:  # The turn has also covered those of her UUIDs that its entries were under.
+                for id in dict.fromkeys(row.maid for row in rows if row.maid):
+                    self._move((stored_chat, f"{her.server}/{id}"), page.newest)
+
+        return f"Since this chat's last turn:\n{lines}" if lines else "", delivered
+
+    def _key_for(self, chat: str, server: str, id: str) -> Key:
+        keys = [(chat, f"{server}/{each}") for each in self._directory.family(server, id)]
+        return next((key for key in keys if key in self._about_one_maid), keys[0])
+
+    def _told(self, chat: str, row: Row) -> bool:
+        """Whether a turn about that one maid has surely carried this entry.
+
+        Her other UUIDs do not count, since it may not have been known at that turn that they were hers.
+        """
+        bookmark = self._about_one_maid.get((chat, f"{row.server}/{row.maid}"))
+        return bookmark is not None and bookmark.id >= row.id
+
+    def _move(self, key: Key, id: int) -> None:
+        table = self._table(key)
+        old = table.pop(key, None)
+        table[key] = bookmark = Bookmark(max(id, old.id if old else 0), self._now())
+        if old is None or old.id != bookmark.id:
+            self._unsaved[key] = bookmark
+        if len(self._about_one_maid) > MAX_ABOUT_ONE_MAID:
+            self._drop(next(iter(self._about_one_maid)))
+
+    def _drop(self, key: Key) -> None:
+        self._table(key).pop(key, None)
+        self._unsaved[key] = None
+
+    async def run(self) -> None:
+        while True:
+            await trio.sleep(SAVE_EVERY)
+            self._expire(self._recorder.retention.cutoff())
+            await self.save()
+
+    def _expire(self, before: float) -> None:
+        for key, _ in list(takewhile(lambda item: item[1].time < before, self._about_one_maid.items())):
+            self._drop(key)
+
+    async def save(self) -> None:
+        changes, self._unsaved = self._unsaved, {}
+        try:
+            if changes:
+                await bookmarks.save(self._database, changes)
+                changes = {}
+        except StoreError as error:
+            log.warning("cannot save the chats' places in the journal, so news may be told twice: %s", error)
+        finally:
+            # Only what is still held is tried again, so a failing disk cannot make this grow.
+            self._unsaved = {
+                key: each for key, each in changes.items() if key in self._table(key)
+            } | self._unsaved

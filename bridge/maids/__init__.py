@@ -1,0 +1,1 @@
+"""Which maids a caller may see, which one a name means, and how she is shown."""

@@ -1,0 +1,198 @@
+"""Which maid is meant. Every front door comes here; docs/chats.md states the rules."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Protocol
+
+from bridge.errors import Ambiguous, Forbidden, NotFound
+from bridge.link.link import Link
+from bridge.maids.caller import Asker, Caller
+from bridge.maids.directory import Directory, MaidRecord, record
+from bridge.maids.players import Players
+from bridge.text import inline, is_part, name_key
+
+MAX_CANDIDATES = 20
+COMMAND_ID_LENGTH = 8  # Fewer characters of an id could be a word that was meant as a name.
+TAG = "~"  # A name, this mark and the start of an id tell namesakes apart.
+MIN_TAG_LENGTH = 4
+
+
+def best_of(fits: list[MaidRecord]) -> list[MaidRecord]:
+    """Among several that fit equally, the only present one wins, or else the only living one."""
+    if len(fits) > 1:
+        for fewer in ([her for her in fits if not her.departure], [her for her in fits if not her.is_dead]):
+            if len(fewer) == 1:
+                return fewer
+    return fits
+
+
+def by_id(caller: Caller, links: Sequence[Link], name: str) -> list[MaidRecord]:
+    """A whole id, alone or as the tag of a name."""
+    found = [her for link in links if (her := record(caller, link, name))]
+    if not found and (id := name.rpartition(TAG)[2].strip().lower()) != name:
+        found = [her for link in links if (her := record(caller, link, id))]
+    return found
+
+
+def namesakes(caller: Caller, links: Sequence[Link], key: str) -> list[MaidRecord]:
+    named = (record(caller, link, id) for link in links for id in link.mirror.index.by_name.get(key, ()))
+    return [her for her in named if her and not her.is_replaced]
+
+
+def by_whole_name(name: str, namesakes: list[MaidRecord]) -> list[MaidRecord]:
+    return (
+        namesakes if len(namesakes) < 2 else [her for her in namesakes if her.maid.name == name] or namesakes
+    )
+
+
+def by_tag(caller: Caller, links: Sequence[Link], name: str) -> list[MaidRecord]:
+    stem, _, tag = name.rpartition(TAG)
+    if not stem or len(tag := tag.strip().lower()) < MIN_TAG_LENGTH:
+        return []
+    tagged = (
+        (link, link.mirror.lineage.newest(id))  # A tag from before a revival still finds her.
+        for link in links
+        for id in link.mirror.index.by_name.get(name_key(stem), ())
+        if id.lower().startswith(tag)
+    )
+    return [her for link, id in dict.fromkeys(tagged) if (her := record(caller, link, id))]
+
+
+def _by_name_among(name: str, maids: Iterable[MaidRecord]) -> list[MaidRecord]:
+    key = name_key(name)
+    fits = [(her, whole) for her in maids if is_part(key, whole := name_key(her.maid.name))]
+    return by_whole_name(name, [her for her, whole in fits if whole == key]) or [her for her, _ in fits]
+
+
+def _by_name(caller: Caller, links: Sequence[Link], name: str) -> list[MaidRecord]:
+    key = name_key(name)
+    if found := key and by_whole_name(name, namesakes(caller, links, key)):
+        return found
+    wholes = dict.fromkeys(
+        whole for link in links for whole in link.mirror.index.by_name if is_part(key, whole)
+    )
+    return [her for whole in wholes for her in namesakes(caller, links, whole)]
+
+
+def _by_start_of_id(caller: Caller, links: Sequence[Link], start: str) -> list[MaidRecord]:
+    ids = (
+        (link, id)
+        for link in links
+        for id in chain(link.mirror.maids, link.mirror.departed)
+        if id.lower().startswith(start)
+    )
+    return [her for link, id in ids if (her := record(caller, link, id))]
+
+
+class ChatScope(Protocol):
+    """What the chooser must know of chats, which are built on this package."""
+
+    def maids(self, caller: Caller, chat: str, server: str | None = None) -> list[MaidRecord]: ...
+
+    def bindings_to(self, caller: Caller, chat: str, her: MaidRecord) -> Sequence[object]: ...
+
+
+class Chooser:
+    def __init__(self, directory: Directory, chats: ChatScope, players: Players) -> None:
+        self._directory, self._chats, self._players = directory, chats, players
+
+    def split(self, caller: Caller, name: str, server: str | None) -> tuple[list[Link], str]:
+        """The servers to look on, and the name without a `<server>/` in front."""
+        if server is None and "/" in name:
+            prefix, _, rest = name.partition("/")
+            if link := self._directory.link(caller, prefix):
+                return [link], rest
+        return self._directory.links(caller, server), name
+
+    def choose(
+        self, asker: Asker, name: str | None, server: str | None = None, *, command: bool = False
+    ) -> MaidRecord:
+        """The one maid that a name means, or with no name the only one that can be meant."""
+        if not name:
+            return self.default(asker, server)[0]
+        if (
+            asker.chat is None
+            and server is None
+            and (her := self._directory.only_with_id(asker.caller, name))
+        ):
+            return her  # What programs usually send, and much the quickest.
+        links, bare = self.split(asker.caller, name, server)
+        found = self._find(asker, links, bare, COMMAND_ID_LENGTH if command else 1)
+        if len(found) == 1 or len(found := best_of(found)) == 1:
+            return found[0]
+        if found:
+            raise self._error(Ambiguous, f"'{inline(name)}' fits {len(found)} maids", found)
+        if asker.chat is not None and namesakes(asker.caller, links, name_key(bare)):
+            raise _not_bound(name)
+        known = "this chat's maids" if asker.chat is not None else "known maids"
+        raise self._error(
+            NotFound, f"no maid is called '{inline(name)}'; {known}", self._candidates(asker, server)
+        )
+
+    def _find(self, asker: Asker, links: list[Link], name: str, shortest_id: int) -> list[MaidRecord]:
+        caller, chat, player = asker
+
+        def within_chat(maids: list[MaidRecord]) -> list[MaidRecord]:
+            return (
+                maids
+                if chat is None
+                else [her for her in maids if self._chats.bindings_to(caller, chat, her)]
+            )
+
+        if found := by_id(caller, links, name) or (TAG in name and by_tag(caller, links, name)):
+            if not (found := within_chat(found)):
+                raise _not_bound(name)
+            return found
+        owner = self._players.find(caller, player)
+        if chat is None:
+            own = self._directory.current(caller, owner=owner) if owner else ()
+            found = _by_name_among(name, (her for her in own if her.link in links))
+            found = found or _by_name(caller, links, name)
+        else:
+            maids = [her for her in self._chats.maids(caller, chat) if her.link in links]
+            found = _by_name_among(name, (her for her in maids if her.owner == owner))
+            found = found or _by_name_among(name, maids)
+        if not found and len(start := name.strip().lower()) >= shortest_id:
+            found = within_chat(_by_start_of_id(caller, links, start))
+        return found
+
+    def default(self, asker: Asker, server: str | None = None) -> tuple[MaidRecord, bool]:
+        """The maid that is meant when none is named, and whether a name could have meant a living other."""
+        everyone = list(self._candidates(asker, server))
+        owner = self._players.find(asker.caller, asker.player)
+        maids = [her for her in everyone if her.owner == owner] or everyone
+        maids = [her for her in maids if not her.is_dead] or maids
+        if len(maids) == 1:
+            return maids[0], any(not her.is_dead and her is not maids[0] for her in everyone)
+        if maids:
+            raise self._error(Ambiguous, "Say which maid, in the argument maid. It could be", maids)
+        where = (
+            "this chat has no maid; bind it to a maid or an owner"
+            if asker.chat is not None
+            else "no maid is known"
+        )
+        raise NotFound(where, candidates=[])
+
+    def _candidates(self, asker: Asker, server: str | None) -> Iterator[MaidRecord]:
+        if asker.chat is None:
+            return self._directory.current(asker.caller, server)
+        return iter(self._chats.maids(asker.caller, asker.chat, server))
+
+    def _error(
+        self, kind: Callable[..., Ambiguous | NotFound], problem: str, maids: Iterable[MaidRecord]
+    ) -> Ambiguous | NotFound:
+        shown = list(islice(maids, MAX_CANDIDATES + 1))
+        more = " and more" if len(shown) > MAX_CANDIDATES else ""
+        lines, candidates = [], []
+        for her in shown[:MAX_CANDIDATES]:
+            state = "dead" if her.is_dead else "away" if her.departure else "present"
+            owner = f"owner {self._players.label(her.maid)}" if her.owner else "no owner"
+            lines.append(f"{inline(her.maid.name, 60)} ({owner}, {state}, {her.server}/{inline(her.id[:8])})")
+            candidates.append(
+                {**her.summary(), "owner_name": self._players.owner_name(her.maid), "state": state}
+            )
+        return kind(f"{problem}: {', '.join(lines) or 'none'}{more}", candidates=candidates)
+
+
+def _not_bound(name: str) -> Forbidden:
+    return Forbidden(f"this chat is not bound to '{inline(name, 60)}'", reason="not_bound")

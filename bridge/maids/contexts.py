@@ -1,0 +1,104 @@
+"""A maid's context lines, from the mirror and the plugins. Nothing here waits, or asks a game."""
+
+from collections.abc import Sequence
+from types import MappingProxyType
+
+from attrs import evolve, frozen
+
+from bridge import plugins
+from bridge.maids.context_text import LineStarts, line_starts, lines
+from bridge.maids.directory import MaidRecord
+from bridge.methods.results import ContextText
+from bridge.mirror.records import Freshness
+from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY
+from bridge.plugins.host import Host
+from protocol.messages import Catalog, Category
+
+MAX_LAYOUTS = 64
+
+
+@frozen
+class Section:
+    """Lines that are read together."""
+
+    starts: LineStarts
+    plugin_keys: tuple[str, ...]
+    sources: tuple[Category, ...]  # The game's categories whose freshness is the section's.
+
+
+@frozen
+class Layout:
+    """All that can be worked out once for a catalog."""
+
+    game: Catalog
+    merged: Catalog  # With the plugins' categories.
+    callable: Catalog  # With the plugins' tools too.
+    prompt: Section
+    categories: dict[str, Section]
+    vitals: tuple[Category, ...]  # The game's categories that hold her health and her task.
+
+
+class Contexts:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._layouts: dict[int, Layout] = {}  # By the id of the catalog, which the layout keeps alive.
+
+    def layout(self, catalog: Catalog) -> Layout:
+        if layout := self._layouts.get(id(catalog)):
+            return layout
+        if len(self._layouts) >= MAX_LAYOUTS:
+            del self._layouts[next(iter(self._layouts))]
+        game, added = catalog.categories, self._host.categories_beside(catalog)
+
+        def section(
+            own: Sequence[Category], extra: Sequence[Category], sources: Sequence[Category]
+        ) -> Section:
+            keys = tuple(item.key for category in extra for item in category.items)
+            return Section(line_starts([*own, *extra]), keys, tuple(sources))
+
+        prompt = [category for category in game if category.prompt]
+        merged, tools = evolve(catalog, categories=(*game, *added)), self._host.tools_beside(catalog)
+        self._layouts[id(catalog)] = layout = Layout(
+            catalog,
+            merged,
+            evolve(merged, tools=(*catalog.tools, *tools)) if tools else merged,
+            section(prompt, [category for category in added if category.prompt], prompt),
+            # A plugin's item may be made from any of her values.
+            {each.id: section([each], [], [each]) for each in game}
+            | {each.id: section([], [each], game) for each in added},
+            tuple(each for each in game if any(item.key in (HEALTH_KEY, TASK_KEY) for item in each.items)),
+        )
+        return layout
+
+    def read(self, her: MaidRecord, category: str | None = None) -> ContextText:
+        """The lines of one category of her layout, or else those of all the prompt categories."""
+        layout = self.layout(her.catalog)
+        section = layout.prompt if category is None else layout.categories[category]
+        fresh = self.freshness(her, section.sources)
+        values = her.maid.values
+        if section.plugin_keys:
+            values = values | self._host.values(section.plugin_keys, self.for_plugins(her, fresh))
+        text = lines(section.starts, values, fresh)
+        result: ContextText = {"text": text, "fresh": fresh.fresh, "age": round(fresh.age, 3)}
+        if not fresh.fresh:
+            result["why"] = fresh.why
+        return result
+
+    def freshness(self, her: MaidRecord, categories: Sequence[Category]) -> Freshness:
+        """It also notes that someone is reading her."""
+        mirror = her.link.mirror
+        mirror.note_read(her.id)
+        return mirror.freshness(her.id, categories)
+
+    def for_plugins(self, her: MaidRecord, fresh: Freshness | None = None) -> plugins.Maid:
+        fresh = fresh or her.link.mirror.freshness(her.id, self.layout(her.catalog).prompt.sources)
+        return plugins.Maid(
+            her.id,
+            her.maid.name,
+            her.server,
+            her.maid.owner,
+            MappingProxyType(dict(her.maid.values)),
+            her.departure is None,
+            fresh.fresh,
+            her.departure.reason if her.departure else None,
+        )

@@ -1,0 +1,125 @@
+"""The maids that a caller may see. Every lookup goes through `record`, so narrowing is written once."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import NamedTuple
+
+from bridge.errors import NotFound
+from bridge.link.link import Link
+from bridge.maids.caller import Caller
+from bridge.methods.results import MaidSummary
+from bridge.mirror.index import owner_of
+from bridge.mirror.records import DIED, Departure
+from bridge.text import inline, listed
+from protocol.messages import Catalog, Maid
+
+
+class MaidRecord(NamedTuple):
+    """A maid, present or departed. It is true until the next checkpoint."""
+
+    link: Link
+    id: str
+    maid: Maid
+    departure: Departure | None
+
+    @property
+    def server(self) -> str:
+        return self.link.config.name
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.link.config.name, self.id
+
+    @property
+    def owner(self) -> str:
+        """As it is compared: lower case, and "" for none."""
+        return owner_of(self.maid)
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.departure.catalog if self.departure else self.link.mirror.catalog
+
+    @property
+    def is_dead(self) -> bool:
+        return self.departure is not None and self.departure.reason == DIED
+
+    @property
+    def is_replaced(self) -> bool:
+        return self.id in self.link.mirror.lineage.replaced
+
+    def summary(self) -> MaidSummary:
+        return {
+            "id": self.id,
+            "name": self.maid.name,
+            "server": self.server,
+            "owner": self.maid.owner,
+            "present": self.departure is None,
+        }
+
+
+def record(caller: Caller, link: Link, id: str) -> MaidRecord | None:
+    mirror = link.mirror
+    departure = mirror.departed.get(id)
+    maid = departure.maid if departure else mirror.maids.get(id)
+    return MaidRecord(link, id, maid, departure) if maid and caller.sees(mirror.server, maid.owner) else None
+
+
+class Directory:
+    def __init__(self, links: Mapping[str, Link]) -> None:
+        self._links = links
+
+    def link(self, caller: Caller, server: str) -> Link | None:
+        return self._links.get(server) if caller.sees_server(server) else None
+
+    def links(self, caller: Caller, server: str | None = None) -> list[Link]:
+        """Those that the caller may see. One that it may not is as unknown as one that is not there."""
+        if server is None:
+            return [link for name, link in self._links.items() if caller.sees_server(name)]
+        if link := self.link(caller, server):
+            return [link]
+        names = listed(link.config.name for link in self.links(caller))
+        raise NotFound(f"no server is called '{inline(server)}'; there are: {names}")
+
+    def only_with_id(self, caller: Caller, id: str) -> MaidRecord | None:
+        found = None
+        for link in self._links.values():
+            if her := record(caller, link, id):
+                if found:
+                    return None
+                found = her
+        return found
+
+    def visible(
+        self, caller: Caller, server: str | None = None, owner: str | None = None
+    ) -> Iterator[MaidRecord]:
+        """All the records, replaced ones too, or those of one server or owner."""
+        for link in self.links(caller, server):
+            mirror = link.mirror
+            ids: Iterable[str]
+            if owner is not None or caller.owners is not None:
+                owners = sorted(caller.owners or ()) if owner is None else [owner]
+                ids = chain.from_iterable(mirror.index.by_owner.get(each, ()) for each in owners)
+            else:
+                ids = chain(mirror.maids, mirror.departed)
+            yield from (her for id in ids if (her := record(caller, link, id)))
+
+    def current(
+        self, caller: Caller, server: str | None = None, owner: str | None = None
+    ) -> Iterator[MaidRecord]:
+        """As `visible`, but each maid only under her newest UUID."""
+        return (her for her in self.visible(caller, server, owner) if not her.is_replaced)
+
+    def family(self, server: str, id: str) -> list[str]:
+        """All the UUIDs that she has had, the newest first."""
+        link = self._links.get(server)
+        return link.mirror.lineage.family(id) if link else [id]
+
+    def catalogs(self, caller: Caller, server: str | None = None) -> list[Catalog]:
+        """Those of the games, and those that visible maids departed with."""
+        links = self.links(caller, server)
+        distinct = {id(link.mirror.catalog): link.mirror.catalog for link in links}
+        for link in links:
+            for gone in link.mirror.departed.values():
+                if id(gone.catalog) not in distinct and caller.sees_owner(gone.maid.owner):
+                    distinct[id(gone.catalog)] = gone.catalog
+        return [each for each in distinct.values() if each.categories or each.tasks or each.tools]

@@ -1,0 +1,114 @@
+"""Methods that read maids. Nothing here waits, or sends anything to a game."""
+
+from bridge import methods
+from bridge.errors import Invalid, NotFound
+from bridge.maids import roster
+from bridge.maids.caller import Asker, Caller
+from bridge.maids.context_text import context_block
+from bridge.maids.directory import MaidRecord
+from bridge.maids.naming import Handles
+from bridge.methods.results import ContextText, MaidRow, RosterResult
+from bridge.mirror.records import Freshness
+from bridge.mirror.vitals import TASK_KEY, health_of
+from bridge.schemas.arguments import find_category
+from bridge.service.service import Service
+
+MAX_ROSTER_LINES = 200
+
+
+def _row(service: Service, her: MaidRecord, freshness: Freshness) -> MaidRow:
+    mirror = her.link.mirror
+    row: MaidRow = {
+        "id": her.id,
+        "name": her.maid.name,
+        "server": mirror.server,
+        "owner": her.maid.owner,
+        "present": her.departure is None,
+        "owner_name": service.players.owner_name(her.maid),
+        "fresh": freshness.fresh,
+        "age": round(freshness.age, 3),
+    }
+    if gone := her.departure:
+        row["left_reason"], row["left_seen"] = gone.reason, gone.seen
+        row["left_at"] = round(service.events.now() - (mirror.clock() - gone.left_at), 3)
+        if replacement := mirror.lineage.replaced.get(her.id):
+            row["replaced_by"], row["replacement_guessed"] = replacement.new, replacement.evidence == "guess"
+    if not freshness.fresh:
+        row["why"] = freshness.why
+    return row
+
+
+def _listed_row(service: Service, her: MaidRecord) -> MaidRow:
+    return _row(service, her, her.link.mirror.freshness(her.id, her.catalog.categories))
+
+
+def roster_line(service: Service, her: MaidRecord, handles: Handles) -> roster.RosterLine:
+    mirror = her.link.mirror
+    freshness = mirror.freshness(her.id, service.contexts.layout(her.catalog).vitals)
+    owner = service.players.label(her.maid)
+    return roster.roster_line(handles.of(her), owner, her.maid, her.departure, freshness, mirror.state())
+
+
+def maids_that_fit(
+    service: Service, caller: Caller, chat: str | None, owner: str | None, server: str | None
+) -> list[MaidRecord]:
+    """Each under her newest UUID."""
+    uuid = service.players.owner_filter(caller, owner)
+    if chat is None:
+        return list(service.directory.current(caller, server, uuid))
+    return [her for her in service.chats.maids(caller, chat, server) if uuid in (None, her.owner)]
+
+
+def list_maids(service: Service, caller: Caller, request: methods.Maids) -> list[MaidRow]:
+    rows = []
+    for her in service.directory.visible(
+        caller, request.server, service.players.owner_filter(caller, request.owner)
+    ):
+        rows.append(row := _listed_row(service, her))
+        if request.keys is not None:
+            row["values"] = {key: her.maid.values[key] for key in request.keys if key in her.maid.values}
+    return rows
+
+
+def get_roster(service: Service, caller: Caller, request: methods.Roster) -> RosterResult:
+    maids = maids_that_fit(service, caller, request.chat, request.owner, request.server)
+    maids.sort(key=lambda her: roster.urgency(her.maid, her.departure))
+    shown = maids[:MAX_ROSTER_LINES]
+    handles = Handles(service.chooser, caller, shown)
+    lines = [roster_line(service, her, handles) for her in shown]
+    text = roster.roster_text(lines) if lines else "There are no maids."
+    if more := len(maids) - len(shown):
+        text += f"\n{more} more are not listed; ask for one owner's."
+    rows = [_listed_row(service, her) for her in maids]
+    for her, row in zip(maids, rows, strict=True):
+        if health := health_of(her.maid.values):
+            row["health"], row["max_health"] = health
+        if task := her.maid.values.get(TASK_KEY):
+            row["task"] = task
+    for her, row in zip(shown, rows, strict=False):
+        row["handle"] = handles.of(her)
+    return {"text": text, "maids": rows}
+
+
+def one_maid(service: Service, caller: Caller, request: methods.OneMaid) -> MaidRow:
+    her = service.chooser.choose(Asker(caller, request.chat, request.player), request.maid, request.server)
+    row = _row(service, her, service.contexts.freshness(her, her.catalog.categories))
+    row["values"] = dict(her.maid.values)
+    return row
+
+
+def get_context(service: Service, caller: Caller, request: methods.Context) -> ContextText:
+    her = service.chooser.choose(Asker(caller, request.chat, request.player), request.maid, request.server)
+    context = service.contexts.read(her)
+    context["text"] = context_block(context["text"])
+    return context
+
+
+def query(service: Service, caller: Caller, request: methods.Query) -> ContextText:
+    her = service.chooser.choose(Asker(caller, request.chat, request.player), request.maid, request.server)
+    catalog = service.contexts.layout(her.catalog).merged
+    try:
+        category = find_category(request.category, catalog, service.config.aliases, any_category=True)
+    except Invalid as error:
+        raise NotFound(str(error), **error.data | {"kind": NotFound.kind}) from None
+    return service.contexts.read(her, category)

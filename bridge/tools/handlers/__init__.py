@@ -1,0 +1,1 @@
+"""The code of the methods that list and run tools."""

@@ -1,0 +1,208 @@
+"""Methods that run a tool."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import trio
+
+from bridge import methods
+from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
+from bridge.link.session import Outcome
+from bridge.maids.caller import Asker, Caller
+from bridge.maids.directory import MaidRecord
+from bridge.maids.handlers import maids_that_fit
+from bridge.maids.naming import Handles
+from bridge.methods.results import CallManyResult, CallResult
+from bridge.schemas.arguments import check_call, find_tool
+from bridge.schemas.choices import loosen
+from bridge.service.service import Service
+from bridge.text import listed
+from bridge.tools.handlers import plugin_tools
+from bridge.tools.handlers.listing import catalogs_in_reach
+from bridge.tools.outcomes import outcome_text
+from protocol.codes import ACTED, Code
+from protocol.messages import DECLINE, QUERY_CONTEXT, SAY, Catalog, Tool
+
+
+async def call(service: Service, caller: Caller, request: methods.Call) -> CallResult:
+    asker, tool, guessed = Asker(caller, request.chat, request.player), request.tool, False
+    if request.maid:
+        command = not _is_the_query(service, caller, tool)
+        her = service.chooser.choose(asker, request.maid, request.server, command=command)
+    elif service.host.tools and (name := _plugins_tool(service, caller, request)):
+        maids = plugin_tools.maids_for(service, asker, request.server, name)
+        return await plugin_tools.run(service, asker, name, request.args or {}, request.timeout, maids)
+    else:
+        try:
+            her, guessed = service.chooser.default(asker, request.server)
+        except (Ambiguous, NotFound):
+            if problem := _unknown_everywhere(service, caller, tool):  # Naming a maid would not help then.
+                return {"code": Code.INVALID, "text": str(problem), "problem": problem.data}
+            raise
+    return await _run(service, asker, her, tool, request.args or {}, request.timeout, guessed=guessed)
+
+
+def _is_the_query(service: Service, caller: Caller, tool: str) -> bool:
+    """Whether this name means `query_game_context` for every maid, and so commands nobody."""
+    if tool == QUERY_CONTEXT:
+        return True
+    if "query" not in loosen(tool):  # This spares nearly every command the search.
+        return False
+    catalogs = (service.contexts.layout(each).callable for each in service.directory.catalogs(caller))
+    try:
+        return all(find_tool(tool, catalog).name == QUERY_CONTEXT for catalog in catalogs)
+    except Invalid:
+        return False
+
+
+def _plugins_tool(service: Service, caller: Caller, request: methods.Call) -> str | None:
+    """The name of the plugin's tool that a call without a maid means, if it means one."""
+    catalogs = catalogs_in_reach(service, caller, request.chat, request.server)
+    return plugin_tools.find(service, request.tool, catalogs)
+
+
+def _unknown_everywhere(service: Service, caller: Caller, tool: str) -> Invalid | None:
+    problem = None
+    for catalog in service.directory.catalogs(caller):
+        try:
+            _find(tool, service.contexts.layout(catalog).callable)
+            return None
+        except Invalid as error:
+            problem = problem or error
+    return problem
+
+
+def _find(name: str, catalog: Catalog) -> Tool:
+    tool = find_tool(name, catalog)
+    # A catalog that lists them must not open a way around the rules of speech.
+    if tool.name in (SAY, DECLINE):
+        raise Invalid(f"{tool.name} is not a tool; use the method say", argument=None, choices=[])
+    return tool
+
+
+async def _run(
+    service: Service,
+    asker: Asker,
+    her: MaidRecord,
+    name: str,
+    args: Mapping[str, Any],
+    timeout: float | None,
+    *,
+    guessed: bool = False,
+) -> CallResult:
+    """`guessed` says that she was not named, and that a name could have meant another maid."""
+    catalog = service.contexts.layout(her.catalog).callable
+    result: CallResult = {
+        "code": Code.OK,
+        "text": "",
+        "id": her.id,
+        "name": her.maid.name,
+        "server": her.server,
+    }
+    problem, note = None, ""
+    try:
+        tool = _find(name, catalog)
+        name = tool.name
+        if name in service.host.tools and plugin_tools.is_one(service, tool):
+            return result | await plugin_tools.run(service, asker, name, args, timeout, [her], her)
+        checked = check_call(tool, args, catalog, service.config.aliases)
+        if guessed and checked.ignored and name != QUERY_CONTEXT:
+            unknown = listed(checked.ignored, 5)
+            raise Invalid(
+                f"Not sent: the argument {unknown} is unknown, and may name a maid. "
+                "Say which maid is meant, in the argument maid.",
+                argument="maid",
+                choices=[],
+            )
+        args, note = checked.args, checked.note
+    except Invalid as error:
+        problem = error
+
+    is_command = name != QUERY_CONTEXT
+    service.chats.authorize(asker, her, command=is_command)
+    if is_command:
+        service.commands.charge(asker.caller)
+    if problem:
+        if is_command:
+            service.commands.refuse(asker, her, name, args, Outcome(Code.INVALID))
+        result["code"], result["text"], result["problem"] = Code.INVALID, str(problem), problem.data
+    elif is_command:
+        outcome = await service.commands.send(asker, her, name, args, timeout or service.config.timeout)
+        result["code"], result["text"] = outcome.code, outcome_text(outcome.code, outcome.text, name, args)
+        result["args"] = args
+    else:
+        context = service.contexts.read(her, args["category_id"])
+        result["text"], result["fresh"], result["age"] = context["text"], context["fresh"], context["age"]
+        if "why" in context:
+            result["why"] = context["why"]
+    if note:
+        result["text"] += f"\n{note}"
+    return result
+
+
+async def call_many(service: Service, caller: Caller, request: methods.CallMany) -> CallManyResult:
+    asker, maids = Asker(caller, request.chat, request.player), _maids_of(service, caller, request)
+    handles = Handles(service.chooser, caller, maids)
+    names = [handles.of(her) for her in maids]
+    results: dict[int, CallResult] = {}
+    by_plugin = bool(plugin_tools.find(service, request.tool, [her.catalog for her in maids]))
+
+    async def run(number: int, her: MaidRecord, task_status: trio.TaskStatus[None]) -> None:
+        task_status.started()
+        try:
+            results[number] = await _run(
+                service, asker, her, request.tool, request.args or {}, request.timeout
+            )
+        except (Forbidden, RateLimited) as error:
+            code = Code.FORBIDDEN if isinstance(error, Forbidden) else Code.BUSY
+            results[number] = {
+                "code": code,
+                "text": f"Not sent: {error}.",
+                "id": her.id,
+                "name": her.maid.name,
+                "server": her.server,
+            }
+
+    async with trio.open_nursery() as nursery:
+        for number, her in enumerate(maids):
+            await nursery.start(run, number, her)  # In order, so that a client's rate cuts off the last ones.
+    ordered = [results[number] for number in range(len(maids))]
+    return {"text": _summary(names, ordered, by_plugin), "results": ordered}
+
+
+def _maids_of(service: Service, caller: Caller, request: methods.CallMany) -> list[MaidRecord]:
+    if request.maids is None:
+        if request.owner is None and request.chat is None:
+            raise Invalid("give at least one of maids, owner and chat")
+        fitting = maids_that_fit(service, caller, request.chat, request.owner, request.server)
+        maids = [her for her in fitting if not her.is_dead]
+    else:
+        if not all(name.strip() and len(name) <= methods.MAX_NAME for name in request.maids):
+            raise Invalid(f"each name in maids must have from 1 to {methods.MAX_NAME} characters")
+        asker = Asker(caller, request.chat, request.owner or request.player)
+        command = not _is_the_query(service, caller, request.tool)
+        named = (
+            service.chooser.choose(asker, name, request.server, command=command) for name in request.maids
+        )
+        owner = service.players.owner_filter(caller, request.owner)
+        maids = list({her.key: her for her in named if owner in (None, her.owner)}.values())
+    if not maids:
+        raise NotFound("no living maid fits all that was given", candidates=[])
+    if len(maids) > methods.MAX_MAIDS_IN_CALL:
+        raise Invalid(f"{len(maids)} maids fit, and one call takes {methods.MAX_MAIDS_IN_CALL} at most")
+    return maids
+
+
+def _summary(names: list[str], results: list[CallResult], by_plugin: bool) -> str:
+    """Maids with the same outcome share a line."""
+    groups: dict[tuple[Code, str], list[str]] = {}
+    for name, result in zip(names, results, strict=True):
+        groups.setdefault((result["code"], result["text"]), []).append(name)
+    if "fresh" in results[0]:  # A query, whose texts are lists of lines.
+        return "\n".join(f"{', '.join(who)}:\n{text}" for (_, text), who in groups.items())
+    acted = sum(result["code"] in ACTED for result in results)
+    lines = (
+        f"- {', '.join(who)}: {code}: {' '.join(text.splitlines())}" for (code, text), who in groups.items()
+    )
+    actor = "The tool ran" if by_plugin else "The game acted"
+    return "\n".join([f"{actor} for {acted} of {len(results)} maids.", *lines])

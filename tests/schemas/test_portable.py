@@ -1,0 +1,109 @@
+import gc
+import re
+import weakref
+
+import jsonschema
+import pytest
+from hypothesis import given, settings
+from mcp import types
+
+from bridge.schemas.catalog import tool_schemas
+from bridge.schemas.portable import portable_name, portable_schemas, portable_tool, unportable
+from bridge.schemas.shape import UnusableSchema
+from bridge.sim.content import CATALOG, TASKS
+from protocol.messages import Catalog, Tool
+from tests.schemas.schemas import MENDABLE, SCHEMAS, doubling, taking
+
+KEYWORDS = {"type", "description", "enum", "properties", "required", "items", "anyOf"}
+LIMITS = {"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"}
+
+
+def assert_portable(tool):
+    def walk(schema):
+        assert schema.keys() <= KEYWORDS | LIMITS
+        assert isinstance(schema.get("type"), str) or schema["anyOf"]
+        assert all(abs(schema[key]) < 2**53 for key in LIMITS & schema.keys())
+        assert all(isinstance(each, str) and each for each in schema.get("enum", ()))
+        assert ("items" in schema) == (schema.get("type") == "array")
+        properties = schema.get("properties", {})
+        assert set(schema.get("required", ())) <= properties.keys()
+        assert all(re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", name) for name in properties)
+        for each in [*properties.values(), *schema.get("anyOf", ()), *filter(None, [schema.get("items")])]:
+            walk(each)
+
+    assert re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", tool["name"])
+    assert 0 < len(tool["description"].encode("utf-16-le")) <= 2048
+    parameters = tool["parameters"]
+    assert parameters["type"] == "object" and parameters.keys() <= {"type", "properties", "required"}
+    walk(parameters)
+    jsonschema.Draft202012Validator.check_schema(parameters)
+    types.Tool.model_validate({"name": tool["name"], "inputSchema": parameters})
+
+
+def test_the_games_own_tools_only_have_their_choices_moved():
+    query, switch, *others = tools = portable_schemas([CATALOG])
+    for tool in tools:
+        assert_portable(tool)
+    assert others == tool_schemas([CATALOG])[2:] and unportable(CATALOG) == {}
+    task_id = switch["parameters"]["properties"]["task_id"]
+    assert task_id["enum"] == list(TASKS) and task_id["description"].endswith("\n- teahouse:sweep: sweep")
+    assert "\n- effects: " in query["parameters"]["properties"]["category_id"]["description"]
+    assert portable_schemas([CATALOG, CATALOG]) == tools and portable_schemas([]) == tool_schemas([])
+
+
+@pytest.mark.parametrize("case", MENDABLE)
+def test_a_mended_schema_is_portable_and_takes_the_same_arguments(case):
+    schema, args = MENDABLE[case]
+    assert_portable(tool := portable_tool("a:b", "🍵" * 600, schema))
+    jsonschema.validate(args, tool["parameters"])
+
+
+def test_rules_that_cannot_be_keywords_become_words():
+    schema = taking(n={"enum": [1, 2], "description": "Cups."}, 茶={"type": "string", "pattern": "^a"})
+    cups, tea = portable_tool("t", "", schema)["parameters"]["properties"].values()
+    assert cups == {"type": "integer", "description": "Cups. One of: 1, 2."}
+    assert tea == {"type": "string", "description": '(茶) Must match "^a".'}
+
+
+def test_names_are_legal_and_distinct_and_depend_on_no_other_tool():
+    names = ["a:b", "a.b", "a_b", "泡茶", "倒茶", "9", "", "x" * 80, "x" * 81, "a\n"]
+    tools = portable_schemas([Catalog(tools=(Tool(name, "", {}),)) for name in names])
+    for tool in tools:
+        assert_portable(tool)
+    assert [tool["name"] for tool in tools] == [portable_name(name) for name in names]
+    assert portable_name("teahouse:serve") == "teahouse_serve_c490fe" and portable_name("a_b") == "a_b"
+
+
+@pytest.mark.parametrize(
+    ("schema", "why"),
+    [
+        ({"type": "string"}, "not an object"),
+        ({"$ref": "other.json"}, "outside the schema"),
+        (taking(x=False) | {"required": ["x"]}, "no value fits its required argument 'x'"),
+        (doubling(20), "more than 1000 parts"),
+        (taking(x={"enum": [f"{n:0100}" for n in range(1000)]}), "larger than 64 KiB"),
+    ],
+)
+def test_only_what_cannot_be_mended_is_left_out(schema, why):
+    catalog = Catalog(tools=(Tool("bad", "", schema), Tool("good", "", {})))
+    assert [tool["name"] for tool in portable_schemas([catalog])] == ["good"]
+    assert list(unportable(catalog)) == ["bad"] and why in unportable(catalog)["bad"]
+
+
+def test_a_catalog_is_mended_once_and_not_kept_alive():
+    catalog = Catalog(tools=(Tool("t", "", {}),))
+    assert portable_schemas([catalog])[0] is portable_schemas([catalog])[0]
+    alive = weakref.ref(catalog)
+    del catalog
+    gc.collect()
+    assert alive() is None
+
+
+@settings(deadline=None, max_examples=60)
+@given(SCHEMAS)
+def test_any_schema_is_mended_or_left_out(schema):
+    try:
+        tool = portable_tool("t", "", schema)
+    except UnusableSchema:
+        return
+    assert_portable(tool)
