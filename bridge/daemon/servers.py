@@ -27,7 +27,7 @@ class Servers:
         for name in names:
             if name not in self._mirrors:
                 mirror = Mirror(name, self._clock, service.events, service.bindings.bound)
-                await service.recorder.attach(mirror)
+                await service.journal.attach(mirror)
                 self._mirrors[name] = mirror
 
     async def apply(self, servers: dict[str, ServerConfig]) -> None:
@@ -49,13 +49,13 @@ class Servers:
             links[name] = link = Link(config, self._mirrors[name], self._dial, self._random)
             self._nursery.start_soon(link.run)
         if removed:
-            await self._service.recorder.writer.save_everything()
+            await self._service.journal.save_everything()
             self._drop_unused_mirrors()
 
     def _drop_unused_mirrors(self) -> None:
         for name in self._mirrors.keys() - self._service.links.keys():
             del self._mirrors[name]
-            self._service.recorder.detach(name)
+            self._service.journal.detach(name)
 
     def stop(self) -> None:
         for link in self._service.links.values():

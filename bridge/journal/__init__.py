@@ -1,6 +1,8 @@
 """What happened, and the maids as they were last seen: both on their way to the store, and back.
 
-    events --> observer --> backlog --> writer --> the store --> journal --> readers
+    events --> observer --> backlog --> writer --> the store --> reader --> history, news
+
+`journal.Journal` is the door to all up to the reader. `history` and `news` put entries into words.
 
 An entry and the record of the maid that it is about are written in one transaction. So after a restart the
 saved state says exactly what the journal has told, and comparing it with the game repeats nothing.

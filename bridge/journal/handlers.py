@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from bridge import methods
 from bridge.config.parsers import player_or_maid_id
 from bridge.errors import NotFound
-from bridge.journal.history import Tail, Wanted
+from bridge.journal.history import Wanted
 from bridge.journal.wording import history_text
 from bridge.maids.caller import Asker, Caller
 from bridge.methods.declare import Feed
@@ -22,9 +22,9 @@ WAIT_FOR_DISK = 0.25
 async def get_history(service: Service, caller: Caller, request: methods.History) -> HistoryResult:
     history, now = service.history, service.events.now()
     wanted = _wanted(service, caller, request, None if request.within is None else now - request.within)
-    await service.recorder.writer.write_backlog(WAIT_FOR_DISK)
+    await service.journal.flush(WAIT_FOR_DISK)
     selection, after = history.selection(caller, wanted), request.after
-    page = await history.journal.read(
+    page = await service.journal.read(
         selection, after or 0, request.limit or DEFAULT_LIMIT, newest=after is None
     )
     rows = told = page.rows
@@ -36,13 +36,13 @@ async def get_history(service: Service, caller: Caller, request: methods.History
     text = history_text(history.happenings(told), service.events.now(), MAX_CHARACTERS, page.more)
     span = "" if request.within is None else f" in the last {duration(request.within)}"
     text = text or f"Nothing was recorded{span}."
-    if service.recorder.writer.failing:
+    if service.journal.failing:
         text += "\n- The journal cannot be written now, so the latest events may be missing."
     return {"text": text, "entries": history.entries(caller, rows), "more": page.more, "newest": page.newest}
 
 
 def tail(service: Service, caller: Caller, request: methods.Tail) -> AbstractContextManager[Feed[Entry]]:
-    tail = Tail(service.history, caller, _wanted(service, caller, request, None), request.after)
+    tail = service.history.tail(caller, _wanted(service, caller, request, None), request.after)
     return service.streams.counted(caller, tail)
 
 

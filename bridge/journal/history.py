@@ -11,7 +11,8 @@ from bridge.chats.rights import Chats
 from bridge.errors import StoreError
 from bridge.journal.entries import COMMAND, LINK, MISSED, RANKS, ROUTINE, SAID, Group, Row, Selection
 from bridge.journal.entry_table import Page
-from bridge.journal.journal import Journal, highest_pruned
+from bridge.journal.journal import Journal
+from bridge.journal.reader import highest_pruned
 from bridge.journal.wording import Happening, entry_text
 from bridge.journal.writer import RETRY_AFTER
 from bridge.jsontext import loads
@@ -49,7 +50,7 @@ class History:
         players: Players,
         now: Callable[[], float],
     ) -> None:
-        self.journal = journal
+        self._journal = journal
         self._directory, self._bindings, self._chats, self._players = directory, bindings, chats, players
         self._now = now
 
@@ -87,6 +88,9 @@ class History:
             maids, owners, frozenset({server for server, _ in maids} | {link.config.name for link in links})
         )
 
+    def tail(self, caller: Caller, wanted: Wanted, after: int | None) -> "Tail":
+        return Tail(self._journal, self, caller, wanted, after)
+
     def lost_before(self, page: Page, selection: Selection, after: int, told: int = 0) -> Row | None:
         """The `missed` that a reader gets first, if entries after its place were pruned or never existed.
 
@@ -105,7 +109,7 @@ class History:
         kinds = _IMPORTANT if selection.kinds is None else _IMPORTANT & selection.kinds
         if not (page.more and kinds):
             return page.rows
-        older = await self.journal.read(evolve(selection, kinds=kinds), after, MAX_IMPORTANT, newest=True)
+        older = await self._journal.read(evolve(selection, kinds=kinds), after, MAX_IMPORTANT, newest=True)
         return [*(row for row in older.rows if row.id < page.rows[0].id), *page.rows]
 
     def happenings(self, rows: Iterable[Row]) -> list[Happening]:
@@ -158,14 +162,16 @@ class History:
 class Tail:
     """A reader's place in the journal. It holds no queue: one that falls behind is served from disk."""
 
-    def __init__(self, history: History, caller: Caller, wanted: Wanted, after: int | None) -> None:
-        self._history, self._caller, self._wanted = history, caller, wanted
-        self._after = history.journal.newest if after is None else after
+    def __init__(
+        self, journal: Journal, history: History, caller: Caller, wanted: Wanted, after: int | None
+    ) -> None:
+        self._journal, self._history, self._caller, self._wanted = journal, history, caller, wanted
+        self._after = journal.newest if after is None else after
         self._told_pruned = 0
 
     async def next(self) -> Sequence[Entry]:
         """If it is cancelled, the place does not move past any entry that was not returned."""
-        history, journal = self._history, self._history.journal
+        history, journal = self._history, self._journal
         while True:
             if self._after <= journal.newest:
                 await journal.wait_for_entry(self._after)

@@ -1,84 +1,104 @@
-"""The journal as its readers see it: only what is on disk. The newest entries are also kept in memory."""
+"""The journal's one door. The rest of the daemon uses nothing that lies behind it."""
 
-from collections import deque
-from collections.abc import Mapping
-from itertools import takewhile
+from collections.abc import Iterable
+from itertools import islice
 
 import trio
 
-from bridge.journal import entry_table as table
-from bridge.journal.entries import MISSED, RANKS, Row, Selection
+from bridge.chats.rights import Chats
+from bridge.events import Events
+from bridge.journal import server_table
+from bridge.journal.backlog import Backlog
+from bridge.journal.entries import Row, Selection
 from bridge.journal.entry_table import Page
+from bridge.journal.observer import Observer
+from bridge.journal.reader import Reader
+from bridge.journal.retention import Retention
+from bridge.journal.saver import Saver
+from bridge.journal.writer import Writer
+from bridge.mirror.bound import Bound
+from bridge.mirror.mirror import Mirror
 from bridge.store.database import Database
+from bridge.supervise import supervised
 
-CACHE_BYTES = 512 * 1024  # As rows count on disk. In memory they take about twice that.
+MAX_DRAFTS_SEARCHED = 1000
 
 
 class Journal:
-    def __init__(self, database: Database) -> None:
-        self.newest = 0
+    def __init__(self, database: Database, events: Events, bound: Bound, chats: Chats) -> None:
         self._database = database
-        self._pruned: Mapping[str, int] = {}
-        self._cache: deque[Row] = deque()  # Its ids have no gaps, and end at `newest`.
-        self._cache_bytes = 0
-        self._readers = trio.lowlevel.ParkingLot()
+        self._backlog = backlog = Backlog()
+        self._reader = Reader(database)
+        self._saver = Saver(database, events, bound, backlog)
+        self._retention = Retention(database, events)
+        self._writer = Writer(database, events, backlog, self._reader, self._saver, self._retention)
+        self._observer = Observer(events, backlog, chats)
+
+    # Its life.
+
+    def configure(self, keep_days: float, journal_megabytes: float) -> None:
+        limits = keep_days, journal_megabytes * 1024 * 1024
+        if limits != (self._retention.keep_days, self._writer.max_bytes):
+            self._retention.keep_days, self._writer.max_bytes = limits
+            self._writer.expire_now()
 
     async def load(self) -> None:
-        nothing: tuple[int, dict[str, int]] = 0, {}
-        self.newest, self._pruned = await self._database.read(
-            lambda db: (table.newest_id(db), table.pruned_ids(db)), nothing, since=2
-        )
+        await self._reader.load()
+        await self._retention.load()
 
-    # What the writer calls.
+    async def attach(self, mirror: Mirror) -> None:
+        """Give a new mirror what the store has of its server, and record it from now on."""
+        memory = await server_table.load(self._database, mirror.server)
+        await self._saver.restore(mirror)
+        self._observer.watch(mirror, memory)
 
-    def note_written(self, rows: list[Row]) -> None:
-        if rows[0].id != self.newest + 1:
-            self._drop_from_cache(up_to=self.newest)
-        self._cache += rows
-        self._cache_bytes += sum(map(table.size_of, rows))
-        self.newest = rows[-1].id
-        self._drop_from_cache(up_to=0)
-        self._readers.unpark_all()
+    def detach(self, server: str) -> None:
+        self._observer.unwatch(server)
+        self._saver.drop(server)
 
-    def note_pruned(self, pruned: Mapping[str, int]) -> None:
-        self._pruned = pruned
-        self._drop_from_cache(up_to=max(pruned.values(), default=0))
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(supervised, "the journal's writer", self._writer.run)
+            nursery.start_soon(supervised, "the watch on links", self._observer.watch_links)
 
-    def _drop_from_cache(self, up_to: int) -> None:
-        while self._cache and (self._cache[0].id <= up_to or self._cache_bytes > CACHE_BYTES):
-            self._cache_bytes -= table.size_of(self._cache.popleft())
+    # Writing. Entries come from the daemon's events, so a caller can only hasten them.
 
-    # What readers call.
+    @property
+    def failing(self) -> bool:
+        """Whether the last try to write has failed."""
+        return self._writer.failing
+
+    def has_unwritten(self, selection: Selection) -> bool:
+        return any(map(selection.matches, islice(self._backlog.drafts.values(), MAX_DRAFTS_SEARCHED)))
+
+    async def flush(self, within: float) -> None:
+        """Give the entries that wait now a short time to reach the disk, so that a reader finds them."""
+        await self._writer.write_backlog(within)
+
+    async def save_maids(self, server: str, ids: Iterable[str]) -> None:
+        await self._saver.save(server, list(ids))
+
+    async def save_everything(self) -> None:
+        """Return when all entries and maids are on disk, or when one try at that has failed."""
+        await self._writer.save_everything()
+
+    # Reading, of what is on disk.
+
+    @property
+    def newest(self) -> int:
+        """The id of the last entry."""
+        return self._reader.newest
+
+    def cutoff(self) -> float:
+        """The time before which nothing is kept."""
+        return self._retention.cutoff()
 
     async def wait_for_entry(self, after: int) -> None:
-        await trio.lowlevel.checkpoint_if_cancelled()
-        while self.newest <= after:
-            await self._readers.park()
+        await self._reader.wait_for_entry(after)
 
     async def read(self, selection: Selection, after: int, limit: int, *, newest: bool = False) -> Page:
         """The first `limit` entries after an id, or the newest `limit` of them."""
-        if after >= self.newest - len(self._cache):
-            later = takewhile(lambda row: row.id > after, reversed(self._cache))
-            rows = list(filter(selection.matches, later))[::-1]
-            return Page(
-                rows[-limit:] if newest else rows[:limit], len(rows) > limit, self.newest, self._pruned
-            )
-        return await self._database.read(
-            lambda db: table.select(db, selection, after, limit, newest=newest),
-            Page([], False, 0, {}),
-            since=2,
-        )
+        return await self._reader.read(selection, after, limit, newest=newest)
 
     async def get(self, id: int) -> Row | None:
-        if id > self.newest:
-            return None
-        if id > self.newest - len(self._cache):
-            return self._cache[id - self.newest - 1]
-        return await self._database.read(lambda db: table.get(db, id), None, since=2)
-
-
-def highest_pruned(page: Page, selection: Selection) -> int:
-    """The highest id that has been pruned, of the kinds that this reader asks for. All get `missed`."""
-    if selection.kinds is None:
-        return max(page.pruned.values(), default=0)
-    return max(page.pruned.get(kind if kind in RANKS else "", 0) for kind in (MISSED, *selection.kinds))
+        return await self._reader.get(id)

@@ -6,7 +6,8 @@ news, but not lose any.
 
 import logging
 from collections.abc import Callable
-from itertools import islice, takewhile
+from itertools import takewhile
+from typing import NamedTuple
 
 import trio
 from attrs import evolve
@@ -18,7 +19,7 @@ from bridge.journal import bookmark_table as bookmarks
 from bridge.journal.bookmark_table import Bookmark, Key
 from bridge.journal.entries import Row, Selection
 from bridge.journal.history import History, Wanted
-from bridge.journal.recorder import Recorder
+from bridge.journal.journal import Journal
 from bridge.journal.wording import history_text
 from bridge.maids.caller import Caller
 from bridge.maids.directory import Directory, MaidRecord
@@ -33,18 +34,23 @@ WAIT_FOR_DISK = 0.1
 SAVE_EVERY = 5.0
 
 
-class Recent:
+class Report(NamedTuple):
+    text: str = ""
+    mark_told: Callable[[], None] = lambda: None  # Call it once a turn is sure to carry the text.
+
+
+class News:
     def __init__(
         self,
         database: Database,
-        recorder: Recorder,
+        journal: Journal,
         history: History,
         directory: Directory,
         bindings: Bindings,
         chats: Chats,
         now: Callable[[], float],
     ) -> None:
-        self._database, self._recorder, self._history = database, recorder, history
+        self._database, self._journal, self._history = database, journal, history
         self._directory, self._bindings, self._chats, self._now = directory, bindings, chats, now
         self._of_chats: dict[Key, Bookmark] = {}
         self._about_one_maid: dict[Key, Bookmark] = {}  # The least lately used first.
@@ -62,21 +68,21 @@ class Recent:
 
     def start_chat(self, chat: str) -> None:
         """A chat's news begins when it is first bound."""
-        self._move((chat, ""), self._history.journal.newest)
+        self._move((chat, ""), self._journal.newest)
 
     def drop_chat(self, chat: str) -> None:
         for key in [(chat, ""), *(key for key in self._about_one_maid if key[0] == chat)]:
             self._drop(key)
 
-    async def news(self, caller: Caller, chat: str, her: MaidRecord | None) -> tuple[str, Callable[[], None]]:
-        """The text, and a function to call once a turn carries it. `her` is the maid that the turn names."""
-        history, journal, stored_chat = self._history, self._history.journal, caller.chat_prefix + chat
+    async def report(self, caller: Caller, chat: str, her: MaidRecord | None) -> Report:
+        """`her` is the maid that the turn names."""
+        history, journal, stored_chat = self._history, self._journal, caller.chat_prefix + chat
         of_chat = self._of_chats.get((stored_chat, ""))
         # A bound chat without a bookmark lost it in a crash, or is older than the journal.
         places = [of_chat.id if of_chat else 0]
         if her is None:
             if not self._bindings.of_chat(stored_chat):
-                return "", lambda: None
+                return Report()
             key, wanted = (stored_chat, ""), Wanted(chat=chat)
         else:
             key, wanted = self._key_for(stored_chat, *her.key), Wanted(maids=(her.key,))
@@ -95,8 +101,8 @@ class Recent:
             return evolve(history.selection(caller, wanted), chat=stored_chat, without_commands=True)
 
         selection = select()
-        if any(map(selection.matches, islice(self._recorder.writer.backlog.drafts.values(), 1000))):
-            await self._recorder.writer.write_backlog(WAIT_FOR_DISK)
+        if journal.has_unwritten(selection):
+            await journal.flush(WAIT_FOR_DISK)
             selection = select()  # A maid may have got a new UUID meanwhile.
         page = await journal.read(selection, after, MAX_ENTRIES, newest=True)
         rows = [
@@ -110,14 +116,14 @@ class Recent:
             history.happenings(rows), self._now(), MAX_CHARACTERS, page.more, for_turn=True
         )
 
-        def delivered() -> None:
+        def mark_told() -> None:
             if her or self._bindings.of_chat(stored_chat):
                 self._move(key, page.newest)
             if her:  # The turn has also covered those of her UUIDs that its entries were under.
                 for id in dict.fromkeys(row.maid for row in rows if row.maid):
                     self._move((stored_chat, f"{her.server}/{id}"), page.newest)
 
-        return f"Since this chat's last turn:\n{lines}" if lines else "", delivered
+        return Report(f"Since this chat's last turn:\n{lines}" if lines else "", mark_told)
 
     def _key_for(self, chat: str, server: str, id: str) -> Key:
         keys = [(chat, f"{server}/{each}") for each in self._directory.family(server, id)]
@@ -147,7 +153,7 @@ class Recent:
     async def run(self) -> None:
         while True:
             await trio.sleep(SAVE_EVERY)
-            self._expire(self._recorder.retention.cutoff())
+            self._expire(self._journal.cutoff())
             await self.save()
 
     def _expire(self, before: float) -> None:

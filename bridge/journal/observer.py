@@ -1,13 +1,14 @@
 """Turns the daemon's events into drafts of entries. It claims only what the game or the state has shown."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import trio
 from attrs import define, field
 
 from bridge import events
+from bridge.chats.rights import Chats
 from bridge.journal.backlog import Backlog, missed
 from bridge.journal.entries import ARRIVED, COMMAND, LEFT, LINK, RANKS, REVIVED, SAID, TASK, Row
 from bridge.journal.server_table import MAX_RUNS, ServerMemory
@@ -25,8 +26,6 @@ CHECK_LINKS_EVERY = 1.0
 _UNKNOWN_HEALTH = Health(1, 1)  # A value that cannot be read counts as unhurt.
 _ARRIVAL_DATA = {how: dumps({"reason": how}) for how in ("new", "returned")}
 
-# From a server, a maid and her owner to the chat that has her voice.
-VoiceOf = Callable[[str, str, str | None], str | None]
 AboutMaid = events.Departed | events.Revived | events.CommandEnded | events.Spoke | events.GameEvent
 
 
@@ -39,7 +38,7 @@ class _Server:
     down_since: float | None
     tasks: dict[str, str] = field(factory=dict)  # Each maid's task and injury, as the journal has told them.
     hurt: dict[str, bool] = field(factory=dict)
-    not_known_well: set[str] = field(factory=set)  # Those who are hurt, or whose health has not been seen.
+    health_to_watch: set[str] = field(factory=set)  # Those who are hurt, or whose health has not been seen.
     # The tickets of drafts that late news of a death would correct, by her UUID and their kind.
     doubtful: dict[tuple[str, str], int] = field(factory=dict)
 
@@ -49,8 +48,8 @@ class _Server:
 
 
 class Observer:
-    def __init__(self, hub: events.Events, backlog: Backlog, voice_of: VoiceOf) -> None:
-        self._hub, self._backlog, self._voice_of = hub, backlog, voice_of
+    def __init__(self, hub: events.Events, backlog: Backlog, chats: Chats) -> None:
+        self._hub, self._backlog, self._chats = hub, backlog, chats
         self._servers: dict[str, _Server] = {}
         hub.listen(events.Arrived, self._arrived)
         hub.listen(events.Departed, self._departed)
@@ -122,7 +121,7 @@ class Observer:
         server = self._servers[event.server]
         server.tasks.pop(event.maid, None)
         server.hurt.pop(event.maid, None)
-        server.not_known_well.discard(event.maid)
+        server.health_to_watch.discard(event.maid)
         self._backlog.wake_writer()
 
     def _values_changed(self, event: events.ValuesChanged) -> None:
@@ -130,7 +129,7 @@ class Observer:
         server, changes = self._servers[event.server], event.changes
         of_note = {uuid for uuid, values in changes.items() if TASK_KEY in values}
         if not server.sends_events:
-            of_note.update(server.not_known_well & changes.keys(), may_be_hurt(changes))
+            of_note.update(server.health_to_watch & changes.keys(), may_be_hurt(changes))
         if of_note:
             for uuid in filter(of_note.__contains__, changes):
                 self._compare(server, uuid, changes[uuid], event.time)
@@ -150,9 +149,9 @@ class Observer:
             if hurt and was_hurt is False and health.now:
                 self._derive(server, uuid, time, HURT, {"health": health.now, "max_health": health.full})
         if server.hurt.get(uuid, True) and not server.sends_events:
-            server.not_known_well.add(uuid)
+            server.health_to_watch.add(uuid)
         else:
-            server.not_known_well.discard(uuid)
+            server.health_to_watch.discard(uuid)
 
     def _derive(self, server: _Server, uuid: str, time: float, kind: str, data: Mapping[str, Any]) -> None:
         mirror = server.mirror
@@ -243,7 +242,7 @@ class Observer:
         server.mirror.note_death(event.maid)
 
     def _chat(self, event: events.GameEvent) -> None:
-        voice = self._voice_of(event.server, event.maid, event.owner)
+        voice = self._chats.voice_of(event.server, event.maid, event.owner)
         data = {key: inline(each) if isinstance(each, str) else each for key, each in event.data.items()}
         self._add(event, CHAT, data, voice or "")
         if voice is None:

@@ -13,7 +13,7 @@ from bridge.journal import maid_table as maids
 from bridge.journal import server_table as servers
 from bridge.journal.backlog import Backlog, records_changed_by
 from bridge.journal.entries import LINK, Row
-from bridge.journal.journal import Journal
+from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
 from bridge.journal.saver import SLICE, Saver
 from bridge.jsontext import loads
@@ -35,14 +35,14 @@ class Writer:
         database: Database,
         events: Events,
         backlog: Backlog,
-        journal: Journal,
+        reader: Reader,
         saver: Saver,
         retention: Retention,
     ) -> None:
-        self.backlog = backlog
+        self._backlog = backlog
         self.max_bytes = math.inf
         self.failing = False
-        self._database, self._events, self._journal = database, events, journal
+        self._database, self._events, self._reader = database, events, reader
         self._saver, self._retention = saver, retention
         self._save_due = self._expiry_due = 0.0
         self._too_large = False
@@ -51,7 +51,7 @@ class Writer:
         self._entries_written = trio.lowlevel.ParkingLot()
 
     async def run(self) -> None:
-        backlog = self.backlog
+        backlog = self._backlog
         self._save_due = trio.current_time() + SAVE_EVERY
         backlog.wake_writer()  # After a fault, work may be waiting that nobody will announce again.
         while True:
@@ -75,22 +75,22 @@ class Writer:
 
     async def write_backlog(self, within: float) -> None:
         """Give the entries that wait now a short time to reach the disk, so that a reader finds them."""
-        last = next(reversed(self.backlog.drafts), None)
+        last = next(reversed(self._backlog.drafts), None)
         if last is not None:
-            self.backlog.wake_writer(urgent=True)
+            self._backlog.wake_writer(urgent=True)
             with trio.move_on_after(within):
-                while last in self.backlog.drafts and not self.failing:
+                while last in self._backlog.drafts and not self.failing:
                     await self._entries_written.park()
 
     async def save_everything(self) -> None:
         """Return when the backlog and all the maids are on disk, or when one try at that has failed."""
         self._save_due = 0.0
-        self.backlog.wake_writer(urgent=True)
+        self._backlog.wake_writer(urgent=True)
         await self._round_over.wait()
 
     def expire_now(self) -> None:
         self._expiry_due = 0.0
-        self.backlog.wake_writer()
+        self._backlog.wake_writer()
 
     async def _write_what_is_due(self) -> None:
         """Entries come first at every step, so that no long job keeps a game waiting for its ack."""
@@ -122,7 +122,7 @@ class Writer:
         before, size = self._retention.cutoff(), self.max_bytes * PRUNE_TO
         while True:
             pruning = await self._database.write(lambda db: table.prune(db, before, size))
-            self._journal.note_pruned(pruning.pruned)
+            self._reader.note_pruned(pruning.pruned)
             if pruning.done:
                 self._too_large = False
                 return
@@ -130,8 +130,8 @@ class Writer:
 
     async def _write_entries(self) -> None:
         """Write only those that wait now, so that a flood cannot starve the other jobs."""
-        for _ in range(math.ceil(len(self.backlog.drafts) / SLICE)):
-            if taken := self.backlog.take(SLICE):
+        for _ in range(math.ceil(len(self._backlog.drafts) / SLICE)):
+            if taken := self._backlog.take(SLICE):
                 await self._write(taken)
 
     async def _write(self, taken: dict[int, Row]) -> None:
@@ -152,8 +152,8 @@ class Writer:
         rows, size = await self._database.write(work)
         self._too_large = size > self.max_bytes
         self.failing = False
-        self.backlog.written(taken, now)
-        self._journal.note_written(rows)
+        self._backlog.written(taken, now)
+        self._reader.note_written(rows)
         self._entries_written.unpark_all()
         for (server, run), n in runs.items():
             self._events.publish(EventsStored(server, now, run, n))
@@ -162,7 +162,7 @@ class Writer:
         self.failing = True
         log.error("cannot write the journal and the maids; reads and commands go on: %s", error)
         self._entries_written.unpark_all()
-        for ticket, draft in list(self.backlog.drafts.items()):
+        for ticket, draft in list(self._backlog.drafts.items()):
             if draft.kind == CHAT and draft.private and ticket > self._declined:
                 self._declined = ticket
                 self._events.publish(

@@ -65,6 +65,11 @@ class Host:
     def runners(self) -> list[Runner]:
         return list(self._runners.values())
 
+    @property
+    def built_in(self) -> Runner | None:
+        """The one that counts the turns' news, unless that is switched off."""
+        return next((runner for runner in self._runners.values() if runner.source == BUILT_IN), None)
+
     def tools_beside(self, catalog: Catalog) -> list[Tool]:
         """The plugins' tools, less those whose names the game has too."""
         if not self.tools:

@@ -1,10 +1,5 @@
-"""The built-in plugin: what happened since this chat's last turn. `bridge.journal.news` makes the text."""
+"""The name under which a turn carries the journal's news, and `maidlink plugins` lists it. It has no code."""
 
-from bridge.plugins import AgentCtx, Plugin
+from bridge.plugins import Plugin
 
 plugin = Plugin(name="Recent events", module_name="recent")
-
-
-@plugin.mount_prompt_inject_method(name="since_last_turn")
-async def since_last_turn(ctx: AgentCtx) -> str:
-    return await ctx._news() if ctx._news else ""

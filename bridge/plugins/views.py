@@ -1,9 +1,9 @@
 """The read-only values that a plugin's functions are given."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from attrs import field, frozen
+from attrs import frozen
 
 from protocol.codes import Code
 
@@ -28,8 +28,6 @@ class AgentCtx:
 
     from_chat_key: str
     maids: tuple[Maid, ...] = ()
-    # Private: the built-in plugin gets its text from the journal through this.
-    _news: Callable[[], Awaitable[str]] | None = field(default=None, eq=False, repr=False)
 
     @property
     def chat_key(self) -> str:

@@ -12,8 +12,8 @@ from bridge.chats.voice import Voice
 from bridge.config.settings import Config, HttpClient
 from bridge.events import CatalogChanged, Events
 from bridge.journal.history import History
-from bridge.journal.news import Recent
-from bridge.journal.recorder import Recorder
+from bridge.journal.journal import Journal
+from bridge.journal.news import News
 from bridge.link.link import Link
 from bridge.maids.caller import Caller
 from bridge.maids.chooser import Chooser
@@ -43,40 +43,36 @@ class Service:
         self.streams = Streams(self.events)
         self.commands = Commands(self.events)
         self.voice = Voice(self.links, self.events)
-        self.recorder = Recorder(database, self.events, self.bindings.bound, self.chats.voice_of)
-        self.history = History(
-            self.recorder.journal, self.directory, self.bindings, self.chats, self.players, now
-        )
-        self.recent = Recent(
-            database, self.recorder, self.history, self.directory, self.bindings, self.chats, now
-        )
+        self.journal = Journal(database, self.events, self.bindings.bound, self.chats)
+        self.history = History(self.journal, self.directory, self.bindings, self.chats, self.players, now)
+        self.news = News(database, self.journal, self.history, self.directory, self.bindings, self.chats, now)
         self.events.listen(CatalogChanged, self._catalog_changed)
         self.configure(config)
 
     def configure(self, config: Config) -> None:
         self.config = config
-        self.recorder.configure(config.keep_days, config.journal_megabytes)
+        self.journal.configure(config.keep_days, config.journal_megabytes)
         self.players.configure(config)
 
     async def load(self) -> None:
         await self.bindings.load()
-        await self.recorder.load()
-        await self.recent.load()
+        await self.journal.load()
+        await self.news.load()
         await self.players.refresh()
 
     async def run(self) -> None:
         """The work that no request starts. Begin it once every server's maids have been restored."""
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self.recorder.run)
-            nursery.start_soon(supervised, "the saving of bookmarks", self.recent.run)
+            nursery.start_soon(self.journal.run)
+            nursery.start_soon(supervised, "the saving of bookmarks", self.news.run)
             nursery.start_soon(supervised, "the declining of lines", self.voice.run)
             nursery.start_soon(supervised, "the watch on usercaches", self.players.watch)
 
     async def save(self) -> None:
         """Write all that waits, or give up at the first failure. `run` must be running."""
-        await self.recorder.writer.save_everything()
-        if not self.recorder.writer.failing:
-            await self.recent.save()
+        await self.journal.save_everything()
+        if not self.journal.failing:
+            await self.news.save()
 
     def caller(self, client: HttpClient) -> Caller:
         servers = None if client.servers is None else frozenset(client.servers)

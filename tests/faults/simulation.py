@@ -400,7 +400,7 @@ class Simulation:
         )
 
     async def settle_journal(self):
-        referee, game, backlog = self.journal_referee, self.game, self.rig.service.recorder.writer.backlog
+        referee, game, backlog = self.journal_referee, self.game, self.rig.service.journal._backlog
         with trio.move_on_after(SETTLE_WITHIN):
             while game.events.kept or backlog.drafts or not self.settled():
                 await trio.sleep(0.5)

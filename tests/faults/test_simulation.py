@@ -8,7 +8,7 @@ from bridge.chats.voice import Voice
 from bridge.journal import server_table as servers
 from bridge.journal.entries import Selection
 from bridge.journal.history import History
-from bridge.journal.news import Recent
+from bridge.journal.news import News
 from bridge.link.link import Link
 from bridge.link.maidbridge.poller import Poller
 from bridge.link.native import NativeSession
@@ -116,14 +116,14 @@ def never_move_a_voice(patch):
 
 
 def start_news_afresh(patch):
-    load = Recent.load
+    load = News.load
 
     async def afresh(self):
         await load(self)
         for binding in self._bindings.with_prefix(""):
             self.start_chat(binding.chat)
 
-    patch(Recent, "load", afresh)
+    patch(News, "load", afresh)
 
 
 def ignore_was(patch):

@@ -208,6 +208,6 @@ async def test_a_record_is_never_saved_before_its_entry(nursery, autojump_clock)
     stage = await staged(nursery)
     await trio.sleep(25)
     await stage.delta(remove={"a": "died"})
-    await stage.service.recorder.saver.save("s", ["a"])
+    await stage.service.journal.save_maids("s", ["a"])
     await stage.restart(clean=False)
     assert await stage.kinds() == ["left"]  # The cause is lost with the crash, but that she went is not.

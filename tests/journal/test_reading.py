@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from bridge.config.settings import PluginsConfig
 from bridge.journal import entry_table as table
-from bridge.journal import journal
+from bridge.journal import reader
 from bridge.journal.entries import RANKS, Group, Row, Selection
 from bridge.maids.caller import SOCKET, Caller
 from bridge.store import schema
@@ -20,7 +20,7 @@ from tests.support.stage import drain, her, staged
 @pytest.fixture(params=["cache", "disk"])
 def either_source(request, monkeypatch):
     if request.param == "disk":
-        monkeypatch.setattr(journal, "CACHE_BYTES", 0)
+        monkeypatch.setattr(reader, "CACHE_BYTES", 0)
 
 
 async def change_tasks(stage, times, maid="a"):
@@ -224,7 +224,7 @@ async def test_each_chat_gets_the_news_since_it_was_bound_once(nursery, autojump
 
 
 async def test_news_is_not_lost_to_a_slow_disk_or_a_crash(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr(journal, "CACHE_BYTES", 0)
+    monkeypatch.setattr(reader, "CACHE_BYTES", 0)
     stage = await staged(nursery)
     await stage.ask("bind", chat="c", maid="a")
     await stage.delta(remove={"a": "died"})
@@ -277,14 +277,14 @@ async def test_a_turn_follows_a_revival_that_comes_while_it_waits(nursery, autoj
     stage = await staged(nursery)
     await stage.ask("bind", chat="c", maid="a")
     await stage.delta(remove={"a": "died"})
-    write_backlog = stage.service.recorder.writer.write_backlog
+    write_backlog = stage.service.journal.flush
 
     async def eventful_wait(within):
         await stage.delta(add={"b": her(was="a")})
         await stage.delta(remove={"b": "died"})
         await write_backlog(within)
 
-    monkeypatch.setattr(stage.service.recorder.writer, "write_backlog", eventful_wait)
+    monkeypatch.setattr(stage.service.journal, "flush", eventful_wait)
     assert await news(stage) == ["- Ann died", "- Ann was revived", "- Ann died"]
 
 

@@ -161,11 +161,11 @@ async def test_a_wrong_date_is_not_believed_because_a_maid_was_saved_under_it(nu
 
 
 async def test_the_newest_entries_in_memory_stay_within_their_bytes(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr("bridge.journal.journal.CACHE_BYTES", 1000)
+    monkeypatch.setattr("bridge.journal.reader.CACHE_BYTES", 1000)
     stage = await staged(nursery, features=["events"])
     for _ in range(30):
         await stage.event("tea")
-    journal = stage.service.history.journal
+    journal = stage.service.journal._reader
     assert 800 < sum(map(size_of, journal._cache)) <= 1000
     assert [(await journal.get(id)).id for id in range(1, 31)] == list(range(1, 31))
 

@@ -45,7 +45,7 @@ async def test_a_date_far_ahead_deletes_nothing(nursery, autojump_clock, put_rig
         await stage.restart()
     if put_right_while_running:
         ahead[0] = 0
-    stage.service.recorder.writer.expire_now()
+    stage.service.journal._writer.expire_now()
     await trio.sleep(30)
     ahead[0] = 0
     await stage.restart()

@@ -28,17 +28,17 @@ async def bind(service: Service, caller: Caller, request: methods.Bind) -> list[
         same = _bindings_to(service, chat, target)
         if not same:
             _check_room(service, chat)
-        await service.recorder.writer.write_backlog(WAIT_FOR_DISK)
+        await service.journal.flush(WAIT_FOR_DISK)
         covered = service.chats.covered(caller, target)
         for server in {her.server for her in covered}:  # So that the chat has her state after a crash.
-            await service.recorder.saver.save(server, [her.id for her in covered if her.server == server])
+            await service.journal.save_maids(server, [her.id for her in covered if her.server == server])
         is_new = not bindings.of_chat(chat)
         for old in same or [Binding(chat, MAID if target[0] else OWNER, *target, "read")]:
             access = request.access or ("read" if request.voice is None else old.access)
             voice = old.voice if request.voice is None else bindings.newest_voice + 1 if request.voice else 0
             await bindings.put(Binding(chat, old.kind, old.server, old.uuid, access, voice))
         if is_new:
-            service.recent.start_chat(chat)
+            service.news.start_chat(chat)
     return _rows(service, caller, bindings.of_chat(chat).values())
 
 
@@ -64,7 +64,7 @@ async def unbind(service: Service, caller: Caller, request: methods.Unbind) -> l
             )
         await bindings.remove(found)
         if not bindings.of_chat(chat):
-            service.recent.drop_chat(chat)
+            service.news.drop_chat(chat)
     return _rows(service, caller, bindings.of_chat(chat).values())
 
 

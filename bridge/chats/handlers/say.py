@@ -24,7 +24,7 @@ async def say(service: Service, caller: Caller, request: methods.Say) -> CallRes
         if not _has_voice(service, asker, her):
             service.chats.authorize(asker, her, command=True)
     else:
-        line = await service.history.journal.get(request.reply_to)
+        line = await service.journal.get(request.reply_to)
         if line is None or line.kind != CHAT or not caller.sees(line.server, line.owner):
             return {
                 "code": Code.INVALID,

@@ -1,19 +1,25 @@
 """Methods that make a chat's turn."""
 
-from collections.abc import Callable
+import logging
+
+import trio
 
 from bridge import methods
 from bridge.chats.mentions import named_in
 from bridge.chats.turn_text import Block, plugin_block, turn_text, with_last_line, within_budget
+from bridge.errors import StoreError
+from bridge.journal.news import Report
 from bridge.maids.caller import Asker, Caller
 from bridge.maids.directory import MaidRecord
 from bridge.maids.handlers import roster_line
 from bridge.maids.naming import Handles
 from bridge.maids.roster import urgency
 from bridge.methods.results import TurnResult, WakeResult
-from bridge.plugins import AgentCtx
+from bridge.plugins import AgentCtx, recent
 from bridge.service.service import Service
 from bridge.text import inline, listed
+
+log = logging.getLogger(__name__)
 
 MAX_PLUGIN_MAIDS = 100
 MAX_OWN_NAMED = 8
@@ -26,7 +32,7 @@ async def turn(service: Service, caller: Caller, request: methods.Turn) -> TurnR
         return [service.chooser.choose(Asker(caller, None, request.player), request.maid, request.server)]
 
     sleepers = service.host.sleepers(caller.chat_prefix + request.chat)
-    blocks, news_delivered = await _plugin_blocks(service, caller, request, subjects())
+    blocks, news = await _blocks_before(service, caller, request, subjects())
     maids = subjects()  # Again, since time has passed.
     handles = Handles(service.chooser, caller, maids)
     speaker = _speaker_line(service, caller, request.player, maids, handles)
@@ -39,7 +45,7 @@ async def turn(service: Service, caller: Caller, request: methods.Turn) -> TurnR
         text = service.contexts.read(maids[0])["text"]
         contexts, shown = [Block("context", handles.of(maids[0]), text)] if text else [], maids
     blocks += with_last_line(contexts, speaker) if speaker else contexts
-    news_delivered()
+    news.mark_told()
     return {
         "text": turn_text(blocks, request.message),
         "blocks": [{"kind": block.kind, "name": block.name, "text": block.text} for block in blocks],
@@ -52,24 +58,40 @@ async def turn(service: Service, caller: Caller, request: methods.Turn) -> TurnR
     }
 
 
-async def _plugin_blocks(
+async def _blocks_before(
     service: Service, caller: Caller, request: methods.Turn, maids: list[MaidRecord]
-) -> tuple[list[Block], Callable[[], None]]:
-    """The blocks, and what to call when the turn is sure to carry them."""
-    offered: list[tuple[str, Callable[[], None]]] = []
-
-    async def news() -> str:
-        offered.append(await service.recent.news(caller, request.chat, maids[0] if request.maid else None))
-        return offered[-1][0]
-
+) -> tuple[list[Block], Report]:
+    """The plugins' blocks and then the news, which are made at the same time."""
     for_plugins = tuple(service.contexts.for_plugins(her) for her in maids[:MAX_PLUGIN_MAIDS])
-    ctx = AgentCtx(caller.chat_prefix + request.chat, for_plugins, news)
-    injected = await service.host.inject(ctx, service.config.plugins.timeout)
-    carried = (
-        delivered for text, delivered in offered if not text or any(text == each for _, each in injected)
-    )
-    blocks = [plugin_block(plugin.name, plugin.module_name, text) for plugin, text in injected]
-    return blocks, next(carried, lambda: None)
+    ctx, texts = AgentCtx(caller.chat_prefix + request.chat, for_plugins), []
+
+    async def inject() -> None:
+        texts.extend(await service.host.inject(ctx, service.config.plugins.timeout))
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(inject)
+        news = await _news(service, caller, request.chat, maids[0] if request.maid else None)
+    if news.text:
+        texts.append((recent.plugin, news.text))
+    return [plugin_block(plugin.name, plugin.module_name, text) for plugin, text in texts], news
+
+
+async def _news(service: Service, caller: Caller, chat: str, her: MaidRecord | None) -> Report:
+    """News that cannot be read in time is not marked as told, so a later turn has it."""
+    if not (listed_as := service.host.built_in):
+        return Report()
+    started, problem = trio.current_time(), "the store took too long"
+    listed_as.calls += 1
+    try:
+        with trio.move_on_after(service.config.plugins.timeout):
+            return await service.news.report(caller, chat, her)
+    except StoreError as error:
+        problem = str(error)
+    finally:
+        listed_as.seconds += trio.current_time() - started
+    listed_as.failures, listed_as.last_error = listed_as.failures + 1, problem
+    log.warning("a turn goes without its news: %s", problem)
+    return Report()
 
 
 def _chat_blocks(

@@ -29,7 +29,7 @@ async def run_hooks(service: Service, task_status: trio.TaskStatus[None]) -> Non
     async with trio.open_nursery() as nursery:
         for runner in service.host.runners:
             if kinds := frozenset(kind for own, _, _ in runner.plugin._registered.hooks for kind in own):
-                tail = Tail(service.history, SOCKET, Wanted(kinds=kinds), None)
+                tail = service.history.tail(SOCKET, Wanted(kinds=kinds), None)
                 name = f"the hooks of the plugin {runner.plugin.module_name}"
                 nursery.start_soon(supervised, name, partial(_follow, service, runner, tail))
         task_status.started()
