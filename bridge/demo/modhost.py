@@ -29,7 +29,8 @@ def mod_host(
     token: str = "",
     *,
     classes: Sequence[Path] = (),
-    **properties: int | bool,
+    with_mod: bool = True,
+    **properties: int | bool | str,
 ) -> Iterator[GameConsole]:
     """Start a server in `folder` whose mod dials `url`. With no URL, the mod's config is left as it is.
 
@@ -39,7 +40,10 @@ def mod_host(
     if not (MOD_JAR.exists() and HOST_JAR.exists()):
         raise DemoFailed("the mod is not built; run scripts/demo --mod, or scripts/build-mod, in a checkout")
     (folder / "mods").mkdir(parents=True, exist_ok=True)
-    shutil.copy(MOD_JAR, folder / "mods")
+    if with_mod:
+        shutil.copy(MOD_JAR, folder / "mods")
+    else:
+        (folder / "mods" / MOD_JAR.name).unlink(missing_ok=True)
     if url:
         write_mod_config(folder, url, token)
     options = [f"-D{name}={str(value).lower()}" for name, value in properties.items()]

@@ -1,5 +1,6 @@
 """The steps of the demo. Each prints what the daemon really said, and checks it."""
 
+import json
 import os
 import re
 import shlex
@@ -78,6 +79,9 @@ def _introduce_mod(stage: Stage) -> None:
     jar = stage.hear("loaded ").split()[-1]
     print(f"A stand-in for Minecraft has loaded {jar}, which has dialled the daemon.")
     print(f"In its hello the mod calls itself: {_server(stage)['mod']}")
+    maids = json.loads(stage.game.tell("dump"))["maids"].values()
+    _expect(not any(maid["tagged"] for maid in maids), "maids without name tags")
+    print("No maid has a name tag. The server knows only translation keys, and the mod reads the model pack.")
 
 
 def _reads(stage: Stage) -> None:

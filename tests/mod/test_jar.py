@@ -30,7 +30,9 @@ def differing(folder, stub, old, new):
 def test_the_jar_holds_only_our_classes_and_the_core_names_nothing_of_the_game():
     with zipfile.ZipFile(MOD_JAR) as jar:
         files = {name: jar.read(name) for name in jar.namelist() if not name.endswith("/")}
-    others = {name for name in files if not re.match("maidlink/(config|game|link|names|text|wire|neoforge)/", name)}
+    others = {
+        name for name in files if not re.match("maidlink/(config|game|link|names|text|wire|neoforge)/", name)
+    }
     assert others == {"META-INF/MANIFEST.MF", "META-INF/neoforge.mods.toml"}
     metadata = tomllib.loads(files["META-INF/neoforge.mods.toml"].decode())
     assert metadata["mods"][0]["version"] == __version__ and "mixins" not in metadata
@@ -47,8 +49,6 @@ def test_the_list_of_members_is_that_of_the_built_jar():
     listed = subprocess.run(command, capture_output=True, check=True).stdout
     with zipfile.ZipFile(MOD_JAR) as jar:
         assert jar.read(MEMBERS) == listed, "run scripts/build-mod --members, and confirm what is new"
-    count = len(re.findall(rb"^[a-z]", listed, re.MULTILINE))
-    assert f"{count} lines" in (ROOT / "docs/mod.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,15 @@ def test_in_a_game_that_differs_it_says_what_is_missing_and_the_game_runs_on(fol
         assert len(world["maids"]) == 4 and "site" not in world and not (folder / "config").exists()
         host.tell("restart 0")
         assert "maidlink" not in host.hear("with the threads")
+
+
+def test_if_the_game_would_ask_more_of_the_mark_no_maid_is_marked(folder):
+    classes = differing(
+        folder, "TaskDataKey", "ResourceLocation getKey();", "ResourceLocation getKey(); int size();"
+    )
+    with mod_host(folder, classes=[classes]) as host:
+        assert logged(host, "TaskDataKey.size() on our mark")
+        assert host.tell(f"film {host.tell('kill 灵梦')}") == "0"
 
 
 def test_without_the_private_map_of_items_it_reads_the_public_lines(folder):

@@ -26,7 +26,8 @@ def test_tools_are_listed_once_there_is_a_maid_to_describe_them_for(folder):
         assert peer.catalog["tools"] == []
         id = host.tell("untamed")
         wait_for("the tools", lambda: len(peer.catalog["tools"]) == 4 and id in peer.maids)
-        assert peer.maids[id].keys() == {"name", "owner", "values"} and peer.maids[id]["owner"] is None
+        assert peer.maids[id].keys() == {"name", "aliases", "owner", "values"}
+        assert peer.maids[id]["owner"] is None
         host.tell("tame")
         wait_for("her owner", lambda: peer.maids[id].get("owner_name") == "Steve")
 
@@ -50,15 +51,11 @@ def test_each_way_of_leaving_has_its_word(linked):
     wait_for("her return", lambda: back in peer.maids)
 
 
-def test_only_a_shrine_tells_who_she_was(linked):
+def test_a_maid_whose_health_is_not_a_number_leaves_for_no_known_reason(linked):
     peer, host = linked
-    dead = host.tell("kill 灵梦")
-    for line in ("kill 咲夜", "store 琪露诺"):
-        host.tell(line)
-    wait_for("three to leave", lambda: len(peer.left) == 3)
-    ids = [host.tell(line) for line in ("revive 灵梦", "altar 咲夜", "load 琪露诺")]
-    wait_for("all three", lambda: peer.maids.keys() >= set(ids))
-    assert [peer.maids[id].get("was") for id in ids] == [dead, None, None]
+    id = host.tell("nan 灵梦")
+    assert wait_for("her departure", lambda: peer.left) == {id: "unknown"}
+    assert not peer.all("event")
 
 
 def test_injuries_and_deaths_are_events(linked):

@@ -18,7 +18,7 @@ public interface Game<M> {
 
     boolean isAlive(M maid);
 
-    /** The protocol's word for why a maid is no longer visited. */
+    /** The protocol's word for why a maid is no longer visited, or {@code unknown}. */
     String whyGone(M maid);
 
     Identity identity(M maid);

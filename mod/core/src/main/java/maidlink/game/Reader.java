@@ -15,7 +15,7 @@ final class Reader<M> {
     /** Half a minute of ticks. */
     static final int RETRY_AFTER_STEPS = 600;
 
-    private static final Identity NAMELESS = new Identity("Maid", null, null, null);
+    private static final Identity NAMELESS = new Identity("Maid", null, null);
 
     private final Game<M> game;
     private final Faults faults;

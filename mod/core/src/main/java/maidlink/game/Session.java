@@ -18,6 +18,7 @@ public final class Session<M> implements Link.Server {
     private final Executor gameThreadTasks;
     private final Thread gameThread = Thread.currentThread();
     private final Faults faults;
+    private final Naming naming;
     private final Link link;
     private final Engine<M> engine;
 
@@ -29,9 +30,17 @@ public final class Session<M> implements Link.Server {
     private final AtomicBoolean stepQueued = new AtomicBoolean();
 
     /** Make it on the game thread. The executor must run its tasks there, also while the game is paused. */
-    public Session(String mod, Path configFile, Game<M> game, Executor gameThreadTasks, Log log, Faults faults) {
+    public Session(
+            String mod,
+            Path configFile,
+            Game<M> game,
+            Naming naming,
+            Executor gameThreadTasks,
+            Log log,
+            Faults faults) {
         this.gameThreadTasks = gameThreadTasks;
         this.faults = faults;
+        this.naming = naming;
         EventLog events = new EventLog();
         link = new Link(mod, configFile, this, events, log);
         engine = new Engine<>(game, events, link::exchange, System::nanoTime, faults);
@@ -69,6 +78,12 @@ public final class Session<M> implements Link.Server {
     @Override
     public long tick() {
         return tick;
+    }
+
+    /** So a first snapshot never has a stopgap for a name, and a new language needs no restart. */
+    @Override
+    public void prepare() {
+        naming.refresh();
     }
 
     /** A paused game does not tick, but still runs tasks. Without them it could never send a first snapshot. */

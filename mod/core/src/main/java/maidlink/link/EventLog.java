@@ -19,6 +19,7 @@ public final class EventLog {
     public static final int TEXT_LENGTH = 1200;
 
     private static final int BYTES_BESIDE_TEXT = 600;
+    private static final int BYTES_OF_UUID = 40;
 
     private final String run = UUID.randomUUID().toString();
     private final TreeMap<Long, MaidEvent> kept = new TreeMap<>();
@@ -33,8 +34,7 @@ public final class EventLog {
     public synchronized long record(long happened, String kind, UUID maid, Identity who, Map<String, Object> data) {
         Map<String, Object> cut = new LinkedHashMap<>(data);
         cut.replaceAll((name, value) -> value instanceof String text ? Text.cut(text, TEXT_LENGTH) : value);
-        Identity named = new Identity(Text.cut(who.name(), Limits.WORD_LENGTH), who.owner(), null, null);
-        MaidEvent event = new MaidEvent(++last, happened, kind, maid, named, cut);
+        MaidEvent event = new MaidEvent(++last, happened, kind, maid, who.fitted(), cut);
         kept.put(last, event);
         bytes += size(event);
         while (kept.size() > Limits.KEPT_EVENTS || bytes > MOST_BYTES) {
@@ -61,9 +61,14 @@ public final class EventLog {
 
     private static long size(MaidEvent event) {
         long characters = event.who().name().length();
+        for (String alias : event.who().aliases()) {
+            characters += alias.length();
+        }
         for (Object value : event.data().values()) {
             characters += value instanceof String text ? text.length() : 0;
         }
-        return BYTES_BESIDE_TEXT + 2 * characters;
+        return BYTES_BESIDE_TEXT
+                + 2 * characters
+                + BYTES_OF_UUID * event.who().earlier().size();
     }
 }

@@ -29,6 +29,9 @@ public final class Link {
 
         /** Called often while there is a connection, so that a paused game can still be read. */
         void prompt();
+
+        /** Called before each attempt to connect. It may take its time. */
+        default void prepare() {}
     }
 
     static final ThreadGroup THREADS = new ThreadGroup("maidlink");
@@ -107,6 +110,7 @@ public final class Link {
                 long began = server.now();
                 String why;
                 try {
+                    server.prepare();
                     Config config = ConfigFile.load(configFile);
                     token = config.token();
                     warnOf(config.warnings());

@@ -98,11 +98,7 @@ final class Publisher {
     }
 
     private void identify(UUID id, Identity given) {
-        Identity who = new Identity(
-                Text.cut(given.name(), Limits.WORD_LENGTH),
-                given.owner(),
-                Text.cut(given.ownerName(), Limits.WORD_LENGTH),
-                given.was());
+        Identity who = given.fitted();
         Maid maid = maid(id);
         if (!who.equals(maid.who)) {
             maid.who = who;

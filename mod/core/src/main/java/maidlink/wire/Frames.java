@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.Function;
 import maidlink.text.Text;
 
@@ -18,7 +19,7 @@ public final class Frames {
     }
 
     public static Map<String, Object> hello(String mod, String run) {
-        return map("type", "hello", "mod", mod, "features", List.of("events", "speech"), "run", run);
+        return map("type", "hello", "mod", mod, "features", List.of("events", "speech", "revivals"), "run", run);
     }
 
     /** There is one interval for each category. */
@@ -44,8 +45,18 @@ public final class Frames {
     public static Map<String, Object> maid(Identity who, Map<String, String> values) {
         Map<String, Object> maid = map("name", who.name());
         maid.put("owner", Objects.toString(who.owner(), null)); // An untamed maid's nil is sent.
-        maid.putAll(map("values", values, "owner_name", who.ownerName(), "was", Objects.toString(who.was(), null)));
+        maid.putAll(map("values", values, "owner_name", who.ownerName()));
+        maid.putAll(otherNames(who));
         return maid;
+    }
+
+    /** What else she is known by. After a single revival, {@code was} says it all. */
+    private static Map<String, Object> otherNames(Identity who) {
+        List<Object> earlier = each(who.earlier(), UUID::toString);
+        return map(
+                "was", earlier.isEmpty() ? null : earlier.get(0),
+                "earlier", earlier.size() > 1 ? earlier : null,
+                "aliases", who.aliases().isEmpty() ? null : who.aliases());
     }
 
     public static Map<String, Object> snapshot(long seq, long tick, Map<String, ?> maids, boolean last) {
@@ -74,6 +85,7 @@ public final class Frames {
         String owner = Objects.toString(event.who().owner(), null);
         frame.putAll(map("maid", event.maid().toString(), "name", event.who().name(), "owner", owner));
         frame.put("data", event.data());
+        frame.putAll(otherNames(event.who())); // She may come and go between two scans, and then be in no delta.
         return frame;
     }
 

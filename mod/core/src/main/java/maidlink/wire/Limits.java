@@ -13,6 +13,8 @@ public final class Limits {
     public static final int COMMANDS = 256;
     public static final int DEPTH = 32;
     public static final int KEPT_EVENTS = 4096;
+    public static final int ALIASES = 8;
+    public static final int EARLIER = 16;
 
     // These three count code points.
     public static final int VALUE_LENGTH = 16_384;

@@ -75,7 +75,7 @@ public final class FakeGame implements Game<FakeGame.Maid> {
     @Override
     public Identity identity(Maid maid) {
         spend("identity");
-        return new Identity(Objects.requireNonNull(maid.name), maid.owner, "Steve", null);
+        return new Identity(Objects.requireNonNull(maid.name), maid.owner, "Steve");
     }
 
     @Override

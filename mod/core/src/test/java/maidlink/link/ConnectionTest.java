@@ -22,7 +22,7 @@ import maidlink.wire.Outcome;
 import org.junit.jupiter.api.Test;
 
 class ConnectionTest {
-    private static final Identity WHO = new Identity("灵梦", null, null, null);
+    private static final Identity WHO = new Identity("灵梦", null, null);
     private static final UUID MAID = new UUID(0, 1);
 
     private final EventLog events = new EventLog();
@@ -177,7 +177,7 @@ class ConnectionTest {
                     i,
                     "died",
                     MAID,
-                    new Identity(text, null, null, null),
+                    new Identity(text, null, null),
                     Map.of("cause", text, "by", text, "dimension", text));
         }
         long kept = 24_096 - events.after(0).n() + 1;

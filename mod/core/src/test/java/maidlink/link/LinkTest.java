@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import maidlink.config.ConfigFile;
 import maidlink.game.FakeGame;
+import maidlink.game.Naming;
 import maidlink.game.Session;
 import maidlink.text.Faults;
 import maidlink.text.RecordingLog;
@@ -172,7 +173,7 @@ class LinkTest implements Link.Server {
         connection(1).send(command);
         await(() -> link.exchange().nextCommand() != null);
         await(() -> link.exchange().nextCommand() != null);
-        events.record(0, "died", new UUID(0, 1), new Identity("灵梦", null, null, null), Map.of());
+        events.record(0, "died", new UUID(0, 1), new Identity("灵梦", null, null), Map.of());
         link.stop();
         await(() -> daemon.seen.contains("closed 1000"));
         daemon.seen.remove("heartbeat");
@@ -268,7 +269,8 @@ class LinkTest implements Link.Server {
         FakeGame game = new FakeGame(new Faults(log));
         game.add();
         BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
-        Session<FakeGame.Maid> session = new Session<>("test", config, game, tasks::add, log, new Faults(log));
+        Session<FakeGame.Maid> session = new Session<>(
+                "test", config, game, Naming.start(config.getParent(), config, log), tasks::add, log, new Faults(log));
         session.start();
         try {
             CompletableFuture.runAsync(tasks.take()).join();

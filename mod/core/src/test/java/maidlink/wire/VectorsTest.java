@@ -24,7 +24,14 @@ class VectorsTest {
     private static final UUID REIMU = UUID.fromString("0b5a0f0e-6f0c-4c58-9d57-3f6f3a3c1a01");
     private static final UUID OTHER = UUID.fromString("6c1d2f40-55a3-4b0e-8f11-0a9e7d4c2b02");
     private static final UUID STEVE = UUID.fromString("00000000-0000-4000-8000-000000000001");
-    private static final Identity WHO = new Identity("博丽灵梦", STEVE, "Steve", OTHER);
+    private static final Identity WHO = new Identity("博丽灵梦", STEVE, "Steve");
+    private static final Identity REVIVED = new Identity("博丽灵梦", STEVE, "Steve", List.of(), List.of(OTHER));
+    private static final Identity REVIVED_TWICE = new Identity(
+            "博丽灵梦",
+            STEVE,
+            "Steve",
+            List.of("博麗靈夢", "Reimu Hakurei"),
+            List.of(OTHER, UUID.fromString("9e1f3c52-7d0b-4a61-b3c4-5a8e2f6d7c03")));
 
     private static Stream<Map<?, ?>> vectors(String name) throws IOException {
         Gson gson = new GsonBuilder()
@@ -51,13 +58,25 @@ class VectorsTest {
                         new Catalog.Task("touhou_little_maid:idle", null),
                         new Catalog.Task("touhou_little_maid:farm", "种地 🌾")),
                 List.of(new Catalog.Tool("serve", "Serve tea", Map.of("maximum", 8L))));
-        Map<String, Object> untamed = Frames.maid(new Identity("露米娅", null, null, null), Map.of());
+        Map<String, Object> untamed = Frames.maid(new Identity("露米娅", null, null), Map.of());
         return switch (name) {
-            case "hello" -> Frames.hello("examplemod 1.0", "r1");
+            case "hello" -> {
+                Map<String, Object> hello = built("hello with revivals");
+                hello.put("features", List.of("events", "speech"));
+                yield hello;
+            }
+            case "hello with revivals" -> Frames.hello("examplemod 1.0", "r1");
+            case "delta that adds a revived maid" ->
+                Frames.delta(
+                        2, 101, Map.of(REIMU.toString(), Frames.maid(REVIVED_TWICE, Map.of())), Map.of(), Map.of());
+            case "death of a revived maid" -> event(1, "died", REVIVED_TWICE, "cause", "lava");
             case "catalog" -> Frames.catalog(catalog, new int[] {250});
             case "snapshot" ->
                 Frames.snapshot(
-                        1, 100, Map.of(REIMU.toString(), Frames.maid(WHO, Map.of("healthy", "20.0 (max 20.0)"))), true);
+                        1,
+                        100,
+                        Map.of(REIMU.toString(), Frames.maid(REVIVED, Map.of("healthy", "20.0 (max 20.0)"))),
+                        true);
             case "delta that adds an untamed maid" ->
                 Frames.delta(2, 70_000, Map.of(OTHER.toString(), untamed), Map.of(), Map.of());
             case "delta that drops a value and removes" ->
@@ -71,16 +90,7 @@ class VectorsTest {
             case "result" -> Frames.result("7", Outcome.OK);
             case "result with text" -> Frames.result("8", Outcome.rejected("That maid is not loaded"));
             case "hurt" ->
-                event(
-                        1,
-                        name,
-                        new Identity("博丽灵梦", null, null, null),
-                        "health",
-                        6.5,
-                        "max_health",
-                        20.0,
-                        "by",
-                        "Zombie");
+                event(1, name, new Identity("博丽灵梦", null, null), "health", 6.5, "max_health", 20.0, "by", "Zombie");
             case "died" ->
                 event(
                         2,
@@ -113,7 +123,7 @@ class VectorsTest {
 
     @Test
     void theModWritesTheseBytes() throws IOException {
-        vectors("from-mod")
+        Stream.concat(vectors("from-mod"), vectors("revivals-from-mod"))
                 .forEach(vector -> assertEquals(
                         vector.get("hex"),
                         HexFormat.of().formatHex(Frames.encode(built((String) vector.get("name")), 5000)),

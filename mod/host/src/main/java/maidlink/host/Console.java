@@ -1,14 +1,18 @@
 package maidlink.host;
 
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.site.AvailableSites;
-import com.github.tartaricacid.touhoulittlemaid.api.event.MaidAndItemTransformEvent;
+import com.github.tartaricacid.touhoulittlemaid.entity.data.MaidTaskDataMaps;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
+import java.io.Serializable;
+import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import net.minecraft.nbt.CompoundTag;
 import net.minecraft.network.chat.Component;
+import net.minecraft.resources.ResourceLocation;
 import net.minecraft.world.damagesource.DamageSource;
 import net.minecraft.world.entity.Entity;
 import net.neoforged.neoforge.common.NeoForge;
@@ -22,7 +26,8 @@ import net.neoforged.neoforge.event.entity.living.LivingDeathEvent;
  */
 final class Console {
     private static final String HELP = "stall [SECONDS], cut [SECONDS], restart [SECONDS], unload MAID, load MAID,"
-            + " kill MAID, revive MAID, hurt MAID [HEALTH], chat MAID TEXT, give MAID PLAYER, untamed, tame."
+            + " kill MAID, revive MAID, hurt MAID [HEALTH], chat MAID TEXT, give MAID PLAYER,"
+            + " spawn MODEL_ID, rename MAID NAME, altar MAID, untamed, tame, stop."
             + " Console.java has more, for tests";
 
     private final Host host;
@@ -60,7 +65,23 @@ final class Console {
                 return "for " + seconds(first) + " s";
             }
             case "untamed" -> {
-                return world.spawn("露米娅", null).uuid;
+                return world.spawn(Packs.NAMESPACE + ":rumia", null).uuid;
+            }
+            case "spawn" -> {
+                require(
+                        ResourceLocation.tryParse(given(first)) != null,
+                        "a model's id is like touhou_little_maid:cirno");
+                return world.spawn(first.contains(":") ? first : Packs.NAMESPACE + ":" + first, World.STEVE).uuid;
+            }
+            case "stop" -> host.stop();
+            case "backup" -> Saves.write(Saves.BACKUP, world.save());
+            case "rollback" -> {
+                require(Files.exists(Saves.BACKUP), "there is no backup");
+                host.opens = Saves.BACKUP;
+                host.restart(false, seconds(first));
+            }
+            case "film" -> {
+                return spoilFilm(filmed(first), rest);
             }
             case "tame" -> world.maids.forEach(maid -> maid.owner = maid.owner == null ? World.STEVE : maid.owner);
             case "pause", "resume" -> host.paused = verb.equals("pause");
@@ -92,6 +113,10 @@ final class Console {
                     "discard",
                     "portal",
                     "kill",
+                    "fall",
+                    "vanish",
+                    "foe",
+                    "nan",
                     "hurt",
                     "rename",
                     "give",
@@ -116,15 +141,19 @@ final class Console {
             case "unload" -> world.leave(maid, Entity.RemovalReason.UNLOADED_TO_CHUNK);
             case "hide" -> world.leave(maid, null);
             case "discard" -> world.leave(maid, Entity.RemovalReason.DISCARDED);
-            case "store" -> {
-                NeoForge.EVENT_BUS.post(new MaidAndItemTransformEvent.ToItem(maid, new CompoundTag()));
-                world.leave(maid, Entity.RemovalReason.DISCARDED);
-            }
+            case "store" -> world.store(maid);
             case "portal" -> {
                 world.leave(maid, Entity.RemovalReason.CHANGED_DIMENSION);
-                world.restore(maid, maid.level == world.nether ? world.overworld : world.nether, true, false);
+                world.restore(maid, maid.level == world.nether ? world.overworld : world.nether);
             }
             case "kill" -> world.strike(maid, 0);
+            case "fall" -> world.fall(maid);
+            case "vanish" -> { // Another mod removes her as killed. No death is posted, but she leaves her film.
+                world.dropFilm(maid);
+                world.leave(maid, Entity.RemovalReason.KILLED);
+            }
+            case "foe" -> world.foe = maid;
+            case "nan" -> maid.health = Float.NaN;
             case "hurt" -> {
                 float health = rest == null ? 3 : Float.parseFloat(rest);
                 require(health >= 0 && health <= maid.getMaxHealth(), "health is from 0 to 20");
@@ -154,18 +183,30 @@ final class Console {
         }
     }
 
-    /** A shrine revives her from a film, and tells of her old UUID. An altar tells nothing. */
     private EntityMaid bringBack(String verb, String name) {
         if (!verb.equals("load")) {
-            return world.restore(
-                    find(name, maid -> maid.health <= 0, "dead"), world.overworld, false, verb.equals("revive"));
+            return world.revive(filmed(name), verb.equals("revive"));
         }
-        EntityMaid maid = find(name, each -> each.health > 0 && !World.isLoaded(each), "unloaded");
+        EntityMaid maid = find(name, each -> !World.isDead(each) && !World.isTracked(each), "unloaded");
         if (maid.removal == null) {
             world.track(maid);
             return maid;
         }
-        return world.restore(maid, maid.level, true, maid.removal == Entity.RemovalReason.DISCARDED);
+        return world.restore(maid, maid.level);
+    }
+
+    private EntityMaid filmed(String name) {
+        return find(name, maid -> World.isDead(maid) && world.saved.containsKey(maid), "dead");
+    }
+
+    /** Puts rubbish in the place of what add-ons keep in her film, as an editor could. Gives how many keys it has. */
+    private int spoilFilm(EntityMaid dead, String how) {
+        Map<String, Serializable> data = world.saved.get(dead).getCompound(MaidTaskDataMaps.TAG).values;
+        data.replaceAll((key, kept) -> {
+            ((CompoundTag) kept).values.replaceAll((name, value) -> "rubbish");
+            return "flat".equals(how) ? "rubbish" : kept;
+        });
+        return data.size();
     }
 
     /** In single player the client's thread posts these too, for its own copies of the maids. */
@@ -185,7 +226,7 @@ final class Console {
         given(name);
         return world.maids.stream()
                 .filter(fits)
-                .filter(maid -> maid.name.getString().contains(name)
+                .filter(maid -> maid.getName().onClient().contains(name)
                         || maid.uuid.toString().startsWith(name))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("no " + state + " maid has that name or UUID"));

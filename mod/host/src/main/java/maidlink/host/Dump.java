@@ -47,7 +47,8 @@ final class Dump {
             }
         });
         Map<String, Object> fields = new LinkedHashMap<>();
-        fields.put("name", maid.name.getString());
+        fields.put("name", maid.getName().onClient());
+        fields.put("tagged", maid.name != null);
         fields.put("owner", maid.owner);
         fields.put("values", values);
         fields.put("persona", maid.getAiChatManager().customSetting);

@@ -37,7 +37,7 @@ final class FaultyAddOn {
         registerTasks();
         registerTools(ToolRegister.getAllTools());
         NeoForge.EVENT_BUS.addListener(EventPriority.LOW, LivingDeathEvent.class, event -> {
-            if (event.getEntity().name.getString().equals(IMMORTAL)) {
+            if (event.getEntity().getName().getString().equals(IMMORTAL)) {
                 event.getEntity().health = 20;
                 event.setCanceled(true);
             }

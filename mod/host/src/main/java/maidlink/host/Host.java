@@ -5,13 +5,17 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import net.minecraft.nbt.CompoundTag;
 import net.minecraft.server.MinecraftServer;
 import net.neoforged.neoforge.common.NeoForge;
+import net.neoforged.neoforge.event.server.ServerAboutToStartEvent;
 import net.neoforged.neoforge.event.server.ServerStartedEvent;
 import net.neoforged.neoforge.event.server.ServerStoppedEvent;
 import net.neoforged.neoforge.event.server.ServerStoppingEvent;
@@ -19,16 +23,20 @@ import net.neoforged.neoforge.event.tick.ServerTickEvent;
 
 /**
  * A stand-in for a Minecraft server. It loads the jars in {@code mods/} of its working folder, ticks a small world, and
- * obeys the lines on its standard input until that ends.
+ * obeys the lines on its standard input until that ends. It then saves the world in {@code world/}.
  *
- * <p>System properties: {@code maids}, {@code seed}, {@code creatures}, {@code relay} (needed for {@code cut}), and
- * {@code faulty} (adds an add-on that misbehaves).
+ * <p>System properties: {@code maids}, {@code seed}, {@code creatures}, {@code relay} (needed for {@code cut}),
+ * {@code faulty} (adds an add-on that misbehaves), {@code client} (the players' language), and {@code singleplayer}
+ * (the server then has that language too).
  */
 public final class Host {
     static final long TICK_NANOS = 50_000_000;
 
     final Relay relay;
     World world;
+    /** The save that the next server opens, if it exists. */
+    Path opens = Saves.WORLD;
+
     boolean paused;
     long tickNanos = TICK_NANOS;
     /** Takes the place of the tick's event while a benchmark runs. */
@@ -51,6 +59,7 @@ public final class Host {
         System.setProperty("log4j2.loggerContextFactory", "org.apache.logging.log4j.simple.SimpleLoggerContextFactory");
         System.setProperty("log4j2.simplelogLevel", "DEBUG");
         Host host = new Host();
+        Packs.load(System.getProperty("client", "zh_cn"), Boolean.getBoolean("singleplayer"));
         Tasks.register();
         Contexts.register();
         Tools.register();
@@ -88,6 +97,10 @@ public final class Host {
         crashing = crash;
     }
 
+    void stop() {
+        running = false;
+    }
+
     private void readInput() {
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
                 .lines()
@@ -97,15 +110,8 @@ public final class Host {
 
     private void serve() {
         MinecraftServer server = new MinecraftServer();
-        if (world == null) {
-            world = new World(
-                    server,
-                    Long.getLong("seed", 1),
-                    Integer.getInteger("maids", 5),
-                    Integer.getInteger("creatures", 2));
-        } else {
-            world.moveTo(server);
-        }
+        NeoForge.EVENT_BUS.post(new ServerAboutToStartEvent(server));
+        openWorld(server);
         Console console = new Console(this);
         NeoForge.EVENT_BUS.post(new ServerStartedEvent(server));
         System.out.println("the server has started");
@@ -124,9 +130,25 @@ public final class Host {
         if (!crashing) {
             NeoForge.EVENT_BUS.post(new ServerStoppingEvent(server));
         }
+        Saves.write(Saves.WORLD, world.save());
         server.stopped = true;
         NeoForge.EVENT_BUS.post(new ServerStoppedEvent(server));
         crashing = false;
+    }
+
+    private void openWorld(MinecraftServer server) {
+        boolean still = world != null && world.still;
+        CompoundTag save = Files.exists(opens) ? Saves.read(opens) : null;
+        // The seed would give a saved world's UUIDs out a second time.
+        long seed = save == null ? Long.getLong("seed", 1) : new Random().nextLong();
+        world = new World(server, seed, Integer.getInteger("creatures", 2));
+        world.still = still;
+        if (save == null) {
+            world.populate(Integer.getInteger("maids", 5));
+        } else {
+            world.load(save);
+        }
+        opens = Saves.WORLD;
     }
 
     private static void runTasks(MinecraftServer server, long until) {

@@ -17,7 +17,7 @@ final class Loader {
     private Loader() {}
 
     static void loadMods(Path folder) throws IOException, ReflectiveOperationException {
-        try (Stream<Path> files = Files.list(folder)) {
+        try (Stream<Path> files = Files.list(Files.createDirectories(folder))) {
             for (Path jar : files.filter(file -> file.toString().endsWith(".jar"))
                     .sorted()
                     .toList()) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import net.minecraft.nbt.CompoundTag;
 import net.minecraft.network.chat.Component;
 import net.minecraft.server.MinecraftServer;
@@ -32,10 +33,20 @@ final class World {
     static final UUID ALEX = UUID.fromString("00000000-0000-4000-8000-000000000002");
     static final int ZOMBIE = 41;
 
-    private static final List<String> NAMES = List.of("博丽灵梦", "十六夜咲夜", "琪露诺", "雾雨魔理沙", "魂魄妖梦", "§d酒狐", "东风谷早苗", "红美铃");
+    /** The models of the first maids. Only the sixth has a name tag. */
+    private static final List<String> MODELS = List.of(
+            "hakurei_reimu",
+            "izayoi_sakuya",
+            "cirno",
+            "kirisame_marisa",
+            "konpaku_youmu",
+            "hakurei_reimu",
+            "kochiya_sanae",
+            "hong_meiling");
+
     private static final int CORPSE_TICKS = 20;
 
-    MinecraftServer server;
+    final MinecraftServer server;
     final ServerLevel overworld;
     final ServerLevel nether;
     final Random random;
@@ -44,18 +55,22 @@ final class World {
     /** While this is set, time stands still and nobody moves, but the game ticks. */
     boolean still;
 
+    /** Who strikes the blows. */
+    LivingEntity foe;
+    /** What the game keeps of each maid who has left: a chunk's data, an item's, or her film. */
+    final Map<EntityMaid, CompoundTag> saved = new HashMap<>();
+
     private final Map<EntityMaid, Long> corpses = new HashMap<>();
-    private final LivingEntity zombie;
     private long tick;
     private int nextNumber = ZOMBIE;
 
-    World(MinecraftServer server, long seed, int maidCount, int creatures) {
+    World(MinecraftServer server, long seed, int creatures) {
         this.server = server;
         random = new Random(seed);
         overworld = new ServerLevel(server, "minecraft:overworld");
         nether = new ServerLevel(server, "minecraft:the_nether");
         server.levels.addAll(List.of(overworld, nether));
-        zombie = creature("minecraft:zombie", "Zombie");
+        foe = creature("minecraft:zombie", "Zombie");
         for (int i = 1; i < creatures; i++) {
             creature("minecraft:villager", "Villager");
         }
@@ -66,51 +81,79 @@ final class World {
             server.onlinePlayers.put(id, player);
             UsernameCache.NAMES.put(id, name);
         });
+    }
+
+    void populate(int maidCount) {
         for (int i = 0; i < maidCount; i++) {
-            spawn(NAMES.get(i % NAMES.size()), i % 3 == 2 ? ALEX : STEVE);
+            EntityMaid maid = spawn(Packs.NAMESPACE + ":" + MODELS.get(i % MODELS.size()), i % 3 == 2 ? ALEX : STEVE);
+            maid.name = i % MODELS.size() == 5 ? Component.literal("§d酒狐") : null;
         }
     }
 
-    /** The same world is opened by another server. */
-    void moveTo(MinecraftServer next) {
-        next.levels.addAll(server.levels);
-        next.onlinePlayers.putAll(server.onlinePlayers);
-        next.levels.forEach(level -> level.server = next);
-        server = next;
+    CompoundTag save() {
+        CompoundTag world = new CompoundTag();
+        for (EntityMaid maid : maids) {
+            Entity.RemovalReason away = isDead(maid) ? Entity.RemovalReason.KILLED : maid.removal;
+            CompoundTag entry = new CompoundTag();
+            entry.values.put("Maid", away == null ? Saves.save(maid) : saved.get(maid));
+            entry.values.put("Away", away == null && !isTracked(maid) ? Entity.RemovalReason.UNLOADED_TO_CHUNK : away);
+            entry.values.put("Nether", maid.level == nether);
+            if (entry.values.get("Maid") != null) {
+                world.values.put(maid.uuid.toString(), entry);
+            }
+        }
+        return world;
+    }
+
+    /** Those who were loaded join at once, as the maids of the spawn chunks do before the server has started. */
+    void load(CompoundTag world) {
+        for (String id : world.values.keySet()) {
+            CompoundTag entry = world.getCompound(id);
+            EntityMaid maid = newMaid((Boolean) entry.values.get("Nether") ? nether : overworld);
+            Saves.load(maid, entry.getCompound("Maid"));
+            maids.add(maid);
+            maid.removal = (Entity.RemovalReason) entry.values.get("Away");
+            if (maid.removal == null) {
+                join(maid);
+            } else {
+                saved.put(maid, entry.getCompound("Maid"));
+            }
+        }
     }
 
     private LivingEntity creature(String type, String name) {
         LivingEntity creature = new LivingEntity();
-        prepare(creature, type, name, overworld);
+        prepare(creature, type, overworld);
+        creature.name = Component.literal(name);
         track(creature);
         return creature;
     }
 
-    private void prepare(Entity entity, String type, String name, Level level) {
+    private void prepare(Entity entity, String type, Level level) {
         entity.number = nextNumber++;
         entity.uuid = new UUID(random.nextLong() & ~0xf000L | 0x4000, random.nextLong() >>> 2 | 1L << 63);
         entity.type = type;
-        entity.name = Component.literal(name);
         entity.level = level;
         entity.x = random.nextInt(-40, 41);
         entity.z = random.nextInt(-40, 41);
     }
 
-    private EntityMaid newMaid(String name, UUID owner, Level level) {
+    private EntityMaid newMaid(Level level) {
         EntityMaid maid = new EntityMaid();
-        prepare(maid, "touhou_little_maid:maid", name, level);
-        maid.owner = owner;
+        prepare(maid, "touhou_little_maid:maid", level);
         maid.task = TaskManager.getTaskIndex().get(0);
+        return maid;
+    }
+
+    EntityMaid spawn(String model, UUID owner) {
+        EntityMaid maid = newMaid(overworld);
+        maid.model = model;
+        maid.owner = owner;
         maid.backpack.put("Iron Sword", 1);
         maid.backpack.put("Glass Bottle", 3);
         maid.backpack.put("Torch", 16);
         maid.backpack.put("Teapot", 1);
         maid.getAiChatManager().llmSite = "maidlink";
-        return maid;
-    }
-
-    EntityMaid spawn(String name, UUID owner) {
-        EntityMaid maid = newMaid(name, owner, overworld);
         maids.add(maid);
         join(maid);
         return maid;
@@ -129,44 +172,87 @@ final class World {
 
     /** The reason is null if only her tracking ends. */
     void leave(EntityMaid maid, Entity.RemovalReason reason) {
+        if (reason != null && reason != Entity.RemovalReason.KILLED) {
+            saved.putIfAbsent(maid, Saves.save(maid));
+        }
         maid.level.entities.remove(maid.number);
         NeoForge.EVENT_BUS.post(new EntityLeaveLevelEvent(maid));
         maid.removal = reason;
     }
 
+    /** Puts her into a slab. The event comes after she has been saved. */
+    void store(EntityMaid maid) {
+        toItem(maid, Saves.save(maid));
+        leave(maid, Entity.RemovalReason.DISCARDED);
+    }
+
+    private void toItem(EntityMaid maid, CompoundTag tag) {
+        NeoForge.EVENT_BUS.post(new MaidAndItemTransformEvent.ToItem(maid, tag));
+        saved.put(maid, tag);
+    }
+
+    static boolean isDead(EntityMaid maid) {
+        return maid.health <= 0 || maid.removal == Entity.RemovalReason.KILLED;
+    }
+
+    static boolean isTracked(EntityMaid maid) {
+        return maid.level.entities.get(maid.number) == maid;
+    }
+
     static boolean isLoaded(EntityMaid maid) {
-        return maid.isAlive() && maid.level.entities.get(maid.number) == maid;
+        return maid.isAlive() && isTracked(maid);
     }
 
     /** Makes a new object of her, as the game does whenever it reads a maid from saved data. */
-    EntityMaid restore(EntityMaid old, Level level, boolean sameUuid, boolean fromItem) {
-        EntityMaid maid = newMaid(old.name.getString(), old.owner, level);
-        if (fromItem) {
-            CompoundTag saved = new CompoundTag();
-            saved.uuids.put("UUID", old.uuid);
-            NeoForge.EVENT_BUS.post(new MaidAndItemTransformEvent.ToMaid(maid, saved));
+    EntityMaid restore(EntityMaid old, Level level) {
+        return replace(old, level, old.removal == Entity.RemovalReason.DISCARDED, Saves::load);
+    }
+
+    /** A shrine posts an event, and an altar none. */
+    EntityMaid revive(EntityMaid dead, boolean atShrine) {
+        return replace(dead, overworld, atShrine, Saves::readAdditionalSaveData);
+    }
+
+    /** The event comes before she is read. */
+    private EntityMaid replace(EntityMaid old, Level level, boolean posts, BiConsumer<EntityMaid, CompoundTag> read) {
+        EntityMaid maid = newMaid(level);
+        CompoundTag tag = saved.remove(old);
+        if (posts) {
+            NeoForge.EVENT_BUS.post(new MaidAndItemTransformEvent.ToMaid(maid, tag));
         }
-        if (sameUuid) {
-            maid.uuid = old.uuid;
-            maid.health = old.health;
-            maid.task = old.task;
-        }
+        read.accept(maid, tag);
         maids.set(maids.indexOf(old), maid);
         join(maid);
         return maid;
     }
 
-    /** A zombie's blow that leaves her this much health. */
+    /** The foe's blow that leaves her this much health. */
     void strike(EntityMaid maid, float health) {
-        DamageSource source = new DamageSource("mob", zombie);
+        damage(maid, health, new DamageSource("mob", foe), "was slain by ");
+    }
+
+    /** A fall has no attacker, but its message names the foe who struck her before. */
+    void fall(EntityMaid maid) {
+        damage(maid, 0, new DamageSource("fall", null), "was doomed to fall by ");
+    }
+
+    private void damage(EntityMaid maid, float health, DamageSource source, String message) {
         NeoForge.EVENT_BUS.post(new MaidDamageEvent(maid));
         maid.health = health;
-        maid.getCombatTracker().lastBlow = "was slain by Zombie";
+        maid.getCombatTracker().lastBlow = message + foe.getName().getString();
         NeoForge.EVENT_BUS.post(new LivingDamageEvent.Post(maid, source));
         if (health <= 0
                 && !NeoForge.EVENT_BUS.post(new LivingDeathEvent(maid, source)).isCanceled()) {
             maid.getCombatTracker().lastBlow = "died";
             corpses.put(maid, tick + CORPSE_TICKS);
+            dropFilm(maid);
+        }
+    }
+
+    /** Only a maid with an owner leaves one. */
+    void dropFilm(EntityMaid maid) {
+        if (maid.owner != null) {
+            toItem(maid, Saves.film(maid));
         }
     }
 

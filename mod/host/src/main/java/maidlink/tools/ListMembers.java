@@ -122,7 +122,8 @@ public final class ListMembers {
     }
 
     private final class ClassScan extends ClassVisitor {
-        private String parent;
+        /** Its superclass and its interfaces. */
+        private final List<String> supertypes = new ArrayList<>();
 
         ClassScan() {
             super(Opcodes.ASM9);
@@ -130,19 +131,19 @@ public final class ListMembers {
 
         @Override
         public void visit(int version, int access, String name, String signature, String parent, String[] interfaces) {
-            this.parent = parent;
+            supertypes.add(parent);
+            supertypes.addAll(List.of(interfaces));
             parents.put(name, parent);
-            note("extendable", parent);
-            Stream.of(interfaces).forEach(each -> note("extendable", each));
+            supertypes.forEach(each -> note("extendable", each));
         }
 
         @Override
         public MethodVisitor visitMethod(
                 int access, String name, String descriptor, String signature, String[] thrown) {
             noteDescriptor(descriptor);
-            if (stubHas(parent, name, descriptor)) {
-                note("overridable", parent, name, descriptor);
-            }
+            supertypes.stream()
+                    .filter(each -> stubHas(each, name, descriptor))
+                    .forEach(each -> note("overridable", each, name, descriptor));
             return new CodeScan();
         }
     }

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import maidlink.config.ConfigFile;
+import maidlink.game.Naming;
 import maidlink.game.Session;
 import maidlink.text.Faults;
 import maidlink.text.Log;
@@ -31,10 +32,13 @@ import net.neoforged.neoforge.event.tick.ServerTickEvent;
 /** Passes the game's events to the core. It is made once, and single player runs one server after another past it. */
 final class Listeners {
     /** The parts that live as long as one server. */
-    private record Running(Session<EntityMaid> session, Maids maids, Voice voice) {}
+    private record Running(Session<EntityMaid> session, Maids maids, Names names, Lives lives, Voice voice) {}
 
     private final Log log;
     private final Faults faults;
+    private final Path config = FMLPaths.CONFIGDIR.get().resolve(ConfigFile.NAME);
+    /** That of the newest server. */
+    private Naming naming;
     /** Null between servers. The client's thread posts some of these events too, and reads this. */
     private volatile Running running;
 
@@ -49,10 +53,10 @@ final class Listeners {
             now.session().onTick();
             now.voice().keepSite();
         });
-        self.on(EntityJoinLevelEvent.class, (now, event) -> moved(now, event.getEntity()));
+        self.on(EntityJoinLevelEvent.class, (now, event) -> joined(now, event.getEntity()));
         self.on(EntityLeaveLevelEvent.class, (now, event) -> moved(now, event.getEntity()));
-        self.on(MaidAndItemTransformEvent.ToMaid.class, (now, event) -> now.maids()
-                .restored(event.getMaid(), event.getData()));
+        self.on(MaidAndItemTransformEvent.ToMaid.class, (now, event) -> now.lives()
+                .leavingItem(event.getMaid(), event.getData()));
         self.on(MaidAndItemTransformEvent.ToItem.class, (now, event) -> now.maids()
                 .storing(event.getMaid()));
         self.on(MaidDamageEvent.class, (now, event) -> beforeBlow(now, event.getMaid()));
@@ -78,14 +82,22 @@ final class Listeners {
         });
     }
 
+    /** The world is about to load. */
+    void prepare() {
+        naming = Naming.start(FMLPaths.GAMEDIR.get(), config, log);
+    }
+
     void start(MinecraftServer server) {
         stop();
-        Maids maids = new Maids(server, faults);
-        Path config = FMLPaths.CONFIGDIR.get().resolve(ConfigFile.NAME);
+        naming.awaitFirstRead();
+        Names names = new Names(naming);
+        Lives lives = new Lives();
+        Maids maids = new Maids(server, names, lives, faults);
+        maids.forEachMaid(lives::mark); // These joined while the world loaded.
         Session<EntityMaid> session =
-                new Session<>(MaidlinkMod.resource("name.txt"), config, maids, server, log, faults);
+                new Session<>(MaidlinkMod.resource("name.txt"), config, maids, naming, server, log, faults);
         Voice voice = new Voice(session, maids, faults);
-        running = new Running(session, maids, voice);
+        running = new Running(session, maids, names, lives, voice);
         session.start();
         voice.keepSite();
     }
@@ -96,6 +108,14 @@ final class Listeners {
         if (ended != null) {
             ended.session().stop();
             ended.voice().stop();
+        }
+    }
+
+    /** She is marked at once, since the link may be down for all of her life, and her film is made from what she has. */
+    private static void joined(Running now, Entity entity) {
+        moved(now, entity);
+        if (entity instanceof EntityMaid maid) {
+            now.lives().mark(maid);
         }
     }
 
@@ -112,7 +132,7 @@ final class Listeners {
 
     private static void afterBlow(Running now, LivingEntity entity, DamageSource source) {
         if (entity instanceof EntityMaid maid) {
-            Supplier<String> by = () -> Objects.requireNonNullElse(attacker(source), source.getMsgId());
+            Supplier<String> by = () -> Objects.requireNonNullElse(now.names().attacker(source), source.getMsgId());
             now.session().engine().afterBlow(maid, maid.getHealth(), maid.getMaxHealth(), by);
         }
     }
@@ -120,8 +140,9 @@ final class Listeners {
     private void died(Running now, LivingEntity entity, DamageSource source) {
         if (entity instanceof EntityMaid maid) {
             // An add-on's kind of damage may fail to describe itself, and the death must not be lost with it.
-            String cause = faults.orElse("A death message", () -> deathMessage(maid), source.getMsgId());
-            String by = faults.orElse("An attacker's name", () -> attacker(source), null);
+            String cause =
+                    faults.orElse("A death message", () -> now.names().deathMessage(maid, source), source.getMsgId());
+            String by = faults.orElse("An attacker's name", () -> now.names().attacker(source), null);
             List<Integer> position = List.of(maid.getBlockX(), maid.getBlockY(), maid.getBlockZ());
             now.session()
                     .engine()
@@ -132,17 +153,5 @@ final class Listeners {
                             position,
                             String.valueOf(maid.level().dimension().location()));
         }
-    }
-
-    /** Without her name in front, which whoever tells of the death has said already. */
-    private static String deathMessage(EntityMaid maid) {
-        String message = maid.getCombatTracker().getDeathMessage().getString();
-        String subject = maid.getName().getString() + " ";
-        return message.startsWith(subject) ? message.substring(subject.length()) : message;
-    }
-
-    private static String attacker(DamageSource source) {
-        Entity attacker = source.getEntity();
-        return attacker == null ? null : attacker.getName().getString();
     }
 }

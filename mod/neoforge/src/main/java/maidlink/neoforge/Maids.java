@@ -10,10 +10,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import maidlink.game.Content;
 import maidlink.game.Game;
+import maidlink.game.Naming.Name;
 import maidlink.text.Faults;
 import maidlink.wire.Identity;
 import maidlink.wire.Outcome;
-import net.minecraft.nbt.CompoundTag;
 import net.minecraft.server.MinecraftServer;
 import net.minecraft.server.level.ServerLevel;
 import net.minecraft.world.entity.Entity;
@@ -29,14 +29,15 @@ final class Maids implements Game<EntityMaid> {
     private final Contexts contexts;
     private final Tasks tasks;
     private final Tools tools;
-    /** The UUID that each maid had in the item that she came out of. */
-    private final Map<EntityMaid, UUID> formerIds = new WeakHashMap<>();
-
+    private final Names names;
+    private final Lives lives;
     private final Set<EntityMaid> stored = Collections.newSetFromMap(new WeakHashMap<>());
 
     private long contentReadAt;
 
-    Maids(MinecraftServer server, Faults faults) {
+    Maids(MinecraftServer server, Names names, Lives lives, Faults faults) {
+        this.names = names;
+        this.lives = lives;
         this.server = server;
         this.faults = faults;
         contexts = new Contexts(faults);
@@ -75,7 +76,9 @@ final class Maids implements Game<EntityMaid> {
         if (reason == Entity.RemovalReason.DISCARDED) {
             return stored.contains(maid) ? "stored" : "removed";
         }
-        return "unloaded";
+        // With no reason, only her chunk's tracking has ended, unless her health is not a number and so hides her.
+        boolean unloaded = reason == null ? maid.isAlive() : reason.name().startsWith("UNLOADED");
+        return unloaded ? "unloaded" : "unknown";
     }
 
     /** She is being put into a slab or a photo. */
@@ -83,21 +86,12 @@ final class Maids implements Game<EntityMaid> {
         stored.add(maid);
     }
 
-    void restored(EntityMaid maid, CompoundTag saved) {
-        if (saved.hasUUID("UUID")) {
-            formerIds.put(maid, saved.getUUID("UUID"));
-        }
-    }
-
     @Override
     public Identity identity(EntityMaid maid) {
         UUID owner = maid.getOwnerUUID();
-        UUID former = formerIds.isEmpty() ? null : formerIds.get(maid);
-        return new Identity(
-                maid.getName().getString(),
-                owner,
-                owner == null ? null : UsernameCache.getLastKnownUsername(owner),
-                maid.getUUID().equals(former) ? null : former); // A slab or a photo gives her the old UUID back.
+        String ownerName = owner == null ? null : UsernameCache.getLastKnownUsername(owner);
+        Name name = names.of(maid);
+        return new Identity(name.shown(), owner, ownerName, name.aliases(), lives.mark(maid));
     }
 
     @Override

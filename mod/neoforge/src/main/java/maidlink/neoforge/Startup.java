@@ -1,9 +1,12 @@
 package maidlink.neoforge;
 
+import java.util.function.Consumer;
 import maidlink.text.Faults;
 import maidlink.text.Log;
+import net.neoforged.bus.api.Event;
 import net.neoforged.bus.api.EventPriority;
 import net.neoforged.neoforge.common.NeoForge;
+import net.neoforged.neoforge.event.server.ServerAboutToStartEvent;
 import net.neoforged.neoforge.event.server.ServerStartedEvent;
 
 /** Waits for the first server. Only then are all mods loaded, so that the game's classes are safe to look at. */
@@ -21,17 +24,30 @@ final class Startup {
 
     static void listen(Log log) {
         Startup startup = new Startup(log);
+        startup.on(ServerAboutToStartEvent.class, event -> startup.aboutToStart());
+        startup.on(ServerStartedEvent.class, startup::started);
+    }
+
+    private <E extends Event> void on(Class<E> kind, Consumer<E> listener) {
         NeoForge.EVENT_BUS.addListener(
-                EventPriority.NORMAL,
-                ServerStartedEvent.class,
-                event -> startup.faults.guard("Starting maidlink", () -> startup.started(event)));
+                EventPriority.NORMAL, kind, event -> faults.guard("Starting maidlink", () -> listener.accept(event)));
+    }
+
+    /** No world has loaded yet. */
+    private synchronized void aboutToStart() {
+        if (!checked) {
+            checked = true;
+            if (MemberCheck.passes(log)) {
+                Lives.register();
+                listeners = Listeners.register(log, faults);
+            }
+        }
+        if (listeners != null) {
+            listeners.prepare();
+        }
     }
 
     private synchronized void started(ServerStartedEvent event) {
-        if (!checked) {
-            checked = true;
-            listeners = MemberCheck.passes(log) ? Listeners.register(log, faults) : null;
-        }
         if (listeners != null) {
             listeners.start(event.getServer());
         }

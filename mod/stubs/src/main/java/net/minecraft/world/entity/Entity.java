@@ -15,7 +15,9 @@ public abstract class Entity {
     public int number;
     public UUID uuid;
     public String type;
+    /** For a maid this is her name tag, and null if she has none. */
     public Component name;
+
     public Level level;
     public int x;
     public int y = 64;

@@ -8,7 +8,7 @@ import net.minecraft.server.MinecraftServer;
 import net.minecraft.world.entity.Entity;
 
 public abstract class Level {
-    public MinecraftServer server;
+    public final MinecraftServer server;
     /** The entities that are tracked, by their number. */
     public final Map<Integer, Entity> entities = new LinkedHashMap<>();
 

@@ -16,7 +16,7 @@ public class ChatBubbleManager {
     }
 
     public long addThinkingText() {
-        System.out.println("thinking " + maid.getName().getString());
+        System.out.println("thinking " + maid.getName().onClient());
         thinking.add(++last);
         return last;
     }
@@ -27,6 +27,6 @@ public class ChatBubbleManager {
 
     public void addLLMChatText(String text, long bubbleToRemove) {
         removeChatBubble(bubbleToRemove);
-        System.out.println("bubble " + maid.getName().getString() + ": " + text);
+        System.out.println("bubble " + maid.getName().onClient() + ": " + text);
     }
 }

@@ -1,16 +1,26 @@
 package com.github.tartaricacid.touhoulittlemaid.entity.passive;
 
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.MaidAIChatManager;
+import com.github.tartaricacid.touhoulittlemaid.api.entity.data.TaskDataKey;
 import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
 import com.github.tartaricacid.touhoulittlemaid.entity.ai.brain.MaidSchedule;
 import com.github.tartaricacid.touhoulittlemaid.entity.chatbubble.ChatBubbleManager;
+import com.github.tartaricacid.touhoulittlemaid.entity.data.MaidTaskDataMaps;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import net.minecraft.network.chat.Component;
 import net.minecraft.world.entity.LivingEntity;
 import net.minecraft.world.entity.TamableAnimal;
 import net.minecraft.world.entity.schedule.Activity;
 
 public class EntityMaid extends TamableAnimal {
+    /** The name of each model that the server's packs list: a text, or a key in braces. */
+    public static final Map<String, String> MODELS = new HashMap<>();
+
+    public final MaidTaskDataMaps taskData = new MaidTaskDataMaps();
+    public String model;
+
     public final Map<String, Integer> backpack = new LinkedHashMap<>();
     public String hand;
     public IMaidTask task;
@@ -25,6 +35,33 @@ public class EntityMaid extends TamableAnimal {
     /** Null while he is offline. */
     public LivingEntity getOwner() {
         return level.server.onlinePlayers.get(owner);
+    }
+
+    @Override
+    public Component getName() {
+        Component tag = super.getName();
+        if (tag != null) {
+            return tag;
+        }
+        // For a model that no pack lists, the game gives this key as a text, which not even a client translates.
+        String listed = MODELS.getOrDefault(model, "entity.touhou_little_maid.maid");
+        return listed.startsWith("{") && listed.endsWith("}")
+                ? Component.translatable(listed.substring(1, listed.length() - 1))
+                : Component.literal(listed);
+    }
+
+    public String getModelId() {
+        return model;
+    }
+
+    public <T> T getData(TaskDataKey<T> key) {
+        level.server.checkThread();
+        return taskData.getData(key);
+    }
+
+    public <T> void setData(TaskDataKey<?> key, T value) {
+        level.server.checkThread();
+        taskData.setData(key, value);
     }
 
     public IMaidTask getTask() {
