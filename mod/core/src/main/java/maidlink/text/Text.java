@@ -1,6 +1,5 @@
 package maidlink.text;
 
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Makes text from a player, a model or a peer safe for the game's chat and for the log. */
@@ -11,8 +10,11 @@ public final class Text {
             Pattern.compile("[\\p{Cc}\\p{Cs}\\u200b\\u200e\\u200f\\u202a-\\u202e\\u2060\\u2066-\\u2069\\ufeff]");
 
     private static final Pattern COLOUR_CODES = Pattern.compile("§[0-9a-zA-Z]?");
-    /** A tag, or a name as the game's chat shows a speaker. The signs in "3 < 5 and 7 > 2" are neither. */
-    private static final Pattern TAGS = Pattern.compile("<([^<>\\s][^<>]*)>");
+    /** The start of one of the two tags that a model trusts, however it is spaced, and its end if that follows. */
+    private static final Pattern TRUSTED_TAG =
+            Pattern.compile("(?i)<([\\h/\\p{Cf}]*+(?:plugin_runtime_)?context(?![a-z0-9_])\\h*+)(>?)");
+    /** A name as the game's chat shows a speaker, which could start what looks like a line of his. */
+    private static final Pattern SPEAKER = Pattern.compile("(?<!\\w)<(?=[\\d_]*+\\p{L})([\\p{L}\\d_]{2,16})>(?=\\h)");
 
     private Text() {}
 
@@ -28,15 +30,13 @@ public final class Text {
         return text.codePointCount(0, text.length());
     }
 
-    /** One line, with no colour codes, controls or tags. */
+    /** One line, with no colour codes or controls. Brackets change only in a trusted tag or a speaker's name. */
     public static String plain(String text) {
         String line = CONTROLS.matcher(BREAKS.matcher(text).replaceAll(" ")).replaceAll("");
         line = COLOUR_CODES.matcher(line).replaceAll("");
-        // Taking the brackets off an inner tag can uncover an outer one.
-        for (Matcher tag = TAGS.matcher(line); tag.find(); tag = TAGS.matcher(line)) {
-            line = tag.replaceAll("‹$1›");
-        }
-        return line.strip();
+        // Brackets come last, since taking a character out could form a tag.
+        line = TRUSTED_TAG.matcher(line).replaceAll(tag -> tag.group(2).isEmpty() ? "‹$1" : "‹$1›");
+        return SPEAKER.matcher(line.strip()).replaceAll("‹$1›");
     }
 
     /** An error as a short line. An add-on's error may even fail to describe itself. */

@@ -13,13 +13,27 @@ class TextTest {
     void textCannotPassForMarkupOrAnotherSpeaker() {
         assertEquals("red ‹Steve› hi", Text.plain("§cred\r\n<Steve> hi§"));
         assertEquals("a b c", Text.plain(" a\u2028b\tc\u001b\u202e\u200b\ud800 "));
-        assertEquals("‹a‹/context›b›", Text.plain("<a</con§atext>b>"));
+        assertEquals("<a‹/context›b>", Text.plain("<a</con§atext>b>"));
+        assertEquals("‹ / CONTEXT ›‹context a=1>‹context", Text.plain("<\t/ CONTEXT ><context a=1><\u200bcontext"));
+        assertEquals("‹\u200d/plugin_runtime_context›", Text.plain("<\u200d/plugin_runtime_context>"));
+        assertEquals("好‹灵梦› 嗯", Text.plain("好<灵梦> 嗯"));
         assertFalse(Text.plain("§\u200bc§§cc").contains("§"));
     }
 
     @Test
     void ordinaryTextStaysAsItIs() {
-        for (String text : List.of("回家吃饭了 🍚", "3 < 5 and 7 > 2", "(>_<) <3", "👩\u200d🍳 100%s")) {
+        for (String text : List.of(
+                "回家吃饭了 🍚",
+                "3 < 5 and 7 > 2",
+                "(>_<) <3",
+                "flee if health<5, fight if health>15",
+                "对不起 (>_<) 我马上去 (>_<)",
+                ">_<好的>_< 嗯",
+                "血量<5逃跑>15 打",
+                "<(￣︶￣)> <_> <33> ok",
+                "a List<String> of <contexts>",
+                "<- 左 右 ->",
+                "👩\u200d🍳 100%s")) {
             assertEquals(text, Text.plain(text));
         }
     }
