@@ -64,7 +64,7 @@
         <configuration>
           <!-- Tests that wait for sockets and threads would take hours, so they and their classes are left out. -->
           <excludedGroups>slow</excludedGroups>
-          <excludedClasses>*.Link,*.LinkDown,*.Dialer,*.Receiver,*.Session</excludedClasses>
+          <excludedClasses>*.Link,*.LinkDown,*.Dialer*,*.Diagnosis,*.Tls*,*.Trouble*,*.Receiver,*.Session</excludedClasses>
           <jvmArgs>-Drounds=600,-XX:+UseSerialGC,-Xmx1g</jvmArgs>
           <outputFormats>CSV,HTML</outputFormats>
         </configuration>

@@ -74,7 +74,7 @@ def test_wss_needs_the_right_authority_and_host(folder):
         authority.cert_pem.write_to_path(settings.with_name("my ca.pem"))
         right = settings.read_text() + 'ca_file = "my ca.pem"\n'
         settings.write_text(right.replace("127.0.0.1", "localhost"))
-        assert "not trusted for that host" in host.hear("wss://localhost")
+        assert "certificate is for another name" in host.hear("wss://localhost")
         settings.write_text(right)
         daemon.live()
 

@@ -16,6 +16,11 @@ public record Config(
         List<String> warnings) {
     public static final String DEFAULT_LANGUAGE = "zh_cn";
 
+    /** The URL's host, with no brackets. {@link URI#getHost} finds none in a name with an underscore. */
+    public String host() {
+        return url.getRawAuthority().replaceAll(":\\d*$|[\\[\\]]", "");
+    }
+
     /** Leaves the token out, so that no log can show it. */
     @Override
     public String toString() {

@@ -28,6 +28,8 @@ public final class ConfigFile {
             List.of("url", "token", "ca_file", "tick_budget_ms", "language", "skip_categories");
     private static final Pattern SETTING = Pattern.compile("([A-Za-z][\\w-]*)\\h*[=:＝：]\\h*(.*)", Pattern.DOTALL);
     private static final Pattern QUOTED = Pattern.compile("[\"'“”‘’「＂](.*?)[\"'“”‘’」＂]\\h*(?:[#＃].*)?");
+    private static final String NOT_UTF_8 =
+            "it has curly quotes or other characters in an encoding such as GBK; save the file as UTF-8 (请将文件另存为 UTF-8 编码)";
     private static final String TEMPLATE =
             """
             # The maidlink mod's settings. While the link is down, a change takes effect within seconds.
@@ -135,16 +137,25 @@ public final class ConfigFile {
                     ? setting.group(1).toLowerCase(Locale.ROOT).replace('-', '_')
                     : "";
             if (!KEYS.contains(key)) {
-                warnings.add("line " + number + " is ignored: it sets none of " + String.join(", ", KEYS));
+                String why = isGarbled(line) ? NOT_UTF_8 : "it sets none of " + String.join(", ", KEYS);
+                warnings.add("line " + number + " is ignored: " + why);
                 continue;
             }
             String value = unquote(setting.group(2));
+            if (isGarbled(value)) {
+                throw new BadConfig("line " + number + " cannot be read: " + NOT_UTF_8);
+            }
             String earlier = value.isEmpty() ? null : values.put(key, value);
             if (earlier != null && !earlier.equals(value)) {
                 throw new BadConfig("line " + number + " sets " + key + " a second time; remove one of the two");
             }
         }
         return values;
+    }
+
+    /** Decoding leaves this character for bytes that are not UTF-8. In a comment they do no harm. */
+    private static boolean isGarbled(String text) {
+        return text.contains("\ufffd");
     }
 
     private static String unquote(String value) {

@@ -1,5 +1,6 @@
 package maidlink.config;
 
+import java.net.IDN;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
@@ -8,6 +9,7 @@ import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,20 +42,32 @@ final class Forms {
             if (scheme == null) {
                 throw new BadConfig("url must start with ws:// or wss://");
             }
-            if (url.getHost() == null || url.getPort() == 0 || url.getPort() > 65535) {
-                throw new BadConfig(
-                        "url has a bad host or port (Java allows no _ in a host's name); write it " + EXAMPLE);
-            }
-            if (url.getRawUserInfo() != null || url.getRawQuery() != null || url.getRawFragment() != null) {
+            String authority = asciiAuthority(url);
+            if (authority.contains("@") || url.getRawQuery() != null || url.getRawFragment() != null) {
                 throw new BadConfig("url must have no @, ? or #; the secret goes in token");
+            }
+            // Docker's names have underscores, which Java's parser refuses.
+            URI server = new URI(scheme + "://" + authority.replace('_', 'x') + "/");
+            if (server.getHost() == null || server.getPort() == 0 || server.getPort() > 65535) {
+                throw new BadConfig("url has a bad host or port; write it " + EXAMPLE);
+            }
+            if (scheme.equals("wss") && authority.contains("_")) {
+                throw new BadConfig(
+                        "url has a _ in its host, and Java accepts no certificate for such a name; give the host another name, or use its address");
             }
             if (url.getRawPath().length() < 2) {
                 throw new BadConfig("url must end in this server's name in the daemon's config, " + EXAMPLE);
             }
-            return new URI(new URI(scheme + "://" + url.getRawAuthority() + url.getRawPath()).toASCIIString());
-        } catch (URISyntaxException error) {
+            return new URI(new URI(scheme + "://" + authority + url.getRawPath()).toASCIIString());
+        } catch (URISyntaxException | IllegalArgumentException error) {
             throw new BadConfig("url is not a URL " + EXAMPLE);
         }
+    }
+
+    /** A Chinese domain has another spelling in the DNS. */
+    private static String asciiAuthority(URI url) {
+        String[] hostAndPort = Objects.toString(url.getRawAuthority(), "").split("(?=:)", 2);
+        return IDN.toASCII(hostAndPort[0]) + (hostAndPort.length > 1 ? hostAndPort[1] : "");
     }
 
     static String token(String typed) throws BadConfig {

@@ -13,6 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 import maidlink.config.BadConfig;
 import maidlink.config.Config;
 import maidlink.config.ConfigFile;
+import maidlink.link.Trouble.Kind;
 import maidlink.text.Log;
 import maidlink.text.Text;
 import maidlink.wire.BadFrame;
@@ -53,6 +54,7 @@ public final class Link {
     private final Thread thread;
 
     private volatile Exchange exchange;
+    private volatile Trouble trouble;
     private volatile boolean stopping;
 
     // The link thread's own.
@@ -83,6 +85,11 @@ public final class Link {
         return current == null || current.isClosed() ? null : current;
     }
 
+    /** Why the link is down, with no token in it. It is null while the link is up, and until the first attempt ends. */
+    public Trouble trouble() {
+        return exchange() == null ? trouble : null;
+    }
+
     /** Sends what is left if that is quick, and ends every thread. */
     public void stop() {
         stopping = true;
@@ -105,10 +112,9 @@ public final class Link {
         try (Dialer dialer = new Dialer()) {
             long wait = FIRST_WAIT_MS;
             while (!stopping) {
-                int closeCode = 0;
                 String where = "";
                 long began = server.now();
-                String why;
+                Trouble why;
                 try {
                     server.prepare();
                     Config config = ConfigFile.load(configFile);
@@ -118,13 +124,13 @@ public final class Link {
                     connect(dialer, config);
                     return;
                 } catch (BadConfig error) {
-                    why = error.getMessage();
+                    why = Kind.CONFIG.because(error.getMessage());
                 } catch (LinkDown down) {
-                    why = down.getMessage();
-                    closeCode = down.closeCode;
+                    why = down.trouble;
                 } catch (RuntimeException | Error bug) {
-                    why = "the mod failed (" + Text.describe(bug) + "); please report this";
+                    why = Kind.BUG.because("the mod failed (" + Text.describe(bug) + ")");
                 }
+                trouble = new Trouble(why.kind(), safe(why.cause()), why.cure());
                 if (exchange != null) {
                     unsteady = server.now() - began < SETTLED_MS;
                     wait = unsteady ? wait : FIRST_WAIT_MS;
@@ -132,7 +138,7 @@ public final class Link {
                 }
                 status(false, "The link" + where + " is down: " + why + ". The mod keeps trying.");
                 long jittered = ThreadLocalRandom.current().nextLong(wait / 2, wait);
-                pause(closeCode == Limits.CLOSE_REPLACED ? Limits.REDIAL_AFTER_REPLACED_MS : jittered);
+                pause(why.kind() == Kind.REPLACED ? Limits.REDIAL_AFTER_REPLACED_MS : jittered);
                 wait = Math.min(2 * wait, LONGEST_WAIT_MS);
             }
         } catch (InterruptedException stopped) {
@@ -154,6 +160,7 @@ public final class Link {
         Receiver receiver = new Receiver(connection, fresh, this::wake);
         WebSocket socket = dialer.dial(config, receiver);
         try {
+            trouble = null;
             exchange = fresh;
             serve(socket, connection, receiver, "The link to " + config.url() + " is up.");
             close(socket, Limits.CLOSE_NORMAL, "the game is stopping");
@@ -164,7 +171,7 @@ public final class Link {
         } catch (BadFrame fault) {
             // The JDK refuses to send 1009, so a frame that is too large gets 1008 like any other fault.
             close(socket, Limits.CLOSE_BAD_FRAME, fault.getMessage());
-            throw new LinkDown("the daemon broke the protocol: " + fault.getMessage());
+            throw new LinkDown(Kind.PROTOCOL, "the daemon broke the protocol: " + fault.getMessage());
         } finally {
             fresh.close();
             socket.abort();
@@ -189,13 +196,14 @@ public final class Link {
                 heardAt = now;
             }
             if (now - heardAt > SILENCE_MS) {
-                throw new LinkDown("the daemon has not answered for " + SILENCE_MS / 1000 + " s");
+                throw new LinkDown(Kind.BROKEN, "the daemon has not answered for " + SILENCE_MS / 1000 + " s");
             }
             if (leaving) {
                 leaveBy = Math.min(leaveBy, now + FAREWELL_MS);
             } else if (exchange.isClosed()) {
                 receiver.checkOpen();
-                throw new LinkDown("the mod could not read the game; an earlier line of this log has the error");
+                throw new LinkDown(
+                        Kind.BUG, "the mod could not read the game, and an earlier line of the log has the error");
             }
             if (now - pingedAt >= PING_EVERY_MS && pinging.isDone()) {
                 pingedAt = now;
@@ -238,12 +246,15 @@ public final class Link {
             return;
         }
         lastStatus = line;
-        // A peer may echo the token, and a user may have pasted it into the URL.
-        String safe = Text.plain(token.length() > 3 ? line.replace(token, "(token)") : line);
         if (up) {
-            log.info(safe);
+            log.info(safe(line));
         } else {
-            log.warn(safe, null);
+            log.warn(safe(line), null);
         }
+    }
+
+    /** A peer may echo the token, and a user may have pasted it into the URL. */
+    private String safe(String text) {
+        return Text.plain(token.length() > 3 ? text.replace(token, "(token)") : text);
     }
 }

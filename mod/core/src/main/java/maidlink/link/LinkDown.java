@@ -1,18 +1,17 @@
 package maidlink.link;
 
-/** Why there is no connection, in words for the server's log. */
+/** There is no connection, or no longer one. */
 final class LinkDown extends Exception {
     private static final long serialVersionUID = 1;
 
-    /** The code that the daemon closed with, or 0. */
-    final int closeCode;
+    final transient Trouble trouble;
 
-    LinkDown(String why) {
-        this(why, 0);
+    LinkDown(Trouble.Kind kind, String cause) {
+        this(kind.because(cause));
     }
 
-    LinkDown(String why, int closeCode) {
-        super(why);
-        this.closeCode = closeCode;
+    LinkDown(Trouble trouble) {
+        super(trouble.toString());
+        this.trouble = trouble;
     }
 }

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import maidlink.link.Trouble.Kind;
 import maidlink.wire.BadFrame;
 import maidlink.wire.Limits;
 
@@ -79,18 +80,18 @@ final class Receiver implements WebSocket.Listener {
     @Override
     public CompletionStage<?> onClose(WebSocket socket, int code, String reason) {
         if (code == Limits.CLOSE_REPLACED) {
-            end(new LinkDown("another game has dialled in under this server's name; give each its own name", code));
+            end(new LinkDown(Kind.REPLACED, "another game has dialled in under this server's name"));
         } else if (reason.isEmpty()) {
-            end(new LinkDown("the connection was closed (code " + code + ")", code));
+            end(new LinkDown(Kind.BROKEN, "the connection was closed (code " + code + ")"));
         } else {
-            end(new LinkDown("the daemon closed the connection: " + reason, code));
+            end(new LinkDown(Kind.BROKEN, "the daemon closed the connection: " + reason));
         }
         return null;
     }
 
     @Override
     public void onError(WebSocket socket, Throwable error) {
-        end(new LinkDown(Dialer.explain(error)));
+        end(new LinkDown(Diagnosis.of(error)));
     }
 
     private void more(WebSocket socket) {

@@ -68,6 +68,38 @@ class ConfigFileTest {
         assertUsual(ConfigFile.parse(("# 设置\r\n" + URL + TOKEN).getBytes(Charset.forName(encoding)), FILE));
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "GBK | url = ws://h/s;token = “s3cret” | line 2 cannot be read",
+                "Big5 | url = ws://h/s;token = 「s3cret」 | line 2 cannot be read",
+                "Shift_JIS | url = ws://h/s;token = “s3cret” | line 2 cannot be read",
+                "windows-1252 | url = ws://h/s;token = “s3cret” | line 2 cannot be read",
+                "GBK | url = ws://h/生存;token = s3cret | line 1 cannot be read",
+                "GBK | url = ws://h/s;token = s3cret # 密钥;ca_file = 证书.pem | line 3 cannot be read",
+                "GBK | url = ws://h/s;token：s3cret | line 2 is ignored",
+            })
+    void aSettingInAnotherEncodingIsBlamedOnTheEncoding(String encoding, String lines, String expected) {
+        byte[] data = lines.replace(';', '\n').getBytes(Charset.forName(encoding));
+        String message = assertThrows(BadConfig.class, () -> ConfigFile.parse(data, FILE))
+                .getMessage();
+        assertTrue(message.contains(expected) && message.contains("save the file as UTF-8"), message);
+        assertFalse(message.contains("s3cret"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "maid_daemon:8767, maid_daemon",
+        "_a_.lan, _a_.lan",
+        "[::1], ::1",
+        "[::1]:80, ::1",
+        "女仆.test:80, xn--smq03x.test"
+    })
+    void findsTheHost(String authority, String host) throws BadConfig {
+        assertEquals(host, parse("url = " + authority + "/s\n" + TOKEN).host());
+    }
+
     @Test
     void keepsWhatIsMeant() throws BadConfig {
         Config config =
@@ -96,7 +128,10 @@ class ConfigFileTest {
                 "url = ws://h/s;tokn = s3cret | also, line 2 is ignored",
                 "url = ftp://h/s;token = s3cret | must start with ws://",
                 "url = ws://h:8767/;token = s3cret | must end in this server's name",
-                "url = ws://my_host/s;token = s3cret | bad host or port",
+                "url = wss://my_host/s;token = s3cret | no certificate for such a name",
+                "url = ws://my_host:65536/s;token = s3cret | bad host or port",
+                "url = ws://192.168.1/s;token = s3cret | bad host or port",
+                "url = ws://me:s3cret@my_host/s | the secret goes in token",
                 "url = ws://h:0/s;token = s3cret | bad host or port",
                 "url = ws://h:65536/s;token = s3cret | bad host or port",
                 "url = ws://h/s?token=s3cret | the secret goes in token",
@@ -178,7 +213,10 @@ class ConfigFileTest {
             }
             try {
                 Config config = ConfigFile.parse(data, FILE);
-                HttpRequest.newBuilder(URI.create(config.url().toString().replaceFirst("ws", "http")))
+                HttpRequest.newBuilder(URI.create(config.url()
+                                .toString()
+                                .replaceFirst("ws", "http")
+                                .replace('_', 'x')))
                         .header("Authorization", "Bearer " + config.token());
                 assertFalse(config.warnings().toString().contains("s3cret"));
                 accepted++;

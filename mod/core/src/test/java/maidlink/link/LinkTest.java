@@ -21,6 +21,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import maidlink.config.ConfigFile;
 import maidlink.game.FakeGame;
@@ -215,10 +216,24 @@ class LinkTest implements Link.Server {
     }
 
     @Test
+    void theTroubleIsKeptWithoutTheTokenUntilTheLinkIsUp() throws Exception {
+        link.start();
+        WebSocket socket = connection(1);
+        assertNull(link.trouble());
+        socket.close(1001, "§cno " + TOKEN);
+        AtomicReference<Trouble> seen = new AtomicReference<>();
+        await(() -> seen.updateAndGet(earlier -> link.trouble()) != null);
+        assertEquals(Trouble.Kind.BROKEN.because("the daemon closed the connection: no (token)"), seen.get());
+        connection(2);
+        assertNull(link.trouble());
+    }
+
+    @Test
     void aReplacedModWaitsHalfAMinute() throws Exception {
         link.start();
         connection(1).close(Limits.CLOSE_REPLACED, "");
         await(() -> log.count("another game") == 1);
+        assertEquals(Trouble.Kind.REPLACED, link.trouble().kind());
         Thread.sleep(100);
         skipped.addAndGet(20_000);
         Thread.sleep(300);
@@ -247,6 +262,7 @@ class LinkTest implements Link.Server {
         Files.delete(config);
         link.start();
         await(() -> log.count("token is not set") == 1);
+        assertEquals(Trouble.Kind.CONFIG, link.trouble().kind());
         configure("ca_file = " + ConfigFile.NAME);
         await(() -> skipped.addAndGet(500) > 0 && log.count("ca_file cannot be read") == 1);
         configure("");
