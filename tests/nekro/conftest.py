@@ -15,7 +15,7 @@ COSTS = []
 
 @pytest.fixture(scope="session")
 def nekro(tmp_path_factory):
-    """It has had release 0.1.0 of the plugin, and unless $RELEASED_PLUGIN is set, has been upgraded."""
+    """It has had release 0.1.0 of the plugin, and then the release in $RELEASED_PLUGIN, or else today's."""
     with asyncio.Runner() as runner:
         nekro = Nekro(tmp_path_factory.mktemp("nekro"), runner)
         data = nekro.home / "data"
@@ -30,8 +30,13 @@ def nekro(tmp_path_factory):
         }
         (data / "plugin_data" / KEY).mkdir(parents=True)
         (data / "plugin_data" / KEY / "config.yaml").write_text(json.dumps(nekro.released_settings))
-        if not os.environ.get("RELEASED_PLUGIN"):
+        if not (release := os.environ.get("RELEASED_PLUGIN")):
             maidlink("nekro-plugin", data)
+        elif release == "0.2.0":
+            (data / "plugins/workdir/maidlink.py").unlink()
+            shutil.unpack_archive(
+                ROOT / "tests/release/v0_2/nekro-plugin.zip", data / "plugins/workdir/maidlink"
+            )
         try:
             runner.run(nekro.start())
             nekro.settings_at_start = nekro.plugin.get_config().model_dump()
@@ -76,7 +81,7 @@ def chat(nekro, daemon):
     chat = Chat(nekro)
     chat.settings.URL, chat.settings.TOKEN, chat.settings.INJECT_TIMEOUT = daemon.url, daemon.token, 10
     chat.settings.LANGUAGE, chat.settings.PLAYERS = "zh", {STEVE: "Steve", f"web:{ALEX}": "Alex"}
-    if os.environ.get("RELEASED_PLUGIN"):
+    if os.environ.get("RELEASED_PLUGIN") == "0.1.0":
         chat.settings.LANGUAGE = "en"
     else:
         chat.settings.OWNER_COMMANDS = False
