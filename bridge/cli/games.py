@@ -43,7 +43,7 @@ def demo(dialect: str, once: bool, mod: bool) -> None:
 @click.option("--seed", type=int, default=1, show_default=True)
 @click.option(
     "--without",
-    type=click.Choice(["events", "speech", "was", "owner_name"]),
+    type=click.Choice(["events", "speech", "was", "owner_name", "revivals", "names"]),
     multiple=True,
     help="Play an older mod that lacks this. May be repeated.",
 )
@@ -60,8 +60,8 @@ def sim(
     """Run a small simulated game.
 
     Type `stall 5`, `cut 5`, `restart`, `unload NAME`, `kill NAME`, `revive NAME`, `hurt NAME 3`,
-    `chat NAME TEXT`, `give NAME Alex`, `untamed` or `tame` into it. A maid who was killed or unloaded
-    comes back by herself after 30 s.
+    `chat NAME TEXT`, `name NAME TAG`, `give NAME Alex`, `untamed` or `tame` into it. A maid who was killed
+    or unloaded comes back by herself after 30 s.
     SIGUSR1 stalls it for 5 s, and SIGUSR2 cuts its links for 5 s.
 
     \b

@@ -31,6 +31,8 @@ def run_demo(dialect: str, once: bool, mod: bool = False) -> int:
             _introduce_mod(stage)
         else:
             print(f"A simulated game ({dialect} dialect) and the daemon are running, joined by a websocket.")
+        if dialect == MAIDBRIDGE.name and not mod:
+            _name_tags(stage)
         _reads(stage)
         _switches(stage)
         _everyday(stage)
@@ -84,6 +86,18 @@ def _introduce_mod(stage: Stage) -> None:
     print("No maid has a name tag. The server knows only translation keys, and the mod reads the model pack.")
 
 
+def _name_tags(stage: Stage) -> None:
+    _step("MaidBridge cannot translate a model's name, so Steve puts name tags on two of his maids")
+    for name in (MAID, SECOND_MAID):
+        stage.tell_game(f"name {name} {name}")
+    wait_for("their names", lambda: {MAID, SECOND_MAID} <= {each["name"] for each in stage.ask("maids")})
+
+
+def _alexs_maid(stage: Stage) -> str:
+    """She has no name tag, so through MaidBridge only a word of her model's key finds her."""
+    return "Cirno" if _server(stage)["dialect"] == MAIDBRIDGE.name else ALEXS_MAID
+
+
 def _reads(stage: Stage) -> None:
     _step("The maids are mirrored")
     _task(stage)
@@ -121,15 +135,15 @@ def _switches(stage: Stage) -> None:
 def _everyday(stage: Stage) -> None:
     _step("A chat is bound to Steve's maids and to one of Alex's. Somebody asks how they all are")
     stage.ask("bind", chat=CHAT, owner="Steve", voice=True)
-    stage.ask("bind", chat=CHAT, maid=ALEXS_MAID)
+    stage.ask("bind", chat=CHAT, maid=_alexs_maid(stage))
     stage.tell_game(f"hurt {ALEXS_MAID} 3")
 
     def roster() -> str | None:
         text = str(stage.ask("roster", chat=CHAT)["text"])
-        return text if re.search(rf"{ALEXS_MAID} \(Alex\): \S+ badly hurt", text) else None
+        return text if re.search(r"\(Alex\): \S+ badly hurt", text) else None
 
     _say(text := wait_for("her injury in the roster", roster))
-    _expect(text.index(ALEXS_MAID) < text.index(MAID), "the badly hurt to come first")
+    _expect(text.index("(Alex)") < text.index(MAID), "the badly hurt to come first")
 
     _step("Steve says 让灵梦和咲夜去种地. One call takes his nicknames, and his word for the task")
     order = {"tool": "switch_work_task", "args": {"task_id": "种地"}, "maids": ["灵梦", "咲夜"]}
@@ -191,7 +205,7 @@ def _cut(stage: Stage) -> None:
 
 def _death(stage: Stage, knows_deaths: bool) -> None:
     _step(f"The daemon is stopped, and {ALEXS_MAID} dies. When it runs again, the chat is told once")
-    old_id = stage.ask("maid", maid=ALEXS_MAID)["id"]
+    old_id = stage.ask("maid", maid=_alexs_maid(stage))["id"]
     last_read = stage.ask("history", chat=CHAT)["newest"]
     stage.stop_daemon()
     stage.tell_game(f"kill {ALEXS_MAID}")
@@ -214,7 +228,7 @@ def _death(stage: Stage, knows_deaths: bool) -> None:
     _say(revival["text"])
     _expect(news == [alert, revival], "one entry for the death, and one for the revival")
     _expect(revival["data"] == {"was": old_id, "guessed": not knows_deaths}, "a guess only on MaidBridge")
-    maid = stage.ask("maid", maid=ALEXS_MAID, chat=CHAT)
+    maid = stage.ask("maid", maid=_alexs_maid(stage), chat=CHAT)
     _say(f"The chat was bound to {old_id[:8]}, and now finds {maid['id'][:8]}.")
     _expect(maid["present"] and maid["id"] == revival["maid"] != old_id, "the binding to follow her")
 

@@ -16,8 +16,8 @@ from bridge.text import name_key
 DEFAULT_SECONDS = 5.0
 FAULT_SIGNALS: dict[int, str] = {signal.SIGUSR1: "stall", signal.SIGUSR2: "cut"}
 HELP = (
-    "stall [SECONDS], cut [SECONDS], restart [SECONDS], unload MAID, kill MAID, revive MAID, "
-    "hurt MAID [HEALTH], chat MAID TEXT, give MAID PLAYER, untamed, tame"
+    "stall [SECONDS], cut [SECONDS], restart [SECONDS], unload MAID, kill MAID, revive MAID [altar], "
+    "hurt MAID [HEALTH], chat MAID TEXT, name MAID TEXT, give MAID PLAYER, untamed, tame"
 )
 
 
@@ -37,10 +37,10 @@ def obey(game: Game, line: str) -> str:
         return f"{verb} for {seconds:g} s"
     if verb == "revive":
         maid, more = _named(world.dead(), rest)
-        if maid is None or more:
-            return "revive takes the name or UUID of a dead maid"
-        return f"revive {world.revive(maid.id).id}"
-    if verb in ("unload", "kill", "hurt", "chat", "give"):
+        if maid is None or more not in ("", "altar"):
+            return "revive takes the name or UUID of a dead maid, and then altar or nothing"
+        return f"revive {world.revive(maid.id, at_altar=bool(more)).id}"
+    if verb in ("unload", "kill", "hurt", "chat", "name", "give"):
         maid, more = _named(list(world.maids.values()), rest)
         if maid is None or (more and verb in ("unload", "kill")):
             return f"{verb} takes the name or UUID of a loaded maid"
@@ -64,6 +64,10 @@ def _do_to_maid(game: Game, verb: str, maid: SimMaid, argument: str) -> str | No
         if not argument or maid.owner is None:
             return "chat takes a tamed maid, and then what her owner says"
         game.chat(maid.id, argument)
+    elif verb == "name":
+        if not argument:
+            return "name takes a maid, and then the text of her name tag"
+        maid.tag = argument
     elif verb == "give":
         owners = [id for id, name in PLAYERS.items() if name_key(name) == name_key(argument)]
         if not owners:
@@ -75,7 +79,7 @@ def _do_to_maid(game: Game, verb: str, maid: SimMaid, argument: str) -> str | No
 
 
 def _named(maids: list[SimMaid], text: str) -> tuple[SimMaid | None, str]:
-    """The maid whose name or UUID starts the text, and the rest of it. A name may hold spaces."""
+    """The maid whose UUID, or name as a player sees it, starts the text, and the rest of it."""
     words = text.split()
     for count in range(len(words), 0, -1):
         name = " ".join(words[:count])

@@ -12,7 +12,7 @@ from bridge.sim.maid import SimMaid
 from bridge.sim.speech import LINK_DOWN, Screen, Speech
 from bridge.sim.world import TICKS_A_SECOND, World
 from protocol.events import EventLog
-from protocol.messages import CHAT, FEATURE_EVENTS, FEATURE_SPEECH
+from protocol.messages import CHAT, FEATURE_EVENTS, FEATURE_REVIVALS, FEATURE_SPEECH, Event, Maid
 
 
 class Game:
@@ -26,15 +26,15 @@ class Game:
     ) -> None:
         """Larger steps make long runs in virtual time cheaper.
 
-        `without` makes the native mod an older one. It holds any of `events`, `speech`, `was` and
-        `owner_name`.
+        `without` makes the native mod an older one. It holds any of `events`, `speech`, `was`, `owner_name`,
+        `revivals` and `names`. The jar of release 0.2.0 lacks the last two.
         """
         self.world = world
         self.without = set(without)
         self.clock_ms = clock_ms or (lambda: int(trio.current_time() * 1000))
         self.after_tick: list[Callable[[], None]] = []
         self.report: Callable[[str], None] = lambda line: None
-        self._ticks_a_step = ticks_a_step
+        self.ticks_a_step = ticks_a_step
         self._stalled_until = self._cut_until = -float("inf")
         self._connections: list[trio.CancelScope] = []
         self.screen = Screen(lambda line: self.report(line))
@@ -54,11 +54,35 @@ class Game:
 
     @property
     def features(self) -> tuple[str, ...]:
-        return tuple(each for each in (FEATURE_EVENTS, FEATURE_SPEECH) if each not in self.without)
+        lacking = self.without | {FEATURE_REVIVALS} if "was" in self.without else self.without
+        return tuple(
+            each for each in (FEATURE_EVENTS, FEATURE_SPEECH, FEATURE_REVIVALS) if each not in lacking
+        )
+
+    def identify(self, maid: SimMaid) -> Maid:
+        """Who she is, as far as the native mod can tell. Her values are left empty."""
+        her = Maid(maid.untranslated_name, maid.owner, {})
+        if "names" not in self.without and not maid.tag:
+            her.name, her.aliases = maid.name, tuple(dict.fromkeys(maid.model.names))
+        if "owner_name" not in self.without:
+            her.owner_name = PLAYERS.get(maid.owner or "")
+        if FEATURE_REVIVALS in self.features:
+            her.was, her.earlier = maid.was, maid.earlier
+        elif "was" not in self.without and not maid.from_altar:  # Only a shrine posts an event.
+            her.was = maid.was
+        return her
+
+    def _log(self, kind: str, maid: SimMaid, data: dict[str, Any]) -> Event:
+        her = self.identify(maid)
+        was = her.was if her.earlier else None  # An older mod names it only in her state.
+        about = maid.id, her.name, her.owner
+        return self.events.record(
+            self.clock_ms(), kind, *about, data, was=was, earlier=her.earlier, aliases=her.aliases
+        )
 
     def _record(self, kind: str, maid: SimMaid, data: dict[str, Any]) -> None:
         if FEATURE_EVENTS in self.features:
-            self.events.record(self.clock_ms(), kind, maid.id, maid.name, maid.owner, data)
+            self._log(kind, maid, data)
 
     def chat(self, id: str, text: str, language: str = "zh_cn") -> None:
         """Her owner speaks to her."""
@@ -67,7 +91,7 @@ class Game:
             return
         speaker = {"player": maid.owner, "player_name": PLAYERS.get(maid.owner, "Player")}
         data = speaker | {"text": text, "language": language}
-        event = self.events.record(self.clock_ms(), CHAT, id, maid.name, maid.owner, data)
+        event = self._log(CHAT, maid, data)
         self.speech.hear(event.n, id, maid.owner)
         if not self._connections:
             self.screen.show_notice(id, maid.owner, LINK_DOWN)
@@ -75,10 +99,10 @@ class Game:
     async def run(self) -> None:
         due = trio.current_time()
         while True:
-            due = max(due + self._ticks_a_step / TICKS_A_SECOND, trio.current_time())
+            due = max(due + self.ticks_a_step / TICKS_A_SECOND, trio.current_time())
             await trio.sleep_until(due)
             await self.unstalled()
-            self.world.step(self._ticks_a_step)
+            self.world.step(self.ticks_a_step)
             self.speech.expire()
             for callback in list(self.after_tick):
                 callback()

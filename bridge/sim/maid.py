@@ -3,7 +3,9 @@
 from attrs import define, field
 
 from bridge.sim.content import ATTACKS, IDLE, TASKS, TLM
+from bridge.sim.models import Model
 from protocol.codes import Code
+from protocol.limits import MAX_EARLIER
 
 MAX_HEALTH = 20.0
 # Entity id -> type, name, and whether she may attack it.
@@ -13,7 +15,8 @@ CREATURES = {41: ("minecraft:zombie", "Zombie", True), 42: ("minecraft:villager"
 @define(eq=False)
 class SimMaid:
     id: str
-    name: str
+    model: Model
+    tag: str | None  # The text of her name tag.
     owner: str | None
     x: int
     z: int
@@ -25,8 +28,33 @@ class SimMaid:
     sitting: bool = False
     following: bool = False
     cups: int = 0
-    was: str | None = None  # Her UUID before she was last revived.
+    earlier: tuple[str, ...] = ()  # Her UUIDs before she was revived, the newest first.
+    from_altar: bool = False  # Her last revival was at an altar, and not at a shrine.
     badly_hurt: bool = False
+
+    @property
+    def name(self) -> str:
+        """What a player sees. To set it is to use a name tag."""
+        return self.tag or self.model.names[0]
+
+    @name.setter
+    def name(self, tag: str) -> None:
+        self.tag = tag
+
+    @property
+    def untranslated_name(self) -> str:
+        """What a dedicated server calls her."""
+        return self.tag or self.model.key
+
+    @property
+    def was(self) -> str | None:
+        return self.earlier[0] if self.earlier else None
+
+    def be_reborn(self, id: str, at_altar: bool) -> None:
+        """Her film holds neither her name tag nor her things."""
+        self.id, self.earlier, self.from_altar = id, (self.id, *self.earlier)[:MAX_EARLIER], at_altar
+        self.tag, self.hand, self.backpack = None, None, {}
+        self.health, self.badly_hurt = MAX_HEALTH, False
 
     def activity(self, hour: int) -> str:
         if self.schedule == "DAY":

@@ -134,9 +134,9 @@ def _summary(maid: SimMaid) -> Payload:
     return {
         "uuid": maid.id,
         "entity_id": int(maid.id[:4], 16),
-        "name": maid.name,
+        "name": maid.untranslated_name,
         "owner": {"uuid": maid.owner},
-        "model_id": "touhou_little_maid:hakurei_reimu",
+        "model_id": maid.model.id,
         "task_id": maid.task,
         "alive": maid.health > 0,
         "dimension": "minecraft:overworld",

@@ -105,7 +105,10 @@ class Chat:
             {"language": "en_us", "name": "MaidBridge"} | _part(ask, "client_info") | {"description": []}
         )
         turn_id = str(ask.get("turn_id") or frame_id)
-        reply = {"accepted_at_ms": self._game.clock_ms(), "maid": {"uuid": maid.id, "name": maid.name}}
+        reply = {
+            "accepted_at_ms": self._game.clock_ms(),
+            "maid": {"uuid": maid.id, "name": maid.untranslated_name},
+        }
         reply |= {"turn_id": turn_id, "client": speaker}
         if not self.agent_mode:
             self.sent_to_own_ai.append(ask["text"])
@@ -130,7 +133,7 @@ class Chat:
         self._game.screen.show_bubble(maid, text)
         if self.message_bridge:
             spoken = {
-                "maid": {"uuid": maid.id, "name": maid.name},
+                "maid": {"uuid": maid.id, "name": maid.untranslated_name},
                 "turn_id": key[1],
                 "agent": {"name": _part(ask, "agent").get("name") or client.hello.get("client_name")},
                 "chat_text": text,
@@ -149,8 +152,9 @@ class Chat:
 
     def _open(self, maid: SimMaid, turn_id: str, request_id: str, speaker: Payload, text: str) -> None:
         self._lapse()
-        names = dict.fromkeys(("name", "display_name", "custom_name"), maid.name)
-        her = {"uuid": maid.id, "model_id": "touhou_little_maid:hakurei_reimu", "model_name": "Reimu"} | names
+        names = dict.fromkeys(("name", "display_name"), maid.untranslated_name)
+        names |= {"custom_name": maid.tag} if maid.tag else {}
+        her = {"uuid": maid.id, "model_id": maid.model.id, "model_name": maid.model.key} | names
         line = {"turn_id": turn_id, "request_id": request_id, "maid": her, "speaker": speaker}
         line["message"] = {"text": text}
         if (maid.id, turn_id) in self.turns:

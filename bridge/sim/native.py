@@ -5,9 +5,8 @@ import trio
 from bridge import __version__
 from bridge.errors import LinkError, first_leaf
 from bridge.sim.actions import perform
-from bridge.sim.content import CATALOG, PLAYERS
+from bridge.sim.content import CATALOG
 from bridge.sim.game import Game
-from bridge.sim.maid import SimMaid
 from bridge.transport.outbox import Outbox
 from bridge.transport.wire import Wire
 from protocol.codec import decode_from_daemon, encode
@@ -23,7 +22,6 @@ from protocol.messages import (
     Event,
     FromMod,
     Hello,
-    Maid,
     Result,
     Resync,
 )
@@ -31,6 +29,7 @@ from protocol.publisher import Publisher
 
 SEND_BUFFER = 16  # Frames. Past that, changes merge until there is room.
 EVENTS_A_TICK = 256  # So that a backlog of events never fills the queue.
+SCAN_TICKS = 4  # How often the world is searched for new maids. One may come and die in between.
 
 
 class NativeMod:
@@ -42,6 +41,7 @@ class NativeMod:
         self._commands = CommandQueue()
         self._events = game.events
         self._sent_up_to = 0  # The `n` of the last event that this connection was sent.
+        self._ticks_to_scan = 0
         self._outbox = Outbox(wire, 8 * MAX_COMMANDS)
         self._last_queued = trio.current_time()
         self._overflowed = trio.CancelScope()
@@ -99,8 +99,12 @@ class NativeMod:
         world = self._game.world
         for id in [id for id in self.publisher.maids if id not in world.maids]:
             self.publisher.remove(id, world.left.get(id, "unloaded"))
+        self._ticks_to_scan -= self._game.ticks_a_step
+        if scanning := self._ticks_to_scan <= 0:
+            self._ticks_to_scan = SCAN_TICKS
         for id, maid in world.maids.items():
-            self.publisher.update(id, self._sample(maid))
+            if scanning or id in self.publisher.maids:
+                self.publisher.update(id, self._game.identify(maid).with_values(world.values(maid)))
         if len(self._outbox) < SEND_BUFFER or results:
             self._flush()
             for event in self._events.after(self._sent_up_to, self._game.clock_ms(), EVENTS_A_TICK):
@@ -108,12 +112,6 @@ class NativeMod:
                 self._queue(event)
         for result in results:
             self._send_result(result)
-
-    def _sample(self, maid: SimMaid) -> Maid:
-        without = self._game.without
-        owner_name = None if "owner_name" in without else PLAYERS.get(maid.owner or "")
-        was = None if "was" in without else maid.was
-        return Maid(maid.name, maid.owner, self._game.world.values(maid), owner_name, was)
 
     def _perform(self, command: Command) -> Result:
         game, args = self._game, command.args

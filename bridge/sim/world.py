@@ -8,6 +8,7 @@ from typing import Any
 
 from bridge.sim.content import BREW_TEA, NAMES, PLAYERS, TLM
 from bridge.sim.maid import CREATURES, MAX_HEALTH, SimMaid
+from bridge.sim.models import MODELS, WINE_FOX
 from protocol.limits import HURT_AT, RECOVERED_ABOVE
 from protocol.messages import DIED, HURT
 
@@ -31,9 +32,11 @@ class World:
         self._settled = set(list(self.maids)[:SETTLED])
 
     def add(self, name: str, owner: str | None) -> SimMaid:
+        """A maid whom players know by `name`. She has a name tag only if no model is called so."""
+        model, tag = (MODELS[name], None) if name in MODELS else (WINE_FOX, name)
         place = self._random.randint(-40, 40), self._random.randint(-40, 40)
         backpack = {"Iron Sword": 1, "Glass Bottle": 3, "Torch": 16, "Teapot": 1}
-        maid = SimMaid(self._new_id(), name, owner, *place, backpack)
+        maid = SimMaid(self._new_id(), model, tag, owner, *place, backpack)
         self.maids[maid.id] = maid
         return maid
 
@@ -60,11 +63,11 @@ class World:
     def dead(self) -> list[SimMaid]:
         return [maid for id, (_, maid) in self._away.items() if self.left.get(id) == "died"]
 
-    def revive(self, id: str) -> SimMaid:
+    def revive(self, id: str, at_altar: bool = False) -> SimMaid:
         """Bring back a maid who is away. If she died, the same object gets a new `id`."""
         _, maid = self._away.pop(id)
         if self.left.get(id) == "died":
-            maid.id, maid.was, maid.health, maid.badly_hurt = self._new_id(), id, MAX_HEALTH, False
+            maid.be_reborn(self._new_id(), at_altar)
         self.maids[maid.id] = maid
         return maid
 

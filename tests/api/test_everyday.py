@@ -33,11 +33,11 @@ async def group(folder, nursery, dialect, token="bot"):
 
 
 async def kill_and_revive(live, maid):
-    old = maid.id
+    old, tag = maid.id, maid.tag
     live.game.world.kill(old)
     await until(lambda: live.status()["departed"])
     yield
-    live.game.world.revive(old)
+    live.game.world.revive(old).tag = tag  # Her owner has a new name tag at hand.
     await until(lambda: "replaced_by" in live.now("maid", maid=old))
     yield
 

@@ -131,7 +131,9 @@ class JournalReferee:
             self._deaths.append(row)
         elif row.kind == "revived":
             self._revivals[row.maid] = row.id, data["was"]
-            self.require(13, self._names[data["was"]] == row.name, f"entry {row.id} joins two maids")
+            self.require(
+                13, self._names[data["was"]] == self._names[row.maid], f"entry {row.id} joins two maids"
+            )
         elif row.kind == "chat":
             self.counts["lines"] += 1
             voices = self._possible_voices(row, self.lines[data["text"]].spoken)
@@ -159,7 +161,7 @@ class JournalReferee:
         for start, voices in reversed(self._voices):
             able = [(chat, target) for chat, target in voices if sees(client_of(chat), row.owner)]
             for chat, target in able:
-                if self._names.get(target) == row.name:
+                if self._names.get(target) == self._names[row.maid]:
                     possible.add(chat)
                 if target == row.maid:
                     break

@@ -60,9 +60,9 @@ class WatchedLog(EventLog):
         super().__init__(run)
         self.kept, self.referee = deque(maxlen=size), referee
 
-    def record(self, *event):
+    def record(self, *event, **past):
         dropped = self.kept[0] if len(self.kept) == self.kept.maxlen else None
-        self.referee.recorded(self.run, event := super().record(*event), dropped)
+        self.referee.recorded(self.run, event := super().record(*event, **past), dropped)
         return event
 
     def acknowledge(self, n):

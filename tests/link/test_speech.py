@@ -72,6 +72,8 @@ async def test_text_stays_text_in_both_directions(nursery, autojump_clock, diale
 
 async def test_her_voice_follows_her_through_a_revival(nursery, autojump_clock, dialect):
     rig = await voiced(nursery, dialect)
+    rig.maids[0].tag = None  # She would lose it, and MaidBridge could then not tell who she is.
+    await trio.sleep(5)
     rig.world.kill(dead := rig.maids[0].id)
     await trio.sleep(5)
     rig.world.revive(dead)

@@ -15,7 +15,22 @@ from bridge.sim.game import Game
 from bridge.sim.main import run_sim
 from bridge.sim.world import World
 
-world, uuids = World(maids=0, mishaps_a_minute=0), {name: uuid for uuid, name in PLAYERS.items()}
+
+class TaggedWorld(World):
+    """MaidBridge gives a key for a maid without a name tag, so owners put one on, also after a revival."""
+
+    def add(self, name, owner):
+        super().add(name, owner).tag = name
+
+    def revive(self, id, at_altar=False):
+        tag = next((maid.tag for maid in self.dead() if maid.id == id), None)
+        maid = super().revive(id, at_altar)
+        maid.tag = maid.tag or tag
+        return maid
+
+
+world = (TaggedWorld if sys.argv[1] == "maidbridge" else World)(maids=0, mishaps_a_minute=0)
+uuids = {name: uuid for uuid, name in PLAYERS.items()}
 for name, owner in json.loads(sys.argv[2]):
     world.add(name, uuids[owner])
 trio.run(run_sim, Game(world), Address("127.0.0.1", 0), ServerConfig("daemon", None, None, sys.argv[1]))

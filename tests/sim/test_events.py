@@ -11,7 +11,9 @@ from protocol.codec import decode_from_mod, encode
 from protocol.messages import DECLINE, NO_VOICE, SAY, Ack, Command, Event, Result
 from protocol.receiver import Receiver
 from tests.support.network import connection
-from tests.support.rig import ALEX, REIMU, STEVE, served
+from tests.support.rig import ALEX, REIMU, STEVE, game_rig, served
+
+KEY = "model.touhou_little_maid.hakurei_reimu.name"
 
 
 class Daemon:
@@ -89,6 +91,61 @@ async def test_a_revival_and_a_new_owner(nursery, game, autojump_clock, without)
     )
     assert (await daemon.command(new, SAY, text="hi")).code == ("REJECTED" if without else "OK")
     assert bool(daemon.events) == bool(daemon.receiver.features) == (not without)
+
+
+async def test_a_revival_drops_her_name_tag_and_tells_of_her_lives(nursery, game, autojump_clock):
+    daemon = await Daemon(nursery, game).listen()
+    obey(game, f"name {REIMU} 小 红")
+    her = (await daemon.listen()).receiver.maids[game.reimu]
+    assert (her.name, her.aliases) == ("小 红", ()) and "revivals" in daemon.receiver.features
+    obey(game, "kill 小 红")
+    ids = [game.reimu, obey(game, "revive 小 红 altar").split()[-1]]
+    assert "loaded maid" in obey(game, "kill 小 红")
+    for _ in range(16):
+        obey(game, f"kill {REIMU}")
+        ids.append(obey(game, f"revive {REIMU}").split()[-1])
+    her = (await daemon.listen()).receiver.maids[ids[-1]]
+    assert (her.name, her.aliases) == (REIMU, (REIMU, "博麗靈夢", "博麗 霊夢", "Reimu Hakurei"))
+    assert (her.was, her.earlier) == (ids[-2], tuple(ids[-2:0:-1])) and len(her.earlier) == 16
+    assert her.values["inventory_items"] == "Empty"
+
+
+async def test_a_death_can_come_before_she_is_in_any_scan(nursery, game, autojump_clock):
+    game.ticks_a_step = 1
+    daemon = await Daemon(nursery, game).listen()
+    seen = []
+    for _ in range(8):
+        game.world.kill(her := next(id for id, maid in game.world.maids.items() if maid.name == REIMU))
+        new = game.world.revive(her).id
+        seen.append(new in (await daemon.listen(0.1)).receiver.maids)
+    assert True in seen and False in seen
+    assert len((await daemon.listen()).events) == 8
+    last = daemon.events[-1]
+    assert (last.was, len(last.earlier), last.aliases[-1]) == (daemon.events[-2].maid, 7, "Reimu Hakurei")
+
+
+@pytest.mark.parametrize("place", ["", "altar"])
+async def test_the_jar_of_0_2_0_gives_keys_and_misses_altars(nursery, game, autojump_clock, place):
+    game.without = {"revivals", "names"}
+    daemon = await Daemon(nursery, game).listen()
+    obey(game, f"kill {REIMU}")
+    new = obey(game, f"revive {REIMU} {place}").split()[-1]
+    obey(game, f"hurt {REIMU}")
+    her = (await daemon.listen()).receiver.maids[new]
+    assert set(daemon.receiver.features) == {"events", "speech"}
+    assert (her.name, her.aliases, her.was, her.earlier) == (KEY, (), None if place else game.reimu, ())
+    assert [(each.name, each.was, each.earlier) for each in daemon.events] == [(KEY, None, ())] * 2
+
+
+async def test_maidbridge_gives_her_key_once_her_name_tag_is_gone(nursery, autojump_clock):
+    rig = await game_rig(nursery, "maidbridge")
+    dead = await rig.ask("maid", maid=REIMU)
+    rig.world.kill(dead["id"])
+    await trio.sleep(5)
+    new = rig.world.revive(dead["id"]).id
+    await trio.sleep(5)
+    assert (await rig.ask("maid", maid=KEY))["id"] == new
+    assert "replaced_by" not in await rig.ask("maid", maid=dead["id"]), "nothing tells who she was"
 
 
 async def test_a_line_is_answered_once_and_in_time(nursery, game, autojump_clock):

@@ -35,6 +35,8 @@ async def test_a_revived_maid_has_a_new_uuid():
         ("kill", "name or UUID"),
         ("?", "commands:"),
         (f"revive {CIRNO}", "dead maid"),
+        (f"name {CIRNO}", "name tag"),
+        ("kill Cirno", "name or UUID"),
         (f"hurt {CIRNO} 0", "above 0"),
         (f"chat {CIRNO}", "owner says"),
         (f"give {CIRNO} Bob", "Steve or Alex"),

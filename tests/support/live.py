@@ -15,7 +15,7 @@ from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.network import serve_maidbridge, serve_native
 from bridge.sim.world import World
 from bridge.transport.accept import bound_address, open_listeners
-from tests.support.rig import ALEX, STEVE, Asking
+from tests.support.rig import ALEX, STEVE, Asking, put_name_tags_on
 
 TOKEN = "game-secret"
 BASE = f'state_dir = "state"\n[debug]\nsocket = "s"\n[players]\nSteve = "{STEVE}"\nAlex = "{ALEX}"\n'
@@ -37,6 +37,7 @@ async def start_game(nursery, dialect="native", seed=1):
     else:
         game.mod = MaidBridge(game)
         game.mod.enable_chat()
+        put_name_tags_on(game.world)
         nursery.start_soon(game.mod.run)
         nursery.start_soon(serve_maidbridge, game.mod, listeners, TOKEN)
     return game

@@ -146,11 +146,18 @@ async def served(run, end):
         end.drop()
 
 
+def put_name_tags_on(world):
+    """MaidBridge gives a translation key for a maid without one."""
+    for maid in world.maids.values():
+        maid.tag = maid.name
+
+
 async def game_rig(nursery, dialect="native", maids=3, wait=True, **settings):
     game = Game(World(1, maids, mishaps_a_minute=0), ticks_a_step=4)
     mod = MaidBridge(game)
     if dialect == "maidbridge":
         mod.enable_chat()
+        put_name_tags_on(game.world)
 
     def serve(end):
         nursery.start_soon(
