@@ -2,16 +2,18 @@ package maidlink.host;
 
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import java.net.Proxy;
 import java.net.ProxySelector;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The network that {@code cut} cuts: a proxy on loopback, which the JDK's HTTP client is told to use. */
+/** The network that {@code cut} cuts: a proxy on loopback, which Java is told to use for 127.0.0.1. */
 final class Relay {
     private final ServerSocket listener = new ServerSocket(0, 16, InetAddress.getLoopbackAddress());
     private final Set<Socket> open = ConcurrentHashMap.newKeySet();
@@ -22,7 +24,17 @@ final class Relay {
     }
 
     Relay() throws IOException {
-        ProxySelector.setDefault(ProxySelector.of((InetSocketAddress) listener.getLocalSocketAddress()));
+        ProxySelector usual = ProxySelector.getDefault();
+        List<Proxy> relay = List.of(new Proxy(Proxy.Type.HTTP, listener.getLocalSocketAddress()));
+        ProxySelector.setDefault(new ProxySelector() {
+            @Override
+            public List<Proxy> select(URI url) {
+                return "127.0.0.1".equals(url.getHost()) ? relay : usual.select(url);
+            }
+
+            @Override
+            public void connectFailed(URI url, SocketAddress address, IOException error) {}
+        });
         start(() -> {
             while (true) {
                 Socket mod = listener.accept();
@@ -41,23 +53,20 @@ final class Relay {
     private void serve(Socket mod) throws IOException {
         try (mod) {
             open.add(mod);
-            StringBuilder request = new StringBuilder();
-            while (request.indexOf("\r\n\r\n") < 0) {
-                int next = mod.getInputStream().read();
-                if (next < 0 || request.length() > 8192) {
-                    return;
-                }
-                request.append((char) next);
-            }
+            String request = readHead(mod);
             if (System.nanoTime() - cutUntil < 0) {
+                // The mod would go around a proxy that only hung up, so the refusal comes from the tunnel's far end.
+                answer(mod, "200 OK");
+                readHead(mod);
+                answer(mod, "503 Cut\r\nContent-Length: 0");
                 return;
             }
-            // The request is "CONNECT host:port HTTP/1.1". Whatever the host, the relay stays on loopback.
-            int port = URI.create("//" + request.toString().split(" ")[1]).getPort();
+            // The request is "CONNECT 127.0.0.1:port HTTP/1.1".
+            int port = URI.create("//" + request.split(" ")[1]).getPort();
             try (Socket daemon = new Socket(InetAddress.getLoopbackAddress(), port)) {
                 mod.setTcpNoDelay(true);
                 daemon.setTcpNoDelay(true);
-                mod.getOutputStream().write("HTTP/1.1 200 OK\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
+                answer(mod, "200 OK");
                 start(() -> {
                     try (mod) {
                         daemon.getInputStream().transferTo(mod.getOutputStream());
@@ -68,6 +77,22 @@ final class Relay {
         } finally {
             open.remove(mod);
         }
+    }
+
+    private static String readHead(Socket mod) throws IOException {
+        StringBuilder head = new StringBuilder();
+        while (head.indexOf("\r\n\r\n") < 0) {
+            int next = mod.getInputStream().read();
+            if (next < 0 || head.length() > 8192) {
+                throw new IOException("that was no HTTP request");
+            }
+            head.append((char) next);
+        }
+        return head.toString();
+    }
+
+    private static void answer(Socket mod, String status) throws IOException {
+        mod.getOutputStream().write(("HTTP/1.1 " + status + "\r\n\r\n").getBytes(StandardCharsets.US_ASCII));
     }
 
     private static void start(Work work) {
