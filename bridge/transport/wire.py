@@ -27,30 +27,9 @@ class Wire(Protocol):
         """Say goodbye if that is possible within `CLOSE_TIMEOUT`, even when cancelled."""
 
 
-class _EagerLock:
-    """A lock that is no checkpoint while it is free."""
-
-    def __init__(self, lock: trio.Lock) -> None:
-        self._lock = lock
-
-    async def __aenter__(self) -> None:
-        try:
-            self._lock.acquire_nowait()
-        except trio.WouldBlock:
-            await self._lock.acquire()
-
-    async def __aexit__(self, *error: object) -> None:
-        self._lock.release()
-
-
 class WebSocket:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        # websockets takes this lock for every write and after every read. The two turns of the scheduler that
-        # this costs are a tenth of a command's round trip. The lock is not public: if it moves, we only get
-        # slower, and `test_a_write_waits_for_no_other_task` fails.
-        if isinstance(lock := getattr(connection, "send_lock", None), trio.Lock):
-            connection.send_lock = _EagerLock(lock)  # type: ignore[assignment]
 
     async def send(self, data: bytes | str) -> None:
         try:

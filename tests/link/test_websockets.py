@@ -136,19 +136,6 @@ async def wire_to_a_reader(nursery):
         yield wire, received
 
 
-async def test_a_write_waits_for_no_other_task(nursery):
-    async with wire_to_a_reader(nursery) as (wire, _):
-        written = []
-
-        async def write(data):
-            written.append(data)
-
-        wire.connection.stream.send_all = write
-        with trio.testing.assert_no_checkpoints():
-            await wire.send(b"command")
-        assert len(written) == 1
-
-
 async def test_a_write_that_blocks_is_not_mixed_with_the_next(nursery):
     messages = [bytes([number]) * 4_000_000 for number in range(3)]
     async with wire_to_a_reader(nursery) as (wire, received):
