@@ -1,7 +1,6 @@
 """A blocking client of the debug socket. It imports little, so that the CLI starts fast."""
 
 import json
-import socket
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Self, TypeVar, cast
@@ -10,6 +9,7 @@ from bridge import paths
 from bridge.errors import MaidlinkError, NoAnswer, NoDaemon, TooLarge
 from bridge.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS, CallMany
 from bridge.methods.declare import Method, Stream
+from bridge.system.connect import connect_to_daemon
 from protocol.codes import Code
 
 PATIENCE = 10.0
@@ -27,17 +27,9 @@ class Client:
     def __init__(self, path: str | None = None, patience: float | None = None) -> None:
         self._patience, tried = patience or PATIENCE, []
         for place in [path] if path else paths.sockets_to_try():
-            self._socket = socket.socket(socket.AF_UNIX)
-            self._socket.settimeout(self._patience)
             try:
-                self._socket.connect(place)
+                self._socket = connect_to_daemon(place, self._patience)
             except OSError as error:
-                self._socket.close()
-                if isinstance(error, PermissionError):
-                    raise NoDaemon(
-                        f"permission denied on {place}; join the daemon's group "
-                        "(sudo usermod -aG maidlink $USER), then log in again"
-                    ) from None
                 usual = isinstance(error, FileNotFoundError | ConnectionRefusedError)
                 tried.append(place if usual else f"{place} ({error.strerror or error})")
             else:
@@ -52,7 +44,7 @@ class Client:
         self._lines.close()
         self._socket.close()
 
-    def ask(self, method: str, /, **params: Any) -> Any:
+    def ask(self, method: str, /, **params: object) -> Any:
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         line = json.dumps(request, ensure_ascii=False).encode(errors="replace")
         if len(line) > MAX_REQUEST_BYTES:
@@ -105,6 +97,6 @@ class Client:
         return reply
 
 
-def _given(request: Method[Any]) -> dict[str, Any]:
+def _given(request: Method[R]) -> dict[str, object]:
     """Without the params that are left out, which a daemon that has not been restarted may not know."""
     return {name: value for name, value in vars(request).items() if value is not None}

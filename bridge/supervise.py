@@ -15,6 +15,6 @@ async def supervised(name: str, work: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
             return await work()
-        except Exception:
+        except* Exception:  # The star also catches one that comes in a group with a cancellation.
             log.exception("internal error in %s, which starts again in %g s", name, RESTART_AFTER)
         await trio.sleep(RESTART_AFTER)

@@ -4,11 +4,11 @@ import logging
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 import trio
 
-from bridge.api.lines import LineSocket
+from bridge.api.lines import LineStream
 from bridge.errors import Invalid, MaidlinkError, NotFound, TooLarge
 from bridge.jsontext import dump_bytes, dump_in_pieces, loads
 from bridge.maids.caller import SOCKET
@@ -16,8 +16,9 @@ from bridge.methods import MAX_REQUEST_BYTES, METHODS
 from bridge.methods.declare import Feed, Stream
 from bridge.service.dispatch import perform
 from bridge.service.service import Service
+from bridge.system.listener import check_still_open
 from bridge.text import listed, one_line
-from bridge.transport.limit import LimitedListener
+from bridge.transport.limit import LimitedListener, keep_serving
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +38,16 @@ _ID_TYPES = (int, str, float, type(None))
 _NO_ID = object()
 
 
+class _Request(NamedTuple):
+    id: object
+    method: str
+    params: dict[str, object]
+
+
 async def serve_debug(listener: trio.SocketListener, service: Service) -> None:
-    await trio.serve_listeners(partial(_serve, service), [LimitedListener(listener, MAX_CONNECTIONS)])
+    limited = [LimitedListener(listener, MAX_CONNECTIONS)]
+    serve = partial(trio.serve_listeners, partial(_serve, service), limited)
+    await keep_serving("the debug socket", limited, serve)
 
 
 async def _serve(service: Service, stream: trio.SocketStream) -> None:
@@ -54,7 +63,7 @@ class _Connection:
     """Requests are answered in order, but a command and a stream let later ones pass."""
 
     def __init__(self, service: Service, stream: trio.SocketStream) -> None:
-        self._service, self._socket = service, LineSocket(stream)
+        self._service, self._stream, self._lines = service, stream, LineStream(stream)
         self._calls = self._streams = 0
 
     async def run(self) -> None:
@@ -62,7 +71,7 @@ class _Connection:
             await self._read()
 
     async def _read(self) -> None:
-        while (line := await self._socket.read()) is not None:
+        while (line := await self._lines.read()) is not None:
             try:
                 request = _parse(line)
             except _BadRequest as bad:
@@ -70,29 +79,30 @@ class _Connection:
                 continue
             if request is None:
                 continue
-            if not METHODS[request[1]].commands or self._calls >= MAX_CALLS:
-                await self._answer(*request)
-                continue
-            # This task goes on with the command, and a new one reads on. With the new task for the
-            # command, it would be sent later, and a quick round trip would be about 7% longer.
-            self._nursery.start_soon(self._read)
-            self._calls += 1
-            await self._answer(*request)
-            self._calls -= 1
-            return
+            if METHODS[request.method].commands and self._calls < MAX_CALLS:
+                await self._nursery.start(self._answer_command, request)
+            else:
+                await self._answer(request)
         # The client has stopped writing, as socat does, but it may still be reading a stream.
         while self._streams:
-            await self._socket.check_open()
+            await check_still_open(self._stream)
             await trio.sleep(HANGUP_CHECK_EVERY)
 
-    async def _answer(self, id: object, method: str, params: dict[str, Any]) -> None:
+    async def _answer_command(self, request: _Request, task_status: trio.TaskStatus[None]) -> None:
+        task_status.started()  # This task runs on, so its command is queued before the next line is read.
+        self._calls += 1
+        await self._answer(request)
+        self._calls -= 1
+
+    async def _answer(self, request: _Request) -> None:
+        id, method, params = request
         try:
             result = await perform(self._service, SOCKET, (declared := METHODS[method]).parse(params))
             if issubclass(declared, Stream):
                 await self._nursery.start(self._follow, id, declared.notification, result)
             elif id is not _NO_ID and type(result) is list and len(result) > LONG_LIST:
                 start = b'{"jsonrpc":"2.0","id":' + dump_bytes(id) + b',"result":'
-                await self._socket.write_pieces(chain([start], dump_in_pieces(result), [b"}\n"]))
+                await self._lines.write(chain([start], dump_in_pieces(result), [b"}\n"]))
             elif id is not _NO_ID:
                 await self._send({"jsonrpc": "2.0", "id": id, "result": result})
         except MaidlinkError as error:
@@ -127,15 +137,15 @@ class _Connection:
             )
 
     async def _send(self, *messages: object) -> None:
-        await self._socket.write(b"\n".join(map(dump_bytes, messages)) + b"\n")
+        await self._lines.write([b"\n".join(map(dump_bytes, messages)) + b"\n"])
 
 
 class _BadRequest(Exception):
     """Its arguments are the id, the error and the code."""
 
 
-def _parse(line: bytes) -> tuple[object, str, dict[str, Any]] | None:
-    """The id, the method and the params, or None for an empty line."""
+def _parse(line: bytes) -> _Request | None:
+    """None for an empty line."""
     if len(line) > MAX_REQUEST_BYTES:
         raise _BadRequest(None, TooLarge("the line is longer than 1 MiB"), BAD_REQUEST)
     if not (line := line.strip()):
@@ -158,4 +168,4 @@ def _parse(line: bytes) -> tuple[object, str, dict[str, Any]] | None:
         raise _BadRequest(id, unknown, NO_METHOD)
     if params and type(params) is not dict:
         raise _BadRequest(id, Invalid("params must be an object: they go by name"), BAD_PARAMS)
-    return id, method, params or {}
+    return _Request(id, method, params or {})

@@ -1,8 +1,6 @@
 """The daemon's life in the order that it happens: start, reloads, stop."""
 
-import gc
 import logging
-import signal
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -14,17 +12,16 @@ import trio
 
 from bridge import __version__
 from bridge.api.debug import serve_debug
-from bridge.api.unix import unix_listener
 from bridge.clock import Clock, system_clock
 from bridge.config.keys import reloaded
 from bridge.config.load import load
 from bridge.config.settings import Config
 from bridge.config.tls import server_context
-from bridge.daemon.commandlog import CommandLog
+from bridge.daemon.commandlog import log_command
 from bridge.daemon.logs import set_up_logging
-from bridge.daemon.notify import feed_watchdog, notify, report_status
 from bridge.daemon.servers import Servers
 from bridge.errors import MaidlinkError, first_leaf
+from bridge.events import CommandEnded
 from bridge.link.listen import listen
 from bridge.paths import linked_from_home
 from bridge.plugins.handlers.hooks import run_hooks
@@ -33,6 +30,9 @@ from bridge.plugins.shutdown import exit_despite_plugins
 from bridge.service.service import Service
 from bridge.store.database import Database
 from bridge.supervise import supervised
+from bridge.system.listener import open_debug_listener
+from bridge.system.signals import reloads_until_stop
+from bridge.system.systemd import feed_watchdog, notify, report_status
 from bridge.transport.accept import bound_address, open_listeners
 from bridge.transport.dial import dial
 
@@ -63,7 +63,8 @@ class Daemon:
 async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
     """Inside the block, every socket accepts. Leaving it normally is the clean stop."""
     service = Service(config, database := Database(config.state_dir))
-    with unix_listener(config.socket) as debug_listener, linked_from_home(str(config.socket)):
+    service.events.listen(CommandEnded, log_command)
+    with open_debug_listener(config.socket) as debug_listener, linked_from_home(str(config.socket)):
         try:
             await database.open()
             await service.load()
@@ -84,7 +85,6 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
                     from bridge.api.http.server import serve_http
 
                     await nursery.start(serve_http, service, config.http)
-                nursery.start_soon(supervised, "the command log", CommandLog(service.events).run)
                 nursery.start_soon(serve_debug, debug_listener, service)
 
                 yield Daemon(service, servers)
@@ -100,12 +100,11 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
 
 
 def run_daemon(file: Path) -> int:
-    """Run until SIGTERM or SIGINT, and give the exit status."""
+    """Run until told to stop, and give the exit status."""
     handler = set_up_logging()
-    gc.freeze()  # Or each full collection walks all that was imported, while readers wait.
 
     async def main() -> None:
-        with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+        with reloads_until_stop() as reloads:
             config = _load(file)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(supervised, "the summary of repeated log lines", handler.keep_summarising)
@@ -116,7 +115,7 @@ def run_daemon(file: Path) -> int:
                     nursery.start_soon(
                         supervised, "the status for systemd", partial(report_status, daemon.describe)
                     )
-                    while await anext(signals) == signal.SIGHUP:
+                    async for _ in reloads:
                         handler.forget()  # Whoever asks for a reload should see its errors again.
                         await _reload(daemon, file)
                     notify("STOPPING=1")

@@ -1,15 +1,16 @@
 """The log: one line a record, with journald's priorities under systemd, and repeats summarised."""
 
 import logging
-import os
 import re
 import sys
 import time
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Hashable
 
 import trio
 from attrs import define
 
+from bridge.system.systemd import under_journald
 from bridge.text import duration, one_line
 
 FIRST_WINDOW = 60.0
@@ -31,14 +32,14 @@ class LogHandler(logging.Handler):
     def __init__(self, write: Callable[[str], object], journal: bool, clock: Callable[[], float]) -> None:
         super().__init__()
         self._write, self._journal, self._clock = write, journal, clock
-        self._repeats: dict[str, _Repeats] = {}
+        self._repeats: dict[Hashable, _Repeats] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
         text = one_line(record.getMessage())
         if record.levelno >= logging.WARNING:
             # The same trouble with other numbers is a repeat, but not if it is another server's.
             subject, _, rest = text.partition(":")
-            key = subject + re.sub(r"\d+", "", rest)
+            key = subject, re.sub(r"\d+", "", rest), _origin(record.exc_info[1] if record.exc_info else None)
             if repeats := self._repeats.get(key):
                 repeats.count, repeats.text = repeats.count + 1, text
                 return
@@ -87,13 +88,14 @@ class LogHandler(logging.Handler):
             return  # A closed terminal or a full disk must not stop the bridge.
 
 
-def under_journald() -> bool:
-    """The variable is inherited, so it counts only if it names our own standard error."""
-    try:
-        stat = os.fstat(2)
-    except OSError:
-        return False
-    return os.environ.get("JOURNAL_STREAM") == f"{stat.st_dev}:{stat.st_ino}"
+def _origin(error: BaseException | None) -> Hashable:
+    """Equal for two exceptions of one type that took the same way, whatever values their texts name."""
+    if error is None:
+        return None
+    if isinstance(error, BaseExceptionGroup):
+        return frozenset(map(_origin, error.exceptions))
+    way = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    return type(error), *way
 
 
 def set_up_logging() -> LogHandler:

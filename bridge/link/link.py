@@ -14,6 +14,7 @@ from bridge.link.maidbridge.session import MaidBridgeSession
 from bridge.link.native import NativeSession
 from bridge.link.session import Connection, Session
 from bridge.mirror.mirror import Mirror
+from bridge.supervise import supervised
 from bridge.text import hide_token, one_line
 from bridge.transport.backoff import Backoff
 from bridge.transport.dial import Dialer
@@ -29,7 +30,7 @@ SESSIONS: dict[str, Callable[[Connection], Session]] = {
 }
 
 # Going stale is the one change of state that no frame announces.
-NOTICE_EVERY = 0.5
+ANNOUNCE_EVERY = 0.5
 
 
 class Link:
@@ -53,10 +54,8 @@ class Link:
         with self._life:
             async with trio.open_nursery() as nursery:
                 if self.config.url:
-                    nursery.start_soon(self._keep_dialling)
-                while True:
-                    await trio.sleep(NOTICE_EVERY)
-                    self.mirror.announce_state()
+                    nursery.start_soon(supervised, f"the dialling of {self.config.name}", self._keep_dialling)
+                await supervised(f"the watch on the state of {self.config.name}", self._keep_announcing)
 
     def stop(self) -> None:
         """The mirror is free for another link as soon as this returns."""
@@ -64,6 +63,11 @@ class Link:
         self._release()
         self._events.stop_listening(StateChanged, self._state_changed)
         self._events.stop_listening(EventsStored, self._events_stored)
+
+    async def _keep_announcing(self) -> None:
+        while True:
+            await trio.sleep(ANNOUNCE_EVERY)
+            self.mirror.announce_state()
 
     async def _keep_dialling(self) -> None:
         while True:
@@ -74,7 +78,7 @@ class Link:
                 except* PeerIsNative:
                     await self._dial_and_serve(self.config.as_native())
             except* Exception as error:
-                self._failed(error)
+                self._record_failure(error)
             await trio.sleep(self._backoff.next_delay(self._longest_live))
 
     async def _dial_and_serve(self, config: ServerConfig) -> None:
@@ -101,7 +105,7 @@ class Link:
             # in one group with a cancellation, as when a link fails just as it is stopped.
             cause = first_leaf(error)
             code = cause.code if isinstance(cause, ProtocolError) else CLOSE_GOING_AWAY
-            reason = self._failed(error)
+            reason = self._record_failure(error)
         finally:
             if self.session is session:
                 self._release()
@@ -120,7 +124,7 @@ class Link:
             self.session = None
             self.mirror.disconnect()
 
-    def _failed(self, error: Exception) -> str:
+    def _record_failure(self, error: Exception) -> str:
         cause = first_leaf(error)
         expected = isinstance(cause, LinkError | ProtocolError)
         text = str(cause) if expected else f"internal error: {cause!r}"

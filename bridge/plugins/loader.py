@@ -2,8 +2,10 @@
 
 import importlib
 import importlib.util
+import os
 import sys
 import traceback
+from functools import partial
 from types import ModuleType
 
 from bridge.errors import first_leaf
@@ -18,7 +20,7 @@ imported: list[str] = []  # Every source whose code has run in this process, eve
 def load_plugin(source: str) -> Plugin:
     """`source` is a file's absolute path, or a module's name. Raises only `PluginError`."""
     try:
-        plugin = run_interruptibly(_import_plugin, source, LOAD_SECONDS)
+        plugin = run_interruptibly(partial(_import_plugin, source), LOAD_SECONDS)
     except BaseException as error:
         raise PluginError(describe(error, source)) from None
     if not isinstance(plugin, Plugin):
@@ -28,7 +30,7 @@ def load_plugin(source: str) -> Plugin:
 
 def _import_plugin(source: str) -> object:
     imported.append(source)
-    module = _run_file(source) if source.startswith("/") else importlib.import_module(source)
+    module = _run_file(source) if os.path.isabs(source) else importlib.import_module(source)
     return getattr(module, "plugin", None)
 
 

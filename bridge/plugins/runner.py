@@ -5,21 +5,21 @@ the caller goes on, whether or not the task ends: it may be waiting for a thread
 with too many such stuck tasks is not called until some have ended.
 """
 
-import contextvars
 import logging
 import time
-import types
-from collections.abc import Awaitable, Callable, Generator
-from typing import Any
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar, copy_context
+from functools import partial
 
 import trio
 from attrs import define, field
 
-from bridge.plugins.interrupt import run_interruptibly
+from bridge.plugins.interrupt import interrupt_after, run_interruptibly
 from bridge.plugins.loader import describe
 from bridge.plugins.plugin import Getter, Plugin
 from bridge.plugins.threads import THREADS_PER_PLUGIN, own_threads, separate_thread_pools
 from bridge.plugins.views import Maid
+from bridge.system.alarm import stop_alarm
 from bridge.text import one_line
 
 log = logging.getLogger(__name__)
@@ -40,11 +40,37 @@ class PluginFailed(Exception):
 
 @define(eq=False)
 class _Call:
+    interrupt_after: float
+    warn_if_blocking: Callable[[float], None]
     scope: trio.CancelScope = field(factory=trio.CancelScope)
     done: trio.Event = field(factory=trio.Event)
     result: object = None
     problem: str | None = None
+    step_began: float = 0.0
     longest_step: float = 0.0
+
+
+# Set in a plugin's task, and so inherited by the tasks that it starts.
+_current_call: ContextVar[_Call] = ContextVar("current_call")
+
+
+class _StepTimer(trio.abc.Instrument):
+    """Times each stretch of a plugin's task between two awaits, and interrupts one that is too long."""
+
+    def before_task_step(self, task: trio.lowlevel.Task) -> None:
+        if call := task.context.get(_current_call):
+            call.step_began = time.perf_counter()
+            interrupt_after(call.interrupt_after)
+
+    def after_task_step(self, task: trio.lowlevel.Task) -> None:
+        if call := task.context.get(_current_call):
+            stop_alarm()
+            took = time.perf_counter() - call.step_began
+            call.longest_step = max(call.longest_step, took)
+            call.warn_if_blocking(took)
+
+
+_STEP_TIMER = _StepTimer()
 
 
 @define(eq=False)
@@ -70,7 +96,7 @@ class Runner:
         self.calls += 1
         started = time.perf_counter()
         try:
-            value = run_interruptibly(getter, maid, INTERRUPT_AFTER)
+            value = run_interruptibly(partial(getter, maid), INTERRUPT_AFTER)
         except BaseException as error:
             self._fail(f"item {key}", describe(error, self.source))
             return None
@@ -101,12 +127,13 @@ class Runner:
             problem = f"it was not called, since {len(self._running)} earlier calls have not ended"
             raise self._fail(what, problem, started=False)
         separate_thread_pools()
-        call, started = _Call(), trio.current_time()
+        trio.lowlevel.add_instrument(_STEP_TIMER)  # Trio adds it only once.
+        call = _Call(max(hold or timeout, INTERRUPT_AFTER), partial(self._warn_if_blocking, what))
         self._running.add(call)
-        context = contextvars.copy_context()
-        trio.lowlevel.spawn_system_task(
-            self._task, call, what, function, hold or timeout, name=f"plugin's {what}", context=context
-        )
+        context, started = copy_context(), trio.current_time()
+        context.run(_current_call.set, call)
+        context.run(own_threads.set, self._threads)
+        trio.lowlevel.spawn_system_task(self._task, call, function, name=f"plugin's {what}", context=context)
         try:
             with trio.move_on_after(timeout):
                 await call.done.wait()
@@ -121,24 +148,21 @@ class Runner:
             raise self._fail(what, f"it overran its deadline of {timeout:g} s")
         return call.result
 
-    async def _task(
-        self, call: _Call, what: str, function: Callable[[], Awaitable[object]], hold: float
-    ) -> None:
+    async def _task(self, call: _Call, function: Callable[[], Awaitable[object]]) -> None:
         """Nothing may get out of this: an exception in a system task ends the whole Trio run."""
 
-        async def start() -> object:
+        @trio.lowlevel.disable_ki_protection
+        async def interruptible() -> object:
             return await function()
 
-        own_threads.set(self._threads)
         try:
             with call.scope:
-                call.result = await _step_by_step(start(), call, max(hold, INTERRUPT_AFTER))
+                call.result = await interruptible()
         except BaseException as error:
             call.problem = describe(error, self.source)
         self._running.discard(call)
         self._stuck.discard(call)
         call.done.set()
-        self._warn_if_blocking(what, call.longest_step)
 
     def _as_text(self, what: str, value: object) -> str:
         if not issubclass(type(value), str):
@@ -158,21 +182,3 @@ class Runner:
             log.warning(
                 "plugin %s: the %s blocked the event loop for %.2f s; %s", name, what, seconds, advice
             )
-
-
-@types.coroutine
-def _step_by_step(coroutine: Any, call: _Call, limit: float) -> Generator[Any, Any, object]:
-    """Await a coroutine, timing each stretch between its awaits and interrupting one that passes `limit`."""
-    resume, value = coroutine.send, None
-    while True:
-        started = time.perf_counter()
-        try:
-            request = run_interruptibly(resume, value, limit)
-        except StopIteration as done:
-            return done.value
-        finally:
-            call.longest_step = max(call.longest_step, time.perf_counter() - started)
-        try:
-            resume, value = coroutine.send, (yield request)
-        except BaseException as error:
-            resume, value = coroutine.throw, error

@@ -6,6 +6,7 @@ import os
 import socket
 import ssl
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 import trio
@@ -16,7 +17,7 @@ from websockets.typing import Subprotocol
 from bridge.config.address import Address
 from bridge.errors import Unavailable, first_leaf
 from bridge.text import without_bearer
-from bridge.transport.limit import LimitedListener
+from bridge.transport.limit import LimitedListener, keep_serving
 from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
 from protocol.limits import MAX_MESSAGE_BYTES, SUBPROTOCOL
 
@@ -56,11 +57,15 @@ def authorization(request: Request) -> str:
 class _Connection(ServerConnection):
     """Keeps two of the arguments that websockets gives to its `create_connection`."""
 
-    def __init__(self, nursery: trio.Nursery, stream: Any, *args: Any, **options: Any) -> None:
+    def __init__(
+        self,
+        nursery: trio.Nursery,
+        stream: trio.SocketStream | trio.SSLStream[trio.SocketStream],
+        *args: Any,
+        **options: Any,
+    ) -> None:
         super().__init__(nursery, stream, *args, **options)
-        self.accepted: trio.SocketStream = (
-            stream.transport_stream if isinstance(stream, trio.SSLStream) else stream
-        )
+        self.accepted = stream.transport_stream if isinstance(stream, trio.SSLStream) else stream
         # Once the task that reads has paused on a full queue, not even closing the connection ends it.
         self.stop_tasks = nursery.cancel_scope.cancel
 
@@ -95,7 +100,8 @@ async def serve_websockets(
         finally:
             connection.stop_tasks()
 
-    await serve(
+    serve_once = partial(
+        serve,
         run,
         listeners=limited,  # type: ignore[arg-type]
         create_connection=_Connection,
@@ -110,3 +116,4 @@ async def serve_websockets(
         max_size=MAX_MESSAGE_BYTES,
         max_queue=READ_AHEAD,
     )
+    await keep_serving("the listener for websockets", limited, serve_once)

@@ -1,10 +1,13 @@
 """A limit on open connections that strangers cannot use to keep a client out."""
 
 import logging
+from collections.abc import Awaitable, Callable
 from operator import attrgetter
 
 import trio
 from attrs import define, field
+
+from bridge.supervise import supervised
 
 log = logging.getLogger(__name__)
 
@@ -52,4 +55,17 @@ class LimitedListener(trio.abc.Listener[trio.SocketStream]):
         return bool(candidates)
 
     async def aclose(self) -> None:
-        await self._listener.aclose()
+        """Trio calls this after a fault too. The socket stays open then, and `keep_serving` closes it."""
+
+
+async def keep_serving(
+    name: str, listeners: list[LimitedListener], serve: Callable[[], Awaitable[None]]
+) -> None:
+    """Run `serve` until cancelled. A fault costs its connections, and it starts again on the same sockets."""
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(supervised, name, serve)
+        try:
+            await trio.sleep_forever()
+        finally:  # At once, though the connections may take a while to say goodbye.
+            for listener in listeners:
+                listener.socket.close()

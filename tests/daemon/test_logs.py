@@ -1,5 +1,7 @@
 import logging
 
+import pytest
+
 from bridge.daemon.logs import LogHandler
 
 
@@ -22,3 +24,29 @@ def test_repeats_are_summarised_and_text_stays_on_its_line():
         "<6>a maid called [31m <3>Ann\n",
         "<4>s1: failed after 49 ms (repeated 49 times in 60 s)\n",
     ]
+
+
+@pytest.mark.parametrize("wrap", [lambda error: error, lambda error: ExceptionGroup("", [error])])
+def test_each_different_exception_keeps_its_traceback(wrap):
+    lines = []
+    handler = LogHandler(lines.append, True, lambda: 0)
+
+    def here(key):
+        return {}[key]
+
+    def there(key):
+        return {}[key]
+
+    for fails, argument in ((here, "first"), (here, "repeat"), (there, "elsewhere"), (here, [])):
+        try:
+            fails(argument)
+        except Exception as error:
+            record = {
+                "levelno": logging.ERROR,
+                "msg": "internal error",
+                "exc_info": (None, wrap(error), None),
+            }
+            handler.handle(logging.makeLogRecord(record))
+    log = "".join(lines)
+    assert lines.count("<3>internal error\n") == 3
+    assert "'first'" in log and "'elsewhere'" in log and "TypeError" in log and "'repeat'" not in log

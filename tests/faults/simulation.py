@@ -445,7 +445,7 @@ def simulate(seed):
     try:
         # The plugins' runner would bring in real time, by a timer's signal and by a stopwatch.
         with (
-            patch.object(interrupt, "_set_timer", lambda: None),
+            patch.object(interrupt, "start_alarm", lambda seconds, ring: None),
             patch.object(runner, "time", SimpleNamespace(perf_counter=trio.current_time)),
         ):
             trio.run(simulation.run, clock=JumpingClock())

@@ -129,16 +129,24 @@ async def test_a_plugin_cannot_fill_the_stores_queue(plugin, nursery):
     assert len(asked) == MAX_STORE_REQUESTS
 
 
-async def test_code_that_holds_the_loop_is_interrupted(plugin, monkeypatch, tmp_path):
-    monkeypatch.setattr(runner, "INTERRUPT_AFTER", 0.05)
-    monkeypatch.setattr(loader, "LOAD_SECONDS", 0.05)
+async def test_code_that_holds_the_loop_is_interrupted(plugin, monkeypatch, tmp_path, caplog):
+    monkeypatch.setattr(runner, "INTERRUPT_AFTER", 0.2)
+    monkeypatch.setattr(loader, "LOAD_SECONDS", 0.5)
 
     async def spins():
         end = time.monotonic() + 30
         while time.monotonic() < end:
             pass
 
-    assert "it was stopped" in str(await failure(plugin, spins, 0.05))
+    async def spins_in_a_task_of_its_own():
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(spins)
+
+    for function in (spins, spins_in_a_task_of_its_own):
+        with pytest.raises(PluginFailed, match="it was stopped"):
+            await plugin.run("hook", function, 60, hold=0.05)
+    assert "the hook blocked the event loop" in caplog.text
+    assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
     assert plugin.read("k", lambda maid: time.sleep(30), None) is None and "stopped" in plugin.last_error
     (file := tmp_path / "p.py").write_text("import time\ntime.sleep(30)")
     with pytest.raises(PluginError, match="line 2: it was stopped"):

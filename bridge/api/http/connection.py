@@ -12,13 +12,14 @@ import ssl
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import cast
 
 import trio
 from hypercorn.app_wrappers import ASGIWrapper
 from hypercorn.config import Config
 from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
+from hypercorn.typing import ASGIFramework
 from starlette.types import Message, Receive, Scope, Send
 
 from bridge.transport.limit import Slot
@@ -52,14 +53,14 @@ class Connection:
         self._input_ended = False
 
     async def serve(self, handler: Handler) -> None:
-        app: Any = partial(self._request, handler)
-        stream: Any = self
+        app = ASGIWrapper(cast(ASGIFramework, partial(self._request, handler)))
+        stream = cast("trio.SSLStream[trio.SocketStream]", self)
         self._set_deadline()
         try:
             with self._life:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self._close_when_cancelled)
-                    await TCPServer(ASGIWrapper(app), _CONFIG, WorkerContext(None), {}, stream)
+                    await TCPServer(app, _CONFIG, WorkerContext(None), {}, stream)
                     self.drop()
         except* (trio.BrokenResourceError, trio.ClosedResourceError, ssl.SSLError):
             pass

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import ssl
 from functools import partial
 
 import trio
@@ -14,7 +15,7 @@ from bridge.config.tls import server_context
 from bridge.errors import Unavailable
 from bridge.service.service import Service
 from bridge.transport.accept import bound_address, open_listeners
-from bridge.transport.limit import LimitedListener
+from bridge.transport.limit import LimitedListener, keep_serving
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,13 @@ async def serve_http(service: Service, endpoint: Endpoint, task_status: trio.Tas
             log.warning("%s", error)
     service.addresses["http"] = str(bound_address(listeners))
     log.info("serving HTTP on %s", service.addresses["http"])
+    limited = [LimitedListener(each, MAX_CONNECTIONS, needs_token=True) for each in listeners]
+    await keep_serving("the HTTP server", limited, partial(_serve_listeners, service, limited, tls))
 
+
+async def _serve_listeners(
+    service: Service, listeners: list[LimitedListener], tls: ssl.SSLContext | None
+) -> None:
     async with trio.open_nursery() as nursery:
         app = App(service, nursery)
 
@@ -44,9 +51,8 @@ async def serve_http(service: Service, endpoint: Endpoint, task_status: trio.Tas
             if slot := listener.slots.get(stream):  # It may have had to make room already.
                 await Connection(slot, tls).serve(app.handle)
 
-        for each in listeners:
-            limited = LimitedListener(each, MAX_CONNECTIONS, needs_token=True)
-            nursery.start_soon(trio.serve_listeners, partial(serve, limited), [limited])
+        for listener in listeners:
+            nursery.start_soon(trio.serve_listeners, partial(serve, listener), [listener])
 
 
 async def _bind(address: Address) -> list[trio.SocketListener]:

@@ -16,9 +16,11 @@ from bridge.maids.caller import Caller
 from bridge.plugins.views import Result
 from bridge.service.dispatch import dispatch
 from bridge.service.service import Service
+from bridge.supervise import supervised
 from protocol.codes import Code
 
 CALLER_PREFIX = "plugin:"  # No client's name has a colon.
+_CUT_SHORT = Result(Code.UNKNOWN, "It may or may not have taken effect: it was cut short.")
 
 
 @define
@@ -27,7 +29,7 @@ class _Request:
     method: str
     params: dict[str, Any]
     done: trio.Event = field(factory=trio.Event)
-    result: Result = field(init=False)
+    result: Result = _CUT_SHORT
 
 
 async def serve_plugins(service: Service, task_status: trio.TaskStatus[None]) -> None:
@@ -40,8 +42,15 @@ async def serve_plugins(service: Service, task_status: trio.TaskStatus[None]) ->
 
     async def answer(request: _Request, task_status: trio.TaskStatus[None]) -> None:
         task_status.started()
-        request.result = await _perform(service, request)
-        request.done.set()
+        try:
+            request.result = await _perform(service, request)
+        finally:
+            request.done.set()
+
+    async def answer_all() -> None:
+        async with trio.open_nursery() as nursery:
+            async for request in requests:
+                await nursery.start(answer, request)  # Unlike `start_soon`, this keeps their order.
 
     client = HttpClient(name="", token="")  # Only for its default rate.
     rate, burst = client.commands_per_second, client.burst
@@ -49,9 +58,7 @@ async def serve_plugins(service: Service, task_status: trio.TaskStatus[None]) ->
         caller = Caller(CALLER_PREFIX + runner.plugin.module_name, commands_per_second=rate, burst=burst)
         runner.plugin._request = partial(ask, caller)
     task_status.started()
-    async with trio.open_nursery() as nursery:
-        async for request in requests:
-            await nursery.start(answer, request)  # Unlike `start_soon`, this keeps their order.
+    await supervised("the answering of plugins' requests", answer_all)
 
 
 async def _perform(service: Service, request: _Request) -> Result:

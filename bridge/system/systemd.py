@@ -1,4 +1,4 @@
-"""systemd's notify protocol: datagrams to the socket that $NOTIFY_SOCKET names."""
+"""Running under systemd: its journal, and its notify protocol of datagrams to $NOTIFY_SOCKET."""
 
 import logging
 import os
@@ -39,3 +39,12 @@ async def report_status(describe: Callable[[], str]) -> None:
             notify(f"STATUS={status}")
             told = status
         await trio.sleep(STATUS_EVERY)
+
+
+def under_journald() -> bool:
+    """The variable is inherited, so it counts only if it names our own standard error."""
+    try:
+        stat = os.fstat(2)
+    except OSError:
+        return False
+    return os.environ.get("JOURNAL_STREAM") == f"{stat.st_dev}:{stat.st_ino}"

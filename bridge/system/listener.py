@@ -1,4 +1,4 @@
-"""Claims the debug socket's path."""
+"""The daemon's end of the debug socket."""
 
 import os
 import socket
@@ -15,12 +15,12 @@ MODE = 0o660
 
 
 @contextmanager
-def unix_listener(path: Path) -> Iterator[trio.SocketListener]:
+def open_debug_listener(path: Path) -> Iterator[trio.SocketListener]:
     """Refuses a socket that is in use, takes over a stale one, and removes its own afterwards."""
     with socket.socket(socket.AF_UNIX) as sock:
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            _clear(path)
+            _remove_if_stale(path)
             sock.bind(str(path))
             path.chmod(MODE)  # Before `listen`, so nobody can connect while it is looser.
             sock.listen(512)
@@ -35,7 +35,12 @@ def unix_listener(path: Path) -> Iterator[trio.SocketListener]:
                     path.unlink()
 
 
-def _clear(path: Path) -> None:
+async def check_still_open(stream: trio.SocketStream) -> None:
+    """Raises `OSError` once the client has gone altogether, and not just stopped writing."""
+    await stream.socket.send(b"")
+
+
+def _remove_if_stale(path: Path) -> None:
     if not os.path.lexists(path):
         return
     if not stat.S_ISSOCK(path.lstat().st_mode):
