@@ -11,7 +11,7 @@ from attrs import define, field
 from bridge.events import GameEvent
 from bridge.link.session import TOO_MANY, Connection, Outcome, never_sent
 from bridge.text import one_line
-from bridge.transport.outbox import Letter, Outbox
+from bridge.transport.outbox import Outbox, Outgoing
 from protocol.codec import decode_from_mod, encode
 from protocol.codes import Code
 from protocol.limits import MAX_COMMANDS, MAX_MESSAGE_BYTES
@@ -26,7 +26,7 @@ _ids = count(1)
 
 @define
 class _Waiting:
-    letter: Letter
+    outgoing: Outgoing
     over: trio.Event = field(factory=trio.Event, init=False)
     result: Result | None = field(default=None, init=False)
 
@@ -38,7 +38,7 @@ class NativeSession:
         self._receiver = mirror.connect()
         self._outbox = Outbox(wire, 2 * MAX_COMMANDS, lambda data: on_frame("out", data))
         self._waiting: dict[str, _Waiting] = {}
-        self._last_ack: Letter | None = None
+        self._last_ack: Outgoing | None = None
         self._ended = False
 
     async def run(self) -> None:
@@ -54,7 +54,7 @@ class NativeSession:
             self._ended = True
             # Callers whose command was sent wait on: until its deadline, it may still start.
             for waiting in self._waiting.values():
-                if not waiting.letter.sent:
+                if not waiting.outgoing.sent:
                     waiting.over.set()
 
     def _receive(self, data: bytes | str) -> None:
@@ -101,7 +101,7 @@ class NativeSession:
 
     def _answer(self, result: Result) -> None:
         waiting = self._waiting.get(result.id)
-        if waiting and waiting.letter.sent and not waiting.result:
+        if waiting and waiting.outgoing.sent and not waiting.result:
             waiting.result = result
             waiting.over.set()
         else:
@@ -138,11 +138,11 @@ class NativeSession:
                 await waiting.over.wait()
         finally:
             del self._waiting[id]
-            self._outbox.withdraw(waiting.letter)
+            self._outbox.withdraw(waiting.outgoing)
 
         if waiting.result:
             return Outcome(waiting.result.code, waiting.result.text)
-        if not waiting.letter.sent:
+        if not waiting.outgoing.sent:
             return never_sent(link_ended=self._ended)
         what = "The link dropped before the game answered" if self._ended else f"No answer in {timeout:g} s"
         return Outcome(Code.UNKNOWN, f"{what}. The command may or may not have run; it will not start later.")

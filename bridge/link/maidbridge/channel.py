@@ -12,7 +12,7 @@ from bridge.errors import LinkError
 from bridge.link.maidbridge import replies
 from bridge.link.maidbridge.refusals import API_IS_OFF, EXPOSURE_OFF, BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload, Settings
-from bridge.transport.outbox import Letter, Outbox
+from bridge.transport.outbox import Outbox, Outgoing
 from bridge.transport.wire import Wire
 from protocol.limits import CLOSE_BAD_FRAME, MAX_COMMANDS
 
@@ -33,7 +33,7 @@ class Request:
     id: str
     number: int
     type: str
-    letter: Letter
+    outgoing: Outgoing
     waiting: trio.CancelScope = field(factory=trio.CancelScope)
     reply: Payload | Refusal | BadReply | None = None
     over: trio.Event = field(factory=trio.Event)

@@ -128,12 +128,12 @@ class MaidBridgeSession:
                 await call.done.wait()
         finally:
             call.abandoned = True
-            if not request.letter.sent:
-                self._channel.outbox.withdraw(request.letter)
+            if not request.outgoing.sent:
+                self._channel.outbox.withdraw(request.outgoing)
                 request.waiting.cancel()
             request.waiting.deadline = trio.current_time() + LOST_CALL_AFTER
 
-        if not request.letter.sent:
+        if not request.outgoing.sent:
             return never_sent(link_ended=call.done.is_set())
         if call.reply is None:
             what = (
@@ -153,7 +153,7 @@ class MaidBridgeSession:
                 self._problems.clear("actions")
             except (Refusal, BadReply) as error:
                 call.reply = error
-                if not call.request.letter.sent or (isinstance(error, Refusal) and error.nothing_happened):
+                if not call.request.outgoing.sent or (isinstance(error, Refusal) and error.nothing_happened):
                     return
                 if call.request.reply is None:
                     log.warning("%s: %s was never answered", self._mirror.server, one_line(call.tool, 80))
