@@ -3,6 +3,8 @@ import logging
 import pytest
 
 from bridge.daemon.logs import LogHandler
+from tests.support.live import live_daemon, server, start_game
+from tests.support.rig import REIMU
 
 
 def test_repeats_are_summarised_and_text_stays_on_its_line():
@@ -50,3 +52,11 @@ def test_each_different_exception_keeps_its_traceback(wrap):
     log = "".join(lines)
     assert lines.count("<3>internal error\n") == 3
     assert "'first'" in log and "'elsewhere'" in log and "TypeError" in log and "'repeat'" not in log
+
+
+async def test_a_command_is_in_the_log_when_its_caller_has_the_answer(folder, nursery, caplog):
+    caplog.set_level("INFO", "bridge.daemon.commandlog")
+    async with live_daemon(folder, server((await start_game(nursery)).url)) as live:
+        await live.live()
+        await live.ask("call", maid=REIMU, tool="switch_sit", args={"sit": True})
+        assert f's: socket asked {REIMU} (1027c4d1) to switch_sit {{"sit":true}}: OK in ' in caplog.text
