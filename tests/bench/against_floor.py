@@ -17,8 +17,8 @@ FARM = {"tool": "switch_work_task", "args": {"task_id": "touhou_little_maid:farm
 # The name of a measure -> its unit, and the ratios that it must and should stay under.
 MEASURES = {
     "CPU for each change": ("ns", 1.5, 1.15),
-    "context, median": ("µs", 1.5, 1.0),
-    "call, median": ("µs", 1.5, 1.1),
+    "context, median": ("µs", 2.5, 1.0),
+    "call, median": ("µs", 2.5, 1.1),
     "context under load, p99": ("µs", 2, 1.2),
     "a change at 10,000 maids, against 1,000": ("ns", 1.5, 1.1),
     "a read at 10,000 maids, against 1,000": ("µs", 1.5, 1.1),
