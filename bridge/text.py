@@ -14,10 +14,11 @@ _BREAK = re.compile("\r\n|[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 # Terminal controls, characters that reorder or hide text, and halves of surrogate pairs.
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
-_DURATION_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]{1,12})?) *([^0-9 ]*) *")
+_DURATION_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})\s*([^0-9.\s]*)\s*")
 _SECONDS_IN = {
     unit: seconds
     for seconds, units in {
+        0.001: "ms,毫秒",
         1: ",s,sec,secs,second,seconds,秒",
         60: "m,min,mins,minute,minutes,分,分钟",
         3600: "h,hr,hrs,hour,hours,时,小时,个小时",
@@ -105,10 +106,12 @@ def listed(names: Iterable[str], most: int = 64) -> str:
 
 
 def parse_duration(text: str) -> float:
-    """Seconds, from what people type: `90`, `30m`, `1.5 hours`, `1h30m` or `8小时`."""
+    """Seconds, from what people type: `90`, `500ms`, `30m`, `1.5 hours`, `1h30m` or `8小时`."""
     text = unicodedata.normalize("NFKC", text).casefold().strip()
     parts = _DURATION_PART.findall(text)
-    if not parts or _DURATION_PART.sub("", text) or any(unit not in _SECONDS_IN for _, unit in parts):
+    units = [unit for _, unit in parts]
+    # Only the last number may lack a unit: `1.5.2` and `1 000` are no sums.
+    if not parts or _DURATION_PART.sub("", text) or "" in units[:-1] or set(units) - _SECONDS_IN.keys():
         raise ValueError("it must be a time such as 90s, 30m, 8h or 2d")
     return sum(float(number) * _SECONDS_IN[unit] for number, unit in parts)
 

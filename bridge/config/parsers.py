@@ -9,10 +9,8 @@ from urllib.parse import urlsplit
 from bridge.config.address import Address
 from bridge.config.files import name_look_alike
 from bridge.dialects import by_path
-from bridge.text import without_bearer
+from bridge.text import parse_duration, without_bearer
 
-_SECONDS = {"": 1.0, "ms": 0.001, "毫秒": 0.001, "m": 60.0, "min": 60.0}
-_SECONDS |= dict.fromkeys(("s", "sec", "secs", "second", "seconds", "秒"), 1.0)
 _SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -67,8 +65,11 @@ def megabytes(value: object, low: float, high: float) -> float:
 
 
 def seconds(value: object, low: float, high: float) -> float:
-    found = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*(\w*)", _plain(str(value)).strip().lower())
-    amount = float(found[1]) * _SECONDS.get(found[2], math.nan) if found else math.nan
+    typed = _plain(str(value))
+    try:
+        amount = parse_duration(typed)
+    except ValueError:
+        amount = math.nan
     if not low <= amount <= high:
         raise ValueError(f'must be a time from {low:g} to {high:g} seconds, such as 2, "2s" or "500ms"')
     return amount
