@@ -1,11 +1,5 @@
-"""JSON from outside, and JSON for outside.
+"""JSON from outside, and JSON for outside."""
 
-msgspec is several times faster than `json`, but takes only flawless text. What it refuses goes to
-`json`, which can mend half a surrogate pair and says better what is wrong.
-"""
-
-import json
-import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -15,43 +9,46 @@ import msgspec.json
 from bridge.errors import Invalid
 
 PIECE_BYTES = 256 * 1024
-_SURROGATE = re.compile("[\ud800-\udfff]")
+# JavaScript and Java send half of a surrogate pair when they cut a text in the middle of an emoji.
+_HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(f"{text[:20]} is not a finite number")
-    return number
-
-
-_fast_decode = msgspec.json.Decoder().decode
-_fast_encode = msgspec.json.Encoder(enc_hook=repr).encode
-_decode = json.JSONDecoder(parse_float=_finite, parse_constant=_finite).decode
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=repr).encode
+_encode = msgspec.json.Encoder(enc_hook=repr).encode
 
 
 def loads(data: bytes | str) -> Any:
     """Parse, or raise `Invalid`. Every string in the result can be encoded as UTF-8."""
     try:
-        return _fast_decode(data)
-    except (msgspec.DecodeError, ValueError, RecursionError):
-        pass
-    try:
         text = data if isinstance(data, str) else data.decode()
-        return _decode(_SURROGATE.sub("\ufffd", _encode(_decode(text.removeprefix("\ufeff")))))
-    except UnicodeDecodeError as error:
+        if "\\ud" in text or "\\uD" in text:
+            text = _HALF_A_PAIR.sub(lambda found: found[1] or "\ufffd", text)
+        return msgspec.json.decode(text.removeprefix("\ufeff"))
+    except (UnicodeDecodeError, UnicodeEncodeError) as error:
         raise Invalid(f"not UTF-8 at byte {error.start}") from None
     except RecursionError:
         raise Invalid("JSON is nested too deep") from None
-    except ValueError as error:
-        raise Invalid(f"not JSON: {error}") from None
+    except msgspec.DecodeError as error:
+        if number := re.search(r"[:,\[]\s*(NaN|-?Infinity)\s*[,\]}]", text):  # Python's `json` writes these.
+            raise Invalid(f"not JSON: {number[1]} is not a finite number") from None
+        raise Invalid(f"not JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
 
 
 def dump_bytes(value: object) -> bytes:
     try:
-        return _fast_encode(value)
-    except (TypeError, ValueError):
-        return _encode(value).encode(errors="replace")
+        return _encode(value)
+    except (TypeError, UnicodeEncodeError):
+        return _encode(_encodable(value))
+
+
+def _encodable(value: object) -> object:
+    """A file's name or a plugin's text may hold half a surrogate pair, and a mod's map any kind of key."""
+    if isinstance(value, dict):
+        return {
+            _encodable(key) if isinstance(key, str) else dumps(key): _encodable(each)
+            for key, each in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_encodable(each) for each in value]
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def dump_in_pieces(items: list[Any]) -> Iterator[bytes]:

@@ -1,24 +1,22 @@
 """How a method is declared, and how params from outside are checked against the declaration.
 
-It uses only the standard library, and works out a method's params when they are first needed, because the
-CLI imports every declaration and must start fast.
+A method's params are worked out, and msgspec is imported, only when they are first needed, because the CLI
+imports every declaration and must start fast.
 """
 
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
-from types import NoneType, UnionType
 from typing import (
+    Annotated,
     Any,
     ClassVar,
     Generic,
-    Literal,
     NamedTuple,
     Protocol,
     Self,
     TypeVar,
-    Union,
     dataclass_transform,
     get_args,
     get_origin,
@@ -33,9 +31,6 @@ MAX_NAME = 512
 R = TypeVar("R")
 E_co = TypeVar("E_co", covariant=True)
 
-_JSON_TYPES = {str: "string", float: "number", int: "integer", bool: "boolean", dict: "object", list: "array"}
-_PYTHON_TYPES = {name: (kind, int) if kind is float else (kind,) for kind, name in _JSON_TYPES.items()}
-
 
 class About(NamedTuple):
     """What `Annotated` adds to a param's type. The bounds are on a number, or on a length."""
@@ -46,38 +41,13 @@ class About(NamedTuple):
 
 
 class Param(NamedTuple):
-    kind: str  # A JSON Schema type. An array holds strings.
-    about: About
+    hint: object  # Its type and bounds, as msgspec takes them.
+    schema: dict[str, Any]
     required: bool
-    choices: tuple[str, ...]
 
-    def schema(self) -> dict[str, Any]:
-        text, low, high = self.about
-        schema: dict[str, Any] = {"type": self.kind, "description": text}
-        if self.choices:
-            schema["enum"] = list(self.choices)
-        elif self.kind == "string":
-            schema |= {"minLength": low, "maxLength": high}
-        elif self.kind == "array":
-            schema |= {"items": {"type": "string"}, "minItems": low, "maxItems": high}
-        elif self.kind in ("number", "integer"):
-            schema |= {"minimum": low, "maximum": high}
-        return schema
-
-    def check(self, name: str, value: Any) -> None:
-        kind, (_, low, high) = self.kind, self.about
-        if type(value) not in _PYTHON_TYPES[kind]:
-            raise Invalid(f"{name} must be of type {kind}")
-        if self.choices:
-            if value not in self.choices:
-                raise Invalid(f"{name} must be one of: {listed(self.choices)}")
-        elif kind in ("string", "array"):
-            if not low <= len(value) <= high:
-                raise Invalid(f"the length of {name} must be from {low} to {high}")
-            if kind == "array" and not all(type(each) is str for each in value):
-                raise Invalid(f"{name} must be an array of strings")
-        elif kind in ("number", "integer") and not low <= value <= high:
-            raise Invalid(f"{name} must be from {low:g} to {high:g}")
+    @property
+    def kind(self) -> str:
+        return str(self.schema["type"])
 
 
 class Route(NamedTuple):
@@ -141,18 +111,23 @@ class Method(Generic[R]):
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
         """A request from params that nobody has checked yet. Null counts as left out."""
-        params, request = _params_of(cls), object.__new__(cls)
-        checked = request.__dict__
+        import msgspec
+
+        params = _params_of(cls)
         for name, value in given.items():
             if (param := params.get(name)) is None:
                 raise Invalid(f"{cls.name} has no param {one_line(name, 80)!r}; it takes: {listed(params)}")
-            if value is not None:
-                param.check(name, value)
-                checked[name] = value
-        for name in _required_of(cls):
-            if name not in checked:
-                raise Invalid(f"{cls.name} needs the param {name}: {params[name].about.text}")
-        return request
+            try:
+                if value is not None:
+                    msgspec.convert(value, param.hint)
+            except msgspec.ValidationError as error:
+                choices = param.schema.get("enum")
+                cause = f"It must be one of: {listed(choices)}" if choices else error
+                raise Invalid(f"{cls.name} has a bad param {name}. {cause}") from None
+        for name, param in params.items():
+            if param.required and given.get(name) is None:
+                raise Invalid(f"{cls.name} needs the param {name}: {param.schema['description']}")
+        return cls(**{name: value for name, value in given.items() if value is not None})
 
 
 class Feed(Protocol[E_co]):
@@ -167,20 +142,22 @@ class Stream(Method[AbstractContextManager[Feed[R]]]):
 
 
 def _read_params(method: type) -> dict[str, Param]:
-    params, hints = {}, get_type_hints(method, include_extras=True)
-    for name, hint in hints.items():
+    import msgspec
+
+    params = {}
+    for name, hint in get_type_hints(method, include_extras=True).items():
         if get_origin(hint) is ClassVar:
             continue
-        if get_origin(hint) in (Union, UnionType):
-            [hint] = [each for each in get_args(hint) if each is not NoneType]
-        kind, about = get_args(hint)
-        choices = get_args(kind) if get_origin(kind) is Literal else ()
-        json_type = "string" if choices else _JSON_TYPES[get_origin(kind) or kind]
-        params[name] = Param(json_type, about, not hasattr(method, name), choices)
+        kind, (text, low, high) = get_args(hint if get_origin(hint) is Annotated else get_args(hint)[0])
+        bounds = {}
+        if kind in (int, float):
+            bounds = {"ge": low, "le": high}
+        elif kind is str or get_origin(kind) is list:
+            bounds = {"min_length": low, "max_length": high}
+        bounded: object = Annotated[kind, msgspec.Meta(description=text, **bounds)]
+        schema = {"type": "string"} | msgspec.json.schema(bounded)  # It gives a `Literal` no type.
+        params[name] = Param(bounded, schema, not hasattr(method, name))
     return params
 
 
 _params_of: Callable[[type], dict[str, Param]] = cache(_read_params)
-_required_of: Callable[[type], list[str]] = cache(
-    lambda method: [name for name, param in _params_of(method).items() if param.required]
-)

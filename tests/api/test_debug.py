@@ -25,7 +25,12 @@ from tests.support.strategies import damaged
         (b"stats", -32601, "not_found", "there are: help, status"),
         (b"context", -32602, "invalid", "needs the param maid"),
         (b'{"id":1,"method":"maid","params":["a"]}', -32602, "invalid", "by name"),
-        (b'{"id":1,"method":"maid","params":{"maid":1}}', -32602, "invalid", "maid must be of type string"),
+        (
+            b'{"id":1,"method":"maid","params":{"maid":1}}',
+            -32602,
+            "invalid",
+            "maid. Expected `str`, got `int`",
+        ),
         (b'{"id":1,"method":"maid","params":{"made":"a"}}', -32602, "invalid", "no param 'made'"),
         (b'{"id":1,"method":"maid","params":{"maid":"\\ud800"}}', -32000, "not_found", "no maid is called"),
     ],

@@ -126,7 +126,7 @@ async def test_errors_are_json_that_names_the_cause(folder, nursery, monkeypatch
         for verb, path, body, status, says in [
             ("POST", SWITCH, b"{", 400, "not JSON"),
             ("POST", SWITCH, b"[]", 400, "must be a JSON object"),
-            ("POST", SWITCH + "?timeout=nan", b"", 400, "timeout must be from"),
+            ("POST", SWITCH + "?timeout=nan", b"", 400, "timeout. Expected `float` >= 0.01"),
             ("POST", SWITCH + "?chat=c", b"", 403, "not bound"),
             ("GET", "/v1/maids?sever=s", b"", 400, "no param 'sever'"),
             ("GET", "/v2", b"", 404, "no such route"),

@@ -65,16 +65,16 @@ def _operation(operation: Operation, named: Schema) -> Schema:
     described = _plain(route.operation or method.name, method.about(), "application/json", "object")
     described["responses"]["200"] |= _result(operation, named)
     described["parameters"] = [
-        {"name": name, "in": place, "required": place == "path", "schema": params[name].schema()}
+        {"name": name, "in": place, "required": place == "path", "schema": params[name].schema}
         for place, names in (("path", route.in_path), ("query", operation.in_query))
         for name in names
     ]
     if operation.body_is_args:
-        described["requestBody"] = _content(params["args"].schema())
+        described["requestBody"] = _content(params["args"].schema)
     elif operation.in_body:
         body: Schema = {"type": "object", "additionalProperties": False, "properties": {}, "required": []}
         for name in operation.in_body:
-            schema = params[name].schema()
+            schema = params[name].schema
             if params[name].required:
                 body["required"].append(name)
             else:
