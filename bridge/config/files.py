@@ -1,29 +1,35 @@
 """Reads files as people save them. No error quotes a line, because a line may hold a token."""
 
-import codecs
 import re
 import tomllib
 import unicodedata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import charset_normalizer
 
 from bridge.errors import ConfigError
 
 MAX_FILE_BYTES = 1024 * 1024
+GBK = "gb18030"  # It contains GBK.
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),  # Before UTF-16, whose mark it starts with.
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# Big5 is not among them: a config's few words cannot tell it from GBK, and most GBK files would be misread.
+_NARROW = ["ascii", "utf_8", GBK]
+# Only for a file with NULs in it, or a token such as R`yCF would be taken for UTF-16.
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_END_MARKS = "\x1a\x00"  # `copy` on Windows leaves the first, and a crash the second.
 _LOOK_ALIKES = dict(zip("“”„«»「」『』‘’。、【】–—", '"""""""""\'\'.,[]--', strict=True))
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200b\u202f\u3000\ufeff]")
 _STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)""")
 
 
-def read_text(path: Path) -> str:
-    """The file's text with plain line ends, from UTF-8, UTF-16, UTF-32 or GBK."""
+class TextFile(NamedTuple):
+    path: Path
+    text: str  # With plain line ends.
+    encoding: str  # The codec for more text at its end, so one that writes no BOM.
+
+
+def read_file(path: Path) -> TextFile:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -31,29 +37,27 @@ def read_text(path: Path) -> str:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
         raise ConfigError(f"{path} is larger than 1 MiB; is it the right file?")
-    for encoding in encodings_of(data):
-        try:
-            text = data.decode(encoding).removeprefix("\ufeff")
-        except UnicodeDecodeError:
-            continue
-        return re.sub("\r+\n|\r", "\n", text).rstrip("\x1a\x00")
-    if all(byte < 0x80 for line in data.splitlines() for byte in line.partition(b"#")[0]):
-        return re.sub("\r+\n|\r", "\n", data.decode(errors="replace"))  # Only comments are affected.
-    raise ConfigError(f"{path} is not UTF-8, UTF-16 or GBK; save it as UTF-8")
+    encodings = _WIDE if b"\0" in data.rstrip(b"\0") else _NARROW
+    # The threshold is of how odd a text may look, and tokens and URLs look odd.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=10)
+    found = min(matches, key=lambda match: match.encoding == GBK, default=None)  # Much UTF-8 is valid GBK.
+    if found is None:
+        raise ConfigError(f"{path} is not UTF-8, UTF-16 or GBK; save it as UTF-8")
+    order = "_le" if data.startswith(b"\xff") else "_be"
+    codecs = {"ascii": "utf_8", "utf_16": f"utf_16{order}", "utf_32": f"utf_32{order}"}
+    return TextFile(path, re.sub("\r+\n|\r", "\n", str(found)), codecs.get(found.encoding, found.encoding))
 
 
-def encodings_of(data: bytes) -> tuple[str, ...]:
-    """Those to try, in order."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    if b"\0" in data.rstrip(b"\0"):
-        return ("utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le",)
-    return ("utf-8", "gb18030")
+def read_text(path: Path) -> str:
+    return read_file(path).text.rstrip(_END_MARKS)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+    return parse_toml(read_file(path))
+
+
+def parse_toml(file: TextFile) -> dict[str, Any]:
+    path, text = file.path, file.text.rstrip(_END_MARKS)
     try:
         try:
             return tomllib.loads(text)

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from bridge import paths
 from bridge.config.address import is_loopback
-from bridge.config.files import read_toml
+from bridge.config.files import GBK, TextFile, parse_toml, read_file
 from bridge.config.keys import read_values
 from bridge.config.settings import Config, Endpoint, ServerConfig
 from bridge.config.table import Table
@@ -20,7 +20,8 @@ from bridge.errors import ConfigError
 
 def load(file: Path) -> Config:
     """Raises a `ConfigError` that names the file, the key and the fix."""
-    top = Table(file, "", read_toml(file))
+    source = read_file(file)
+    top = Table(file, "", parse_toml(source))
     values = read_values(Config, top)
     values["state_dir"] = values.get("state_dir") or Path(paths.state_dir())
     values["socket"] = _socket(values.get("socket"), top.section("debug"))
@@ -30,7 +31,7 @@ def load(file: Path) -> Config:
     for server in config.servers.values():
         _check_server(server, config, top.section("servers").section(server.name))
     _check_clients(config, top.section("http"))
-    return evolve(config, warnings=tuple(_warnings(config)))
+    return evolve(config, warnings=tuple(_warnings(config, source)))
 
 
 def _socket(given: Path | None, debug: Table) -> Path:
@@ -84,7 +85,12 @@ def _check_clients(config: Config, http: Table) -> None:
                 raise table.error("servers", f"names {server}, but there is no [servers.{server}]")
 
 
-def _warnings(config: Config) -> Iterator[str]:
+def _warnings(config: Config, source: TextFile) -> Iterator[str]:
+    if source.encoding == GBK:
+        yield (
+            f"{source.path} is not Unicode, so it was read as GBK. If it is in another encoding, such as "
+            "Big5, the names in it are misread; save it as UTF-8 (请另存为 UTF-8)"
+        )
     if not config.servers:
         yield "no server is configured; add a [servers.<name>] section"
     for server in config.servers.values():

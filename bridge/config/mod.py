@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from bridge.config.address import Address, is_loopback
-from bridge.config.files import read_text
+from bridge.config.files import GBK, read_file, read_text
 from bridge.config.load import load
 from bridge.config.settings import ServerConfig
 from bridge.config.write import append, server_section, write_config
@@ -89,12 +89,14 @@ def write_mod_config(server_folder: Path, url: str, token: str) -> Path:
         if file.is_symlink():
             raise ConfigError(f"{file} is a symbolic link, and was not changed")
         text = read_text(file) if file.exists() else _MOD_TEMPLATE
+        # GBK is only assumed. Written as GBK again, the lines keep their bytes even if they are Big5.
+        encoding = GBK if file.exists() and read_file(file).encoding == GBK else "utf-8"
         for key, value in (("url", url), ("token", token)):
             text = _with_setting(text, key, value)
         made_folder = not file.parent.exists()
         file.parent.mkdir(parents=True, exist_ok=True)
         owner = server_folder.stat()
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, delete=False) as new:
+        with tempfile.NamedTemporaryFile("w", encoding=encoding, dir=file.parent, delete=False) as new:
             new.write(text)
             try:
                 if owner.st_uid != os.geteuid():

@@ -3,11 +3,10 @@
 import json
 import os
 import secrets
-import tomllib
 from pathlib import Path
 
 from bridge.config.address import Address
-from bridge.config.files import encodings_of, read_text, read_toml
+from bridge.config.files import GBK, parse_toml, read_file, read_toml
 from bridge.config.settings import ServerConfig
 from bridge.errors import ConfigError
 
@@ -84,11 +83,15 @@ def add_nekro(file: Path, address: Address) -> str:
 
 
 def append(file: Path, text: str, what: str) -> None:
+    """Add TOML in the file's own encoding. What is not ASCII in `text` must stand between double quotes."""
+    before = read_file(file)
+    if before.encoding == GBK:  # That is only assumed, and TOML's escapes are right in Big5 too.
+        text = "".join(char if char.isascii() else f"\\U{ord(char):08X}" for char in text)
     try:
-        tomllib.loads(read_text(file) + text)
+        parse_toml(before._replace(text=before.text + text))
         with file.open("ab") as opened:  # In place, so its owner and mode stay.
-            opened.write(text.encode(encodings_of(file.read_bytes())[0]))
-    except tomllib.TOMLDecodeError:
+            opened.write(text.encode(before.encoding))
+    except ConfigError:
         raise ConfigError(f"{file} cannot take {what}; add that by hand") from None
     except OSError as error:
         raise ConfigError(f"cannot write {file}: {error.strerror}") from None

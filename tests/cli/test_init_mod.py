@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tomllib
 
 import pytest
 from click.testing import CliRunner
@@ -18,7 +19,7 @@ def init(folder):
     def init(*options):
         words = ["init", "--config", str(folder / "maidlink.toml"), "--mod", str(folder / "game"), *options]
         result = CliRunner().invoke(cli, words, catch_exceptions=False)
-        text = (folder / "game/config/maidlink.properties").read_text(encoding="utf-8")
+        text = (folder / "game/config/maidlink.properties").read_text(encoding="utf-8", errors="replace")
         return result.output, load(folder / "maidlink.toml"), dict(re.findall(r"^(\w+) = (.*)", text, re.M))
 
     return init
@@ -53,6 +54,22 @@ def test_it_adds_to_both_files_and_loses_nothing(init, folder):
     token = daemon.servers["survival"].token
     assert mod == {"url": "ws://127.0.0.1:9000/survival", "token": token, "tick_budget_ms": "2"}
     assert "# Token = earlier" in settings.read_text()
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "big5", "utf-8", "utf-16-le", "utf-16-be", "utf-32-be"])
+def test_what_it_adds_is_readable_in_the_files_own_encoding(init, folder, encoding):
+    before = "\ufeff" * encoding.startswith("utf") + '# 女僕的設定\n[aliases]\n"泡茶" = "tea"\n'
+    (file := folder / "maidlink.toml").write_text(before, encoding=encoding)
+    (settings := folder / "game/config/maidlink.properties").parent.mkdir(parents=True)
+    settings.write_text(before.partition("[")[0], encoding=encoding)
+    _, daemon, _ = init("--name", "生存服")
+    assert list(daemon.servers) == ["生存服"]
+    CliRunner().invoke(cli, ["init", "--config", str(file), "--nekro"], catch_exceptions=False)
+    text = file.read_text(encoding=encoding)
+    assert text.startswith(before)
+    written = tomllib.loads(text.removeprefix("\ufeff"))
+    assert list(written["servers"]) == ["生存服"] and written["http"]["clients"][0]["name"] == "nekro"
+    assert "女僕的設定" in settings.read_text(encoding="utf-8" if "utf" in encoding else encoding)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")

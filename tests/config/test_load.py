@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -58,13 +59,18 @@ def test_a_clean_file(folder):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gbk", "utf-32"])
 def test_as_editors_save_it(folder, encoding, line_end):
-    assert loaded(folder, CLEAN.replace("\n", line_end).encode(encoding)) == loaded(folder, CLEAN)
+    config = loaded(folder, CLEAN.replace("\n", line_end).encode(encoding))
+    assert evolve(config, warnings=()) == loaded(folder, CLEAN)
+    assert ["read as GBK" in warning for warning in config.warnings] == [True] * (encoding == "gbk")
 
 
 @pytest.mark.parametrize(
     ("clean", "typed"),
     [
-        *(("1.5", typed) for typed in ('"1.5"', '"1.5s"', '" 1.5 S "', '"1500ms"', '"1.5秒"')),
+        *(
+            ("1.5", typed)
+            for typed in ('"1.5"', '"1.5s"', '" 1.5 S "', '"1500ms"', '"1.5秒"', '"1s500ms"', '".025min"')
+        ),
         *(("ws://", typed) for typed in ("http://", "", " WS://", "ws:// ")),
         ('/maidbridge"', '/MaidBridge/ "'),
         ('/maidbridge"', '"\ndialect = "MaidBridge"'),
@@ -92,6 +98,7 @@ def test_as_people_type_it(folder, clean, typed):
         ("timeout", "timout", "commands.timout is not a known key; did you mean timeout?"),
         ("[servers.", "[server.", "did you mean servers?"),
         ("1.5", "0", "commands.timeout must be a time from 0.01 to 60"),
+        ("1.5", '"1.5.2"', "commands.timeout must be a time"),
         ("1.5", "true", "commands.timeout must be a time"),
         ("1.5", "nan", "commands.timeout must be a time"),
         ("1.5", "2s", "line 6 (timeout): text goes between two quotes"),
@@ -156,6 +163,15 @@ def test_a_credential_comes_before_a_file_beside_the_config(folder, monkeypatch)
     monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(folder / "credentials"))
     config = loaded(folder, CLEAN.replace('token = "hunter22"', 'token_file = "token"'))
     assert config.servers["生存"].token == "from-systemd"
+
+
+@pytest.mark.parametrize("token", ["R`yCF", "c9O|fC!d(4.!#", "`{B<PDk#bz_"])
+def test_a_token_that_looks_like_no_language_is_read_as_it_is(folder, token):
+    (folder / "token").write_text(token + "\n")
+    assert (
+        loaded(folder, CLEAN.replace('token = "hunter22"', 'token_file = "token"')).servers["生存"].token
+        == token
+    )
 
 
 @pytest.mark.parametrize(
