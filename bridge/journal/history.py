@@ -169,6 +169,11 @@ class Tail:
         self._after = journal.newest if after is None else after
         self._told_pruned = 0
 
+    @property
+    def after(self) -> int:
+        """The id after which the next entries lie."""
+        return self._after
+
     async def next(self) -> Sequence[Entry]:
         """If it is cancelled, the place does not move past any entry that was not returned."""
         history, journal = self._history, self._journal

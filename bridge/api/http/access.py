@@ -1,7 +1,6 @@
 """Which client a request is from, and which web page."""
 
 import logging
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from attrs import frozen
@@ -42,16 +41,23 @@ def authenticate(service: Service, request: Request) -> Access:
     return Access(service, found[0], service.caller(found[0]))
 
 
-def check_origin(request: Request, allowed: tuple[str, ...]) -> None:
-    """MCP requires this. A browser names the requesting page in `Origin`; other clients send none."""
-    sent = request.headers.get("origin")
-    if sent is None:
-        return
-    with suppress(ValueError):
+def admits_origin(request: Request, allowed: tuple[str, ...]) -> bool:
+    """A browser names the requesting page in `Origin`; other clients send none."""
+    if (sent := request.headers.get("origin")) is None:
+        return True
+    try:
         origin = parsers.origin(sent)
         host, own_host = urlsplit(origin).hostname, urlsplit(f"//{request.headers.get('host', '')}").hostname
-        if origin in allowed or (host and (is_loopback(host) or host == own_host)):
-            return
+    except ValueError:
+        return False
+    return origin in allowed or bool(host and (is_loopback(host) or host == own_host))
+
+
+def check_origin(request: Request, allowed: tuple[str, ...]) -> None:
+    """MCP requires this."""
+    if admits_origin(request, allowed):
+        return
+    sent = request.headers["origin"]
     raise Forbidden(
         f"a web page at {one_line(sent, 200)} may not use /mcp; to allow it, add that to http.origins"
     )

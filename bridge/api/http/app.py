@@ -11,12 +11,13 @@ import trio
 from starlette import routing
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bridge.api.http import metrics, openapi
-from bridge.api.http.access import Access, authenticate, check_origin
+from bridge.api.http.access import Access, admits_origin, authenticate, check_origin
 from bridge.api.http.connection import Connection
 from bridge.api.http.events import EventStream
 from bridge.api.http.quota import Quota
@@ -58,9 +59,24 @@ class App:
     async def handle(self, connection: Connection, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await send({"type": "websocket.close"})
+        app: ASGIApp = partial(self._handle, connection)
+        request = Request(scope)
+        if (origin := request.headers.get("origin")) and admits_origin(request, self._service.config.origins):
+            # A browser asks first, with no token, whether the page may send one.
+            app = CORSMiddleware(
+                app,
+                allow_origins=[origin],
+                allow_methods=["*"],
+                allow_headers=["*"],
+                allow_private_network=True,
+                expose_headers=["Retry-After", "WWW-Authenticate"],
+            )
+        return await app(scope, receive, send)
+
+    async def _handle(self, connection: Connection, scope: Scope, receive: Receive, send: Send) -> None:
         # Routed while still quoted, so that a name or a chat's key can hold a slash.
-        path = quote(scope["raw_path"], safe="/%")
-        scope["path"] = "/mcp" if path == "/mcp/" else path  # Hosts do not follow a redirect of a POST.
+        # A slash at the end is dropped, since many clients do not follow a redirect.
+        scope["path"] = path = quote(scope["raw_path"], safe="/%").removesuffix("/")
         if path in PUBLIC:
             return await self._starlette(scope, receive, send)
         request = Request(scope)

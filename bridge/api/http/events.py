@@ -10,6 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 from bridge.api.http.access import Access
 from bridge.errors import MaidlinkError, Unavailable
+from bridge.journal.history import Tail
 from bridge.jsontext import dumps
 from bridge.methods.declare import Feed
 from bridge.methods.results import ClosedEvent
@@ -53,7 +54,9 @@ class EventStream(Response):
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(stop_at_disconnect)
                 nursery.start_soon(read)
-                await write(": connected\n\n")
+                # With this id, a client that reconnects before its first entry loses none.
+                place = f"id: {feed.after}\n" if isinstance(feed, Tail) else ""
+                await write(f": connected\n{place}\n")
                 try:
                     while scope["method"] == "GET":
                         await write(await self._next(batches))
