@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar, cast
 
 from bridge import paths
 from bridge.errors import MaidlinkError, NoAnswer, NoDaemon, TooLarge
-from bridge.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS, CallMany
+from bridge.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS, CallMany, ModelCall
 from bridge.methods.declare import Method, Stream
 from bridge.system.connect import connect_to_daemon
 from protocol.codes import Code
@@ -70,6 +70,8 @@ class Client:
             result = {"code": Code.UNKNOWN, "text": text}
             if isinstance(request, CallMany):
                 result["results"] = []
+            if isinstance(request, ModelCall):
+                result = {"text": f"{Code.UNKNOWN}: {text}", "failed": True}
         return cast(R, result)
 
     def follow(self, request: Stream[R]) -> Iterator[R]:

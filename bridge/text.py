@@ -9,11 +9,22 @@ MAX_INLINE = 2000
 _TAG_START = re.compile(
     r"<(?=[\s/\u200b-\u200f\u2060\ufeff]*+(?:plugin_runtime_)?context(?![a-z0-9_]))", re.IGNORECASE
 )
-_COLOUR_CODE = re.compile("§[0-9a-z]?", re.IGNORECASE)
+# The game hides the sign and whatever follows it. Mods add colours such as §#FF88AA.
+_COLOUR_CODE = re.compile("§(?:#[0-9a-f]{6}|.)?", re.IGNORECASE)
 _BREAK = re.compile("\r\n|[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+# Characters that Python calls printable, but that show nothing: fillers and selectors.
+_BLANKS = "\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\uffa0\U000e0000-\U000e0fff"
 # Terminal controls, characters that reorder or hide text, and halves of surrogate pairs.
-_CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff"
-_CONTROL = re.compile(f"[{_CONTROLS}]")
+_CONTROLS = (
+    "\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb"
+    "\ud800-\udfff\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
+)
+_CONTROL = re.compile(f"[{_CONTROLS}{_BLANKS}]")
+# Emoji and some scripts need one or two of these after a character of theirs. More could carry hidden text.
+_JOINERS = "\u200c\u200d\ufe00-\ufe0f"
+_JOINER = re.compile(f"[{_JOINERS}]")
+_STRAY_JOINERS = re.compile(f"(?<![^\x00-\x7f])[{_JOINERS}]++(?!\u20e3)|(?<=[{_JOINERS}]{{2}})[{_JOINERS}]+")
+_MAY_HIDE = re.compile(f"[§{_BLANKS}{_JOINERS}]")
 _DURATION_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})\s*([^0-9.\s]*)\s*")
 _SECONDS_IN = {
     unit: seconds
@@ -38,10 +49,14 @@ def cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit]}… [{len(text) - limit} more characters cut]"
 
 
+def _is_all_visible(text: str) -> bool:
+    return text.isprintable() and (text.isascii() or not _MAY_HIDE.search(text))
+
+
 def one_line(text: str, limit: int = MAX_INLINE) -> str:
-    """For logs and tables: no line breaks, colour codes or control characters, and a bounded length."""
-    if not text.isprintable() or "§" in text:
-        text = _COLOUR_CODE.sub("", _CONTROL.sub("", _BREAK.sub(" ", text)))
+    """For logs and tables: no line breaks, nothing that a player cannot see, and a bounded length."""
+    if not _is_all_visible(text):
+        text = _STRAY_JOINERS.sub("", _COLOUR_CODE.sub("", _CONTROL.sub("", _BREAK.sub(" ", text))))
     return cut(text, limit)
 
 
@@ -52,12 +67,7 @@ def inline(text: str, limit: int = MAX_INLINE) -> str:
 
 def is_inline(text: str, limit: int = MAX_INLINE) -> bool:
     """Whether `inline` is sure to leave this text, and so any part of it, as it is."""
-    return text.isprintable() and "§" not in text and "<" not in text and len(text) <= limit
-
-
-def spoken(text: str) -> str:
-    """For a maid's speech: one line with no colour codes or tags of ours. It is never cut."""
-    return defuse(" ".join(one_line(text, len(text)).split()))
+    return _is_all_visible(text) and "<" not in text and len(text) <= limit
 
 
 def joined(text: str) -> str:
@@ -67,7 +77,12 @@ def joined(text: str) -> str:
 
 def escape_controls(text: str) -> str:
     """For whole texts and JSON on a terminal: lines stay, and controls become JSON's escapes."""
-    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return _CONTROL.sub(_as_escape, text)
+
+
+def _as_escape(character: re.Match[str]) -> str:
+    units = character[0].encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    return "".join(f"\\u{unit}" for unit in units)
 
 
 def without_bearer(token: str) -> str:
@@ -82,8 +97,8 @@ def hide_token(text: str, token: str | None) -> str:
 
 def name_key(name: str) -> str:
     """What is compared when a name is looked up: case, width, colour and spacing do not count."""
-    if len(name) > 256 or not name.isprintable() or "§" in name:
-        name = one_line(name, 256)
+    if len(name) > 256 or not _is_all_visible(name):
+        name = _JOINER.sub("", one_line(name, 256))
     if name.isascii():
         return name.lower().replace(" ", "")
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())

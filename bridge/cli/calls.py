@@ -16,6 +16,7 @@ from protocol.codes import ACTED
 
 def _command_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
+        click.option("--owner", help="Only this player's maids."),
         click.option("--player", help="Act on behalf of this player."),
         click.option("--chat", help="Act among this chat's maids, and with its rights."),
         click.option("--timeout", type=float, help="Seconds to wait for the game. Default: the config's."),
@@ -69,7 +70,6 @@ def call(socket: str | None, as_json: bool, words: tuple[str, ...], **params: An
 @click.argument("tool")
 @click.argument("arguments", nargs=-1)
 @click.option("--maid", "--maids", "maids", multiple=True, help="A maid's name. Repeat it for several.")
-@click.option("--owner", help="This player's maids.")
 @_command_options
 def call_many(
     socket: str | None, as_json: bool, arguments: tuple[str, ...], maids: tuple[str, ...], **params: Any
@@ -82,6 +82,38 @@ def call_many(
     request = methods.CallMany(args=_arguments(arguments), maids=list(maids) or None, **params)
     outcomes = show(socket, as_json, lambda result: result["text"], request)["results"]
     sys.exit(not outcomes or any(each["code"] not in ACTED for each in outcomes))
+
+
+@daemon_command
+@click.option("--chat", help="For this chat's maids.")
+@click.option("--read-only", is_flag=True, help="Only the tools that read.")
+def model_tools(socket: str | None, as_json: bool, **params: Any) -> None:
+    """List the tools that a model is offered, over MCP and by the bots.
+
+    \b
+    Example:  maidlink model_tools --json
+    """
+
+    def render(tools: list[results.OfferedTool]) -> str:
+        rows = ((tool["name"], " ".join(tool["parameters"].get("properties", ()))) for tool in tools)
+        return table(["TOOL", "ARGUMENTS"], rows)
+
+    show(socket, as_json, render, methods.ModelTools(**params))
+
+
+@daemon_command
+@click.argument("tool")
+@click.argument("arguments", nargs=-1)
+@click.option("--chat", help="Act among this chat's maids, and with its rights.")
+@click.option("--player", help="Act on behalf of this player.")
+def model_call(socket: str | None, as_json: bool, arguments: tuple[str, ...], **params: Any) -> None:
+    """Call one of a model's tools, and print what the model would read.
+
+    \b
+    Example:  maidlink model_call get_history maid=灵梦 within=8h
+    """
+    request = methods.ModelCall(args=_arguments(arguments), **params)
+    sys.exit(show(socket, as_json, lambda answer: answer["text"], request)["failed"])
 
 
 @daemon_command
@@ -102,6 +134,7 @@ def say(socket: str | None, as_json: bool, **params: Any) -> None:
 @click.argument("chat")
 @click.argument("message")
 @click.option("--maid", help="Be about this maid, whatever the chat is bound to.")
+@click.option("--owner", help="Only this player's maids.")
 @click.option("--player", help="The player who speaks.")
 @click.option("--cost", is_flag=True, help="Show what each block costs, below the text.")
 def turn(socket: str | None, as_json: bool, cost: bool, **params: Any) -> None:

@@ -121,6 +121,7 @@ def _owner(maid: results.MaidRow) -> object:
 
 @daemon_command
 @click.argument("maid")
+@click.option("--owner", help="Her owner, where names are equal.")
 def maid(socket: str | None, as_json: bool, **params: Any) -> None:
     """Show one maid's values as the game sent them.
 
@@ -142,6 +143,7 @@ def maid(socket: str | None, as_json: bool, **params: Any) -> None:
 
 @daemon_command
 @click.argument("maid")
+@click.option("--owner", help="Her owner, where names are equal.")
 def context(socket: str | None, as_json: bool, **params: Any) -> None:
     """Print a maid's <context> block, as a model gets it.
 
@@ -154,6 +156,7 @@ def context(socket: str | None, as_json: bool, **params: Any) -> None:
 @daemon_command
 @click.argument("maid")
 @click.argument("category")
+@click.option("--owner", help="Her owner, where names are equal.")
 def query(socket: str | None, as_json: bool, **params: Any) -> None:
     """Print one context category of a maid.
 
@@ -165,6 +168,7 @@ def query(socket: str | None, as_json: bool, **params: Any) -> None:
 
 @daemon_command
 @click.argument("maid", required=False)
+@click.option("--owner", help="Her owner, where names are equal.")
 @click.option("--portable", is_flag=True, help="As every model provider accepts them.")
 def tools(socket: str | None, as_json: bool, **params: Any) -> None:
     """List the tools that a model gets for a maid, or for all maids.

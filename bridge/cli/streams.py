@@ -14,6 +14,7 @@ from bridge.text import one_line
 
 @daemon_command
 @click.argument("maid", required=False)
+@click.option("--owner", help="Her owner, where names are equal.")
 @click.option(
     "--keys",
     multiple=True,

@@ -54,7 +54,7 @@ def _wanted(
     maids = (
         None
         if request.maid is None
-        else _maid(service, Asker(caller, request.chat, player), request.maid, request.server)
+        else _maid(service, Asker(caller, request.chat, player), request.maid, request.server, request.owner)
     )
     kinds = frozenset(request.kinds) if request.kinds else None
     return Wanted(
@@ -62,9 +62,11 @@ def _wanted(
     )
 
 
-def _maid(service: Service, asker: Asker, name: str, server: str | None) -> tuple[Target, ...]:
+def _maid(
+    service: Service, asker: Asker, name: str, server: str | None, owner: str | None
+) -> tuple[Target, ...]:
     try:
-        return (service.chooser.choose(asker, name, server).key,)
+        return (service.chooser.choose(asker, name, server, owner).key,)
     except NotFound as unknown:
         # The journal can have a UUID that the mirror has not: her record has expired, or was never made.
         links, bare = service.chooser.split(asker.caller, name, server)

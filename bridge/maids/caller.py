@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from bridge.errors import Forbidden
 
@@ -30,6 +30,10 @@ class Caller:
     def sees(self, server: str, owner: str | None) -> bool:
         """Whether it sees a maid of this owner on this server."""
         return self.sees_server(server) and self.sees_owner(owner)
+
+    def only_of(self, owner: str | None) -> "Caller":
+        """The same caller, who sees at most the maids of the owner with this UUID."""
+        return evolve(self, owners=frozenset([owner] if owner and self.sees_owner(owner) else []))
 
     def sees_chats_of(self, chat_prefix: str) -> bool:
         """A client sees its own chats, and the socket sees everyone's."""

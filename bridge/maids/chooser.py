@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from bridge.errors import Ambiguous, Forbidden, NotFound
 from bridge.link.link import Link
@@ -84,6 +84,11 @@ def _by_start_of_id(caller: Caller, links: Sequence[Link], start: str) -> list[M
     return [her for link, id in ids if (her := record(caller, link, id))]
 
 
+class Choice(NamedTuple):
+    her: MaidRecord
+    among_several: bool = False  # Whether the same words fitted another maid too.
+
+
 class ChatScope(Protocol):
     """What the chooser must know of chats, which are built on this package."""
 
@@ -105,28 +110,39 @@ class Chooser:
         return self._directory.links(caller, server), name
 
     def choose(
-        self, asker: Asker, name: str | None, server: str | None = None, *, command: bool = False
+        self, asker: Asker, name: str | None, server: str | None = None, owner: str | None = None
     ) -> MaidRecord:
+        return self.pick(asker, name, server, owner).her
+
+    def pick(
+        self, asker: Asker, name: str | None, server: str | None, owner: str | None, *, command: bool = False
+    ) -> Choice:
         """The one maid that a name means, or with no name the only one that can be meant."""
+        if owner is not None:  # Every record is looked up for a caller, so no other maid can be found now.
+            uuid = self._players.owner_filter(asker.caller, owner)
+            asker = asker._replace(caller=asker.caller.only_of(uuid))
         if not name:
-            return self.default(asker, server)[0]
+            return Choice(*self._default(asker, server, owner))
         if (
             asker.chat is None
             and server is None
             and (her := self._directory.only_with_id(asker.caller, name))
         ):
-            return her  # What programs usually send, and much the quickest.
+            return Choice(her)  # What programs usually send, and much the quickest.
         links, bare = self.split(asker.caller, name, server)
-        found = self._find(asker, links, bare, COMMAND_ID_LENGTH if command else 1)
-        if len(found) == 1 or len(found := best_of(found)) == 1:
-            return found[0]
+        fits = self._find(asker, links, bare, COMMAND_ID_LENGTH if command else 1)
+        if len(found := best_of(fits)) == 1:
+            is_tagged = TAG in bare and by_tag(asker.caller, links, bare)
+            return Choice(found[0], len(fits) > 1 and not (by_id(asker.caller, links, bare) or is_tagged))
         if found:
             raise self._error(Ambiguous, f"'{inline(name)}' fits {len(found)} maids", found)
         if asker.chat is not None and namesakes(asker.caller, links, name_key(bare)):
             raise _not_bound(name)
         known = "this chat's maids" if asker.chat is not None else "known maids"
         raise self._error(
-            NotFound, f"no maid is called '{inline(name)}'; {known}", self._candidates(asker, server)
+            NotFound,
+            f"no maid{_of(owner)} is called '{inline(name)}'; {known}",
+            self._candidates(asker, server),
         )
 
     def _find(self, asker: Asker, links: list[Link], name: str, shortest_id: int) -> list[MaidRecord]:
@@ -156,7 +172,7 @@ class Chooser:
             found = within_chat(_by_start_of_id(caller, links, start))
         return found
 
-    def default(self, asker: Asker, server: str | None = None) -> tuple[MaidRecord, bool]:
+    def _default(self, asker: Asker, server: str | None, of: str | None) -> tuple[MaidRecord, bool]:
         """The maid that is meant when none is named, and whether a name could have meant a living other."""
         everyone = list(self._candidates(asker, server))
         owner = self._players.find(asker.caller, asker.player)
@@ -166,6 +182,10 @@ class Chooser:
             return maids[0], any(not her.is_dead and her is not maids[0] for her in everyone)
         if maids:
             raise self._error(Ambiguous, "Say which maid, in the argument maid. It could be", maids)
+        if of is not None:
+            raise NotFound(
+                f"no maid{_of(of)} is {'known' if asker.chat is None else 'in this chat'}", candidates=[]
+            )
         where = (
             "this chat has no maid; bind it to a maid or an owner"
             if asker.chat is not None
@@ -178,6 +198,11 @@ class Chooser:
             return self._directory.current(asker.caller, server)
         return iter(self._chats.maids(asker.caller, asker.chat, server))
 
+    def describe(self, her: MaidRecord) -> str:
+        """Enough words to tell her from her namesakes."""
+        owner = f"owner {self._players.label(her.maid)}" if her.owner else "no owner"
+        return f"{inline(her.maid.name, 60)} ({owner}, {_state(her)}, {her.server}/{inline(her.id[:8])})"
+
     def _error(
         self, kind: Callable[..., Ambiguous | NotFound], problem: str, maids: Iterable[MaidRecord]
     ) -> Ambiguous | NotFound:
@@ -185,13 +210,19 @@ class Chooser:
         more = " and more" if len(shown) > MAX_CANDIDATES else ""
         lines, candidates = [], []
         for her in shown[:MAX_CANDIDATES]:
-            state = "dead" if her.is_dead else "away" if her.departure else "present"
-            owner = f"owner {self._players.label(her.maid)}" if her.owner else "no owner"
-            lines.append(f"{inline(her.maid.name, 60)} ({owner}, {state}, {her.server}/{inline(her.id[:8])})")
+            lines.append(self.describe(her))
             candidates.append(
-                {**her.summary(), "owner_name": self._players.owner_name(her.maid), "state": state}
+                {**her.summary(), "owner_name": self._players.owner_name(her.maid), "state": _state(her)}
             )
         return kind(f"{problem}: {', '.join(lines) or 'none'}{more}", candidates=candidates)
+
+
+def _state(her: MaidRecord) -> str:
+    return "dead" if her.is_dead else "away" if her.departure else "present"
+
+
+def _of(owner: str | None) -> str:
+    return "" if owner is None else f" of {inline(owner, 40)}'s"
 
 
 def _not_bound(name: str) -> Forbidden:

@@ -91,21 +91,27 @@ def get_roster(service: Service, caller: Caller, request: methods.Roster) -> Ros
 
 
 def one_maid(service: Service, caller: Caller, request: methods.OneMaid) -> MaidRow:
-    her = service.chooser.choose(Asker(caller, request.chat, request.player), request.maid, request.server)
+    her = service.chooser.choose(
+        Asker(caller, request.chat, request.player), request.maid, request.server, request.owner
+    )
     row = _row(service, her, service.contexts.freshness(her, her.catalog.categories))
     row["values"] = dict(her.maid.values)
     return row
 
 
 def get_context(service: Service, caller: Caller, request: methods.Context) -> ContextText:
-    her = service.chooser.choose(Asker(caller, request.chat, request.player), request.maid, request.server)
+    her = service.chooser.choose(
+        Asker(caller, request.chat, request.player), request.maid, request.server, request.owner
+    )
     context = service.contexts.read(her)
     context["text"] = context_block(context["text"])
     return context
 
 
 def query(service: Service, caller: Caller, request: methods.Query) -> ContextText:
-    her = service.chooser.choose(Asker(caller, request.chat, request.player), request.maid, request.server)
+    her = service.chooser.choose(
+        Asker(caller, request.chat, request.player), request.maid, request.server, request.owner
+    )
     catalog = service.contexts.layout(her.catalog).merged
     try:
         category = find_category(request.category, catalog, service.config.aliases, any_category=True)

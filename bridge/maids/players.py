@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +17,9 @@ from bridge.config.parsers import player_or_maid_id
 from bridge.config.settings import Config
 from bridge.errors import Ambiguous, Invalid, NotFound
 from bridge.link.link import Link
-from bridge.maids.caller import Caller
-from bridge.text import inline, name_key
+from bridge.maids.caller import SOCKET, Caller
+from bridge.mirror.index import owner_of
+from bridge.text import inline, listed, name_key
 from protocol.messages import Maid
 
 log = logging.getLogger(__name__)
@@ -67,9 +69,7 @@ class Players:
         holders = [each for each in holders if not each.expired] or holders
         uuids = {each.uuid for each in [each for each in holders if each.name == player] or holders}
         if not uuids:
-            indexes = (
-                link.mirror.index for server, link in self._links.items() if caller.sees_server(server)
-            )
+            indexes = (link.mirror.index for link in self._visible_links(caller))
             uuids = {uuid for index in indexes for uuid in index.owners_by_name.get(key, ())}
         if len(uuids) == 1:
             return uuids.pop()
@@ -78,7 +78,7 @@ class Players:
                 f"the servers know several players called '{inline(player)}'; give the UUID", player=player
             )
         raise NotFound(
-            f"no player is called '{inline(player)}'; give a UUID, or add the name to [players]",
+            f"{_no_player(player)}; give a UUID, or add the name to [players]",
             player=player,
         )
 
@@ -90,10 +90,58 @@ class Players:
         return None
 
     def owner_filter(self, caller: Caller, owner: str | None) -> str | None:
-        """The UUID for an `owner` param. A narrowed client is not told whether a name exists."""
+        """The UUID for an `owner` param, which also takes every form in which `label` shows an owner.
+
+        A narrowed client is not told whether a name exists, unless it sees that player's maids.
+        """
         if owner is None:
             return None
-        return self.find(caller, owner) or NOBODY if caller.narrowed else self.uuid(caller, owner)
+        uuid = self.find(caller, owner)
+        if not caller.sees_owner(uuid):
+            uuid = None
+        if uuid and any(uuid in link.mirror.index.by_owner for link in self._visible_links(caller)):
+            return uuid
+        key, labels = name_key(owner), self._labels(caller)
+        if uuid:
+            alike = [label for label in labels.values() if name_key(label.rpartition("~")[0]) == key]
+        elif len(shown_so := [each for each, label in labels.items() if name_key(label) == key]) == 1:
+            return shown_so[0]
+        else:
+            alike = [label for label in labels.values() if _is_near_miss(owner, label)]
+        if not alike:
+            return uuid or (NOBODY if caller.narrowed else self.uuid(caller, owner))
+        hint = f"if you mean {listed(alike, 5)}, spell it so"
+        if uuid:
+            raise NotFound(f"the player called '{inline(owner)}' has no maid; {hint}", player=owner)
+        if self._is_shared(caller, owner):
+            raise Ambiguous(
+                f"the servers know several players called '{inline(owner)}'; {hint}", player=owner
+            )
+        raise NotFound(f"{_no_player(owner)}; {hint}", player=owner)
+
+    def _is_shared(self, caller: Caller, name: str) -> bool:
+        try:
+            self.uuid(caller, name)
+        except (Ambiguous, NotFound) as error:
+            return isinstance(error, Ambiguous)
+        return False
+
+    def names_another(self, caller: Caller, text: str, maid: Maid) -> bool:
+        """Whether this text is the name or the UUID of a known player who does not own her."""
+        if (uuid := self.find(caller, text)) is None:
+            return self._is_shared(caller, text)
+        is_known = self.name(uuid) or any(uuid in link.mirror.index.by_owner for link in self._links.values())
+        return bool(is_known) and uuid != owner_of(maid)
+
+    def _visible_links(self, caller: Caller) -> list[Link]:
+        return [link for server, link in self._links.items() if caller.sees_server(server)]
+
+    def _labels(self, caller: Caller) -> dict[str, str]:
+        """Of all the owners whose maids the caller sees, by UUID."""
+        owners = (each for link in self._visible_links(caller) for each in link.mirror.index.by_owner)
+        return {
+            each: self._label(each, self.name(each)) for each in owners if each and caller.sees_owner(each)
+        }
 
     def name(self, uuid: str | None) -> str | None:
         uuid = (uuid or "").lower()
@@ -107,8 +155,18 @@ class Players:
         return self._names.get((maid.owner or "").lower()) or maid.owner_name or self.name(maid.owner)
 
     def label(self, maid: Maid) -> str:
-        """Her owner in a line for a model: his name, or else the start of his UUID."""
-        return inline(self.owner_name(maid) or (maid.owner or "")[:8], 40)
+        """Her owner in a line for a model. Given as `owner`, it finds his maids."""
+        return self._label(owner_of(maid), self.owner_name(maid))
+
+    def _label(self, uuid: str, name: str | None) -> str:
+        if not name:
+            return inline(uuid[:8])
+        shown = inline(name, 40)
+        # Two players can have one name, as when a server has changed its online mode.
+        with suppress(Ambiguous, NotFound):
+            if self.uuid(SOCKET, name) == uuid:
+                return shown
+        return f"{shown}~{inline(uuid[:8])}"
 
     async def watch(self) -> None:
         while True:
@@ -135,6 +193,16 @@ class Players:
         ]
         cached.sort(key=lambda holder: not holder.expired)
         self._names = {holder.uuid: holder.name for holder in [*cached, *self._configured.values()]}
+
+
+def _no_player(name: str) -> str:
+    return f"no player is called '{inline(name)}'"
+
+
+def _is_near_miss(given: str, label: str) -> bool:
+    """Such a name may be another person's, so it is only suggested. Bedrock players have a dot in front."""
+    typed, shown = ("".join(filter(str.isalnum, name_key(each))) for each in (given, label.partition("~")[0]))
+    return bool(typed) and SequenceMatcher(None, typed, shown).ratio() >= 0.85
 
 
 def _read(file: Path, known: object) -> tuple[object, _Usercache | None]:

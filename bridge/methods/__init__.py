@@ -23,9 +23,11 @@ MaidOrDefault = Annotated[str, About(f"{_A_MAID}. It may be empty if only one ma
 ServerName = Annotated[str, About("A server's name in the config")]
 ChatKey = Annotated[str, About("Any key that names a conversation")]
 Owner = Annotated[str, About("A player, by name or UUID")]
+HerOwner = Annotated[str, About("Her owner, by name or UUID: only his maids can be meant")]
 Player = Annotated[str, About("The player who asks, by name or UUID")]
 ToolName = Annotated[str, About("The name of a tool")]
 Arguments = Annotated[dict[str, Any], About("The tool's arguments")]
+ReadOnly = Annotated[bool, About("Only the tools that read")]
 Timeout = Annotated[float, About("Seconds to wait for the game", MIN_TIMEOUT, MAX_TIMEOUT)]
 Keys = Annotated[list[str], About("Only these item keys", 0, MAX_NAME)]
 Kinds = Annotated[list[str], About("Only entries of these kinds, such as died and hurt", 0, 64)]
@@ -60,6 +62,7 @@ class OneMaid(Method[results.MaidRow], name="maid", routes=[Route("GET", "/v1/ma
     """Show one maid's values as the game sent them."""
 
     maid: MaidName
+    owner: HerOwner | None = None
     chat: ChatKey | None = None
     player: Player | None = None
     server: ServerName | None = None
@@ -69,6 +72,7 @@ class Context(Method[results.ContextText], name="context", routes=[Route("GET", 
     """Give a maid's <context> block."""
 
     maid: MaidOrDefault
+    owner: HerOwner | None = None
     chat: ChatKey | None = None
     player: Player | None = None
     server: ServerName | None = None
@@ -80,6 +84,7 @@ class Query(
     """Give one context category of a maid."""
 
     maid: MaidName
+    owner: HerOwner | None = None
     category: Annotated[str, About("The id of a context category")]
     chat: ChatKey | None = None
     player: Player | None = None
@@ -94,6 +99,7 @@ class Tools(
     """List a maid's tools for a model, or those of all maids."""
 
     maid: MaidName | None = None
+    owner: HerOwner | None = None
     portable: Annotated[bool, About("Give names and schemas that every model provider accepts")] | None = None
     chat: ChatKey | None = None
     server: ServerName | None = None
@@ -113,6 +119,7 @@ class Call(
 
     tool: ToolName
     maid: MaidOrDefault | None = None
+    owner: HerOwner | None = None
     args: Arguments | None = None
     timeout: Timeout | None = None
     chat: ChatKey | None = None
@@ -139,6 +146,31 @@ class CallMany(
     server: ServerName | None = None
 
 
+class ModelTools(
+    Method[list[results.OfferedTool]], name="model_tools", routes=[Route("GET", "/v1/model/tools")]
+):
+    """List the tools to offer a model, as MCP does: ours, and the games' with the argument maid."""
+
+    chat: ChatKey | None = None
+    read_only: ReadOnly | None = None
+
+
+class ModelCall(
+    Method[results.ModelAnswer],
+    name="model_call",
+    routes=[Route("POST", "/v1/model/calls")],
+    waits=True,
+    commands=True,
+):
+    """Run a model's call of one of those tools, and give the text for the model."""
+
+    tool: ToolName
+    args: Arguments | None = None
+    chat: ChatKey | None = None
+    player: Player | None = None
+    read_only: ReadOnly | None = None
+
+
 class Say(
     Method[results.CallResult], name="say", routes=[Route("POST", "/v1/say")], waits=True, commands=True
 ):
@@ -146,6 +178,7 @@ class Say(
 
     text: Annotated[str, About("What she says", 0, MAX_REQUEST_BYTES)]
     maid: MaidOrDefault | None = None
+    owner: HerOwner | None = None
     reply_to: Annotated[int, About("The id of the chat entry that this answers", 1, MAX_ID)] | None = None
     chat: ChatKey | None = None
     player: Player | None = None
@@ -190,6 +223,7 @@ class Turn(
     chat: ChatKey
     message: Annotated[str, About("What the player said", 0, MAX_REQUEST_BYTES)]
     maid: MaidName | None = None
+    owner: HerOwner | None = None
     player: Player | None = None
     server: ServerName | None = None
 
@@ -242,6 +276,7 @@ class Watch(Stream[results.WatchEvent], name="watch", routes=[Route("GET", "/v1/
     """Stream changes, arrivals, departures, link states and commands."""
 
     maid: MaidName | None = None
+    owner: HerOwner | None = None
     keys: Keys | None = None
     server: ServerName | None = None
 

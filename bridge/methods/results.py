@@ -110,14 +110,34 @@ class ToolSchema(TypedDict):
     read_only: NotRequired[bool]
 
 
+class OfferedTool(TypedDict):
+    """A `destructive` one may do what cannot be undone. An `open_world` one may reach beyond the game."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    read_only: bool
+    destructive: bool
+    open_world: bool
+
+
+class ModelAnswer(TypedDict):
+    text: str
+    failed: bool
+
+
 class CallResult(TypedDict):
-    """A command has the `args` that were meant, a query its freshness, and most refusals a `problem`."""
+    """A command has the `args` that were meant, a query its freshness, and most refusals a `problem`.
+
+    Where several maids fitted, `chosen` says in words which of them it went to.
+    """
 
     code: Code
     text: str
     id: NotRequired[str]
     name: NotRequired[str]
     server: NotRequired[str]
+    chosen: NotRequired[str]
     args: NotRequired[Mapping[str, Any]]
     problem: NotRequired[dict[str, Any]]
     fresh: NotRequired[bool]

@@ -15,7 +15,7 @@ from bridge.methods import METHODS
 from bridge.methods.declare import Method
 from bridge.service.service import Service
 from bridge.status.handlers import status, watch
-from bridge.tools.handlers import calls, listing
+from bridge.tools.handlers import calls, listing, model
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +31,8 @@ HANDLERS = dict(
         methods.Tools.handled_by(listing.list_tools),
         methods.Call.handled_by(calls.call),
         methods.CallMany.handled_by(calls.call_many),
+        methods.ModelTools.handled_by(model.model_tools),
+        methods.ModelCall.handled_by(model.model_call),
         methods.Bind.handled_by(bind.bind),
         methods.Unbind.handled_by(bind.unbind),
         methods.Bindings.handled_by(bind.list_bindings),

@@ -8,14 +8,11 @@ import trio
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from bridge.tools import own_tools as schemas
-from bridge.tools.offered import Tools
 from tests.api.test_mcp import use
 from tests.support.http import client, http_section
 from tests.support.live import live_daemon, server, start_game
 from tests.support.process import daemon_process
 from tests.support.rig import CIRNO, REIMU, SAKUYA, TLM, until
-from tests.support.stage import VITAL_CATALOG, her, staged
 
 both_dialects = pytest.mark.parametrize("dialect", ["native", "maidbridge"])
 CLIENTS = {"bot": 'access = "control"', "alex": 'access = "control"\nowners = ["Alex"]'}
@@ -140,42 +137,3 @@ async def test_a_death_while_the_daemon_is_killed_is_streamed_once(folder, nurse
         *[("command", REIMU), ("died", REIMU), ("command", SAKUYA), ("died", SAKUYA), ("command", CIRNO)]
     ]
     assert "killed by Zombie" in seen[1][1]["text"] and all(id == str(entry["id"]) for id, entry in seen)
-
-
-async def test_mcp_mends_how_models_call_our_tools(nursery, autojump_clock):
-    stage = await staged(nursery, {"1": her("233"), "2": her("Bea")}, ["speech"])
-
-    async def ask(request):
-        return await stage.ask(request.name, **vars(request))
-
-    tools = Tools(ask, read_only=False)
-    for name, arguments in [
-        ("switch_work_task", {"maid": 233, "task_id": "farm"}),
-        ("command_maids", {"tool": "switch_work_task", "task_id": "farm", "maid": "233", "owner": None}),
-        (
-            "command_maids",
-            {"tool": "switch_work_task", "args": '{"task_id": "farm"}', "maids": '["233"]', "owner": ""},
-        ),
-    ]:
-        text, failed = await tools.call(name, arguments)
-        assert not failed, text
-    for name, arguments in [
-        ("command_maids", {"tool": "switch_work_task"}),
-        ("say", {"text": "hi", "name": "Bea"}),
-    ]:
-        assert (await tools.call(name, arguments))[1]
-    assert [each["maid"] for each in stage.commands] == ["1"] * 3
-
-
-async def test_a_games_tool_keeps_a_name_that_one_of_ours_has(nursery, autojump_clock, monkeypatch):
-    theirs = {"name": "say", "summary": "The game's own", "parameters": {"type": "object"}}
-    monkeypatch.setitem(VITAL_CATALOG, "tools", [theirs])
-    stage = await staged(nursery)
-
-    async def ask(request):
-        return await stage.ask(request.name, **vars(request))
-
-    tools = Tools(ask, read_only=False)
-    assert schemas.SAY not in await tools.schemas()
-    await tools.call("say", {})
-    assert [each["tool"] for each in stage.commands] == ["say"]

@@ -187,3 +187,31 @@ async def test_without_the_extra_it_says_how_to_install_it():
     code = "import sys; sys.modules['mcp'] = None; from bridge.cli import main; main()"
     done = await trio.run_process([sys.executable, "-c", code, "mcp"], capture_stderr=True, check=False)
     assert done.returncode == 1 and b'pip install ".[mcp]"' in done.stderr
+
+
+async def test_a_browsers_preflight_passes_only_for_an_admitted_page(folder, nursery):
+    asks = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
+    async with http_daemon(folder, nursery) as live, client(live, "read") as http:
+        await live.reload(live.games + http_section(more='origins = "https://chat.example"'))
+        for path in ("/mcp", "/v1/roster"):
+            for origin, status in [("https://chat.example", 200), ("https://other.example", 401)]:
+                response = await http.options(path, headers=asks | {"Origin": origin, "Authorization": ""})
+                assert response.status_code == status
+                assert (response.headers.get("access-control-allow-origin") == origin) == (status == 200)
+        response = await http.post("/mcp", json=LIST_TOOLS, headers={"Origin": "https://chat.example"})
+        assert response.headers["access-control-allow-origin"] == "https://chat.example"
+        assert '"destructiveHint":false' in response.text and '"openWorldHint":false' in response.text
+
+
+async def test_every_route_forgives_a_trailing_slash(folder, nursery):
+    async with http_daemon(folder, nursery) as live, client(live, "read") as http:
+        for path in ("/v1/maids/", f"/v1/maids/{REIMU}/context/", "/healthz/", "/metrics/"):
+            assert (await http.get(path)).status_code == 200, path
+
+
+async def test_the_journals_stream_opens_with_its_place(folder, nursery):
+    async with http_daemon(folder, nursery) as live, client(live, "read") as http:
+        await live.switch("farm")
+        await until(lambda: live.service.journal.newest == 2)
+        async with http.stream("GET", "/v1/history/stream") as response:
+            assert await anext(response.aiter_text()) == ": connected\nid: 2\n\n"

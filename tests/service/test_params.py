@@ -49,7 +49,7 @@ async def two_servers(nursery, maids=None):
 
 def test_the_table_has_every_method_that_takes_a_maid():
     takers = {name for name, method in METHODS.items() if {"maid", "maids"} & method.params().keys()}
-    assert takers == WITH_A_MAID.keys() == set(taking("server"))
+    assert takers == WITH_A_MAID.keys() == set(taking("server")) == set(taking("owner"))
 
 
 @pytest.mark.parametrize("method", WITH_A_MAID)
@@ -61,6 +61,16 @@ async def test_a_server_tells_namesakes_apart(nursery, autojump_clock, method):
     assert "'server': 's'" not in str(await ask_about_ann(stage, method, server="t"))
     with pytest.raises(NotFound, match=r"^no server is called 'u'; there are: s, t$"):
         await ask_about_ann(stage, method, server="u")
+
+
+@pytest.mark.parametrize("method", WITH_A_MAID)
+async def test_an_owner_tells_namesakes_apart_even_if_his_is_away(nursery, autojump_clock, method):
+    stage = await staged(nursery, {"a": her(), "b": her(owner=ALEX)}, SPEECH)
+    await stage.ask("bind", chat="c", maid="b")
+    await stage.delta(remove={"b": "unloaded"})
+    said = str(await ask_about_ann(stage, method, owner="Alex"))
+    assert "'id': 'a'" not in said and not stage.commands
+    assert ("OFFLINE" in said) == METHODS[method].commands
 
 
 @pytest.mark.parametrize("method", taking("player"))
@@ -156,8 +166,7 @@ async def test_a_roster_that_is_empty_or_too_long_says_so(nursery, autojump_cloc
             r"each name in maids must have from 1 to \d+ characters",
         ),
         ("call_many", FARM | {"owner": "Alex"}, NotFound, "no living maid fits all that was given"),
-        ("bind", {"chat": "c"}, Invalid, "give either maid or owner"),
-        ("bind", {"chat": "c", "maid": "a", "owner": "Steve"}, Invalid, "give either maid or owner"),
+        ("bind", {"chat": "c"}, Invalid, "give maid or owner, or both for one maid of his"),
         ("unbind", {"chat": "c", "owner": "Steve"}, NotFound, "this chat is not bound to 'Steve'"),
         ("call", FARM | {"player": "Alex"}, Forbidden, "only her owner may command Ann"),
     ],

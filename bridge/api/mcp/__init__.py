@@ -1,4 +1,4 @@
-"""The MCP door: `server` gives `bridge.tools.offered` to the SDK, and `stdio` and `http` carry it."""
+"""The MCP door: `tools` asks the daemon, `server` gives that to the SDK, and `stdio` and `http` carry it."""
 
 HOW_TO_INSTALL = (
     "MCP needs the extra [mcp]. In maidlink's source folder, with the pip of its environment, "

@@ -12,10 +12,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from bridge.api.http.access import Access
 from bridge.api.mcp.server import Context, make_server
+from bridge.api.mcp.tools import R, Tools
 from bridge.maids.caller import Caller
 from bridge.methods.declare import Method
 from bridge.service.dispatch import perform
-from bridge.tools.offered import R, Tools
 
 SHARE_FOR = 0.5  # Seconds.
 

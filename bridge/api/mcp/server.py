@@ -11,9 +11,9 @@ from mcp.server.lowlevel import Server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
 from bridge import __version__
+from bridge.api.mcp.tools import Tools
 from bridge.errors import MaidlinkError
-from bridge.tools.offered import Tools, only_reads
-from bridge.tools.own_tools import INSTRUCTIONS
+from bridge.tools.offered import INSTRUCTIONS
 
 Context = ServerRequestContext[Any, Any]
 
@@ -29,15 +29,21 @@ def make_server(tools_of: Callable[[Context], Tools]) -> Server[Any]:
                     name=tool["name"],
                     description=tool["description"],
                     input_schema=dict(tool["parameters"]),
-                    annotations=types.ToolAnnotations(read_only_hint=only_reads(tool)),
+                    annotations=types.ToolAnnotations(
+                        read_only_hint=tool["read_only"],
+                        destructive_hint=tool["destructive"],
+                        open_world_hint=tool["open_world"],
+                    ),
                 )
                 for tool in await tools_of(ctx).schemas()
             ]
         )
 
     async def call_tool(ctx: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        text, failed = await tools_of(ctx).call(params.name, params.arguments or {})
-        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+        answer = await tools_of(ctx).call(params.name, params.arguments or {})
+        return types.CallToolResult(
+            content=[types.TextContent(type="text", text=answer["text"])], is_error=answer["failed"]
+        )
 
     async def listen(ctx: Context, params: types.SubscriptionsListenRequestParams) -> Any:
         """Each listener has a bus of its own, since each may see other tools."""

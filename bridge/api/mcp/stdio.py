@@ -7,9 +7,9 @@ from mcp.server.stdio import stdio_server
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from bridge.api.mcp.server import Context, make_server, watch_tools
+from bridge.api.mcp.tools import R, Tools
 from bridge.client import Client
 from bridge.methods.declare import Method
-from bridge.tools.offered import R, Tools
 
 
 async def serve_stdio(socket: str | None, read_only: bool) -> None:

@@ -7,6 +7,7 @@ from bridge.chats.binding_table import MAID, OWNER, Binding
 from bridge.chats.bindings import prefix_of
 from bridge.errors import Forbidden, Invalid, NotFound
 from bridge.maids.caller import Asker, Caller
+from bridge.maids.players import NOBODY
 from bridge.methods.results import BindingRow, MaidSummary
 from bridge.mirror.bound import Target
 from bridge.service.service import Service
@@ -77,15 +78,22 @@ def list_bindings(service: Service, caller: Caller, request: methods.Bindings) -
 async def _target(
     service: Service, caller: Caller, request: methods.Bind | methods.Unbind, *, command: bool
 ) -> Target:
-    if (request.maid is None) == (request.owner is None):
-        raise Invalid("give either maid or owner")
+    if request.owner is not None:
+        await service.players.refresh()
+    if request.maid is not None:
+        return service.chooser.pick(
+            Asker(caller), request.maid, request.server, request.owner, command=command
+        ).her.key
     if request.owner is None:
-        return service.chooser.choose(Asker(caller), request.maid, request.server, command=command).key
-    await service.players.refresh()
-    if caller.owners is None:
-        return "", service.players.uuid(caller, request.owner)
-    if (uuid := service.players.find(caller, request.owner)) and caller.sees_owner(uuid):
+        raise Invalid("give maid or owner, or both for one maid of his")
+    players = service.players
+    uuid = players.find(caller, request.owner)  # He need not have a maid yet.
+    if not (uuid and caller.sees_owner(uuid)):
+        uuid = players.owner_filter(caller, request.owner)
+    if uuid and uuid != NOBODY:
         return "", uuid
+    if caller.owners is None:
+        return "", players.uuid(caller, request.owner)  # It says why the name finds nobody.
     raise Forbidden(f"the client {caller.name} may not see the maids of '{inline(request.owner)}'")
 
 

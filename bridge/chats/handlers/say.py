@@ -1,26 +1,34 @@
 """The method that makes a maid speak in the game."""
 
+from collections.abc import Mapping
+
 from bridge import methods
+from bridge.chats.speech_text import spoken
 from bridge.errors import Forbidden
 from bridge.events import Spoke
 from bridge.journal.entries import Row
 from bridge.link.session import Outcome
 from bridge.maids.caller import Asker, Caller
+from bridge.maids.chooser import Choice
 from bridge.maids.directory import MaidRecord, record
 from bridge.methods.results import CallResult
 from bridge.service.service import Service
-from bridge.text import spoken
+from bridge.tools.ignored_keys import check_ignored_keys
 from bridge.tools.outcomes import speech_text
 from protocol.codes import ACTED, Code
 from protocol.limits import MAX_SPEECH_LENGTH, REPLY_WITHIN
 from protocol.messages import CHAT, SAY
 
 
-async def say(service: Service, caller: Caller, request: methods.Say) -> CallResult:
+async def say(
+    service: Service, caller: Caller, request: methods.Say, ignored: Mapping[str, object] | None = None
+) -> CallResult:
+    """`ignored` are the keys that a model gave beside the request's."""
     caller.need_control()
     asker, line = Asker(caller, request.chat, request.player), None
     if request.reply_to is None:
-        her = service.chooser.choose(asker, request.maid, request.server, command=True)
+        choice = service.chooser.pick(asker, request.maid, request.server, request.owner, command=True)
+        her = choice.her
         if not _has_voice(service, asker, her):
             service.chats.authorize(asker, her, command=True)
     else:
@@ -34,12 +42,10 @@ async def say(service: Service, caller: Caller, request: methods.Say) -> CallRes
         link = service.directory.link(caller, line.server)
         if not (addressed := link and record(caller, link, line.maid)):
             return {"code": Code.OFFLINE, "text": "Not sent: the maid who was spoken to has left the world."}
-        her = addressed
-        if (
-            request.maid
-            and service.chooser.choose(asker, request.maid, request.server, command=True).key != her.key
-        ):
+        her, choice = addressed, Choice(addressed)
+        if _means_another(service, asker, request, her):
             return {"code": Code.INVALID, "text": "Not sent: that line was said to another maid."}
+    check_ignored_keys(service.players, caller, choice, ignored or {}, command=True)
     service.commands.charge(caller)
 
     text = spoken(request.text)
@@ -48,7 +54,23 @@ async def say(service: Service, caller: Caller, request: methods.Say) -> CallRes
     else:
         outcome = await _send(service, asker, her, text, line, request.timeout or service.config.timeout)
     said = speech_text(outcome.code, outcome.text)
-    return {"code": outcome.code, "text": said, "id": her.id, "name": her.maid.name, "server": her.server}
+    result: CallResult = {
+        "code": outcome.code,
+        "text": said,
+        "id": her.id,
+        "name": her.maid.name,
+        "server": her.server,
+    }
+    if choice.among_several:
+        result["chosen"] = service.chooser.describe(her)
+    return result
+
+
+def _means_another(service: Service, asker: Asker, request: methods.Say, addressed: MaidRecord) -> bool:
+    if not request.maid:
+        return service.players.owner_filter(asker.caller, request.owner) not in (None, addressed.owner)
+    named = service.chooser.pick(asker, request.maid, request.server, request.owner, command=True).her
+    return named.key != addressed.key
 
 
 def _has_voice(service: Service, asker: Asker, her: MaidRecord) -> bool:
@@ -72,7 +94,7 @@ def _check_may_answer(service: Service, asker: Asker, line: Row) -> None:
 
 def _refusal(service: Service, her: MaidRecord, text: str, line: Row | None) -> Outcome | None:
     if not text:
-        return Outcome(Code.INVALID, "Not sent: the text is empty.")
+        return Outcome(Code.INVALID, "Not sent: the text is empty, or holds only thinking and markup.")
     if len(text) > MAX_SPEECH_LENGTH:
         limit = f"she can say {MAX_SPEECH_LENGTH} characters at most, and the text has {len(text)}"
         return Outcome(Code.INVALID, f"Not sent: {limit}.")

@@ -11,7 +11,7 @@ from bridge.errors import StoreError
 from bridge.journal.news import Report
 from bridge.maids.caller import Asker, Caller
 from bridge.maids.directory import MaidRecord
-from bridge.maids.handlers import roster_line
+from bridge.maids.handlers import maids_that_fit, roster_line
 from bridge.maids.naming import Handles
 from bridge.maids.roster import urgency
 from bridge.methods.results import TurnResult, WakeResult
@@ -28,8 +28,12 @@ MAX_OWN_NAMED = 8
 async def turn(service: Service, caller: Caller, request: methods.Turn) -> TurnResult:
     def subjects() -> list[MaidRecord]:
         if request.maid is None:
-            return service.chats.maids(caller, request.chat)
-        return [service.chooser.choose(Asker(caller, None, request.player), request.maid, request.server)]
+            return maids_that_fit(service, caller, request.chat, request.owner, None)
+        return [
+            service.chooser.choose(
+                Asker(caller, None, request.player), request.maid, request.server, request.owner
+            )
+        ]
 
     sleepers = service.host.sleepers(caller.chat_prefix + request.chat)
     blocks, news = await _blocks_before(service, caller, request, subjects())

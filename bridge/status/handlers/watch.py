@@ -16,8 +16,10 @@ def watch(
     server, maid = request.server, None
     service.directory.links(caller, server)
     if request.maid is not None:
-        her = service.chooser.choose(Asker(caller), request.maid, server)
+        her = service.chooser.choose(Asker(caller), request.maid, server, request.owner)
         server, maid = her.server, her.id
+    elif request.owner is not None:
+        caller = caller.only_of(service.players.owner_filter(caller, request.owner))
     return service.streams.follow(Watch(caller, server, maid, request.keys))
 
 

@@ -1,6 +1,7 @@
 """Methods that run a tool."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import trio
@@ -9,6 +10,7 @@ from bridge import methods
 from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
 from bridge.link.session import Outcome
 from bridge.maids.caller import Asker, Caller
+from bridge.maids.chooser import Choice
 from bridge.maids.directory import MaidRecord
 from bridge.maids.handlers import maids_that_fit
 from bridge.maids.naming import Handles
@@ -16,30 +18,30 @@ from bridge.methods.results import CallManyResult, CallResult
 from bridge.schemas.arguments import check_call, find_tool
 from bridge.schemas.choices import loosen
 from bridge.service.service import Service
-from bridge.text import listed
 from bridge.tools.handlers import plugin_tools
 from bridge.tools.handlers.listing import catalogs_in_reach
+from bridge.tools.ignored_keys import check_ignored_keys
 from bridge.tools.outcomes import outcome_text
 from protocol.codes import ACTED, Code
 from protocol.messages import DECLINE, QUERY_CONTEXT, SAY, Catalog, Tool
 
 
 async def call(service: Service, caller: Caller, request: methods.Call) -> CallResult:
-    asker, tool, guessed = Asker(caller, request.chat, request.player), request.tool, False
+    asker, tool = Asker(caller, request.chat, request.player), request.tool
     if request.maid:
         command = not _is_the_query(service, caller, tool)
-        her = service.chooser.choose(asker, request.maid, request.server, command=command)
+        choice = service.chooser.pick(asker, request.maid, request.server, request.owner, command=command)
     elif service.host.tools and (name := _plugins_tool(service, caller, request)):
-        maids = plugin_tools.maids_for(service, asker, request.server, name)
+        maids = plugin_tools.maids_for(service, asker, request.server, request.owner, name)
         return await plugin_tools.run(service, asker, name, request.args or {}, request.timeout, maids)
     else:
         try:
-            her, guessed = service.chooser.default(asker, request.server)
+            choice = service.chooser.pick(asker, None, request.server, request.owner)
         except (Ambiguous, NotFound):
             if problem := _unknown_everywhere(service, caller, tool):  # Naming a maid would not help then.
                 return {"code": Code.INVALID, "text": str(problem), "problem": problem.data}
             raise
-    return await _run(service, asker, her, tool, request.args or {}, request.timeout, guessed=guessed)
+    return await _run(service, asker, choice, tool, request.args or {}, request.timeout, {})
 
 
 def _is_the_query(service: Service, caller: Caller, tool: str) -> bool:
@@ -83,14 +85,14 @@ def _find(name: str, catalog: Catalog) -> Tool:
 async def _run(
     service: Service,
     asker: Asker,
-    her: MaidRecord,
+    choice: Choice,
     name: str,
     args: Mapping[str, Any],
     timeout: float | None,
-    *,
-    guessed: bool = False,
+    ignored: Mapping[str, object],
 ) -> CallResult:
-    """`guessed` says that she was not named, and that a name could have meant another maid."""
+    """`ignored` are the keys that a model gave beside the request's."""
+    her = choice.her
     catalog = service.contexts.layout(her.catalog).callable
     result: CallResult = {
         "code": Code.OK,
@@ -99,21 +101,20 @@ async def _run(
         "name": her.maid.name,
         "server": her.server,
     }
+    if choice.among_several:
+        result["chosen"] = service.chooser.describe(her)
     problem, note = None, ""
     try:
         tool = _find(name, catalog)
         name = tool.name
         if name in service.host.tools and plugin_tools.is_one(service, tool):
-            return result | await plugin_tools.run(service, asker, name, args, timeout, [her], her)
-        checked = check_call(tool, args, catalog, service.config.aliases)
-        if guessed and checked.ignored and name != QUERY_CONTEXT:
-            unknown = listed(checked.ignored, 5)
-            raise Invalid(
-                f"Not sent: the argument {unknown} is unknown, and may name a maid. "
-                "Say which maid is meant, in the argument maid.",
-                argument="maid",
-                choices=[],
+            return result | await plugin_tools.run(
+                service, asker, name, args, timeout, [her], choice, ignored
             )
+        checked = check_call(tool, args, catalog, service.config.aliases)
+        if ignored or checked.ignored:
+            ignored = {**ignored, **{key: args.get(key) for key in checked.ignored}}
+            check_ignored_keys(service.players, asker.caller, choice, ignored, command=name != QUERY_CONTEXT)
         args, note = checked.args, checked.note
     except Invalid as error:
         problem = error
@@ -140,8 +141,11 @@ async def _run(
     return result
 
 
-async def call_many(service: Service, caller: Caller, request: methods.CallMany) -> CallManyResult:
-    asker, maids = Asker(caller, request.chat, request.player), _maids_of(service, caller, request)
+async def call_many(
+    service: Service, caller: Caller, request: methods.CallMany, ignored: Mapping[str, object] | None = None
+) -> CallManyResult:
+    asker, choices = Asker(caller, request.chat, request.player), _maids_of(service, caller, request)
+    maids = [choice.her for choice in choices]
     handles = Handles(service.chooser, caller, maids)
     names = [handles.of(her) for her in maids]
     results: dict[int, CallResult] = {}
@@ -151,7 +155,13 @@ async def call_many(service: Service, caller: Caller, request: methods.CallMany)
         task_status.started()
         try:
             results[number] = await _run(
-                service, asker, her, request.tool, request.args or {}, request.timeout
+                service,
+                asker,
+                choices[number],
+                request.tool,
+                request.args or {},
+                request.timeout,
+                ignored or {},
             )
         except (Forbidden, RateLimited) as error:
             code = Code.FORBIDDEN if isinstance(error, Forbidden) else Code.BUSY
@@ -170,27 +180,38 @@ async def call_many(service: Service, caller: Caller, request: methods.CallMany)
     return {"text": _summary(names, ordered, by_plugin), "results": ordered}
 
 
-def _maids_of(service: Service, caller: Caller, request: methods.CallMany) -> list[MaidRecord]:
+def _maids_of(service: Service, caller: Caller, request: methods.CallMany) -> list[Choice]:
     if request.maids is None:
         if request.owner is None and request.chat is None:
             raise Invalid("give at least one of maids, owner and chat")
         fitting = maids_that_fit(service, caller, request.chat, request.owner, request.server)
-        maids = [her for her in fitting if not her.is_dead]
+        maids = [Choice(her) for her in fitting if not her.is_dead]
     else:
         if not all(name.strip() and len(name) <= methods.MAX_NAME for name in request.maids):
             raise Invalid(f"each name in maids must have from 1 to {methods.MAX_NAME} characters")
-        asker = Asker(caller, request.chat, request.owner or request.player)
         command = not _is_the_query(service, caller, request.tool)
-        named = (
-            service.chooser.choose(asker, name, request.server, command=command) for name in request.maids
-        )
-        owner = service.players.owner_filter(caller, request.owner)
-        maids = list({her.key: her for her in named if owner in (None, her.owner)}.values())
+        named = (_named(service, caller, request, name, command) for name in request.maids)
+        maids = list({choice.her.key: choice for choice in named if choice}.values())
     if not maids:
         raise NotFound("no living maid fits all that was given", candidates=[])
     if len(maids) > methods.MAX_MAIDS_IN_CALL:
         raise Invalid(f"{len(maids)} maids fit, and one call takes {methods.MAX_MAIDS_IN_CALL} at most")
     return maids
+
+
+def _named(
+    service: Service, caller: Caller, request: methods.CallMany, name: str, command: bool
+) -> Choice | None:
+    """None for a maid who is not the owner's, since the call is for those who fit all that was given."""
+    asker = Asker(caller, request.chat, request.player)
+    try:
+        return service.chooser.pick(asker, name, request.server, request.owner, command=command)
+    except NotFound as error:
+        if request.owner is None or "player" in error.data:
+            raise
+    with suppress(Ambiguous):
+        service.chooser.pick(asker, name, request.server, None, command=command)  # Is she anybody's?
+    return None
 
 
 def _summary(names: list[str], results: list[CallResult], by_plugin: bool) -> str:

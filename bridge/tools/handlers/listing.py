@@ -12,20 +12,24 @@ from protocol.messages import Catalog
 
 
 def catalogs_in_reach(
-    service: Service, caller: Caller, chat: str | None, server: str | None
+    service: Service, caller: Caller, chat: str | None, server: str | None, owner: str | None = None
 ) -> list[Catalog]:
-    """Those of a chat's maids, or with no chat all that the caller sees."""
-    if chat is None:
+    """Those of a chat's or an owner's maids, or else all that the caller sees."""
+    if chat is None and owner is None:
         return service.directory.catalogs(caller, server)
-    maids = maids_that_fit(service, caller, chat, None, server)
+    maids = maids_that_fit(service, caller, chat, owner, server)
     return list({id(her.catalog): her.catalog for her in maids}.values())
 
 
 def list_tools(service: Service, caller: Caller, request: methods.Tools) -> list[ToolSchema]:
     if request.maid is not None:
-        catalogs = [service.chooser.choose(Asker(caller, request.chat), request.maid, request.server).catalog]
+        catalogs = [
+            service.chooser.choose(
+                Asker(caller, request.chat), request.maid, request.server, request.owner
+            ).catalog
+        ]
     else:
-        catalogs = catalogs_in_reach(service, caller, request.chat, request.server)
+        catalogs = catalogs_in_reach(service, caller, request.chat, request.server, request.owner)
     merged = [service.contexts.layout(catalog).merged for catalog in catalogs]
     of_games = portable_schemas(merged) if request.portable else tool_schemas(merged)
     return of_games + plugin_tools.schemas(service, catalogs, portable=bool(request.portable))

@@ -12,6 +12,7 @@ from typing import Any
 from bridge.errors import Forbidden, Invalid
 from bridge.link.session import Outcome
 from bridge.maids.caller import Asker
+from bridge.maids.chooser import Choice
 from bridge.maids.directory import MaidRecord
 from bridge.methods.results import CallResult, ToolSchema
 from bridge.plugins import AgentCtx
@@ -19,6 +20,7 @@ from bridge.plugins.runner import PluginFailed
 from bridge.schemas.arguments import check_call, find_tool
 from bridge.service.service import Service
 from bridge.text import cut, defuse, joined
+from bridge.tools.ignored_keys import check_ignored_keys
 from protocol.codes import Code
 from protocol.messages import Catalog, Tool
 
@@ -68,7 +70,9 @@ def schemas(service: Service, catalogs: Sequence[Catalog], *, portable: bool) ->
     return offered
 
 
-def maids_for(service: Service, asker: Asker, server: str | None, name: str) -> list[MaidRecord]:
+def maids_for(
+    service: Service, asker: Asker, server: str | None, of: str | None, name: str
+) -> list[MaidRecord]:
     """The maids that a tool gets when none is named. Raises `Forbidden` if the asker may not run it."""
     caller, chat, player = asker
     is_command, everyone = not service.host.tools[name][1].read_only, True
@@ -85,7 +89,8 @@ def maids_for(service: Service, asker: Asker, server: str | None, name: str) -> 
         maids = service.directory.current(caller, server)
     else:
         maids = service.directory.current(caller, server, owner) if owner else ()
-    found = list(islice(maids, MAX_MAIDS))
+    only = service.players.owner_filter(caller, of)
+    found = list(islice((her for her in maids if only in (None, her.owner)), MAX_MAIDS))
     if found or everyone:
         return found
     if chat is None:
@@ -115,9 +120,11 @@ async def run(
     args: Mapping[str, Any],
     timeout: float | None,
     maids: Sequence[MaidRecord],
-    named: MaidRecord | None = None,
+    choice: Choice | None = None,
+    ignored: Mapping[str, object] | None = None,
 ) -> CallResult:
-    """`maids` are from `maids_for`, or else just the one that is `named`."""
+    """`maids` are from `maids_for`, or else just the one of `choice`."""
+    named = choice.her if choice else None
     runner, tool = service.host.tools[name]
     if named:
         service.chats.authorize(asker, named, command=not tool.read_only)
@@ -125,6 +132,9 @@ async def run(
         service.commands.charge(asker.caller)
     try:
         checked = check_call(tool.declared, args, None, service.config.aliases)
+        if choice:
+            ignored = {**(ignored or {}), **{key: args.get(key) for key in checked.ignored}}
+            check_ignored_keys(service.players, asker.caller, choice, ignored, command=not tool.read_only)
     except Invalid as problem:
         if named and not tool.read_only:
             service.commands.refuse(asker, named, name, args, Outcome(Code.INVALID))
