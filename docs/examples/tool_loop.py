@@ -8,11 +8,11 @@ import sys
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from http.client import HTTPException
+from contextlib import suppress
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import quote, urlencode
-from urllib.request import Request, urlopen
+from urllib.parse import quote
+
+import httpx
 
 SYSTEM = (
     "You are a maid in Minecraft. The <context> and <plugin_runtime_context> blocks in front of a message "
@@ -24,69 +24,108 @@ MAX_ROUNDS = 8
 REPLY_WITHIN = 60  # Seconds. After that the game has told the player that nobody answers.
 MAX_SPEECH = 500
 REMEMBERED = 10  # Messages for each maid.
+CALL_AS_TEXT = re.compile(r"<tool_call>|<function_calls>|<[|｜]+ ?(DSML|tool)")
 
 Json = dict[str, Any]
 
 
 class Failed(Exception):
-    """`refused` says that the server answered with a 4xx, so the request had no effect."""
+    """`status` is the server's, or 0 if it gave no usable answer."""
 
-    def __init__(self, text: str, refused: bool = False) -> None:
+    def __init__(self, text: str, status: int = 0) -> None:
         super().__init__(text)
-        self.refused = refused
+        self.status = status
 
 
-def open_url(url: str, token: str, body: object = None, timeout: float = 120) -> Any:
+def client(url: str, token: str, use_proxy: bool) -> httpx.Client:
     token = re.sub(r"(?i)^bearer\s+", "", token.strip())
-    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-    data = None if body is None else json.dumps(body).encode()
+    return httpx.Client(base_url=url, headers={"Authorization": f"Bearer {token}"}, trust_env=use_proxy)
+
+
+def maidlink_client() -> httpx.Client:
+    """The daemon's token never goes to a proxy that the environment names."""
+    return client(os.environ["MAIDLINK_URL"], os.environ["MAIDLINK_CLIENT_TOKEN"], use_proxy=False)
+
+
+def provider_client() -> httpx.Client:
+    """People paste the bare host, the base or the whole URL."""
+    url = httpx.URL(os.environ["OPENAI_BASE_URL"])
+    path = url.path.rstrip("/").removesuffix("/chat/completions") if url.path != "/" else "/v1"
+    is_local = url.host in ("localhost", "::1") or url.host.startswith("127.")
+    return client(str(url.copy_with(path=path + "/")), os.environ["OPENAI_API_KEY"], use_proxy=not is_local)
+
+
+def request(http: httpx.Client, path: str, body: object, deadline: float, **query: Any) -> Any:
+    """A provider may send blank lines for minutes, so the time is checked at each piece of the reply."""
+    verb, data = "GET" if body is None else "POST", b""
+    query = {name: value for name, value in query.items() if value is not None}
     try:
-        return urlopen(Request(url, data, headers), timeout=timeout)
-    except HTTPError as error:
-        said = " ".join(error.read(2000).decode(errors="replace").split())
-        raise Failed(f"{url} answered {error.code}: {said}", 400 <= error.code < 500) from None
+        with (
+            http,
+            http.stream(verb, path, json=body, params=query, timeout=max(deadline - time.time(), 1)) as reply,
+        ):
+            for piece in reply.iter_bytes():
+                data += piece
+                if time.time() > deadline:
+                    raise Failed(f"{reply.url} took too long")
+        if not reply.is_success:
+            said = " ".join(data[:2000].decode(errors="replace").split())
+            raise Failed(f"{reply.url} answered {reply.status_code}: {said}", reply.status_code)
+        return json.loads(data)
+    except (httpx.HTTPError, ValueError) as error:
+        raise Failed(f"no usable answer from {http.base_url}: {error!r}") from None
 
 
-def request(url: str, token: str, body: object = None) -> Any:
-    try:
-        with open_url(url, token, body) as reply:
-            return json.load(reply)
-    except (OSError, HTTPException, ValueError) as error:
-        raise Failed(f"no usable answer from {url}: {error}") from None
+def maidlink(*path: str, body: object = None, **query: Any) -> Any:
+    quoted = "/".join(quote(part, safe="") for part in path)
+    return request(maidlink_client(), f"v1/{quoted}", body, time.time() + 70, **query)
 
 
-def maidlink_url(*path: str, **query: object) -> str:
-    url = "/".join([os.environ["MAIDLINK_URL"].rstrip("/"), "v1", *(quote(part, safe="") for part in path)])
-    given = {name: value for name, value in query.items() if value is not None}
-    return f"{url}?{urlencode(given)}" if given else url
-
-
-def maidlink(*path: str, body: object = None, **query: object) -> Any:
-    return request(maidlink_url(*path, **query), os.environ["MAIDLINK_CLIENT_TOKEN"], body)
-
-
-def complete(messages: list[Json], tools: list[Json]) -> Json:
-    url = os.environ["OPENAI_BASE_URL"].rstrip("/") + "/chat/completions"
+def complete(messages: list[Json], tools: list[Json], deadline: float) -> Json:
+    """Some providers refuse any other field, and some send their errors with a 200."""
     body = {"model": os.environ["OPENAI_MODEL"], "messages": messages} | ({"tools": tools} if tools else {})
-    completion = request(url, os.environ["OPENAI_API_KEY"], body)
+    completion = request(provider_client(), "chat/completions", body, deadline)
     try:
-        return dict(completion["choices"][0]["message"])
-    except (LookupError, TypeError, ValueError):  # Some providers send their errors with a 200.
-        raise Failed(f"{url} gave no message: {json.dumps(completion, ensure_ascii=False)[:2000]}") from None
+        message, why = (
+            dict(completion["choices"][0]["message"]),
+            completion["choices"][0].get("finish_reason"),
+        )
+    except (LookupError, TypeError, ValueError):
+        raise Failed(
+            f"the model gave no message: {json.dumps(completion, ensure_ascii=False)[:2000]}"
+        ) from None
+    if why == "length" and message.get("tool_calls"):
+        raise Failed("the model was cut off in the middle of a tool call")
+    if any("reasoning_content" in each for each in [*messages, message]):  # Then it is wanted on them all.
+        for each in [*messages, message]:
+            if each.get("role") == "assistant":
+                each.setdefault("reasoning_content", "")
+    return message
 
 
 def run_tool(maid: str, function: Json, chat: str | None, player: str | None) -> str:
-    args = function.get("arguments") or {}
+    args, function["arguments"] = function.get("arguments"), "{}"  # Broken ones must not be echoed.
     try:
-        args = json.loads(args) if isinstance(args, str) else args
+        for _ in range(2):  # Some models encode them twice.
+            args = json.loads(args) if args and isinstance(args, str) else args
+        function["arguments"] = json.dumps(args or {}, ensure_ascii=False)
         result = maidlink("maids", maid, "tools", function["name"], body=args or {}, chat=chat, player=player)
     except ValueError as error:
         return f"Not sent: the arguments are not JSON ({error})."
     except Failed as error:
-        if error.refused:
+        if 400 <= error.status < 500:
             return f"Not sent: {error}"
         return f"The call failed ({error}). Check her state before you claim anything."
     return f"{result['code']}: {result['text']}"
+
+
+def as_speech(reply: Json) -> Json:
+    """The last message of a run, as it is spoken and remembered. DeepSeek wants its reasoning back."""
+    text = str(reply.get("content") or "").rpartition("</think>")[2].partition("<think>")[0].strip()
+    if not text or CALL_AS_TEXT.search(text):
+        raise Failed("the model gave no words, or wrote a tool call as text")
+    reasoning = {key: reply[key] or "" for key in ("reasoning_content",) if key in reply}
+    return {"role": "assistant", "content": text[:MAX_SPEECH]} | reasoning
 
 
 def answer(
@@ -95,9 +134,10 @@ def answer(
     chat: str | None = None,
     player: str | None = None,
     earlier: Iterable[Json] = (),
-    deadline: float = float("inf"),
-) -> str:
+    deadline: float | None = None,
+) -> Json:
     """With `chat` and `player`, the model's tool calls have only their rights."""
+    deadline = deadline or time.time() + 5 * REPLY_WITHIN
     turn = maidlink(
         "chats", chat or "example", "turn", body={"message": message, "maid": maid, "player": player}
     )
@@ -106,32 +146,38 @@ def answer(
         {"type": "function", "function": {key: tool[key] for key in ("name", "description", "parameters")}}
         for tool in maidlink("maids", maid, "tools", portable="true")
     ]
-    for _ in range(MAX_ROUNDS):
-        messages.append(reply := complete(messages, tools))
-        if time.time() > deadline:
-            raise Failed("the model took so long that the player has stopped waiting")
+    for round in range(MAX_ROUNDS):
+        messages.append(
+            reply := complete(messages, tools, deadline)
+        )  # Whole, with the keys that we do not know.
         if not reply.get("tool_calls"):
-            return re.sub(r"(?s)<think>.*?</think>", "", str(reply.get("content") or "")).strip()
-        for call in reply["tool_calls"]:
+            return as_speech(reply)
+        for number, call in enumerate(reply["tool_calls"]):
+            call["id"] = call.get("id") or f"call_{round}_{number}"
             text = run_tool(maid, call["function"], chat, player)
-            messages.append({"role": "tool", "tool_call_id": call.get("id"), "content": text})
-    return f"(The model was still calling tools after {MAX_ROUNDS} rounds.)"
+            messages.append({"role": "tool", "tool_call_id": call["id"], "content": text})
+    raise Failed(f"the model was still calling tools after {MAX_ROUNDS} rounds")
 
 
 def entries(chat: str, after: int) -> Iterator[Json]:
     """The chat's lines, with no gap and no repeat when the stream breaks."""
     while True:
-        url = maidlink_url("history", "stream", chat=chat, kinds="chat", after=after)
-        try:
-            # The daemon writes at least every 15 s.
-            with open_url(url, os.environ["MAIDLINK_CLIENT_TOKEN"], timeout=45) as stream:
-                for line in stream:
-                    if line.startswith(b"data:") and "id" in (entry := json.loads(line[5:])):
-                        after = entry["id"]
-                        yield entry
-        except (Failed, OSError, HTTPException, ValueError) as error:
-            if isinstance(error, Failed) and error.refused:
-                raise
+        query: Json = {"chat": chat, "kinds": "chat", "after": after}
+        try:  # The daemon writes at least every 15 s.
+            with (
+                maidlink_client() as http,
+                http.stream("GET", "v1/history/stream", params=query, timeout=45) as stream,
+            ):
+                if stream.status_code in (400, 401, 403, 404):  # Asking again would not help.
+                    raise Failed(f"the stream was refused: {stream.read().decode(errors='replace')}")
+                pending = b""  # Bytes, since httpx's lines also end at characters that a name may hold.
+                for piece in stream.raise_for_status().iter_bytes():
+                    *lines, pending = (pending + piece).split(b"\n")
+                    for line in lines:
+                        if line.startswith(b"data:") and "id" in (entry := json.loads(line[5:])):
+                            after = entry["id"]
+                            yield entry
+        except (httpx.HTTPError, ValueError) as error:
             report(f"The stream broke, and will be resumed: {error}")
         time.sleep(2)
 
@@ -147,19 +193,18 @@ def follow(chat: str) -> None:
         deadline = entry["time"] + REPLY_WITHIN
         if entry["kind"] != "chat" or time.time() > deadline:  # Answering `said` could start a loop.
             continue
-        maid, line, player = (
-            f"{entry['server']}/{entry['maid']}",
-            entry["data"]["text"],
-            entry["data"]["player"],
-        )
+        maid, line = f"{entry['server']}/{entry['maid']}", entry["data"]["text"]
+        to_that_line, earlier = {"reply_to": entry["id"], "chat": chat}, memory[entry.get("first_id") or maid]
         try:
-            text = answer(maid, line, chat, player, memory[maid], deadline)[:MAX_SPEECH] or "…"
-            result = maidlink("say", body={"text": text, "reply_to": entry["id"], "chat": chat})
+            reply = answer(maid, line, chat, entry["data"]["player"], earlier, deadline)
+            result = maidlink("say", body={"text": reply["content"]} | to_that_line)
         except Failed as error:
             report(f"{entry['text']} -> no answer: {error}")
+            with suppress(Failed):  # So that the player does not wait for a minute.
+                maidlink("decline", body={"reason": "failed"} | to_that_line)
             continue
-        memory[maid] += [{"role": "user", "content": line}, {"role": "assistant", "content": text}]
-        report(f"{entry['text']} -> {text} ({result['code']}: {result['text']})")
+        earlier += [{"role": "user", "content": line}, reply]
+        report(f"{entry['text']} -> {reply['content']} ({result['code']}: {result['text']})")
 
 
 def report(text: str) -> None:
@@ -181,7 +226,7 @@ def main() -> None:
         if args.follow:
             follow(args.follow)
         else:
-            print(answer(args.maid, args.message, args.chat))
+            print(answer(args.maid, args.message, args.chat)["content"])
     except Failed as error:
         report(str(error))
         sys.exit(1)

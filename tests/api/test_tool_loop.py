@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from threading import Thread
 
+import httpx
 import pytest
 import trio
 
@@ -22,7 +23,11 @@ CALLS = {"去种田": ("switch_work_task", '{"task_id": "farm"}'), "记下": ("a
 
 
 class ScriptedModel(BaseHTTPRequestHandler):
-    """It calls the tool that the message asks for, and then repeats the result."""
+    """It calls the tool that the message asks for, and then repeats the result.
+
+    As DeepSeek does, it wants its reasoning back. As Gemini has, it gives calls no id. As some
+    firewalls do, it refuses urllib.
+    """
 
     def do_POST(self):
         self.server.asked.append(body := json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
@@ -32,10 +37,17 @@ class ScriptedModel(BaseHTTPRequestHandler):
         if said in CALLS:
             message = {
                 "tool_calls": [
-                    {"id": "1", "function": dict(zip(("name", "arguments"), CALLS[said], strict=True))}
+                    {"id": "", "function": dict(zip(("name", "arguments"), CALLS[said], strict=True))}
                 ]
             }
-        reply = {"choices": [{"message": {"role": "assistant"} | message}]}
+        reply = {"choices": [{"message": {"role": "assistant", "reasoning_content": "Hm."} | message}]}
+        own = [each for each in body["messages"] if each["role"] == "assistant"]
+        if (
+            not all("reasoning_content" in each for each in own)
+            or last.get("tool_call_id") == ""
+            or "urllib" in self.headers["User-Agent"]
+        ):
+            said = "400"
         if said.isdigit() or self.path != "/v1/chat/completions":
             status, reply = int(said), {"error": {"message": "Your credit is used up"}}
         self.send_response(status)
@@ -55,6 +67,8 @@ def model():
 def example(url, model, *args, **options):
     env = {"MAIDLINK_URL": f"{url}/", "MAIDLINK_CLIENT_TOKEN": "control", "OPENAI_API_KEY": "k"}
     env |= {"OPENAI_BASE_URL": f"http://127.0.0.1:{model.server_port}/v1/", "OPENAI_MODEL": "m"}
+    # A request that went by the proxy would reach the model with a whole URL as its path, and be refused.
+    env |= {"http_proxy": f"http://127.0.0.1:{model.server_port}", "no_proxy": "", "NO_PROXY": ""}
     return partial(
         trio.run_process, [sys.executable, EXAMPLE, *args], env=os.environ | env, check=False, **options
     )
@@ -70,6 +84,7 @@ async def test_one_message_switches_her_task_and_errors_are_shown(folder, nurser
         for args, says in [
             ((REIMU, "402"), "Your credit is used up"),
             ((REIMU, "200"), "Your credit is used up"),
+            ((REIMU, "好的<｜DSML｜function_calls>"), "wrote a tool call as text"),
             (("Nobody", "hi"), "no maid is called 'Nobody'"),
             (("--follow", "c"), "has no maid's voice"),
         ]:
@@ -129,7 +144,33 @@ def test_only_a_players_new_line_starts_a_run():
     follow.__globals__.update(
         maidlink=lambda route, *path, **params: replies[route],
         entries=lambda *args: [entry("said", 0), entry("missed", 0), entry("chat", 61), entry("chat", 30)],
-        answer=lambda maid, line, *rest: runs.append(line) or "",
+        answer=lambda maid, line, *rest: runs.append(line) or {"content": ""},
     )
     follow("c")
     assert runs == ["chat 30"]
+
+
+def test_the_stream_goes_on_after_a_429_but_not_after_a_401(monkeypatch):
+    example, statuses = runpy.run_path(str(EXAMPLE)), [429, 200, 502, 401]
+
+    def respond(request):
+        afters.append(request.url.params["after"])
+        return httpx.Response(statuses.pop(0), content='data: {"id": 7, "name": "a\u2028b"}\n\n')
+
+    afters, transport = [], httpx.MockTransport(respond)
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    example["entries"].__globals__["maidlink_client"] = partial(
+        httpx.Client, base_url="http://d", transport=transport
+    )
+    entries = example["entries"]("c", 3)
+    assert next(entries)["id"] == 7
+    with pytest.raises(example["Failed"], match="refused"):
+        next(entries)
+    assert afters == ["3", "3", "7", "7"]
+
+
+@pytest.mark.parametrize("path", ["", "/", "/v1", "/v1/", "/v1/chat/completions"])
+def test_a_providers_url_may_be_pasted_in_any_form(monkeypatch, path):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:11434{path}")
+    monkeypatch.setenv("OPENAI_API_KEY", "k")
+    assert runpy.run_path(str(EXAMPLE))["provider_client"]().base_url == "http://127.0.0.1:11434/v1/"
