@@ -49,6 +49,7 @@ class Revived(NamedTuple):
     name: str
     was: str
     guessed: bool
+    restored: bool = False  # A restored world has brought back this older UUID, so it is no revival.
 
 
 class Forgotten(NamedTuple):

@@ -26,6 +26,9 @@ _JOINER = re.compile(f"[{_JOINERS}]")
 _STRAY_JOINERS = re.compile(f"(?<![^\x00-\x7f])[{_JOINERS}]++(?!\u20e3)|(?<=[{_JOINERS}]{{2}})[{_JOINERS}]+")
 _MAY_HIDE = re.compile(f"[§{_BLANKS}{_JOINERS}]")
 _DURATION_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})\s*([^0-9.\s]*)\s*")
+_MODEL_KEY = re.compile(
+    r"(?<![a-z0-9_.])model\.[a-z0-9_-]{1,64}\.([a-z0-9][a-z0-9_./-]{0,200}?)\.name(?![a-z0-9_])"
+)
 _SECONDS_IN = {
     unit: seconds
     for seconds, units in {
@@ -93,6 +96,13 @@ def without_bearer(token: str) -> str:
 def hide_token(text: str, token: str | None) -> str:
     """A peer may echo the token. One of a few letters is no secret, and would garble everything."""
     return text.replace(token, "(token)") if token and len(token) > 3 else text
+
+
+def keys_as_words(text: str) -> str:
+    """For the game's own text: `model.touhou_little_maid.hakurei_reimu.name` becomes `Hakurei Reimu`."""
+    if "model." not in text:
+        return text
+    return _MODEL_KEY.sub(lambda key: " ".join(map(str.capitalize, re.findall("[a-z0-9]+", key[1]))), text)
 
 
 def name_key(name: str) -> str:

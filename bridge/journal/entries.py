@@ -1,5 +1,6 @@
 """A journal entry as it is stored, and which entries a reader asks for and may see."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from attrs import frozen
@@ -42,16 +43,17 @@ class Row(NamedTuple):
 
 @frozen
 class Group:
-    """Some maids: those with these UUIDs, and whoever had one of these owners at the time."""
+    """Some maids: those with these first UUIDs, and whoever had one of these owners at the time."""
 
     maids: frozenset[tuple[str, str]] = frozenset()  # With their servers.
     owners: frozenset[str] = frozenset()
     servers: frozenset[str] = frozenset()  # Where they are, and so whose `link` entries concern them.
+    first_id: Callable[[str, str], str] = lambda server, uuid: uuid
 
     def covers(self, row: Row) -> bool:
         if row.kind == LINK:
             return row.server in self.servers
-        return (row.server, row.maid) in self.maids or row.owner in self.owners
+        return row.owner in self.owners or (row.server, self.first_id(row.server, row.maid)) in self.maids
 
 
 @frozen

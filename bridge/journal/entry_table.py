@@ -7,11 +7,13 @@ from contextlib import ExitStack, closing
 from itertools import islice
 from typing import NamedTuple
 
+from bridge.errors import StoreError
 from bridge.journal.entries import ALL_RANKS, MISSED, RANKS, ROUTINE, VITAL, Group, Row, Selection
 from bridge.store import numbers
 
 PRUNED_AT_ONCE = 2000
 _COLUMNS = ", ".join(Row._fields)
+_FIRST_ID = "(SELECT nullif(first_id, uuid) FROM lives WHERE (server, uuid) = (?3, ?4))"  # Of a row's maid.
 _ROW_OVERHEAD = 110  # Bytes, with its three index entries and the slack in SQLite's pages.
 _MAX_SQL_CHOICES = 200
 
@@ -49,7 +51,7 @@ def append(db: sqlite3.Connection, drafts: Sequence[Row], now: float) -> tuple[l
     rows = [Row(id, *draft[1:]) for id, draft in enumerate(drafts, newest_id(db) + 1)]
     sizes = [size_of(row) for row in rows]
     db.executemany(
-        f"INSERT INTO journal VALUES ({', '.join('?' * (len(Row._fields) + 3))})",
+        f"INSERT INTO journal VALUES ({', '.join('?' * (len(Row._fields) + 3))}, {_FIRST_ID})",
         [(*row, RANKS.get(row.kind, ROUTINE), written, size) for row, size in zip(rows, sizes, strict=True)],
     )
     total = (numbers.get(db, numbers.JOURNAL_BYTES) or 0) + sum(sizes)
@@ -66,8 +68,10 @@ def select(db: sqlite3.Connection, selection: Selection, after: int, limit: int,
     """The first `limit` entries after an id, or the newest `limit` of them.
 
     Each index gives ids in order for one key and rank. Those runs are merged, so the work grows with the
-    limit and the number of maids asked for, and not with the journal.
+    limit and the number of maids asked for, and not with the journal or with their numbers of lives.
     """
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'journal_by_first_id'").fetchone():
+        raise StoreError("the journal cannot be searched until the store is upgraded; is the disk full?")
     if selection.since is not None:
         after = max(after, _last_written_before(db, selection.since))
     narrowing, values = _narrowing(selection)
@@ -95,7 +99,7 @@ def _searches(selection: Selection) -> Iterator[tuple[str, str, tuple[object, ..
             yield "journal_by_rank", "rank = ?", (rank,)
             continue
         for maid in {"", *(uuid for _, uuid in group.maids)}:  # `link` and `missed` are under "".
-            yield "journal_by_maid", "maid = ? AND rank = ?", (maid, rank)
+            yield "journal_by_first_id", "coalesce(first_id, maid) = ? AND rank = ?", (maid, rank)
         for owner in group.owners:
             yield "journal_by_owner", "owner = ? AND rank = ?", (owner, rank)
 

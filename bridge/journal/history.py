@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
+from typing import Any
 
 import trio
 from attrs import evolve, frozen
@@ -21,7 +22,8 @@ from bridge.maids.directory import Directory
 from bridge.maids.players import Players
 from bridge.methods.results import Entry
 from bridge.mirror.bound import Target
-from protocol.messages import CHAT
+from bridge.text import keys_as_words
+from protocol.messages import CHAT, DIED, HURT
 
 MAX_IMPORTANT = 1000  # Entries above the routine that a text is made from.
 TAIL_AT_ONCE = 100
@@ -38,6 +40,14 @@ class Wanted:
     server: str | None = None
     kinds: frozenset[str] | None = None
     since: float | None = None
+
+
+def _in_words(row: Row) -> tuple[str, dict[str, Any]]:
+    """Her name and the data. A dedicated server names a maid by a key, also as an attacker."""
+    data = loads(row.data)
+    if row.kind in (DIED, HURT):
+        data |= {key: keys_as_words(data[key]) for key in ("by", "cause") if isinstance(data.get(key), str)}
+    return keys_as_words(row.name), data
 
 
 class History:
@@ -75,9 +85,8 @@ class History:
 
     def _group(self, caller: Caller, targets: Iterable[Target]) -> Group:
         owners = frozenset(uuid for server, uuid in targets if not server)
-        maids = frozenset(
-            (server, id) for server, uuid in targets if server for id in self._directory.family(server, uuid)
-        )
+        first_id = self._directory.first_id
+        maids = frozenset((server, first_id(server, uuid)) for server, uuid in targets if server)
         seen = [owner for owner in owners if caller.sees_owner(owner)]
         links = (
             link
@@ -85,7 +94,10 @@ class History:
             if any(each in link.mirror.index.by_owner for each in seen)
         )
         return Group(
-            maids, owners, frozenset({server for server, _ in maids} | {link.config.name for link in links})
+            maids,
+            owners,
+            frozenset({server for server, _ in maids} | {link.config.name for link in links}),
+            first_id,
         )
 
     def tail(self, caller: Caller, wanted: Wanted, after: int | None) -> "Tail":
@@ -113,15 +125,11 @@ class History:
         return [*(row for row in older.rows if row.id < page.rows[0].id), *page.rows]
 
     def happenings(self, rows: Iterable[Row]) -> list[Happening]:
-        newest: dict[tuple[str, str], str] = {}
         happenings = []
         for row in rows:
-            if (key := (row.server, row.maid)) not in newest:
-                newest[key] = self._directory.family(*key)[0]
+            first_id, (name, data) = self._directory.first_id(row.server, row.maid), _in_words(row)
             owner = self._players.name(row.owner) if row.owner else None
-            happenings.append(
-                Happening(row.time, row.server, newest[key], row.name, owner, row.kind, loads(row.data))
-            )
+            happenings.append(Happening(row.time, row.server, first_id, name, owner, row.kind, data))
         return happenings
 
     def entries(self, caller: Caller, rows: Iterable[Row]) -> list[Entry]:
@@ -130,7 +138,7 @@ class History:
         with_a_maid_on = cache(partial(self._chats.with_a_maid_on, caller))
         entries: list[Entry] = []
         for row in rows:
-            data = loads(row.data)
+            name, data = _in_words(row)
             if row.kind == COMMAND and not caller.sees_chats_of(row.private):
                 data = {key: value for key, value in data.items() if key not in ("chat", "player")}
             if row.kind in (CHAT, SAID):
@@ -147,12 +155,13 @@ class History:
                     "time": round(row.time, 3),
                     "server": row.server or None,
                     "maid": row.maid or None,
-                    "name": row.name if row.maid else None,
+                    "first_id": self._directory.first_id(row.server, row.maid) or None,
+                    "name": name if row.maid else None,
                     "owner": row.owner or None,
                     "owner_name": self._players.name(row.owner) if row.owner else None,
                     "kind": row.kind,
                     "data": data,
-                    "text": entry_text(row.kind, row.name, row.server, data),
+                    "text": entry_text(row.kind, name, row.server, data),
                     "chats": own,
                 }
             )

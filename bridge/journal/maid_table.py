@@ -1,6 +1,7 @@
 """Maids as they were last seen, and who replaced whom. Times here are Unix times, which outlast a reboot."""
 
 import hashlib
+import json
 import logging
 import sqlite3
 from collections.abc import Callable, Collection, Sequence
@@ -32,23 +33,43 @@ class Saved(NamedTuple):
     uuid: str
     record: Departure | None
     replacement: Replacement | None
+    first_id: str | None
 
 
 def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> None:
     digests: dict[int, str] = {}
-    for server, uuid, record, replacement in maids:
+    for server, uuid, record, replacement, first_id in maids:
         if record is None:
             db.execute("DELETE FROM maids WHERE (server, uuid) = (?, ?)", (server, uuid))
         else:
             if id(record.catalog) not in digests:
                 digests[id(record.catalog)] = _write_catalog(db, record.catalog)
             row = (server, uuid, digests[id(record.catalog)], pack(record.maid), record.reason)
-            rest = (record.left_at, record.true_at, record.seen)
-            db.execute("REPLACE INTO maids VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row + rest)
+            rest = (record.left_at, record.true_at, record.seen, record.revival_told)
+            db.execute("REPLACE INTO maids VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row + rest)
         if replacement is None:
             db.execute("DELETE FROM revivals WHERE (server, old) = (?, ?)", (server, uuid))
         else:
-            db.execute("REPLACE INTO revivals VALUES (?, ?, ?, ?, ?)", (server, uuid, *replacement))
+            *link, names = replacement
+            db.execute(
+                "REPLACE INTO revivals VALUES (?, ?, ?, ?, ?, ?)", (server, uuid, *link, json.dumps(names))
+            )
+        _write_first_id(db, server, uuid, first_id)
+
+
+def _write_first_id(db: sqlite3.Connection, server: str, uuid: str, first_id: str | None) -> None:
+    """Her entries are found by her first UUID, so they move when a link is made late or is undone."""
+    key = server, uuid
+    stored = db.execute("SELECT first_id FROM lives WHERE (server, uuid) = (?, ?)", key).fetchone()
+    if first_id is None:
+        if stored:
+            db.execute("DELETE FROM lives WHERE (server, uuid) = (?, ?)", key)
+    elif stored != (first_id,):
+        db.execute("REPLACE INTO lives VALUES (?, ?, ?)", (*key, first_id))
+        db.execute(
+            "UPDATE journal SET first_id = ? WHERE coalesce(first_id, maid) = ? AND (server, maid) = (?, ?)",
+            (first_id, stored[0] if stored else uuid, *key),
+        )
 
 
 def _write_catalog(db: sqlite3.Connection, catalog: Catalog) -> str:
@@ -77,14 +98,17 @@ async def load(database: Database, server: str) -> list[tuple[str, Departure]]:
         try:
             frames = db.execute("SELECT digest, frame FROM catalogs").fetchall()
             catalogs = {digest: parse_catalog(msgpack.unpackb(frame)) for digest, frame in frames}
-            # Format 1 lacks the last column.
-            for _, uuid, digest, blob, reason, left, true, *unload_seen in db.execute(
-                query, (server, MAX_LOADED)
-            ):
-                seen = reason not in (UNLOADED, UNSEEN) or any(unload_seen)
+            # Older formats lack the last columns.
+            for _, uuid, digest, blob, reason, left, true, *flags in db.execute(query, (server, MAX_LOADED)):
+                seen = reason not in (UNLOADED, UNSEEN) or any(flags[:1])
                 maid = Maid(**msgpack.unpackb(blob, use_list=False))
                 found.append(
-                    (uuid, Departure(maid, catalogs[digest], reason, float(left), float(true), seen))
+                    (
+                        uuid,
+                        Departure(
+                            maid, catalogs[digest], reason, float(left), float(true), seen, any(flags[1:])
+                        ),
+                    )
                 )
         except (ValueError, TypeError, KeyError, AttributeError, ProtocolError) as error:
             raise database.unusable(f"holds a damaged maid ({error!r})") from None
@@ -94,10 +118,23 @@ async def load(database: Database, server: str) -> list[tuple[str, Departure]]:
 
 
 async def load_replacements(database: Database, server: str) -> list[tuple[str, Replacement]]:
-    query = "SELECT old, new, evidence, time FROM revivals WHERE server = ? ORDER BY time"
-    return await database.read(
-        lambda db: [(old, Replacement(*rest)) for old, *rest in db.execute(query, (server,))], [], since=2
-    )
+    """Oldest first."""
+
+    def work(db: sqlite3.Connection) -> list[tuple[str, Replacement]]:
+        found = []
+        query = "SELECT * FROM revivals WHERE server = ? ORDER BY time, rowid"
+        # Format 2 lacks the names, and calls some guesses 'died'.
+        for _, old, new, evidence, time, *names in db.execute(query, (server,)):
+            known = tuple(json.loads(names[0])) if names else ()
+            found.append((old, Replacement(new, "guess" if evidence == "died" else evidence, time, known)))
+        return found
+
+    return await database.read(work, [], since=2)
+
+
+async def load_first_ids(database: Database, server: str) -> dict[str, str]:
+    query = "SELECT uuid, first_id FROM lives WHERE server = ? ORDER BY rowid"
+    return await database.read(lambda db: dict(db.execute(query, (server,))), {}, since=3)
 
 
 async def newest_time(database: Database) -> float | None:
@@ -114,7 +151,7 @@ def expire_other_servers(
     for server, uuid, blob, reason in db.execute(query, (before, *servers)).fetchall():
         if reason == DIED or not is_bound(server, (msgpack.unpackb(blob)["owner"] or "").lower()):
             db.execute("DELETE FROM maids WHERE (server, uuid) = (?, ?)", (server, uuid))
-    for table in ("revivals", "servers"):
+    for table in ("revivals", "lives", "servers"):
         db.execute(
             f"DELETE FROM {table} WHERE {others} AND server NOT IN (SELECT server FROM maids)", [*servers]
         )

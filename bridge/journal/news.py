@@ -120,14 +120,17 @@ class News:
             if her or self._bindings.of_chat(stored_chat):
                 self._move(key, page.newest)
             if her:  # The turn has also covered those of her UUIDs that its entries were under.
-                for id in dict.fromkeys(row.maid for row in rows if row.maid):
+                for id in dict.fromkeys([her.first_id, *(row.maid for row in rows if row.maid)]):
                     self._move((stored_chat, f"{her.server}/{id}"), page.newest)
 
         return Report(f"Since this chat's last turn:\n{lines}" if lines else "", mark_told)
 
     def _key_for(self, chat: str, server: str, id: str) -> Key:
         keys = [(chat, f"{server}/{each}") for each in self._directory.family(server, id)]
-        return next((key for key in keys if key in self._about_one_maid), keys[0])
+        return next(
+            (key for key in keys if key in self._about_one_maid),
+            (chat, f"{server}/{self._directory.first_id(server, id)}"),
+        )
 
     def _told(self, chat: str, row: Row) -> bool:
         """Whether a turn about that one maid has surely carried this entry.

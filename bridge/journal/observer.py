@@ -96,7 +96,10 @@ class Observer:
 
     def _departed(self, event: events.Departed) -> None:
         server = self._servers[event.server]
-        if event.reason != DIED:
+        successor = server.mirror.lineage.replaced.get(event.maid)
+        if successor and successor.evidence == "restored":
+            pass  # She is here, under the UUID that she had when the world was saved.
+        elif event.reason != DIED:
             ticket = self._add(
                 event, LEFT, {"reason": cut(event.reason, MAX_WORD_LENGTH), "seen": event.seen}
             )
@@ -107,6 +110,8 @@ class Observer:
         self._backlog.wake_writer()  # Her record is to be saved, entry or not.
 
     def _revived(self, event: events.Revived) -> None:
+        if event.restored:
+            return
         if ticket := self._add(event, REVIVED, {"was": event.was, "guessed": event.guessed}):
             self._doubt(self._servers[event.server], event.was, REVIVED, ticket)
 
@@ -238,8 +243,7 @@ class Observer:
         revival = self._backlog.withdraw(server.doubtful.pop((event.maid, REVIVED), 0))
         self._add(event, DIED, event.data)
         if revival:
-            self._backlog.add(revival._replace(data=dumps({"was": event.maid, "guessed": False})))
-        server.mirror.note_death(event.maid)
+            self._backlog.add(revival)
 
     def _chat(self, event: events.GameEvent) -> None:
         voice = self._chats.voice_of(event.server, event.maid, event.owner)

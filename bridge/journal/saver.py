@@ -1,6 +1,6 @@
 """Saves maids' records, brings them back at a start, and lets old ones expire."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 
@@ -28,13 +28,18 @@ class _Restored:
     shift: float  # From the mirror's clock to Unix time, as it was then.
 
 
-def _with_earlier(mirror: Mirror, uuid: str) -> Iterator[str]:
+def _with_earlier(mirror: Mirror, uuids: Iterable[str]) -> dict[str, None]:
     """Once she is saved her `was` is no news, so a revival that is not saved with her is lost in a crash."""
-    yield uuid
-    while older := mirror.lineage.predecessor.get(uuid):
-        yield (uuid := older)
-        if older not in mirror.departures.unsaved:
-            return
+    found: dict[str, None] = {}
+    walked = set()
+    for uuid in uuids:
+        found[uuid] = None
+        for older in mirror.lineage.before(uuid):
+            found[older] = None
+            if older in walked or older not in mirror.departures.unsaved:
+                break
+            walked.add(older)
+    return found
 
 
 class Saver:
@@ -45,14 +50,15 @@ class Saver:
 
     async def restore(self, mirror: Mirror) -> None:
         records = await maids.load(self._database, mirror.server)
-        for old, replacement in await maids.load_replacements(self._database, mirror.server):
-            mirror.lineage.restore(old, replacement)
+        replacements = await maids.load_replacements(self._database, mirror.server)
+        first_ids = await maids.load_first_ids(self._database, mirror.server)
         now = mirror.clock()
         shift = self._events.now() - now
         for uuid, record in records:
             # The machine's date may have been put back.
             left_at, true_at = min(record.left_at - shift, now), min(record.true_at - shift, now)
             mirror.restore(uuid, evolve(record, left_at=left_at, true_at=true_at))
+        mirror.departures.load_lineage(replacements, first_ids)
         self._servers[mirror.server] = _Restored(mirror, now, shift)
 
     def drop(self, server: str) -> None:
@@ -68,13 +74,14 @@ class Saver:
         if (server := self._servers.get(name)) is None:
             return []
         mirror, copies = server.mirror, []
-        for uuid in dict.fromkeys(each for given in uuids for each in _with_earlier(mirror, given)):
+        for uuid in _with_earlier(mirror, uuids):
             if record := mirror.last_seen(uuid):
                 left_at, true_at = (
                     self._unix_time(server, each) for each in (record.left_at, record.true_at)
                 )
                 record = evolve(record, left_at=left_at, true_at=true_at)
-            copies.append(Saved(name, uuid, record, mirror.lineage.replaced.get(uuid)))
+            first_id = mirror.lineage.first(uuid) if uuid in mirror.lineage else None
+            copies.append(Saved(name, uuid, record, mirror.lineage.replaced.get(uuid), first_id))
         return copies
 
     async def save(self, server: str, uuids: Iterable[str]) -> None:
@@ -117,7 +124,7 @@ class Saver:
 
     async def expire(self, before: float) -> None:
         """Forget what is older than this Unix time, except a living maid whom a chat is bound to."""
-        for name, server in self._servers.items():
+        for server in self._servers.values():
             departures, lineage = server.mirror.departures, server.mirror.lineage
             for uuid, gone in list(departures.records.items()):
                 if self._unix_time(server, gone.true_at) < before and (
@@ -125,8 +132,9 @@ class Saver:
                 ):
                     departures.forget(uuid)
             for old in [old for old, each in lineage.replaced.items() if each.time < before]:
-                if old not in departures.records and (name, old) not in self._bound.targets:
+                if old not in departures.records:
                     lineage.skip(old)
+            departures.trim()
 
         configured, targets = list(self._servers), set(self._bound.targets)
         with_bindings = {server for server, _ in targets}

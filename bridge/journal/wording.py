@@ -26,7 +26,7 @@ _NEVER_FOLDED = ("chat", "said")
 class Happening(NamedTuple):
     time: float
     server: str
-    maid: str  # Her newest UUID, so that she is one maid across revivals.
+    maid: str  # Her first UUID, so that she is one maid across revivals.
     name: str
     owner_name: str | None
     kind: str

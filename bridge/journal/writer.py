@@ -3,6 +3,8 @@
 import logging
 import math
 import sqlite3
+from itertools import groupby
+from operator import itemgetter
 
 import trio
 
@@ -137,7 +139,11 @@ class Writer:
     async def _write(self, taken: dict[int, Row]) -> None:
         drafts, now = list(taken.values()), self._events.now()
         about = records_changed_by(drafts)
-        records = [copy for server, uuid in sorted(about) for copy in self._saver.copy(server, [uuid])]
+        records = [
+            copy
+            for server, maids_there in groupby(sorted(about), itemgetter(0))
+            for copy in self._saver.copy(server, [uuid for _, uuid in maids_there])
+        ]
         runs = {(each.server, each.run): each.n for each in drafts if each.run}
 
         def work(db: sqlite3.Connection) -> tuple[list[Row], float]:

@@ -15,7 +15,7 @@ from bridge.transport.outbox import Outbox, Outgoing
 from protocol.codec import decode_from_mod, encode
 from protocol.codes import Code
 from protocol.limits import MAX_COMMANDS, MAX_MESSAGE_BYTES
-from protocol.messages import FEATURE_SPEECH, Ack, Command, Event, MalformedEvent, Result, Resync
+from protocol.messages import FEATURE_SPEECH, Ack, Command, Event, Maid, MalformedEvent, Result, Resync
 
 log = logging.getLogger(__name__)
 
@@ -82,10 +82,11 @@ class NativeSession:
             age = max(0.0, (event.at - event.happened) / 1000)
             age += self._receiver.clock.lag(event.at, self._mirror.clock())
             time = max(0.0, events.now() - age)
-            events.publish(
+            self._mirror.hear(
                 GameEvent(
                     server, time, event.maid, event.owner, event.name, run, event.n, event.kind, event.data
-                )
+                ),
+                Maid(event.name, event.owner, {}, None, event.was, event.earlier, event.aliases),
             )
 
     def event_run(self) -> str | None:

@@ -1,6 +1,7 @@
 """Which maid is meant. Every front door comes here; docs/chats.md states the rules."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple, Protocol
 
@@ -27,22 +28,40 @@ def best_of(fits: list[MaidRecord]) -> list[MaidRecord]:
 
 
 def by_id(caller: Caller, links: Sequence[Link], name: str) -> list[MaidRecord]:
-    """A whole id, alone or as the tag of a name."""
-    found = [her for link in links if (her := record(caller, link, name))]
-    if not found and (id := name.rpartition(TAG)[2].strip().lower()) != name:
+    """A whole id, alone or as the tag of a name. An old one whose record is gone means her newest."""
+
+    def having(id: str) -> list[MaidRecord]:
         found = [her for link in links if (her := record(caller, link, id))]
-    return found
+        return found or [
+            her for link in links if (her := record(caller, link, link.mirror.lineage.newest(id)))
+        ]
+
+    return having(name) or having(name.rpartition(TAG)[2].strip().lower())
+
+
+def _called(link: Link, key: str) -> dict[str, None]:
+    """The UUIDs of those who have a name or an alias with this key."""
+    index, lineage = link.mirror.index, link.mirror.lineage
+    return dict.fromkeys(
+        chain(index.by_name.get(key, ()), index.by_alias.get(key, ()), lineage.once_called(key))
+    )
 
 
 def namesakes(caller: Caller, links: Sequence[Link], key: str) -> list[MaidRecord]:
-    named = (record(caller, link, id) for link in links for id in link.mirror.index.by_name.get(key, ()))
+    named = (record(caller, link, id) for link in links for id in _called(link, key))
     return [her for her in named if her and not her.is_replaced]
 
 
-def by_whole_name(name: str, namesakes: list[MaidRecord]) -> list[MaidRecord]:
-    return (
-        namesakes if len(namesakes) < 2 else [her for her in namesakes if her.maid.name == name] or namesakes
-    )
+def _fitting(maids: list[MaidRecord], fits: Callable[[str], bool]) -> list[MaidRecord]:
+    """One step of the search. Names go before aliases."""
+    return [her for her in maids if fits(her.maid.name)] or [
+        her for her in maids if any(map(fits, her.aliases))
+    ]
+
+
+def by_whole_name(name: str, maids: list[MaidRecord]) -> list[MaidRecord]:
+    key = name_key(name)
+    return _fitting(maids, name.__eq__) or _fitting(maids, cache(lambda whole: name_key(whole) == key))
 
 
 def by_tag(caller: Caller, links: Sequence[Link], name: str) -> list[MaidRecord]:
@@ -52,26 +71,35 @@ def by_tag(caller: Caller, links: Sequence[Link], name: str) -> list[MaidRecord]
     tagged = (
         (link, link.mirror.lineage.newest(id))  # A tag from before a revival still finds her.
         for link in links
-        for id in link.mirror.index.by_name.get(name_key(stem), ())
+        for id in _called(link, name_key(stem))
         if id.lower().startswith(tag)
     )
     return [her for link, id in dict.fromkeys(tagged) if (her := record(caller, link, id))]
 
 
 def _by_name_among(name: str, maids: Iterable[MaidRecord]) -> list[MaidRecord]:
-    key = name_key(name)
-    fits = [(her, whole) for her in maids if is_part(key, whole := name_key(her.maid.name))]
-    return by_whole_name(name, [her for her, whole in fits if whole == key]) or [her for her, _ in fits]
+    if not (key := name_key(name)):
+        return []
+    among = list(maids)
+    return by_whole_name(name, among) or _fitting(among, cache(lambda whole: is_part(key, name_key(whole))))
 
 
 def _by_name(caller: Caller, links: Sequence[Link], name: str) -> list[MaidRecord]:
+    """The indexes only narrow the field."""
     key = name_key(name)
-    if found := key and by_whole_name(name, namesakes(caller, links, key)):
+    if found := _by_name_among(name, namesakes(caller, links, key)):
         return found
     wholes = dict.fromkeys(
-        whole for link in links for whole in link.mirror.index.by_name if is_part(key, whole)
+        whole
+        for link in links
+        for whole in chain(
+            link.mirror.index.by_name, link.mirror.index.by_alias, link.mirror.lineage.former_name_keys()
+        )
+        if is_part(key, whole)
     )
-    return [her for whole in wholes for her in namesakes(caller, links, whole)]
+    return _by_name_among(
+        name, {her.key: her for whole in wholes for her in namesakes(caller, links, whole)}.values()
+    )
 
 
 def _by_start_of_id(caller: Caller, links: Sequence[Link], start: str) -> list[MaidRecord]:

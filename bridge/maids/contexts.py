@@ -101,4 +101,5 @@ class Contexts:
             her.departure is None,
             fresh.fresh,
             her.departure.reason if her.departure else None,
+            her.first_id,
         )

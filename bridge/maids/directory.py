@@ -47,9 +47,20 @@ class MaidRecord(NamedTuple):
     def is_replaced(self) -> bool:
         return self.id in self.link.mirror.lineage.replaced
 
+    @property
+    def first_id(self) -> str:
+        return self.link.mirror.lineage.first(self.id)
+
+    @property
+    def aliases(self) -> list[str]:
+        """Her other names: the game's, and those that she had before a revival."""
+        names = dict.fromkeys((*self.maid.aliases, *self.link.mirror.lineage.former_names(self.id)))
+        return [name for name in names if name != self.maid.name]
+
     def summary(self) -> MaidSummary:
         return {
             "id": self.id,
+            "first_id": self.first_id,
             "name": self.maid.name,
             "server": self.server,
             "owner": self.maid.owner,
@@ -110,9 +121,13 @@ class Directory:
         return (her for her in self.visible(caller, server, owner) if not her.is_replaced)
 
     def family(self, server: str, id: str) -> list[str]:
-        """All the UUIDs that she has had, the newest first."""
+        """Her newest UUID, those that chats are bound to, and her first."""
         link = self._links.get(server)
         return link.mirror.lineage.family(id) if link else [id]
+
+    def first_id(self, server: str, id: str) -> str:
+        link = self._links.get(server)
+        return link.mirror.lineage.first(id) if link else id
 
     def catalogs(self, caller: Caller, server: str | None = None) -> list[Catalog]:
         """Those of the games, and those that visible maids departed with."""

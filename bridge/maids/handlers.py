@@ -20,11 +20,13 @@ def _row(service: Service, her: MaidRecord, freshness: Freshness) -> MaidRow:
     mirror = her.link.mirror
     row: MaidRow = {
         "id": her.id,
+        "first_id": her.first_id,
         "name": her.maid.name,
         "server": mirror.server,
         "owner": her.maid.owner,
         "present": her.departure is None,
         "owner_name": service.players.owner_name(her.maid),
+        "aliases": her.aliases,
         "fresh": freshness.fresh,
         "age": round(freshness.age, 3),
     }
@@ -32,7 +34,7 @@ def _row(service: Service, her: MaidRecord, freshness: Freshness) -> MaidRow:
         row["left_reason"], row["left_seen"] = gone.reason, gone.seen
         row["left_at"] = round(service.events.now() - (mirror.clock() - gone.left_at), 3)
         if replacement := mirror.lineage.replaced.get(her.id):
-            row["replaced_by"], row["replacement_guessed"] = replacement.new, replacement.evidence == "guess"
+            row["replaced_by"], row["replacement_guessed"] = mirror.successor(her.id), replacement.guessed
     if not freshness.fresh:
         row["why"] = freshness.why
     return row

@@ -22,7 +22,8 @@ class Handles:
         self._made: dict[tuple[str, str], str] = {}
         if len({her.owner for her in peers}) > 1:
             for her in peers:
-                self._owners_by_name.setdefault(name_key(her.maid.name), set()).add(her.owner)
+                for name in (her.maid.name, *her.aliases):
+                    self._owners_by_name.setdefault(name_key(name), set()).add(her.owner)
 
     def of(self, her: MaidRecord) -> str:
         if her.key not in self._made:

@@ -69,7 +69,10 @@ class Age(TypedDict):
 
 
 class MaidSummary(TypedDict):
+    """`id` changes at each revival, and `first_id` does not."""
+
     id: str
+    first_id: str
     name: str
     server: str
     owner: str | None
@@ -80,6 +83,7 @@ class MaidRow(MaidSummary, Age):
     """Only a departed maid has the fields that start with `left`, and only a roster's rows the last four."""
 
     owner_name: str | None
+    aliases: list[str]
     left_reason: NotRequired[str]
     left_seen: NotRequired[bool]
     left_at: NotRequired[float]
@@ -157,6 +161,7 @@ class Entry(TypedDict):
     time: float
     server: str | None
     maid: str | None
+    first_id: str | None
     name: str | None
     owner: str | None
     owner_name: str | None

@@ -6,6 +6,7 @@ from bridge.events import Arrived, Event, How
 from bridge.mirror.departed import Departures
 from bridge.mirror.index import Index
 from bridge.mirror.records import UNSEEN
+from bridge.mirror.revival import claimed_by
 from protocol.messages import Changes, Maid
 from protocol.values import difference
 
@@ -15,7 +16,7 @@ class Arrivals:
 
     def __init__(self, index: Index, departures: Departures) -> None:
         self.newcomers: list[str] = []  # Their UUIDs are new to us.
-        self.with_was: list[str] = []  # Their `was` is new to us.
+        self.with_was: list[str] = []  # Their `was` or `earlier` is new to us.
         self._index, self._departures = index, departures
         self._how: dict[str, How] = {}
         self._prepared: dict[str, Maid] = {}
@@ -44,19 +45,19 @@ class Arrivals:
             self._index.absorb(self._prepared_index)
             self._how |= dict.fromkeys(prepared, "new")
             self.newcomers += prepared
-            self.with_was += [uuid for uuid, maid in prepared.items() if maid.was]
+            self.with_was += [uuid for uuid, maid in prepared.items() if maid.was or maid.earlier]
 
     def _take_one(self, uuid: str, maid: Maid, before: Maid | None) -> None:
         if before:
             self._how[uuid] = "stayed"
         elif self._departures.has_known(uuid):
-            gone = self._departures.take_back(uuid)  # Her record may have expired.
+            gone = self._departures.records.pop(uuid, None)  # Her record may have expired.
             before = gone.maid if gone else None
-            self._how[uuid] = "stayed" if gone and gone.reason == UNSEEN else "returned"
+            self._how[uuid] = "stayed" if gone and (gone.reason == UNSEEN or gone.glimpsed) else "returned"
         else:
             self._how[uuid] = "new"
             self.newcomers.append(uuid)
-        if maid.was and (before is None or before.was != maid.was):
+        if (claimed := claimed_by(maid)) and (before is None or claimed != claimed_by(before)):
             self.with_was.append(uuid)
         if before is None:
             self._index.add(uuid, maid)

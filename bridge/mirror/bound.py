@@ -1,6 +1,9 @@
 """Whom the chats are bound to. The service's table of bindings writes this, and every mirror reads it."""
 
 from collections import Counter
+from weakref import WeakValueDictionary
+
+from bridge.mirror.lineage import Lineage
 
 # A server's name and a maid's UUID, or "" and an owner's UUID.
 Target = tuple[str, str]
@@ -11,6 +14,7 @@ class Bound:
         # Each counts bindings, and holds no target whose count is 0.
         self.targets: Counter[Target] = Counter()
         self.voices: Counter[Target] = Counter()
+        self.lineages: WeakValueDictionary[str, Lineage] = WeakValueDictionary()  # By server.
 
     def count(self, target: Target, voice: bool, step: int) -> None:
         """`step` is 1 for a binding that is made, and -1 for one that is undone."""
@@ -18,3 +22,5 @@ class Bound:
             counter[target] += step
             if not counter[target]:
                 del counter[target]
+        if step > 0 and (lineage := self.lineages.get(target[0])) is not None:
+            lineage.note_bound(target[1])

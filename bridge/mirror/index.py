@@ -1,4 +1,6 @@
-"""Finds maids, present and departed, by name or owner in constant time."""
+"""Finds maids, present and departed, by name, alias or owner in constant time."""
+
+from functools import lru_cache
 
 from bridge.text import name_key
 from protocol.messages import Maid
@@ -9,6 +11,7 @@ Table = dict[str, dict[str, None]]  # The inner dicts serve as ordered sets.
 class Index:
     def __init__(self) -> None:
         self.by_name: Table = {}
+        self.by_alias: Table = {}
         self.by_owner: Table = {}
         self.owner_names: dict[str, str] = {}  # What the game last called each owner.
         self.owners_by_name: Table = {}
@@ -16,13 +19,19 @@ class Index:
     def add(self, uuid: str, maid: Maid) -> None:
         owner = owner_of(maid)
         self.by_name.setdefault(name_key(maid.name), {})[uuid] = None
+        for key in _alias_keys(maid.aliases):
+            self.by_alias.setdefault(key, {})[uuid] = None
         self.by_owner.setdefault(owner, {})[uuid] = None
         if maid.owner_name and owner:
             self._learn_name(owner, maid.owner_name)
 
     def absorb(self, other: "Index") -> None:
         """Take over another index, which must not be used afterwards."""
-        for ours, theirs in ((self.by_name, other.by_name), (self.by_owner, other.by_owner)):
+        for ours, theirs in (
+            (self.by_name, other.by_name),
+            (self.by_alias, other.by_alias),
+            (self.by_owner, other.by_owner),
+        ):
             for key in ours.keys() & theirs.keys():
                 ours[key] |= theirs.pop(key)
             ours |= theirs
@@ -32,6 +41,8 @@ class Index:
     def discard(self, uuid: str, maid: Maid) -> None:
         owner = owner_of(maid)
         _remove(self.by_name, name_key(maid.name), uuid)
+        for key in _alias_keys(maid.aliases):
+            _remove(self.by_alias, key, uuid)
         _remove(self.by_owner, owner, uuid)
         if owner not in self.by_owner:
             self._forget_name(owner)
@@ -45,6 +56,11 @@ class Index:
     def _forget_name(self, owner: str) -> None:
         if name := self.owner_names.pop(owner, None):
             _remove(self.owners_by_name, name_key(name), owner)
+
+
+@lru_cache(maxsize=1024)  # The maids of one model share their aliases.
+def _alias_keys(aliases: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(name_key, aliases)))
 
 
 def _remove(table: Table, key: str, member: str) -> None:

@@ -13,16 +13,18 @@ from itertools import chain, islice
 from attrs import evolve
 
 from bridge.clock import Clock
-from bridge.events import CatalogChanged, Departed, Event, Events, StateChanged, ValuesChanged
+from bridge.events import CatalogChanged, Departed, Event, Events, GameEvent, StateChanged, ValuesChanged
 from bridge.methods.results import LinkState
 from bridge.mirror.arrivals import Arrivals
 from bridge.mirror.bound import Bound, Target
 from bridge.mirror.departed import Departures
 from bridge.mirror.freshness import Polled, Pushed
 from bridge.mirror.index import Index
+from bridge.mirror.naming import named, with_names
 from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
+from bridge.mirror.revival import Revivals
 from bridge.text import inline
-from protocol.messages import Catalog, Category, Changes, FromMod, Maid, Snapshot
+from protocol.messages import FEATURE_REVIVALS, Catalog, Category, Changes, FromMod, Maid, Snapshot
 from protocol.receiver import Applied, Gap, Receiver, Synced
 
 MAX_WANTED = 512
@@ -52,7 +54,12 @@ class Mirror:
         self.connected = False
         self.true_at = -math.inf
         self._bound = bound
+        self._revivals = Revivals(
+            server, self.index, self.departures, events, lambda: self.maids, self._is_surely_here
+        )
+        self._revivals_told = False  # By the mod that `maids` came from.
         self._dying: dict[str, float] = {}  # Present maids whose death is known, and since when.
+        self._last_event = "", 0  # Its run and its number.
         self._polled = Polled()
         self._model: Pushed | Polled = Pushed()
         self._announced = self.state()
@@ -98,7 +105,7 @@ class Mirror:
         and lets readers run between the slices.
         """
         self._publish_all()
-        receiver, now = self.receiver, self.clock()
+        receiver, now, message = self.receiver, self.clock(), with_names(message)
         outcome = receiver.receive(message, at, now)
         if type(outcome) is Applied:
             self.counters["deltas"] += 1
@@ -150,6 +157,22 @@ class Mirror:
         while self.publish_more():
             pass
 
+    def hear(self, event: GameEvent, her: Maid) -> None:
+        """Take an event from the game, and publish it with all that follows from it. `her` has no values."""
+        self._publish_all()
+        her, uuid, (run, last) = named(her), event.maid, self._last_event
+        if event.run == run and event.n <= last:  # It comes again, since the journal has not acknowledged it.
+            self.events.publish(event._replace(name=her.name))
+            return
+        self._last_event = event.run, event.n
+        happened = self.clock() - (self.events.now() - event.time)
+        news: list[Event] = [*self._meet(uuid, her, happened), event._replace(name=her.name)]
+        if event.kind == DIED:
+            news += self._note_death(uuid)
+        for each in news:
+            self.events.publish(each)
+        self.departures.trim()
+
     def confirm(self, uuid: str, category: str, when: float | None) -> None:
         """A poll has shown that this maid's category, as it now stands here, was true at `when`.
 
@@ -199,12 +222,19 @@ class Mirror:
         if gone := self.departed.get(uuid):
             why = gone.why()
             if replacement := self.lineage.replaced.get(uuid):
-                surely = "has probably" if replacement.evidence == "guess" else "has"
+                surely = "has probably" if replacement.guessed else "has"
                 why += f"; she {surely} come back with the id {inline(self.lineage.newest(uuid), 60)}"
             return Freshness(False, now - gone.true_at, why)
         age, why = self._model.age(uuid, categories, now, self.true_at)
         why = _LINK_TROUBLE.get(self._state_at(now), why)
         return Freshness(not why, age, why)
+
+    def successor(self, uuid: str) -> str:
+        """The next life of a replaced maid that has a record. We may have missed some."""
+        while replacement := self.lineage.replaced.get(uuid):
+            if (uuid := replacement.new) in self.departed:
+                break
+        return uuid
 
     def note_read(self, uuid: str) -> None:
         if self._model is self._polled:
@@ -227,24 +257,52 @@ class Mirror:
         if maid := self.maids.get(uuid):
             dying, true_at = self._is_dying(uuid), self._model.all_true_at(uuid, self.true_at)
             return Departure(
-                maid.copy(), self.catalog, DIED if dying else UNSEEN, self.true_at, true_at, dying
+                maid.copy(),
+                self.catalog,
+                DIED if dying else UNSEEN,
+                self.true_at,
+                true_at,
+                dying,
+                self._revivals_told,
             )
         return self.departed.get(uuid)
 
     def restore(self, uuid: str, departure: Departure) -> None:
         """Take a maid from the store, before any connection."""
+        self.departures.records[uuid] = departure = evolve(departure, maid=named(departure.maid))
         self.index.add(uuid, departure.maid)
-        self.departures.records[uuid] = departure
 
-    def note_death(self, uuid: str) -> None:
-        """The game says that she died. That may come before or after the frame in which she leaves."""
+    # What an event does.
+
+    def _meet(self, uuid: str, her: Maid, happened: float) -> list[Event]:
+        """She may be revived and killed between two deltas. Then only her events tell of that life."""
+        if self._revivals.knows(uuid) or not (revived := list(self._revivals.by_was(uuid, her))):
+            return []
+        told, catalog = FEATURE_REVIVALS in self.receiver.features, self.catalog
+        self.index.add(uuid, her)
+        self.departures.add(
+            uuid, Departure(her, catalog, UNLOADED, happened, happened, False, told, glimpsed=True)
+        )
+        return [
+            revived[0]._replace(time=self.events.now() - (self.clock() - happened)),
+            *self._revivals.by_heirs(uuid, her),
+        ]
+
+    def _note_death(self, uuid: str) -> list[Event]:
+        """That may come before or after the frame in which she leaves."""
         if uuid in self.maids:
             self._dying[uuid] = self.clock()
-        elif gone := self.departures.correct_to_death(uuid):
-            maid, time = gone.maid, self.events.now()
-            self.events.publish(Departed(self.server, time, uuid, maid.owner, maid.name, DIED, True))
-            for revived in self.departures.find_late_revival(uuid, self.maids, self.clock()):
-                self.events.publish(revived)
+        gone = self.departed.get(uuid)
+        if gone is None or gone.reason not in (UNLOADED, UNSEEN):
+            return []
+        told = gone.revival_told or FEATURE_REVIVALS in self.receiver.features
+        self.departures.add(uuid, evolve(gone, reason=DIED, seen=True, revival_told=told))
+        departed = Departed(self.server, self.events.now(), uuid, gone.maid.owner, gone.maid.name, DIED, True)
+        return [departed, *self._revivals.by_late_death(uuid, self.clock())]
+
+    def _is_surely_here(self, uuid: str) -> bool:
+        """Until a snapshot has come, `maids` is what an earlier connection left."""
+        return uuid in self.maids and self.receiver.in_step and not self._is_dying(uuid)
 
     def _is_dying(self, uuid: str) -> bool:
         return uuid in self._dying and self.true_at <= self._dying[uuid] + DYING_FOR
@@ -263,7 +321,7 @@ class Mirror:
         for uuid, (maid, reason) in applied.removed.items():
             seen = reason != UNLOADED or self._model.sees_unloads
             news.append(self._depart(uuid, maid, reason, seen, now, time))
-        news += self.departures.find_revivals(arrivals.with_was, arrivals.newcomers, maids, now)
+        news += self._find_revivals(applied.added, arrivals, now)
         return chain(arrivals.events(self.server, time, applied.added), news)
 
     def _after_snapshot(self, arrivals: Arrivals, now: float) -> Iterator[Event]:
@@ -282,7 +340,8 @@ class Mirror:
                 news.append(self._depart(uuid, maid, UNLOADED, False, now, time))
         self.maids, self._must_trim = new, True
         self._dying.clear()
-        news += self.departures.find_revivals(arrivals.with_was, arrivals.newcomers, new, now)
+        self._revivals_told = FEATURE_REVIVALS in self.receiver.features
+        news += self._find_revivals(new, arrivals, now)
         first: list[Event] = []
         if (
             self.receiver.catalog != self.catalog
@@ -290,6 +349,13 @@ class Mirror:
             self.catalog = self.receiver.catalog
             first.append(CatalogChanged(self.server, time))
         return chain(first, arrivals.events(self.server, time, new), news)
+
+    def _find_revivals(self, arrived: Mapping[str, Maid], arrivals: Arrivals, now: float) -> Iterator[Event]:
+        for uuid in sorted(arrived.keys() & self.lineage.replaced.keys()):
+            yield from self._revivals.by_return(uuid, arrived[uuid])
+        for uuid in arrivals.with_was:
+            yield from self._revivals.by_was(uuid, arrived[uuid])
+        yield from self._revivals.by_name(arrivals.newcomers, now)
 
     def _values_changed(self, changes: Changes, maids: Mapping[str, Maid], time: float) -> list[Event]:
         if not changes:
@@ -300,7 +366,9 @@ class Mirror:
         if reason == UNLOADED and self._is_dying(uuid):
             reason, seen = DIED, True
         true_at = self._model.all_true_at(uuid, self.true_at)
-        self.departures.add(uuid, Departure(maid, self.catalog, reason, now, true_at, seen))
+        self.departures.add(
+            uuid, Departure(maid, self.catalog, reason, now, true_at, seen, self._revivals_told)
+        )
         self._model.forget(uuid)
         self._dying.pop(uuid, None)
         self._must_trim = True

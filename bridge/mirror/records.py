@@ -29,6 +29,8 @@ class Departure:
     left_at: float
     true_at: float
     seen: bool = True  # Whether the game said why she left. If not, `reason` is UNLOADED or UNSEEN.
+    revival_told: bool = False  # Her mod tells of every revival, so nobody is guessed to be her.
+    glimpsed: bool = False  # Only an event has named this UUID, so she has no values. It is not stored.
 
     def why(self) -> str:
         """Why she is absent, in words for the model."""

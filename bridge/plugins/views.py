@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from attrs import frozen
+from attrs import Factory, field, frozen
 
 from protocol.codes import Code
 
@@ -20,6 +20,8 @@ class Maid:
     present: bool
     fresh: bool
     left_reason: str | None
+    # Unlike `id`, it stays the same when she is revived, so it is the key for what is kept about her.
+    first_id: str = field(default=Factory(lambda self: self.id, takes_self=True))
 
 
 @frozen
@@ -49,6 +51,7 @@ class Entry:
     data: Mapping[str, Any]
     text: str
     chats: tuple[str, ...]
+    first_id: str | None = field(default=Factory(lambda self: self.maid, takes_self=True))
 
 
 @frozen

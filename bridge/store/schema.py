@@ -97,4 +97,31 @@ MIGRATIONS = [
         value REAL NOT NULL
     );
     """,
+    """
+    -- 1 if the mod that last saw her tells of every revival.
+    ALTER TABLE maids ADD COLUMN revival_told INTEGER NOT NULL DEFAULT 0;
+    -- JSON: what she had been called until then. `evidence` may now be 'restored', and 'died' is a guess.
+    ALTER TABLE revivals ADD COLUMN names TEXT NOT NULL DEFAULT '[]';
+    -- Each UUID in a revival, and each of a forgotten maid who may yet be revived.
+    CREATE TABLE lives (
+        server TEXT NOT NULL,
+        uuid TEXT NOT NULL,
+        first_id TEXT NOT NULL,  -- the first UUID under which we knew her
+        PRIMARY KEY (server, uuid)
+    );
+    WITH RECURSIVE found (server, uuid, first_id) AS (
+        SELECT server, old, old
+            FROM (SELECT server, old FROM revivals EXCEPT SELECT server, new FROM revivals)
+        UNION SELECT server, new, first_id FROM found JOIN revivals USING (server) WHERE old = uuid
+    ) INSERT OR IGNORE INTO lives SELECT * FROM found;
+    -- As in `lives`. NULL stands for `maid` itself, so that this step rewrites few entries.
+    ALTER TABLE journal ADD COLUMN first_id TEXT;
+    UPDATE journal SET first_id = (SELECT first_id FROM lives WHERE (server, uuid) = (journal.server, maid))
+        WHERE maid IN (SELECT uuid FROM lives WHERE uuid != first_id);
+    DROP INDEX journal_by_maid;
+    CREATE INDEX journal_by_first_id ON journal (coalesce(first_id, maid), rank);
+    -- A chat's turns about her go on from the place of her latest life.
+    REPLACE INTO bookmarks SELECT chat, server || '/' || first_id, max(id), max(time)
+        FROM lives JOIN bookmarks ON maid = server || '/' || uuid GROUP BY chat, server, first_id;
+    """,
 ]

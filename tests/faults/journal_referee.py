@@ -206,7 +206,9 @@ class JournalReferee:
         if chat is None or row.kind == "missed":
             return True
         own = self._bound.get(stored(client, chat), {})
-        targets = (row.owner, *self._earlier_ids(row.maid, row.id))
+        # An event that names her earlier UUIDs is hers, even if no delta ever showed that life.
+        named = event.earlier if row.maid and (event := self._events.get((row.run, row.n))) else ()
+        targets = (row.owner, *self._earlier_ids(row.maid, row.id), *named)
         return any(own[each] < row.time for each in targets if each in own)
 
     def check_entry(self, client, chat, entry):
@@ -218,6 +220,8 @@ class JournalReferee:
             self.require(8, False, f"{who} got {entry}, which is not on disk")
             return
         self.require(11 if row.kind == "chat" else 9, self._may_see(client, chat, row), f"{who} got {entry}")
+        same = self._names.get(entry["first_id"]) == self._names.get(entry["maid"])
+        self.require(13, same, f"{entry} has another maid's first_id")
         if row.kind == "command" and client not in (SOCKET, client_of(row.private)):
             self.require(9, not {"chat", "player"} & entry["data"].keys(), f"{who} got {entry}")
         if client != SOCKET:

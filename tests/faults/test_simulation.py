@@ -13,7 +13,7 @@ from bridge.link.link import Link
 from bridge.link.maidbridge.poller import Poller
 from bridge.link.native import NativeSession
 from bridge.link.session import Outcome
-from bridge.mirror import departed
+from bridge.mirror import revival
 from bridge.tools.commands import Commands
 from protocol.modclock import ModClock
 from protocol.receiver import Receiver
@@ -127,7 +127,7 @@ def start_news_afresh(patch):
 
 
 def ignore_was(patch):
-    patch(departed, "named_by_was", lambda *args: None)
+    patch(revival, "claimed_by", lambda maid: [])
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,7 @@ async def test_what_the_state_shows(nursery, autojump_clock):
         "time": pytest.approx(unix_time(), abs=1),
         "server": "s",
         "maid": "a",
+        "first_id": "a",
         "name": "Ann",
         "owner": STEVE,
         "owner_name": "Steve",

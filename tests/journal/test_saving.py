@@ -179,14 +179,21 @@ async def test_every_present_maid_is_saved_however_many_slices_they_take(
     assert sorted(saved(stage)) == list("abcde")
 
 
-async def test_a_revival_expires_unless_a_binding_needs_it(nursery, autojump_clock):
+async def test_a_life_expires_unless_it_is_her_first_or_is_bound(nursery, autojump_clock):
     stage = await staged(nursery, {"a": her(), "b": her("Bea")})
-    await stage.ask("bind", chat="c", maid="a")
     await stage.delta(remove={"a": "died", "b": "died"}, add={"a2": her(was="a"), "b2": her("Bea", was="b")})
+    await stage.ask("bind", chat="c", maid="a2")
+    await stage.delta(
+        remove={"a2": "died", "b2": "died"}, add={"a3": her(was="a2"), "b3": her("Bea", was="b2")}
+    )
     await trio.sleep(10)
     stage.configure(keep_days=0.0001)
     await trio.sleep(1)
-    assert stage.database.sql("SELECT old, new FROM revivals") == [("a", "a2")]
+    assert stage.database.sql("SELECT old, new FROM revivals ORDER BY old") == [
+        ("a", "a2"),
+        ("a2", "a3"),
+        ("b", "b3"),
+    ]
 
 
 async def test_an_add_ons_event_is_taken_when_routine_entries_have_no_room(

@@ -16,14 +16,14 @@ async def test_each_maid_has_a_line_of_her_own_with_her_owner(nursery, autojump_
     assert history["entries"][2]["owner"] is None
 
 
-async def test_news_of_her_death_makes_a_guessed_revival_sure(nursery, autojump_clock):
+async def test_news_of_her_death_goes_before_her_revival_which_stays_a_guess(nursery, autojump_clock):
     stage = await staged(nursery, features=["events"])
     stage.maids = {"b": her()}
     await stage.snapshot()
     await stage.event("died")
     assert [(each["kind"], each["data"]) for each in await stage.entries()] == [
         ("died", {}),
-        ("revived", {"was": "a", "guessed": False}),
+        ("revived", {"was": "a", "guessed": True}),
     ]
 
 

@@ -25,6 +25,9 @@ async def vanish(stage, *ids):
         ("died", her("Bea"), False),
         ("died", her(owner=ALEX), False),
         ("unloaded", her(), False),
+        ("stored", her(), False),
+        ("died", her(was="never seen"), False),
+        ("died", her("Bea", was="missed", earlier=["missed", "a"]), True),
         ("unloaded", her("Bea", was="a"), True),
         ("died", her("Bea", was="new"), False),
         ("died", her("Bea", was="other"), False),
@@ -45,12 +48,12 @@ async def test_maids_without_an_owner_and_known_uuids_replace_nobody(nursery, au
     assert await replacements(stage) == {}
 
 
-async def test_of_several_dead_it_is_the_one_who_died_last(nursery, autojump_clock):
-    stage = await staged(nursery, {"a": her(), "b": her()})
-    await stage.delta(remove={"b": "died"})
-    await stage.delta(remove={"a": "died"})
-    await stage.delta(add={"c": her()})
-    assert await replacements(stage) == {"a": "c"}
+@pytest.mark.parametrize(("dead", "new"), [("ab", "c"), ("a", "cd")])
+async def test_among_several_namesakes_nobody_is_guessed(nursery, autojump_clock, dead, new):
+    stage = await staged(nursery, dict.fromkeys(dead, her()))
+    await stage.delta(remove=dict.fromkeys(dead, "died"))
+    await stage.delta(add=dict.fromkeys(new, her()))
+    assert await replacements(stage) == {}
 
 
 @pytest.mark.parametrize(
@@ -110,6 +113,7 @@ async def test_a_binding_follows_her_after_the_old_records_have_expired(nursery,
         await stage.id_of("b")
     assert await stage.id_of("Ann", chat="c") == "c"
     assert stage.database.sql("SELECT old, new FROM revivals") == [("a", "c")]
+    assert (await stage.ask("maid", maid="a"))["first_id"] == "a"
 
 
 async def test_news_of_a_death_may_follow_the_snapshot_that_shows_her_revived(nursery, autojump_clock):

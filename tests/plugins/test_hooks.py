@@ -141,3 +141,29 @@ async def test_a_stop_lets_a_plugins_command_finish(running):
         await trio.testing.wait_all_tasks_blocked()
         assert not hasattr(live.plugins["p"], "result")
     assert live.plugins["p"].result.code == "OK"
+
+
+KEEPER = f"""{HEAD}
+plugin.deaths = []
+@plugin.on("died")
+async def count(entry):
+    deaths = int(await plugin.store.get(user_key=entry.first_id) or 0) + 1
+    await plugin.store.set(user_key=entry.first_id, value=str(deaths))
+    plugin.deaths.append(deaths)
+
+@plugin.mount_prompt_inject_method(name="deaths")
+async def deaths(ctx):
+    return f"deaths: {{await plugin.store.get(user_key=ctx.maids[0].first_id)}}"
+"""
+
+
+async def test_what_a_plugin_keeps_under_her_first_id_follows_her(running):
+    async with running(a=KEEPER) as live:
+        world, reimu = live.game.world, live.game.maids[0]
+        await live.ask("bind", chat="c", maid=REIMU)
+        for _ in range(2):
+            world.remove(reimu.id, "died")
+            world.revive(reimu.id)
+        await until(lambda: live.plugins["a"].deaths == [1, 2])
+        await until(lambda: reimu.id in live.service.links["s"].mirror.maids)
+        assert "deaths: 2" in (await live.ask("turn", chat="c", message=""))["text"]

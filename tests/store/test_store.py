@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from random import Random
 
+import msgpack
 import pytest
 import trio
 
@@ -91,6 +92,12 @@ async def test_format_2_opens_whole(folder, stored, monkeypatch, later_steps):
             3,
         )
         assert (data["died"]["by"], data["revived"]["was"]) == ("Zombie", dead["id"])
+        own = (await live.ask("history", maid=revived["id"], kinds=["died", "revived"]))["entries"]
+        assert [(each["maid"], each["first_id"]) for each in own if each["maid"]] == [
+            (dead["id"], dead["id"]),
+            (revived["id"], dead["id"]),
+        ]
+        assert revived["first_id"] == dead["id"]
         assert (data["missed"], data["brewed"]) == ({"count": 2}, {"cups": 3})
         for chat, talk in ("群", {"chat", "said"}), ("nekro/group", set()):
             seen = {each["kind"] for each in (await live.ask("history", chat=chat))["entries"]}
@@ -101,6 +108,31 @@ async def test_format_2_opens_whole(folder, stored, monkeypatch, later_steps):
         memory = await servers.load(live.service.database, "s")
         assert (memory.all_saved, memory.down, list(memory.runs.values())) == (True, True, [6])
     assert sql(stored, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]
+
+
+async def test_the_migration_itself_files_her_entries_under_her_first_id(folder, stored):
+    shutil.copy(FORMAT_2, stored)
+    [(old, new)] = sql(stored, "SELECT old, new FROM revivals")
+    sql(stored, f"INSERT INTO revivals VALUES ('s', 'oldest', '{old}', 'died', 0)")
+    await (database := Database(folder / "state")).open()
+    await database.upgrade()
+    await database.close()
+    assert dict(sql(stored, "SELECT uuid, first_id FROM lives")) == dict.fromkeys(
+        ["oldest", old, new], "oldest"
+    )
+    assert dict(sql(stored, "SELECT maid, first_id FROM journal WHERE first_id NOT NULL")) == {
+        old: "oldest",
+        new: "oldest",
+    }
+
+
+async def test_a_key_in_an_old_store_is_read_as_words(folder, stored):
+    key = "model.touhou_little_maid.cirno.name"
+    blob = msgpack.packb({"name": key, "owner": STEVE, "values": {}}).hex()
+    sql(stored, f"UPDATE maids SET maid = x'{blob}' WHERE reason = 'died'")
+    async with live_daemon(folder, DOWN + "[store]\nkeep_days = 36500") as live:
+        row = await live.ask("maid", maid=key)
+        assert (row["name"], row["first_id"]) == ("Cirno", row["id"])
 
 
 async def test_a_migration_that_fails_changes_nothing(folder, stored, monkeypatch):

@@ -25,6 +25,11 @@ def her(name="Ann", owner=STEVE, health=20, task="tlm:idle", **more):
     return {"name": name, "owner": owner, "values": values} | more
 
 
+def after(*past):
+    """What a mod with `revivals` says of a maid who had these UUIDs, the newest first."""
+    return {"was": past[0], "earlier": past[:16]} if past else {}
+
+
 class Stage(Asking):
     """Every command is answered with `code`, and kept in `commands`. `acked` is the last acknowledgement."""
 
@@ -80,9 +85,10 @@ class Stage(Asking):
         self.seq += 1
         await self.mod.send("delta", seq=self.seq, tick=0, add=add or {}, set=set or {}, remove=remove or {})
 
-    async def event(self, kind, maid="a", n=None, ago=0, name="Ann", owner=STEVE, **data):
+    async def event(self, kind, maid="a", n=None, ago=0, name="Ann", owner=STEVE, past=(), **data):
+        """`past` is her earlier UUIDs, the newest first."""
         happened = int((trio.current_time() - ago) * 1000)
-        about = {"maid": maid, "name": name, "owner": owner}
+        about = {"maid": maid, "name": name, "owner": owner} | after(*past)
         await self.mod.send(
             "event", n=n or next(self.numbers), happened=happened, kind=kind, data=data, **about
         )

@@ -117,12 +117,17 @@ def _chat_blocks(
         ]
         return Block("context", handle, "\n".join(filter(None, lines)))
 
-    named = named_in(request.message, (her.maid.name for her in maids)) if len(maids) > 1 else {}
+    named = (
+        named_in(request.message, (name for her in maids for name in (her.maid.name, *her.aliases)))
+        if len(maids) > 1
+        else {}
+    )
     speaker = service.players.find(caller, request.player)
 
     def priority(number: int) -> tuple[int, bool, tuple[int, float]]:
         her = maids[number]
-        return named.get(her.maid.name, 2), her.owner != speaker, urgency(her.maid, her.departure)
+        mention = min(named.get(name, 2) for name in (her.maid.name, *her.aliases))
+        return mention, her.owner != speaker, urgency(her.maid, her.departure)
 
     by_priority = sorted(range(len(maids)), key=priority)
     blocks, shown = within_budget(

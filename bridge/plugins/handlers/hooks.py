@@ -61,4 +61,5 @@ def _view(entry: results.Entry) -> Entry:
         MappingProxyType(deepcopy(entry["data"])),
         entry["text"],
         tuple(entry["chats"]),
+        entry["first_id"],
     )
