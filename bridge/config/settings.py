@@ -20,6 +20,7 @@ from bridge.methods import MAX_TIMEOUT, MIN_TIMEOUT
 from bridge.text import name_key
 
 DEFAULT_TIMEOUT = 2.0
+ADD_ON_TIMEOUT = 5.0  # maid_storage_manager's `get_storage` waits up to 3 s for her owner's client.
 
 
 def dialect_of(url: str | None) -> str:

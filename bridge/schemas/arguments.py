@@ -14,7 +14,7 @@ from bridge.cache import cached_per_object
 from bridge.errors import Invalid
 from bridge.schemas.catalog import built_in_schemas, on_demand
 from bridge.schemas.choices import CATEGORY_WORDS, NO_ALIASES, TOOL_WORDS, Aliases, loosen, meanings
-from bridge.schemas.game_words import SCHEDULES, SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT
+from bridge.schemas.game_words import SCHEDULES, SWITCH_SCHEDULE, is_add_ons
 from bridge.schemas.portable import portable_name
 from bridge.schemas.schemacheck import Checked, SchemaCheck, unknown_choice
 from bridge.schemas.shape import UnusableSchema
@@ -23,8 +23,6 @@ from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Tool
 
 __all__ = ["Checked", "check_arguments", "check_call", "find_category", "find_tool"]
 
-# We know that these take nothing but what they declare. An add-on's tool may.
-_GAMES_OWN = frozenset({SWITCH_TASK, QUERY_CONTEXT, SWITCH_SIT, SWITCH_FOLLOW, SWITCH_SCHEDULE})
 _HOST_PREFIX = re.compile(r"functions\.|default_api[.:]|mcp__.{1,64}?__")
 _INT32 = range(-(2**31), 2**31)
 _ENTITY_ID = {"type": "integer", "minimum": _INT32[0], "maximum": _INT32[-1]}
@@ -71,7 +69,7 @@ def check_call(
         return Checked({"category_id": find_category(args.get("category_id"), catalog, aliases)}, ignored)
     else:
         check = _check_of(tool)
-    add_on = tool.name not in _GAMES_OWN
+    add_on = is_add_ons(tool.name)  # We know that the game's own take nothing but what they declare.
     try:
         return _run(tool, check, args, aliases, keep_blanks=add_on, keep_undeclared=add_on)
     except Invalid as error:

@@ -1,5 +1,7 @@
 """What people call the game's tasks, schedules and categories. A dedicated server sends only the ids."""
 
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
+
 NAMESPACE = "touhou_little_maid"
 SWITCH_SIT = "switch_sit"
 SWITCH_FOLLOW = "switch_follow_state"
@@ -54,3 +56,7 @@ TOOL_WORDS = {
 }
 TRUE_WORDS = frozenset({"true", "yes", "on", "1", "是", "对", "开", "真"})
 FALSE_WORDS = frozenset({"false", "no", "off", "0", "否", "不", "关", "假"})
+
+
+def is_add_ons(tool: str) -> bool:
+    return tool not in (SWITCH_TASK, QUERY_CONTEXT, SWITCH_SIT, SWITCH_FOLLOW, SWITCH_SCHEDULE)

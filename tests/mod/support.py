@@ -110,10 +110,10 @@ class Peer:
     def send(self, **frame):
         self.connection.send(msgpack.packb(frame))
 
-    def call(self, maid, tool, **args):
+    def call(self, maid, tool, within_ms=30_000, **args):
         """Gives the code and the text."""
         self._calls += 1
-        deadline = self.frames[-1]["at"] + 30_000
+        deadline = self.frames[-1]["at"] + within_ms
         self.send(type="command", id=str(self._calls), maid=maid, tool=tool, args=args, deadline=deadline)
         result = self._results.get(timeout=30)
         assert result["id"] == str(self._calls)

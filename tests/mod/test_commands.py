@@ -59,6 +59,42 @@ def test_a_switch_makes_the_checks_of_the_games_screen(faulty):
     assert peer.maids[id]["values"]["work_task"] == "faulty:throws"
 
 
+def test_a_target_is_never_a_player_a_maid_or_a_pet(linked):
+    peer, host = linked
+    id, switch = switcher(peer)
+    host.tell("untamed")
+    for name in ("Alex", "咲夜", "灵梦", "露米娅", "wolf"):
+        number = int(host.tell(f"entity {name}"))
+        for task in ("feed_animal", "attack"):
+            code, text = switch(task, entity_id=number)
+            assert code == "REJECTED" and "never" in text, name
+    assert peer.maids[id]["values"]["work_task"] == TLM + "idle"
+    assert switch("feed_animal", entity_id=41)[0] == "OK"
+
+
+def test_she_stays_only_where_the_games_screen_would_let_her(linked):
+    peer, host = linked
+    id = peer.id_of("灵梦")
+    host.tell("still")
+    for home, refusal in [
+        ("minecraft:the_nether 5", "minecraft:the_nether"),
+        ("minecraft:overworld 33", "33 blocks"),
+        ("minecraft:overworld -100000", "100000 blocks"),
+        ("minecraft:overworld 32", None),
+    ]:
+        host.tell(f"compass 灵梦 {home}")
+        assert peer.call(id, "switch_follow_state", follow=True)[0] != "REJECTED"
+        before = peer.maids[id]["values"]
+        code, text = peer.call(id, "switch_follow_state", follow=False)
+        if refusal:
+            assert code == "REJECTED" and refusal in text
+            assert peer.maids[id]["values"] == before
+        else:
+            assert code == "OK"
+    host.tell("compass 灵梦 minecraft:the_nether 5")  # The screen checks only a change.
+    assert peer.call(id, "switch_follow_state", follow=False)[0] == "NO_CHANGE"
+
+
 def test_tools_answer_in_the_games_words_and_leave_her_history_alone(faulty):
     peer, host = faulty
     id = peer.id_of("灵梦")
@@ -71,7 +107,7 @@ def test_tools_answer_in_the_games_words_and_leave_her_history_alone(faulty):
         ("switch_schedule", {"schedule": "NOON"}, "REJECTED"),
         ("use_skill", {"name": "x"}, "REJECTED"),
         ("no_such_tool", {}, "REJECTED"),
-        ("faulty_slow", {"note": ""}, "UNKNOWN"),
+        ("faulty_slow", {"note": "", "within_ms": 2000}, "UNKNOWN"),
         ("faulty_model", {"note": ""}, "UNKNOWN"),
     ]:
         assert peer.call(id, tool, **args)[0] == code, tool
@@ -79,6 +115,8 @@ def test_tools_answer_in_the_games_words_and_leave_her_history_alone(faulty):
     assert (maid["history"], maid["thinking"]) == ([], 0)
 
     untamed = host.tell("untamed")
-    assert peer.call(untamed, "switch_work_task", task_id=TLM + "farm")[0] == "OK"
+    for tool, args in [("switch_work_task", {"task_id": TLM + "farm"}), ("switch_sit", {"sit": True})]:
+        code, text = peer.call(untamed, tool, **args)
+        assert code == "REJECTED" and "no owner" in text
     host.tell("hide 灵梦")
     assert peer.call(id, "switch_sit", sit=False) == ("REJECTED", "That maid is not loaded")

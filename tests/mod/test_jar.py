@@ -55,7 +55,7 @@ def test_the_list_of_members_is_that_of_the_built_jar():
     ("stub", "old", "new", "missing"),
     [
         ("Entity", "int getBlockY()", "long getBlockY()", "EntityMaid getBlockY ()I"),
-        ("UserPromptContexts", "public static String", "public String", "UserPromptContexts removeContext"),
+        ("ChatCompletion", "public static Chat", "public Chat", "ChatCompletion create"),
         ("LLMOpenAISite", "public class", "public final class", "extendable com/github"),
         ("LLMCallback", "public LLMCallback addTool", "public final LLMCallback addTool", "overridable com/"),
         ("JsonOps", " implements DynamicOps<JsonElement>", "", "subtype com/mojang/serialization/JsonOps"),

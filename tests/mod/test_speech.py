@@ -2,8 +2,9 @@
 
 import pytest
 
-from bridge.demo.processes import wait_for
-from tests.mod.support import STEVE, dump, logged
+from bridge.demo.modhost import HOST_JAR, java_tool
+from bridge.demo.processes import running_game, wait_for
+from tests.mod.support import STEVE, dump, logged, peer_and_host
 
 SAY, DECLINE = "maidlink:say", "maidlink:decline"
 
@@ -27,7 +28,7 @@ def test_she_thinks_until_the_answer_is_her_bubble(linked):
     assert host.hear("bubble") == "bubble 博丽灵梦: 好的 ‹Steve› 嗯"
     assert peer.call(id, SAY, text="again", reply_to=1)[0] == "REJECTED"
     maid = dump(host)["maids"][id]
-    assert maid["thinking"] == 0 and maid["history"][-1] == "maid: 好的 ‹Steve› 嗯"
+    assert maid["thinking"] == 0 and maid["history"][-1].startswith("maid: 好的 ‹Steve› 嗯---")
 
 
 def test_speaking_unasked_leaves_a_waiting_line_and_her_history_alone(linked):
@@ -70,6 +71,32 @@ def test_an_owner_who_has_logged_off_breaks_nothing(linked):
     assert dump(host)["maids"][id]["thinking"] == 0 and not logged(host, "notice")
 
 
+def test_the_caller_learns_that_her_owner_is_not_there_to_read_it(linked):
+    peer, host = linked
+    host.tell("tts 灵梦 10")  # The game's voice service would drop the line.
+    id = host.tell("chat 灵梦 bye")
+    host.tell("logout")
+    for more in ({"reply_to": 1}, {}):
+        code, text = peer.call(id, SAY, text="晚安", **more)
+        assert code == "OK" and "owner is offline" in text
+    maid = dump(host)["maids"][id]
+    assert len(logged(host, "bubble 博丽灵梦: 晚安")) == 2 and maid["thinking"] == 0
+    assert maid["history"] == ["player: bye", "maid: 晚安---晚安"]
+
+
+def test_an_answer_is_ok_only_once_her_voice_service_has_let_the_bubble_out(linked):
+    peer, host = linked
+    host.tell("tts 灵梦 500")
+    id = host.tell("chat 灵梦 one")
+    assert peer.call(id, SAY, text="一", reply_to=1) == ("OK", None)
+    assert dump(host)["maids"][id]["thinking"] == 0
+    host.tell("tts 灵梦 60000")
+    host.tell("chat 灵梦 two")
+    code, text = peer.call(id, SAY, within_ms=2000, text="二", reply_to=2)
+    assert code == "UNKNOWN" and "voice service" in text
+    assert logged(host, "bubble") == ["bubble 博丽灵梦: 一"]
+
+
 def test_her_first_message_is_heard_though_she_has_no_persona(linked):
     peer, host = linked
     host.tell("persona 咲夜 A perfect maid")
@@ -87,7 +114,9 @@ def test_housekeeping_reaches_no_agent_and_changes_nothing(linked):
     host.tell("addon 灵梦 Talk to yourself")
     id = host.tell("summary 灵梦 after a summary")
     host.tell("summary 咲夜 with no persona")
-    assert texts(peer) == ["after a summary", "with no persona"]
+    host.tell("chat 咲夜 no second summary")
+    assert sorted(texts(peer)) == ["after a summary", "no second summary", "with no persona"]
+    assert len(logged(host, "asks for a summary")) == 2 and not logged(host, "ERROR")
     maid = dump(host)["maids"][id]
     assert (maid["persona"], maid["history"]) == ("A shrine maiden", ["player: after a summary"])
 
@@ -110,3 +139,29 @@ def test_the_site_comes_back_after_a_reload_as_the_operator_left_it(linked, enab
     host.tell("chat 灵梦 hello")
     assert texts(peer) == (["hello"] if enabled else [])
     assert bool(logged(host, "at the site deepseek")) != enabled
+
+
+def test_an_operator_can_disable_and_delete_the_site(linked):
+    peer, host = linked
+    for action, heard in [("reload", 1), ("disable", 0), ("reload", 0), ("enable", 1), ("delete", 0)]:
+        host.tell(f"operator {action}")
+        assert host.hear("the operator") == "the operator got the sites"
+        before = len(texts(peer))
+        host.tell("chat 灵梦 hello")
+        assert len(texts(peer)) - before == heard, action
+    assert "site" not in dump(host) and len(logged(host, "site maidlink has been deleted")) == 1
+    host.tell("restart 0")
+    host.hear("the server has started")
+    assert dump(host)["site"]["enabled"]
+
+
+def test_without_the_mod_her_lines_go_nowhere(folder):
+    with peer_and_host(folder):
+        pass
+    for jar in (folder / "mods").iterdir():
+        jar.unlink()
+    with running_game([java_tool("java"), "-cp", str(HOST_JAR), "maidlink.host.Host"], cwd=folder) as host:
+        host.hear("the server has started")
+        host.tell("chat 灵梦 a secret")
+        [asked] = logged(host, "the game's own AI is asked")
+        assert asked.endswith("at the site maidlink, http://127.0.0.1:0/maidlink")

@@ -21,11 +21,11 @@ def test_the_catalog_comes_from_the_registers(linked):
     wait_for("the new task", lambda: peer.catalog["tasks"][-1] == added)
 
 
-def test_tools_are_listed_once_there_is_a_maid_to_describe_them_for(folder):
+def test_tools_are_listed_before_there_is_a_maid(folder):
     with peer_and_host(folder, maids=0) as (peer, host):
-        assert peer.catalog["tools"] == []
+        assert len(peer.catalog["tools"]) == 4
         id = host.tell("untamed")
-        wait_for("the tools", lambda: len(peer.catalog["tools"]) == 4 and id in peer.maids)
+        wait_for("her", lambda: id in peer.maids)
         assert peer.maids[id].keys() == {"name", "aliases", "owner", "values"}
         assert peer.maids[id]["owner"] is None
         host.tell("tame")

@@ -7,6 +7,7 @@ from typing import Any
 import trio
 
 from bridge import methods
+from bridge.config.settings import ADD_ON_TIMEOUT, DEFAULT_TIMEOUT
 from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
 from bridge.link.session import Outcome
 from bridge.maids.caller import Asker, Caller
@@ -17,6 +18,7 @@ from bridge.maids.naming import Handles
 from bridge.methods.results import CallManyResult, CallResult
 from bridge.schemas.arguments import check_call, find_tool
 from bridge.schemas.choices import loosen
+from bridge.schemas.game_words import is_add_ons
 from bridge.service.service import Service
 from bridge.tools.handlers import plugin_tools
 from bridge.tools.handlers.listing import catalogs_in_reach
@@ -82,6 +84,12 @@ def _find(name: str, catalog: Catalog) -> Tool:
     return tool
 
 
+def _usual_timeout(service: Service, tool: str) -> float:
+    """`init` writes the default into every config, so only another value counts as a choice."""
+    configured = service.config.timeout
+    return ADD_ON_TIMEOUT if configured == DEFAULT_TIMEOUT and is_add_ons(tool) else configured
+
+
 async def _run(
     service: Service,
     asker: Asker,
@@ -128,7 +136,9 @@ async def _run(
             service.commands.refuse(asker, her, name, args, Outcome(Code.INVALID))
         result["code"], result["text"], result["problem"] = Code.INVALID, str(problem), problem.data
     elif is_command:
-        outcome = await service.commands.send(asker, her, name, args, timeout or service.config.timeout)
+        outcome = await service.commands.send(
+            asker, her, name, args, timeout or _usual_timeout(service, name)
+        )
         result["code"], result["text"] = outcome.code, outcome_text(outcome.code, outcome.text, name, args)
         result["args"] = args
     else:

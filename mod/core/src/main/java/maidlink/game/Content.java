@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import maidlink.text.Faults;
 import maidlink.text.Text;
 import maidlink.wire.Catalog;
@@ -16,6 +17,18 @@ import maidlink.wire.MsgPackWriter;
 
 /** A catalog, and for each of its categories the getters of its items. */
 public record Content<M>(Catalog catalog, List<List<Function<M, String>>> getters) {
+    /** Leaves these categories out, so that their getters are never called. */
+    Content<M> without(Set<String> ids) {
+        List<Catalog.Category> all = catalog.categories();
+        List<Integer> kept = IntStream.range(0, all.size())
+                .filter(i -> !ids.contains(all.get(i).id()))
+                .boxed()
+                .toList();
+        return new Content<>(
+                new Catalog(kept.stream().map(all::get).toList(), catalog.tasks(), catalog.tools()),
+                kept.stream().map(getters::get).toList());
+    }
+
     /** Collects what the game's registers hold, and leaves out whatever would make the daemon refuse a catalog. */
     public static final class Builder<M> {
         private static final int TEXT_LENGTH = 2000;
@@ -96,6 +109,8 @@ public record Content<M>(Catalog catalog, List<List<Function<M, String>>> getter
         private static Map<String, Object> object(Map<?, ?> map, int depth) {
             Map<String, Object> object = new LinkedHashMap<>();
             map.forEach((key, value) -> object.put(String.valueOf(key), json(value, depth + 1)));
+            // An add-on lists each owner's own choices here, so it has none for the catalog. Its tool checks the value.
+            object.remove("enum", List.of());
             return object;
         }
 

@@ -23,14 +23,14 @@ public interface Game<M> {
 
     Identity identity(M maid);
 
-    /** Reads the game's registers. The example, which tools need for their schemas, is null if no maid is loaded. */
+    /** Reads the game's registers. The example, which labels may need, is null if no maid is loaded. */
     Content<M> content(M example);
 
     /** Whether {@link #content} should be read again. It is asked once a second, so it must be cheap. */
     boolean contentChanged();
 
-    Outcome perform(M maid, String tool, Map<String, Object> args);
+    Progress perform(M maid, String tool, Map<String, Object> args);
 
     /** Makes her say something that answers no line. */
-    void say(M maid, String text);
+    Outcome say(M maid, String text);
 }

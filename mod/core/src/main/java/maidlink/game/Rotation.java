@@ -8,7 +8,7 @@ final class Rotation<M> {
 
     final int index;
     final boolean prompt;
-    /** In steps: the period that the plan has given, and the one that it would give if time were no object. */
+    /** In steps: the period that the plan has given, and the one that it gives a cheap category with time to spare. */
     int period = 1;
 
     int usualPeriod = 1;

@@ -55,7 +55,16 @@ final class Sampler<M> {
         this.game = game;
         this.exchange = exchange;
         this.nanos = nanos;
-        Content<M> content = game.content(null);
+        Content<M> all = game.content(null);
+        List<String> ids =
+                all.catalog().categories().stream().map(Catalog.Category::id).toList();
+        for (String id : exchange.skipCategories()) {
+            if (!ids.contains(id)) {
+                faults.report(
+                        "Skipping the category " + id, new IllegalArgumentException("skip_categories can name " + ids));
+            }
+        }
+        Content<M> content = all.without(exchange.skipCategories());
         catalog = content.catalog();
         reader = new Reader<>(game, content, faults);
         for (Catalog.Category category : catalog.categories()) {
@@ -184,7 +193,7 @@ final class Sampler<M> {
     }
 
     private void readCatalog() {
-        // An add-on's tool may not be able to describe itself for a maid with no owner.
+        // An add-on's getter may fail for a maid with no owner, and take its category's labels with it.
         M example = maids.values().stream()
                 .filter(maid -> maid.who == null || maid.who.owner() != null)
                 .findFirst()
@@ -192,7 +201,7 @@ final class Sampler<M> {
                 .map(maid -> maid.maid)
                 .orElse(null);
         hasExample = example != null;
-        Catalog fresh = game.content(example).catalog();
+        Catalog fresh = game.content(example).without(exchange.skipCategories()).catalog();
         if (!keys(fresh).equals(keys(catalog))) {
             throw new IllegalStateException("the game's contexts have changed, so the link starts again");
         }
@@ -211,7 +220,7 @@ final class Sampler<M> {
         plannedAt = step + SCAN_EVERY_STEPS;
         List<SamplingPlan.Demand> demands = new ArrayList<>();
         for (Rotation<M> rotation : rotations) {
-            demands.add(new SamplingPlan.Demand(rotation.prompt, rotation.costNanos * maids.size()));
+            demands.add(new SamplingPlan.Demand(rotation.prompt, rotation.costNanos, maids.size()));
         }
         int[] periods = SamplingPlan.periods(demands, exchange.budgetNanos(), tickMs);
         for (Rotation<M> rotation : rotations) {

@@ -14,8 +14,17 @@ final class SamplingPlan {
     /** When time is short, a prompt category gets this many times the share of another. */
     private static final double PROMPT_WEIGHT = 3;
 
-    /** {@code roundNanos} is what it costs to read the category of every maid once. */
-    record Demand(boolean prompt, double roundNanos) {}
+    /** For each time that one read takes this long, its category waits its usual period, even with time to spare. */
+    static final long CHEAP_READ_NANOS = 50_000;
+
+    static final int MOST_SLOWDOWN = 30;
+
+    /** {@code readNanos} is what it costs to read the category of one maid. */
+    record Demand(boolean prompt, double readNanos, int maids) {
+        double roundNanos() {
+            return readNanos * maids;
+        }
+    }
 
     private SamplingPlan() {}
 
@@ -25,7 +34,7 @@ final class SamplingPlan {
         List<Integer> order = new ArrayList<>();
         double weights = 0;
         for (int i = 0; i < periods.length; i++) {
-            periods[i] = usualPeriod(demands.get(i).prompt(), tickMs);
+            periods[i] = usualPeriod(demands.get(i).prompt(), tickMs) * slowdown(demands.get(i));
             weights += weight(demands.get(i));
             order.add(i);
         }
@@ -44,6 +53,11 @@ final class SamplingPlan {
 
     static int usualPeriod(boolean prompt, double tickMs) {
         return (int) Math.max(1, Math.round((prompt ? PROMPT_EVERY_MS : OTHER_EVERY_MS) / tickMs));
+    }
+
+    /** The game calls a getter only during a chat, so its author had no reason to make it cheap. */
+    private static int slowdown(Demand demand) {
+        return (int) Math.max(1, Math.min(demand.readNanos() / (CHEAP_READ_NANOS * weight(demand)), MOST_SLOWDOWN));
     }
 
     private static double weight(Demand demand) {

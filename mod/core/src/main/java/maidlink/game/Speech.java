@@ -80,33 +80,35 @@ final class Speech<M> {
     }
 
     /** The maid is null if she is not loaded. */
-    Outcome say(UUID id, M maid, Map<String, Object> args, long now) {
-        if (!(args.get("text") instanceof String given)) {
+    Progress say(UUID id, M maid, Map<String, Object> args, long now) {
+        Object replyTo = args.get("reply_to");
+        Outcome refusal = textRefusal(args.get("text"));
+        if (refusal == null && replyTo != null) {
+            refusal = refusal(id, replyTo, now);
+        }
+        if (refusal != null || maid == null) {
+            return Progress.done(refusal == null ? Commands.NOT_LOADED : refusal);
+        }
+        String text = Text.plain((String) args.get("text"));
+        if (replyTo == null) {
+            return Progress.done(game.say(maid, text));
+        }
+        Asked asked = lines.get(replyTo);
+        Line<M> line = asked.line;
+        asked.line = null; // First, so that an answer that fails half way is not given twice.
+        return line.answer(maid, text);
+    }
+
+    /** Null if she can say it. */
+    private static Outcome textRefusal(Object given) {
+        if (!(given instanceof String text)) {
             return Outcome.rejected("text must be a string");
         }
-        if (Text.length(given) > Limits.SPEECH_LENGTH) {
+        if (Text.length(text) > Limits.SPEECH_LENGTH) {
             return Outcome.rejected(
-                    "The text has " + Text.length(given) + " characters, and the limit is " + Limits.SPEECH_LENGTH);
+                    "The text has " + Text.length(text) + " characters, and the limit is " + Limits.SPEECH_LENGTH);
         }
-        String text = Text.plain(given);
-        if (text.isEmpty()) {
-            return Outcome.rejected("The text is empty");
-        }
-        Object replyTo = args.get("reply_to");
-        Outcome refusal = replyTo == null ? null : refusal(id, replyTo, now);
-        if (refusal != null) {
-            return refusal;
-        } else if (maid == null) {
-            return Commands.NOT_LOADED;
-        } else if (replyTo == null) {
-            game.say(maid, text);
-        } else {
-            Asked asked = lines.get(replyTo);
-            Line<M> line = asked.line;
-            asked.line = null; // First, so that an answer that fails half way is not given twice.
-            line.answer(maid, text);
-        }
-        return Outcome.OK;
+        return Text.plain(text).isEmpty() ? Outcome.rejected("The text is empty") : null;
     }
 
     Outcome decline(UUID id, Map<String, Object> args, long now) {

@@ -2,6 +2,7 @@ package maidlink.link;
 
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -19,6 +20,7 @@ public final class Exchange {
     private record Waiting(Command command, int bytes) {}
 
     private final long budgetNanos;
+    private final Set<String> skipCategories;
     private final Runnable wakeLink;
     private final Queue<List<Update>> batches = new ConcurrentLinkedQueue<>();
     private final AtomicInteger batchCount = new AtomicInteger();
@@ -27,7 +29,8 @@ public final class Exchange {
     private final AtomicInteger commandBytes = new AtomicInteger();
     private volatile boolean closed;
 
-    public Exchange(long budgetNanos, Runnable wakeLink) {
+    public Exchange(long budgetNanos, Set<String> skipCategories, Runnable wakeLink) {
+        this.skipCategories = skipCategories;
         this.budgetNanos = budgetNanos;
         this.wakeLink = wakeLink;
     }
@@ -36,6 +39,10 @@ public final class Exchange {
 
     public long budgetNanos() {
         return budgetNanos;
+    }
+
+    public Set<String> skipCategories() {
+        return skipCategories;
     }
 
     public boolean hasRoom() {

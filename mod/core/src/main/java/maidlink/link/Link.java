@@ -155,7 +155,7 @@ public final class Link {
 
     /** Returns only when the server stops. */
     private void connect(Dialer dialer, Config config) throws LinkDown, InterruptedException {
-        Exchange fresh = new Exchange(config.budgetNanos(), this::wake);
+        Exchange fresh = new Exchange(config.budgetNanos(), config.skipCategories(), this::wake);
         Connection connection = new Connection(mod, fresh, events, log);
         Receiver receiver = new Receiver(connection, fresh, this::wake);
         WebSocket socket = dialer.dial(config, receiver);

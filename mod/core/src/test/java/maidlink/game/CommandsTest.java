@@ -10,6 +10,8 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import maidlink.game.FakeGame.Maid;
 import maidlink.link.Exchange;
+import maidlink.wire.Limits;
+import maidlink.wire.Outcome;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -88,5 +90,45 @@ class CommandsTest extends Rig {
                 .startsWith("UNKNOWN: The command failed after it started: java.lang.ClassCast"));
         assertEquals("half", seen(reimu, "bag"));
         assertEquals(1, log.count("The command set"));
+    }
+
+    @Test
+    void anUnfinishedCommandHoldsNoOtherUpAndIsAnsweredAfterItsEffect() {
+        send(reimu, "slow", 5000);
+        assertEquals("OK", call(reimu, "set", "bag", "other"));
+        ticks(10);
+        reimu.values.put("nearby", "fetched");
+        game.slow = () -> Outcome.rejected("no");
+        ticks(1);
+        assertEquals(List.of("OK", "REJECTED"), codes());
+        assertEquals("fetched", seen(reimu, "nearby"));
+    }
+
+    @Test
+    void anUnfinishedCommandIsUnknownJustBeforeItsDeadline() {
+        send(reimu, "slow", 1000);
+        ticks(18);
+        assertEquals(List.of(), codes());
+        ticks(1);
+        assertEquals(List.of("UNKNOWN"), codes());
+    }
+
+    @Test
+    void unfinishedCommandsAreBoundedMayFailAndEndWithTheirConnection() {
+        for (int i = 0; i <= Limits.COMMANDS; i++) {
+            send(reimu, "slow", Integer.MAX_VALUE);
+            ticks(1);
+        }
+        assertEquals(List.of("UNKNOWN"), codes());
+        reconnect();
+        ticks(2);
+        send(reimu, "slow", 1000);
+        ticks(1);
+        game.slow = () -> {
+            throw new IllegalStateException("later");
+        };
+        ticks(2);
+        assertEquals(List.of("UNKNOWN"), codes());
+        assertEquals(1, log.count("The command slow"));
     }
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import maidlink.text.Faults;
 import maidlink.wire.Identity;
 import maidlink.wire.Outcome;
@@ -38,6 +39,8 @@ public final class FakeGame implements Game<FakeGame.Maid> {
     long nanos = -7_000_000_000L; // The real clock may be negative too.
     int scans;
     boolean changed;
+    /** What the tool "slow" gives when it is polled. */
+    Supplier<Outcome> slow = () -> null;
 
     private int made;
 
@@ -103,17 +106,18 @@ public final class FakeGame implements Game<FakeGame.Maid> {
     }
 
     @Override
-    public Outcome perform(Maid maid, String tool, Map<String, Object> args) {
+    public Progress perform(Maid maid, String tool, Map<String, Object> args) {
         done.add(tool);
         spend("command");
         args.forEach((key, value) -> maid.values.put(key, (String) value));
         maid.gone = tool.equals("store") ? "stored" : null;
-        return Outcome.OK;
+        return tool.equals("slow") ? () -> slow.get() : Progress.done(Outcome.OK);
     }
 
     @Override
-    public void say(Maid maid, String text) {
+    public Outcome say(Maid maid, String text) {
         done.add("said " + text);
+        return Outcome.OK;
     }
 
     private void spend(String what) {

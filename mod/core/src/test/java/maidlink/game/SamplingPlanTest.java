@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class SamplingPlanTest {
     private static SamplingPlan.Demand demand(boolean prompt, double roundMs) {
-        return new SamplingPlan.Demand(prompt, roundMs * 1e6);
+        return new SamplingPlan.Demand(prompt, roundMs * 100, 10_000);
     }
 
     @Test
@@ -18,6 +18,16 @@ class SamplingPlanTest {
                 List.of(demand(false, 100), demand(true, 100), demand(false, 2), demand(true, 0.4));
         // The last two take 0.2 ms a tick, which leaves 0.6 of the 0.8 that are planned.
         assertArrayEquals(new int[] {667, 223, 20, 4}, SamplingPlan.periods(demands, 1_000_000, 50));
+    }
+
+    @Test
+    void aCostlyReadIsSeldomEvenWithTimeToSpare() {
+        List<SamplingPlan.Demand> demands = new ArrayList<>();
+        for (double micros : new double[] {99, 100, 600, 20_000}) {
+            demands.add(new SamplingPlan.Demand(false, micros * 1000, 1));
+            demands.add(new SamplingPlan.Demand(true, micros * 1000, 1));
+        }
+        assertArrayEquals(new int[] {20, 4, 40, 4, 240, 16, 600, 120}, SamplingPlan.periods(demands, 25_000_000, 50));
     }
 
     @Test

@@ -67,7 +67,7 @@ class SamplingTest extends Rig {
         assertTrue(ticksWithTrueIntervals(700) <= BUDGET);
         assertEquals(250, mirror.interval(0));
         assertTrue(
-                mirror.interval(1) <= 2000 && mirror.interval(2) >= 2500 && mirror.interval(2) < 4500,
+                mirror.interval(1) <= 2000 && mirror.interval(2) >= 7000 && mirror.interval(2) <= 12_000,
                 intervals().toString());
         game.costs.clear();
         ticksWithTrueIntervals(700);
@@ -110,7 +110,7 @@ class SamplingTest extends Rig {
         ticksWithTrueIntervals(200);
         game.calls.clear();
         ticksWithTrueIntervals(400);
-        assertTrue(game.calls.get("nearby") > 30 && game.calls.get("nearby") <= 80, game.calls.toString());
+        assertTrue(game.calls.get("nearby") > 0 && game.calls.get("nearby") <= 10, game.calls.toString());
     }
 
     @Test

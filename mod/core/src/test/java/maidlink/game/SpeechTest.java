@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import maidlink.game.FakeGame.Maid;
+import maidlink.wire.Outcome;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,8 +25,9 @@ class SpeechTest extends Rig {
     private void hear(String text, String language) {
         engine.heard(reimu, text, language, new Line<>() {
             @Override
-            public void answer(Maid maid, String answer) {
+            public Progress answer(Maid maid, String answer) {
                 shown.add("answer " + answer);
+                return Progress.done(Outcome.OK);
             }
 
             @Override

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import maidlink.text.RecordingLog;
 import maidlink.wire.BadFrame;
 import maidlink.wire.Frames;
@@ -36,7 +37,7 @@ public final class Mirror {
     private boolean inSnapshot;
 
     public Mirror(EventLog events, long budgetNanos) {
-        exchange = new Exchange(budgetNanos, () -> wakes++);
+        exchange = new Exchange(budgetNanos, Set.of(), () -> wakes++);
         connection = new Connection("test", exchange, events, new RecordingLog());
     }
 

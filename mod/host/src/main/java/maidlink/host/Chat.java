@@ -1,89 +1,99 @@
 package maidlink.host;
 
+import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.AutoGenSettingCallback;
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.LLMCallback;
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.MaidAIChatManager;
-import com.github.tartaricacid.touhoulittlemaid.ai.manager.response.ResponseChat;
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.site.AvailableSites;
-import com.github.tartaricacid.touhoulittlemaid.ai.service.SerializableSite;
-import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.LLMClient;
 import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.LLMMessage;
 import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.LLMSite;
 import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.openai.LLMOpenAISite;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
-import java.net.http.HttpRequest;
+import com.github.tartaricacid.touhoulittlemaid.network.message.SendUserChatPackage;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
-/** What the game does with a line that an owner says to his maid, in the game's order. */
+/** The ways in which a request reaches a maid's site, and what an operator can do to the sites. */
 final class Chat {
-    private static final LLMSite FALLBACK = plainSite("deepseek", true);
+    private static final String SITE = "maidlink";
 
     private Chat() {}
 
-    /** What the game makes of a site when it reads its file again, or an operator saves the site's settings. */
     static LLMSite plainSite(String id, boolean enabled) {
-        return new LLMOpenAISite(id, SerializableSite.defaultIcon("openai"), "", enabled, "", Map.of(), List.of());
+        return AvailableSites.plainSite(id, "", enabled);
     }
 
     static void say(EntityMaid maid, String text) {
-        MaidAIChatManager chat = maid.getAiChatManager();
-        LLMClient client = site(chat).client();
-        if (chat.customSetting.isBlank()) {
-            client.chat(personaRequest(chat)); // The line itself is dropped.
-            return;
-        }
-        List<LLMMessage> messages = new ArrayList<>();
-        messages.add(new LLMMessage("You are " + chat.customSetting));
-        chat.history.forEach(earlier -> messages.add(new LLMMessage(earlier)));
-        messages.add(new LLMMessage("<context>- Time: 07:00\n</context>\n" + text));
-        chat.history.add("player: " + text);
-        client.chat(new LLMCallback(chat, messages, false));
+        SendUserChatPackage.handle(maid, text);
     }
 
-    /** When her history is long, the game first asks for a summary, and goes on to the line however that ends. */
+    /** Her last request, to another site, was so long that the game wants a summary before each line. */
     static void sayAfterSummary(EntityMaid maid, String text) {
-        MaidAIChatManager chat = maid.getAiChatManager();
-        LLMCallback request = new LLMCallback(chat, List.of(new LLMMessage("Summarise her history")), true) {
-            @Override
-            public void onSuccess(ResponseChat summary) {
-                chat.history.clear();
-                say(maid, text);
-            }
-
-            @Override
-            public void onFailure(HttpRequest request, Throwable error, int code) {
-                say(maid, text);
-            }
-        };
-        request.needAddTools = false;
-        site(chat).client().chat(request);
+        maid.getAiChatManager().setLastChatTokenUsage(MaidAIChatManager.SUMMARY_FROM_TOKENS);
+        say(maid, text);
     }
 
-    /** An add-on that asks her site for something of its own, with the tools on. */
+    /** An add-on that asks her site for something of its own, and shows the thinking bubble meanwhile. */
     static void askAsAddOn(EntityMaid maid, String text) {
         MaidAIChatManager chat = maid.getAiChatManager();
-        site(chat).client().chat(new LLMCallback(chat, List.of(new LLMMessage(text)), true) {});
+        List<LLMMessage> messages = List.of(new LLMMessage("player", text));
+        chat.getLLMSite().client().chat(new LLMCallback(chat, messages, false) {});
+        chat.getLLMSite().client().chat(new LLMCallback(chat, messages, false));
+        LLMCallback fromAnotherThread = new LLMCallback(chat, messages, false);
+        CompletableFuture.runAsync(
+                        () -> chat.getLLMSite().client().chat(fromAnotherThread), work -> new Thread(work).start())
+                .join();
     }
 
     static void askForPersona(EntityMaid maid) {
         MaidAIChatManager chat = maid.getAiChatManager();
-        site(chat).client().chat(personaRequest(chat));
+        chat.getLLMSite().client().chat(new AutoGenSettingCallback(chat));
     }
 
-    private static LLMCallback personaRequest(MaidAIChatManager chat) {
-        LLMCallback request = new LLMCallback(chat, List.of(new LLMMessage("Write her a persona")), true) {
-            @Override
-            public void onSuccess(ResponseChat persona) {
-                chat.customSetting = persona.chatText();
-            }
-        };
-        request.needAddTools = false;
-        return request;
+    /** Her saved history, the oldest first. */
+    static List<String> history(EntityMaid maid) {
+        List<String> lines = new ArrayList<>();
+        maid.getAiChatManager()
+                .getHistory()
+                .getDeque()
+                .forEach(each -> lines.add(0, each.role() + ": " + each.message()));
+        return lines;
     }
 
-    private static LLMSite site(MaidAIChatManager chat) {
-        LLMSite site = AvailableSites.LLM_SITES.get(chat.llmSite);
-        return site == null || !site.enabled() ? FALLBACK : site;
+    /** Takes what {@link #history} gave. */
+    static void remember(EntityMaid maid, List<String> lines) {
+        for (String line : lines) {
+            String[] parts = line.split(": ", 2);
+            maid.getAiChatManager().getHistory().add(new LLMMessage(parts[0], parts[1]));
+        }
+    }
+
+    static void operate(String action) {
+        switch (action) {
+            case "delete" -> AvailableSites.LLM_SITES.remove(SITE);
+            case "enable", "disable" ->
+                ((LLMOpenAISite) AvailableSites.LLM_SITES.get(SITE)).enabled = action.equals("enable");
+            case "reload" -> AvailableSites.init();
+            default -> throw new IllegalArgumentException("an operator can delete, enable, disable or reload");
+        }
+        AvailableSites.saveSites();
+        sendSites();
+    }
+
+    /** The game goes through the live map on a network thread. Here that takes several ticks, so a race always shows. */
+    private static void sendSites() {
+        Iterator<LLMSite> sites = AvailableSites.LLM_SITES.values().iterator();
+        CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS, Runnable::run)
+                .execute(() -> {
+                    try {
+                        sites.next();
+                        System.out.println("the operator got the sites");
+                    } catch (ConcurrentModificationException error) {
+                        System.out.println("the operator was disconnected");
+                    }
+                });
     }
 }

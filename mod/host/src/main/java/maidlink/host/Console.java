@@ -131,7 +131,12 @@ final class Console {
                 change(verb, maid, rest);
                 return maid.uuid;
             }
-            default -> throw new IllegalArgumentException("the commands are " + HELP);
+            default -> {
+                Object answer =
+                        PlayerLines.obey(world, verb, first, rest, () -> find(first, World::isLoaded, "loaded"));
+                require(answer != null, "the commands are " + HELP);
+                return answer;
+            }
         }
         return "done";
     }

@@ -52,7 +52,7 @@ final class Dump {
         fields.put("owner", maid.owner);
         fields.put("values", values);
         fields.put("persona", maid.getAiChatManager().customSetting);
-        fields.put("history", maid.getAiChatManager().history);
+        fields.put("history", Chat.history(maid));
         fields.put("thinking", maid.getChatBubbleManager().thinking.size());
         return fields;
     }

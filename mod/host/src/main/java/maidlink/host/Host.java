@@ -1,5 +1,6 @@
 package maidlink.host;
 
+import com.github.tartaricacid.touhoulittlemaid.ai.manager.site.AvailableSites;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -26,6 +27,7 @@ import net.neoforged.neoforge.event.tick.ServerTickEvent;
  * obeys the lines on its standard input until that ends. It then saves the world in {@code world/}.
  *
  * <p>System properties: {@code maids}, {@code seed}, {@code creatures}, {@code relay} (needed for {@code cut}),
+ * {@code addons} (adds two that work as popular ones do),
  * {@code faulty} (adds an add-on that misbehaves), {@code client} (the players' language), and {@code singleplayer}
  * (the server then has that language too).
  */
@@ -63,6 +65,11 @@ public final class Host {
         Tasks.register();
         Contexts.register();
         Tools.register();
+        AvailableSites.init();
+        if (Boolean.getBoolean("addons")) {
+            StorageAddOn.register();
+            WaypointAddOn.register();
+        }
         if (Boolean.getBoolean("faulty")) {
             FaultyAddOn.register();
         }

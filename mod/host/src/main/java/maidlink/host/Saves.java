@@ -44,7 +44,7 @@ final class Saves {
         values.put("Inventory", inventory);
         MaidAIChatManager chat = maid.getAiChatManager();
         values.put("Chat", new String[] {chat.llmSite, chat.customSetting, chat.chatLanguage});
-        values.put("History", chat.history.toArray(String[]::new));
+        values.put("History", Chat.history(maid).toArray(String[]::new));
         maid.taskData.writeSaveData(tag);
         return tag;
     }
@@ -90,7 +90,7 @@ final class Saves {
         chat.llmSite = settings[0];
         chat.customSetting = settings[1];
         chat.chatLanguage = settings[2];
-        chat.history.addAll(List.of((String[]) values.get("History")));
+        Chat.remember(maid, List.of((String[]) values.get("History")));
     }
 
     static void write(Path file, CompoundTag world) {

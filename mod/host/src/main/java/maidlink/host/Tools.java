@@ -1,5 +1,7 @@
 package maidlink.host;
 
+import com.github.tartaricacid.touhoulittlemaid.ai.agent.skill.SkillInstance;
+import com.github.tartaricacid.touhoulittlemaid.ai.agent.skill.SkillLoader;
 import com.github.tartaricacid.touhoulittlemaid.ai.agent.tool.ITool;
 import com.github.tartaricacid.touhoulittlemaid.ai.agent.tool.ToolRegister;
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.LLMCallback;
@@ -21,6 +23,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import net.minecraft.core.BlockPos;
 import net.minecraft.world.entity.Entity;
 
 /** The game's tools, and one of the Teahouse add-on. Like the game's, they answer in prose, and refuse in prose too. */
@@ -94,6 +97,7 @@ final class Tools {
             tools.put(
                     name, new Tool("Only the game's own model can use this", "name", STRING, (maid, args) -> "Asked"));
         }
+        SkillLoader.SKILLS.put("mod_guide", new SkillInstance("mod_guide", "Questions about the mod", "A book", true));
         tools.put("switch_work_task", new Tool("Change her task", "task_id", STRING, Tools::aim));
         tools.put("switch_sit", new Tool("Have her sit down (true) or get up (false)", "sit", BOOLEAN, (maid, args) -> {
             boolean before = maid.sitting;
@@ -102,12 +106,7 @@ final class Tools {
         }));
         tools.put(
                 "switch_follow_state",
-                new Tool("Have her follow (true) or stay (false)", "follow", BOOLEAN, (maid, args) -> {
-                    boolean before = maid.following;
-                    maid.following = args.get("follow").getAsBoolean();
-                    return (before == maid.following ? "Already " : "Now ")
-                            + (maid.following ? "following" : "staying");
-                }));
+                new Tool("Have her follow (true) or stay (false)", "follow", BOOLEAN, Tools::follow));
         Map<String, Object> schedules = Map.of("type", "string", "enum", List.of("DAY", "NIGHT", "ALL"));
         tools.put("switch_schedule", new Tool("Set when she works", "schedule", schedules, Tools::schedule));
         Map<String, Object> cups = Map.of("type", "integer", "minimum", 1, "maximum", 8);
@@ -116,6 +115,18 @@ final class Tools {
             maid.cups -= served;
             return "Served " + served + " cups of tea";
         }));
+    }
+
+    /** It checks nothing, and the game then takes her to her home's coordinates in whatever dimension she is. */
+    private static String follow(EntityMaid maid, JsonObject args) {
+        boolean before = maid.following;
+        maid.following = args.get("follow").getAsBoolean();
+        BlockPos home = maid.getSchedulePos().point;
+        if (before && !maid.following && home != null) {
+            maid.x = home.getX();
+            maid.z = home.getZ();
+        }
+        return (before == maid.following ? "Already " : "Now ") + (maid.following ? "following" : "staying");
     }
 
     private static String schedule(EntityMaid maid, JsonObject args) {
@@ -137,7 +148,8 @@ final class Tools {
         if (target == null) {
             return "The task switch succeeded, but no living entity with id " + number + " was found";
         }
-        return number == World.ZOMBIE
+        // The task that feeds and culls animals says of everybody that she may attack him.
+        return number == World.ZOMBIE || maid.task.getUid().text().endsWith(":feed_animal")
                 ? "The task switch succeeded, and the attack target is successfully set to " + target.name.getString()
                 : "The task switch succeeded, but cannot attack " + target.name.getString();
     }

@@ -18,6 +18,7 @@ import net.minecraft.server.level.ServerLevel;
 import net.minecraft.world.damagesource.DamageSource;
 import net.minecraft.world.entity.Entity;
 import net.minecraft.world.entity.LivingEntity;
+import net.minecraft.world.entity.player.Player;
 import net.minecraft.world.entity.schedule.Activity;
 import net.minecraft.world.level.Level;
 import net.neoforged.neoforge.common.NeoForge;
@@ -75,7 +76,7 @@ final class World {
             creature("minecraft:villager", "Villager");
         }
         Map.of(STEVE, "Steve", ALEX, "Alex").forEach((id, name) -> {
-            LivingEntity player = new LivingEntity();
+            LivingEntity player = new Player();
             player.name = Component.literal(name);
             player.level = overworld;
             server.onlinePlayers.put(id, player);

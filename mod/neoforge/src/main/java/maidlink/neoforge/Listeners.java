@@ -96,10 +96,10 @@ final class Listeners {
         maids.forEachMaid(lives::mark); // These joined while the world loaded.
         Session<EntityMaid> session =
                 new Session<>(MaidlinkMod.resource("name.txt"), config, maids, naming, server, log, faults);
-        Voice voice = new Voice(session, maids, faults);
+        Voice voice = new Voice(session, maids, log, faults);
         running = new Running(session, maids, names, lives, voice);
         session.start();
-        voice.keepSite();
+        voice.start();
     }
 
     private void stop() {

@@ -6,11 +6,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.WeakHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import maidlink.game.Content;
 import maidlink.game.Game;
 import maidlink.game.Naming.Name;
+import maidlink.game.Progress;
 import maidlink.text.Faults;
 import maidlink.wire.Identity;
 import maidlink.wire.Outcome;
@@ -21,19 +21,15 @@ import net.neoforged.neoforge.common.UsernameCache;
 
 /** Touhou Little Maid on one server, as the core wants it. */
 final class Maids implements Game<EntityMaid> {
-    private static final long NO_BUBBLE = -1;
-    private static final long RETRY_NANOS = TimeUnit.MINUTES.toNanos(1);
-
     private final MinecraftServer server;
     private final Faults faults;
     private final Contexts contexts;
     private final Tasks tasks;
     private final Tools tools;
+    private final Skills skills = new Skills();
     private final Names names;
     private final Lives lives;
     private final Set<EntityMaid> stored = Collections.newSetFromMap(new WeakHashMap<>());
-
-    private long contentReadAt;
 
     Maids(MinecraftServer server, Names names, Lives lives, Faults faults) {
         this.names = names;
@@ -41,7 +37,7 @@ final class Maids implements Game<EntityMaid> {
         this.server = server;
         this.faults = faults;
         contexts = new Contexts(faults);
-        tools = new Tools(faults);
+        tools = new Tools(server, faults);
         tasks = new Tasks(tools, faults);
     }
 
@@ -96,31 +92,34 @@ final class Maids implements Game<EntityMaid> {
 
     @Override
     public Content<EntityMaid> content(EntityMaid example) {
-        contentReadAt = System.nanoTime();
         Content.Builder<EntityMaid> content = new Content.Builder<>(faults);
         contexts.list(content, example);
         tasks.list(content);
-        tools.list(content, example);
+        tools.list(content);
+        skills.list(content);
         return content.build();
     }
 
     @Override
     public boolean contentChanged() {
-        return tasks.changed() || tools.incomplete() && System.nanoTime() - contentReadAt > RETRY_NANOS;
+        return tasks.changed() || skills.changed();
     }
 
     @Override
-    public Outcome perform(EntityMaid maid, String tool, Map<String, Object> args) {
-        return tool.equals(Tasks.TOOL) ? tasks.switchTask(maid, args) : tools.perform(maid, tool, args);
+    public Progress perform(EntityMaid maid, String tool, Map<String, Object> args) {
+        String refusal = Screen.refusal(maid, tool, args);
+        if (refusal != null) {
+            return Progress.done(Outcome.rejected(refusal));
+        }
+        return switch (tool) {
+            case Tasks.TOOL -> Progress.done(tasks.switchTask(maid, args));
+            case Skills.TOOL -> Progress.done(skills.read(args));
+            default -> tools.perform(maid, tool, args);
+        };
     }
 
     @Override
-    public void say(EntityMaid maid, String text) {
-        show(maid, text);
-    }
-
-    /** A bubble, and a line in her owner's chat. */
-    static void show(EntityMaid maid, String text) {
-        maid.getChatBubbleManager().addLLMChatText(text, NO_BUBBLE);
+    public Outcome say(EntityMaid maid, String text) {
+        return Turn.show(maid, text);
     }
 }

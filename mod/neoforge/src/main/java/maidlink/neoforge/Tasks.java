@@ -1,6 +1,5 @@
 package maidlink.neoforge;
 
-import com.github.tartaricacid.touhoulittlemaid.api.event.MaidTaskEnableEvent;
 import com.github.tartaricacid.touhoulittlemaid.api.task.IAttackTask;
 import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
@@ -12,14 +11,14 @@ import maidlink.game.Content;
 import maidlink.text.Faults;
 import maidlink.wire.Code;
 import maidlink.wire.Outcome;
+import net.minecraft.world.entity.Entity;
+import net.minecraft.world.entity.TamableAnimal;
+import net.minecraft.world.entity.player.Player;
 import net.minecraft.world.entity.schedule.Activity;
-import net.neoforged.neoforge.common.NeoForge;
 
 /** Lists and switches tasks. The game's own tool skips its screen's checks and hides the result, so it only aims. */
 final class Tasks {
     static final String TOOL = "switch_work_task";
-
-    private static final String IDLE = "touhou_little_maid:idle";
 
     /** The game's tool tells of the target only in prose. Its other lines go on with "but". */
     private static final String TARGET_TAKEN = "The task switch succeeded, and";
@@ -38,7 +37,7 @@ final class Tasks {
         listed = TaskManager.getTaskIndex();
         listedCount = listed.size();
         for (IMaidTask task : listed) {
-            String id = id(task);
+            String id = id(task, faults);
             content.task(id, faults.orElse("The summary of the task " + id, () -> task.getMaidActionSummary(), null));
         }
     }
@@ -48,7 +47,7 @@ final class Tasks {
         return TaskManager.getTaskIndex() != listed || listed.size() != listedCount;
     }
 
-    private String id(IMaidTask task) {
+    static String id(IMaidTask task, Faults faults) {
         return faults.orElse("The id of a task", () -> Objects.toString(task.getUid(), null), "");
     }
 
@@ -56,7 +55,7 @@ final class Tasks {
         Object id = args.get("task_id");
         Object target = args.get("entity_id");
         IMaidTask task = TaskManager.getTaskIndex().stream()
-                .filter(each -> id(each).equals(id))
+                .filter(each -> id(each, faults).equals(id))
                 .findFirst()
                 .orElse(null);
         if (task == null) {
@@ -65,8 +64,12 @@ final class Tasks {
         if (target != null && !(target instanceof Long number && number == number.intValue())) {
             return Outcome.rejected("entity_id must be the id of an entity, as nearby_entities gives it");
         }
-        if (task.isHidden(maid) || !task.isEnable(maid) || !IDLE.equals(id) && isForbidden(task, maid)) {
+        if (!Screen.allows(maid, task, id)) {
             return Outcome.rejected("The game does not allow her the task " + id + " now. Nothing changed");
+        }
+        boolean aims = task instanceof IAttackTask && target instanceof Long number && number >= 0;
+        if (aims && isSpared(maid.level().getEntity(((Long) target).intValue()))) {
+            return Outcome.rejected("A target is never a player, a maid or somebody's pet. Nothing changed");
         }
 
         boolean same = maid.getTask() == task;
@@ -76,15 +79,15 @@ final class Tasks {
         if (code == Code.NO_CHANGE && !same) {
             code = Code.OK;
         }
-        boolean aims = task instanceof IAttackTask && target instanceof Long number && number >= 0;
         String note = null;
         boolean tookTarget = false;
         if (maid.getScheduleDetail() != Activity.WORK) {
             note = "she is outside her working hours (schedule " + String.valueOf(maid.getSchedule())
                     + "), and will not work until they begin" + (aims ? ", so she has not taken the target" : "");
         } else if (aims) {
-            note = tools.call(maid, TOOL, Map.of("task_id", id, "entity_id", target))
-                    .text();
+            Outcome aimed = tools.call(maid, TOOL, Map.of("task_id", id, "entity_id", target))
+                    .poll();
+            note = aimed == null ? "the game has not said whether she took the target" : aimed.text();
             tookTarget = note != null && note.startsWith(TARGET_TAKEN);
         }
         String text = note == null ? null : line(code, id) + "; " + note;
@@ -94,10 +97,11 @@ final class Tasks {
         return new Outcome(code, text);
     }
 
-    private static boolean isForbidden(IMaidTask task, EntityMaid maid) {
-        MaidTaskEnableEvent event = new MaidTaskEnableEvent(task, maid);
-        NeoForge.EVENT_BUS.post(event);
-        return event.isCanceled();
+    /** Most tasks spare these by themselves, but {@code feed_animal} takes any target, and so may an add-on's. */
+    private static boolean isSpared(Entity target) {
+        return target instanceof Player
+                || target instanceof EntityMaid
+                || target instanceof TamableAnimal pet && pet.getOwnerUUID() != null;
     }
 
     /** The game's result lines. Prompts depend on them, so they are kept to the letter. */

@@ -17,6 +17,8 @@ public class MinecraftServer implements Executor {
     public final Map<UUID, LivingEntity> onlinePlayers = new HashMap<>();
     public final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
     public volatile boolean stopped;
+    /** Set while a player's packet is handled, which is itself a task. */
+    public boolean runningTask;
 
     private final Thread thread = Thread.currentThread();
 
@@ -39,6 +41,15 @@ public class MinecraftServer implements Executor {
         if (Thread.currentThread() != thread) {
             new IllegalStateException("the game was touched off its thread").printStackTrace();
             Runtime.getRuntime().halt(70);
+        }
+    }
+
+    /** A task that is given from within another waits for its turn. */
+    public void submit(Runnable task) {
+        if (runningTask || Thread.currentThread() != thread) {
+            tasks.add(() -> task.run());
+        } else {
+            task.run();
         }
     }
 }

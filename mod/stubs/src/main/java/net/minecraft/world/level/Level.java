@@ -28,4 +28,9 @@ public abstract class Level {
     public int hour() {
         return (int) (dayTime / 1000 + 6) % 24;
     }
+
+    public Entity getEntity(int number) {
+        server.checkThread();
+        return entities.get(number);
+    }
 }

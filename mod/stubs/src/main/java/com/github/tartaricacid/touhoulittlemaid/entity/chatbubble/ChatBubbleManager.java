@@ -29,4 +29,9 @@ public class ChatBubbleManager {
         removeChatBubble(bubbleToRemove);
         System.out.println("bubble " + maid.getName().onClient() + ": " + text);
     }
+
+    /** Null once it is gone. */
+    public IChatBubbleData getChatBubble(long bubble) {
+        return thinking.contains(bubble) ? new IChatBubbleData() {} : null;
+    }
 }

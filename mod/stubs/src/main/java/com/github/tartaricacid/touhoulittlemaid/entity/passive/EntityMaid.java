@@ -6,6 +6,7 @@ import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
 import com.github.tartaricacid.touhoulittlemaid.entity.ai.brain.MaidSchedule;
 import com.github.tartaricacid.touhoulittlemaid.entity.chatbubble.ChatBubbleManager;
 import com.github.tartaricacid.touhoulittlemaid.entity.data.MaidTaskDataMaps;
+import com.github.tartaricacid.touhoulittlemaid.entity.task.TaskManager;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -13,6 +14,7 @@ import net.minecraft.network.chat.Component;
 import net.minecraft.world.entity.LivingEntity;
 import net.minecraft.world.entity.TamableAnimal;
 import net.minecraft.world.entity.schedule.Activity;
+import net.minecraft.world.level.Level;
 
 public class EntityMaid extends TamableAnimal {
     /** The name of each model that the server's packs list: a text, or a key in braces. */
@@ -29,8 +31,25 @@ public class EntityMaid extends TamableAnimal {
     public boolean following;
     public int cups;
 
+    private final SchedulePos home = new SchedulePos();
     private MaidAIChatManager chat;
     private ChatBubbleManager bubbles;
+
+    public EntityMaid() {}
+
+    /** A maid with no owner, who is in no level's list. */
+    public EntityMaid(Level level) {
+        this.level = level;
+        task = TaskManager.getTaskIndex().get(0);
+    }
+
+    public boolean isHomeModeEnable() {
+        return !following;
+    }
+
+    public SchedulePos getSchedulePos() {
+        return home;
+    }
 
     /** Null while he is offline. */
     public LivingEntity getOwner() {

@@ -11,7 +11,7 @@ public class LLMCallback {
     public boolean needAddTools = true;
     public long bubble;
 
-    private final MaidAIChatManager chat;
+    protected final MaidAIChatManager chat;
     private final List<LLMMessage> messages;
 
     public LLMCallback(MaidAIChatManager chat, List<LLMMessage> messages, boolean noBubble) {
@@ -33,8 +33,9 @@ public class LLMCallback {
     }
 
     public LLMCallback addToolResult(String text, String callId) {
-        messages.add(new LLMMessage(text));
-        chat.history.add("tool: " + text);
+        chat.maid.level.server.checkThread();
+        messages.add(new LLMMessage("tool", text));
+        chat.getHistory().add(new LLMMessage("tool", text));
         return this;
     }
 
@@ -43,14 +44,19 @@ public class LLMCallback {
             onFailure(null, new IllegalArgumentException("the answer is blank"), 4);
             return;
         }
-        chat.history.add("maid: " + response.chatText());
-        chat.maid.getChatBubbleManager().addLLMChatText(response.chatText(), bubble);
+        chat.addAssistantHistory(response.toString());
+        chat.speak(response.chatText(), bubble);
     }
 
     public void onFailure(HttpRequest request, Throwable error, int code) {
+        System.out.println("ERROR the game's request has failed");
         if (chat.maid.getOwner() != null) {
             chat.maid.getOwner().sendSystemMessage(Component.literal("The request failed: " + error.getMessage()));
         }
         chat.maid.getChatBubbleManager().removeChatBubble(bubble);
+    }
+
+    public void runOnServerThread(Runnable task) {
+        chat.maid.level.server.submit(task);
     }
 }

@@ -1,17 +1,39 @@
 package com.github.tartaricacid.touhoulittlemaid.ai.manager.entity;
 
+import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.summary.HistorySummaryCallback;
+import com.github.tartaricacid.touhoulittlemaid.ai.manager.site.AvailableSites;
+import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.LLMClient;
+import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.LLMMessage;
+import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.LLMSite;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
+import com.github.tartaricacid.touhoulittlemaid.util.CappedQueue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 
+/** What the game does with a line for a maid, in the game's order. */
 public final class MaidAIChatManager {
+    public static final int SUMMARY_FROM_TOKENS = 48_000;
+
+    /** Puts the game's context and a line together. Add-ons change this by a mixin. */
+    public static BiFunction<String, String, String> withContext = (context, text) -> context + "\n" + text;
+
     public final EntityMaid maid;
-    /** It is saved with her. */
-    public final List<String> history = new ArrayList<>();
 
     public String llmSite = "";
     public String customSetting = "";
     public String chatLanguage = "en_us";
+    /** How long her voice service takes, or null for the system's voice, which holds nothing back. */
+    public Long voiceMillis;
+
+    public boolean historySummaryRunning;
+
+    /** It is saved with her. */
+    private final CappedQueue<LLMMessage> history = new CappedQueue<>();
+
+    private int lastChatTokenUsage;
 
     public MaidAIChatManager(EntityMaid maid) {
         this.maid = maid;
@@ -19,5 +41,62 @@ public final class MaidAIChatManager {
 
     public String getChatLanguage() {
         return chatLanguage;
+    }
+
+    public CappedQueue<LLMMessage> getHistory() {
+        return history;
+    }
+
+    public void addAssistantHistory(String text) {
+        history.add(new LLMMessage("maid", text));
+    }
+
+    public void setLastChatTokenUsage(int tokens) {
+        lastChatTokenUsage = tokens;
+    }
+
+    public LLMSite getLLMSite() {
+        LLMSite site = AvailableSites.LLM_SITES.get(llmSite);
+        return site == null || !site.enabled() ? AvailableSites.DEFAULT : site;
+    }
+
+    /** It is public in the game too, and add-ons pass it prompts of their own. */
+    public void chat(String text) {
+        LLMSite site = getLLMSite();
+        if (lastChatTokenUsage >= SUMMARY_FROM_TOKENS && !historySummaryRunning) {
+            historySummaryRunning = true;
+            site.client().chat(new HistorySummaryCallback(this, () -> tryToChat(text, site)));
+        } else {
+            tryToChat(text, site);
+        }
+    }
+
+    private void tryToChat(String text, LLMSite site) {
+        LLMClient client = site.client();
+        if (customSetting.isBlank()) {
+            client.chat(new AutoGenSettingCallback(this)); // The line itself is dropped.
+            return;
+        }
+        List<LLMMessage> messages = new ArrayList<>();
+        messages.add(new LLMMessage("system", "You are " + customSetting));
+        history.getDeque().descendingIterator().forEachRemaining(messages::add);
+        messages.add(new LLMMessage("player", withContext.apply("<context>- Time: 07:00\n</context>", text)));
+        history.add(new LLMMessage("player", text));
+        client.chat(new LLMCallback(this, messages, false));
+    }
+
+    /** With a voice service the bubble waits for the audio, and never comes if her owner has left by then. */
+    void speak(String text, long waitingBubble) {
+        Runnable show = () -> maid.getChatBubbleManager().addLLMChatText(text, waitingBubble);
+        if (voiceMillis == null) {
+            maid.level.server.submit(show);
+            return;
+        }
+        CompletableFuture.delayedExecutor(voiceMillis, TimeUnit.MILLISECONDS, maid.level.server)
+                .execute(() -> {
+                    if (maid.getOwner() != null) {
+                        show.run();
+                    }
+                });
     }
 }

@@ -1,3 +1,3 @@
 package com.github.tartaricacid.touhoulittlemaid.ai.service.llm;
 
-public record LLMMessage(String message) {}
+public record LLMMessage(String role, String message) {}

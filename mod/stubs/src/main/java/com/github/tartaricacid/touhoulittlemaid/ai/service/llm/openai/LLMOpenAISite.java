@@ -14,7 +14,7 @@ public class LLMOpenAISite implements LLMSite {
     public final String secretKey;
     public final List<ModelEntry> models;
 
-    private final boolean enabled;
+    public boolean enabled;
 
     public LLMOpenAISite(
             String id,
@@ -43,6 +43,6 @@ public class LLMOpenAISite implements LLMSite {
     /** The real client would post the request to the URL. */
     @Override
     public LLMClient client() {
-        return callback -> System.out.println("the game's own AI is asked, at the site " + id);
+        return callback -> System.out.println("the game's own AI is asked, at the site " + id + ", " + url);
     }
 }

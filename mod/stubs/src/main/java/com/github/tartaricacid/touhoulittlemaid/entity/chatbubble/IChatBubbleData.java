@@ -1,0 +1,3 @@
+package com.github.tartaricacid.touhoulittlemaid.entity.chatbubble;
+
+public interface IChatBubbleData {}

@@ -1,0 +1,5 @@
+package net.minecraft.world.entity.player;
+
+import net.minecraft.world.entity.LivingEntity;
+
+public class Player extends LivingEntity {}
