@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 
-import trio
 from attrs import evolve, frozen
 
 from bridge.events import Events
@@ -88,8 +87,6 @@ class Saver:
         """A maid whose entry still waits is left to that entry. Saved before it, a crash would lose it."""
         uuids = list(uuids)
         for start in range(0, len(uuids), SLICE):
-            while server in self._servers and self._servers[server].mirror.is_publishing:
-                await trio.lowlevel.checkpoint()
             waiting = records_changed_by(self._backlog.drafts.values())
             some = (uuid for uuid in uuids[start : start + SLICE] if (server, uuid) not in waiting)
             await self._database.write(partial(maids.write, maids=self.copy(server, some)))

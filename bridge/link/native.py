@@ -48,8 +48,6 @@ class NativeSession:
                 nursery.start_soon(self._keep_time)
                 while True:
                     self._receive(await self._wire.recv())
-                    while self._mirror.publish_more():
-                        await trio.lowlevel.checkpoint()
         finally:
             self._ended = True
             # Callers whose command was sent wait on: until its deadline, it may still start.
@@ -63,7 +61,7 @@ class NativeSession:
         self._on_frame("in", data)
         if decoded := decode_from_mod(data):
             message, at = decoded
-            if gap := self._mirror.feed(message, at, in_slices=True):
+            if gap := self._mirror.feed(message, at):
                 log.warning("%s: out of step: %s", self._mirror.server, gap.reason)
                 self._send_resync()
             if type(message) is Result:

@@ -19,33 +19,15 @@ class Arrivals:
         self.with_was: list[str] = []  # Their `was` or `earlier` is new to us.
         self._index, self._departures = index, departures
         self._how: dict[str, How] = {}
-        self._prepared: dict[str, Maid] = {}
-        self._prepared_index = Index()
-
-    def prepare(self, chunk: Mapping[str, Maid], old: Mapping[str, Maid]) -> None:
-        """Index a chunk's newcomers aside, so that readers wait less when the last chunk takes effect."""
-        for uuid, maid in chunk.items():
-            if earlier := self._prepared.get(uuid):
-                self._prepared_index.discard(uuid, earlier)
-            elif uuid in old or self._departures.has_known(uuid):
-                continue
-            self._prepared[uuid] = maid
-            self._prepared_index.add(uuid, maid)
 
     def take(self, maids: Mapping[str, Maid], old: Mapping[str, Maid], changes: Changes) -> None:
         """Where a record replaces a present maid's, the values that differ go into `changes`."""
-        prepared = self._prepared
-        for uuid in [uuid for uuid in maids if uuid not in prepared]:
-            maid, before = maids[uuid], old.get(uuid)
+        for uuid, maid in maids.items():
+            before = old.get(uuid)
             if before and before.values != maid.values:
                 changes[uuid] = difference(before.values, maid.values)
             if before is None or before.identity != maid.identity:
                 self._take_one(uuid, maid, before)
-        if prepared:
-            self._index.absorb(self._prepared_index)
-            self._how |= dict.fromkeys(prepared, "new")
-            self.newcomers += prepared
-            self.with_was += [uuid for uuid, maid in prepared.items() if maid.was or maid.earlier]
 
     def _take_one(self, uuid: str, maid: Maid, before: Maid | None) -> None:
         if before:

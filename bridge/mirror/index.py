@@ -25,19 +25,6 @@ class Index:
         if maid.owner_name and owner:
             self._learn_name(owner, maid.owner_name)
 
-    def absorb(self, other: "Index") -> None:
-        """Take over another index, which must not be used afterwards."""
-        for ours, theirs in (
-            (self.by_name, other.by_name),
-            (self.by_alias, other.by_alias),
-            (self.by_owner, other.by_owner),
-        ):
-            for key in ours.keys() & theirs.keys():
-                ours[key] |= theirs.pop(key)
-            ours |= theirs
-        for owner, name in other.owner_names.items():
-            self._learn_name(owner, name)
-
     def discard(self, uuid: str, maid: Maid) -> None:
         owner = owner_of(maid)
         _remove(self.by_name, name_key(maid.name), uuid)

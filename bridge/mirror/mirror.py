@@ -24,12 +24,11 @@ from bridge.mirror.naming import named, with_names
 from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
 from bridge.mirror.revival import Revivals
 from bridge.text import inline
-from protocol.messages import FEATURE_REVIVALS, Catalog, Category, Changes, FromMod, Maid, Snapshot
+from protocol.messages import FEATURE_REVIVALS, Catalog, Category, Changes, FromMod, Maid
 from protocol.receiver import Applied, Gap, Receiver, Synced
 
 MAX_WANTED = 512
 DYING_FOR = 5.0  # A maid who is still in the world this long after news of her death is alive after all.
-EVENTS_AT_ONCE = 250
 _TICK_SAMPLES = 4  # One a second.
 _LINK_TROUBLE = {
     "connecting": "the link to the game is down",
@@ -63,18 +62,14 @@ class Mirror:
         self._polled = Polled()
         self._model: Pushed | Polled = Pushed()
         self._announced = self.state()
-        self._unpublished: Iterator[Event] | None = None  # Of the last frame.
         self._must_trim = False
-        self._coming: Arrivals | None = None  # While a snapshot's chunks come in.
         self._ticks: deque[tuple[float, int]] = deque(maxlen=_TICK_SAMPLES)
 
     # What a link and its dialect call.
 
     def connect(self, *, polled: bool = False) -> Receiver:
-        self._publish_all()
         self.receiver, self.connected = Receiver(self.clock()), True
         self._ticks.clear()
-        self._coming = None
         if polled:
             self._model = self._polled  # What the last connection polled keeps its ages.
         else:
@@ -83,7 +78,6 @@ class Mirror:
         return self.receiver
 
     def disconnect(self) -> None:
-        self._publish_all()
         self.connected = False
         self.announce_state()
 
@@ -92,74 +86,40 @@ class Mirror:
 
     def announce_state(self) -> None:
         """Publish the state if it is new. No frame tells of going stale, so the link calls this often."""
-        if self._unpublished is not None:  # The state comes after the events of the frame that brought it.
-            return
         before, self._announced = self._announced, self.state()
         if before != self._announced:
             self.events.publish(StateChanged(self.server, self.events.now(), before, self._announced))
 
-    def feed(self, message: FromMod, at: int, *, in_slices: bool = False) -> Gap | None:
-        """Apply a message, and publish what it did. A `ProtocolError` leaves the state as it was.
-
-        One frame can bring 20,000 events. With `in_slices` the caller publishes them, by `publish_more`,
-        and lets readers run between the slices.
-        """
-        self._publish_all()
+    def feed(self, message: FromMod, at: int) -> Gap | None:
+        """Apply a message, and publish what it did. A `ProtocolError` leaves the state as it was."""
         receiver, now, message = self.receiver, self.clock(), with_names(message)
         outcome = receiver.receive(message, at, now)
+        news: list[Event] = []
         if type(outcome) is Applied:
             self.counters["deltas"] += 1
-            self._unpublished = self._after_delta(outcome, now)
+            news = self._after_delta(outcome, now)
         elif type(outcome) is Synced:
             self.counters["snapshots"] += 1
-            assert self._coming and type(message) is Snapshot  # The receiver takes none without its catalog.
-            self._coming.prepare(message.maids, self.maids)
-            self._unpublished, self._coming = self._after_snapshot(self._coming, now), None
+            news = self._after_snapshot(now)
         elif type(outcome) is Gap:
             self.counters["gaps"] += 1
-            self._coming = None
             self.announce_state()
             return outcome
-        elif type(message) is Catalog:
-            self._coming = Arrivals(self.index, self.departures)
-        elif type(message) is Snapshot and self._coming:
-            self._coming.prepare(message.maids, self.maids)
         if receiver.in_step:
             self.true_at = receiver.true_at
             if not self._ticks or receiver.true_at - self._ticks[-1][0] >= 0.9:
                 self._ticks.append((receiver.true_at, receiver.tick))
-        if not in_slices:  # Last, so that a listener finds the mirror whole.
-            self._publish_all()
-        return None
-
-    def publish_more(self) -> bool:
-        """Publish some of the last frame's events, and say whether more are left."""
-        if self._unpublished is None:
-            return False
-        some = list(islice(self._unpublished, EVENTS_AT_ONCE))
-        if len(some) < EVENTS_AT_ONCE:
-            self._unpublished = None
-        for event in some:
+        for event in news:  # Last, so that a listener finds the mirror whole.
             self.events.publish(event)
-        if self._unpublished is None:
-            if self._must_trim:
-                self._must_trim = False
-                self.departures.trim()
-            if self._announced != "live":
-                self.announce_state()
-        return self._unpublished is not None
-
-    @property
-    def is_publishing(self) -> bool:
-        return self._unpublished is not None
-
-    def _publish_all(self) -> None:
-        while self.publish_more():
-            pass
+        if self._must_trim:
+            self._must_trim = False
+            self.departures.trim()
+        if self._announced != "live" and isinstance(outcome, Applied | Synced):
+            self.announce_state()
+        return None
 
     def hear(self, event: GameEvent, her: Maid) -> None:
         """Take an event from the game, and publish it with all that follows from it. `her` has no values."""
-        self._publish_all()
         her, uuid, (run, last) = named(her), event.maid, self._last_event
         if event.run == run and event.n <= last:  # It comes again, since the journal has not acknowledged it.
             self.events.publish(event._replace(name=her.name))
@@ -309,11 +269,11 @@ class Mirror:
 
     # What a frame does.
 
-    def _after_delta(self, applied: Applied, now: float) -> Iterator[Event]:
+    def _after_delta(self, applied: Applied, now: float) -> list[Event]:
         self.true_at = self.receiver.true_at
         maids, changes, time = self.maids, applied.changed, self.events.now()
         if not (applied.added or applied.removed):  # The usual frame.
-            return iter(self._values_changed(changes, maids, time))
+            return self._values_changed(changes, maids, time)
         arrivals = Arrivals(self.index, self.departures)
         arrivals.take(applied.added, applied.replaced, changes := dict(changes))
         changed = {uuid: maids.get(uuid) or applied.removed[uuid][0] for uuid in changes}
@@ -322,11 +282,12 @@ class Mirror:
             seen = reason != UNLOADED or self._model.sees_unloads
             news.append(self._depart(uuid, maid, reason, seen, now, time))
         news += self._find_revivals(applied.added, arrivals, now)
-        return chain(arrivals.events(self.server, time, applied.added), news)
+        return [*arrivals.events(self.server, time, applied.added), *news]
 
-    def _after_snapshot(self, arrivals: Arrivals, now: float) -> Iterator[Event]:
+    def _after_snapshot(self, now: float) -> list[Event]:
         old, new, time = self.maids, self.receiver.maids, self.events.now()
         changes: Changes = {}
+        arrivals = Arrivals(self.index, self.departures)
         arrivals.take(new, old, changes)
         news = self._values_changed(changes, new, time)
         for uuid, gone in list(self.departed.items()):
@@ -348,7 +309,7 @@ class Mirror:
         ):  # Else the same object stays, and all that was made from it.
             self.catalog = self.receiver.catalog
             first.append(CatalogChanged(self.server, time))
-        return chain(first, arrivals.events(self.server, time, new), news)
+        return [*first, *arrivals.events(self.server, time, new), *news]
 
     def _find_revivals(self, arrived: Mapping[str, Maid], arrivals: Arrivals, now: float) -> Iterator[Event]:
         for uuid in sorted(arrived.keys() & self.lineage.replaced.keys()):

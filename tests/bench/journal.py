@@ -1,11 +1,10 @@
-"""The journal: an event's way to a reader, queries as it grows, and a crowd of arrivals."""
+"""The journal: an event's way to a reader, and queries as it grows."""
 
 import json
 import queue
 import shutil
 import socket
 import sqlite3
-import subprocess
 import tempfile
 import threading
 import time
@@ -28,7 +27,6 @@ from protocol.messages import Event, Heartbeat, Hello, Snapshot
 from tests.bench.load import BUILT_IN, CHUNK, maid, now, uuid_of
 from tests.bench.subject import open_subject
 
-RELEASE = "19d3142"
 MAIDS = 1000
 TURNS = 10
 IN_A_TURN = 20
@@ -37,7 +35,6 @@ MEASURES = {
     "an event's frame to a reader of tail, median": ("µs", 2, 1.2),
     "history of a maid at 1,000,000 entries, against 100,000": ("µs", 1.5, None),
     "history of a chat at 1,000,000 entries, against 100,000": ("µs", 1.5, None),
-    f"the longest read while 10,000 maids arrive, against {RELEASE}": ("ms", 1, None),
 }
 
 
@@ -152,29 +149,6 @@ def _put_store(store, folder):
     shutil.copy(store, folder / "state/maidlink.db")
 
 
-def longest_read(source, crowd):
-    """In milliseconds: from before a snapshot with 10,000 new maids until they are all in the journal."""
-    with open_game(1) as (url, mods), open_subject(url, 1, source=source) as subject:
-        sender = threading.Thread(target=mods.get().snapshot, args=[crowd])
-        with Client(subject.socket) as client:
-            sender.start()
-            longest, earliest_end = 0, time.monotonic() + 3
-
-            def all_arrived():
-                if subject.status()["maids"] < len(crowd):
-                    return False
-                return bool(source) or client.ask("history", limit=1)["newest"] == len(crowd) - 1
-
-            while time.monotonic() < earliest_end or not all_arrived():
-                for _ in range(100):
-                    started = time.perf_counter()
-                    client.ask("context", maid=uuid_of(0))
-                    longest = max(longest, time.perf_counter() - started)
-                    time.sleep(0.001)
-            sender.join()
-        return longest * 1000
-
-
 def measure(runs, say):
     """For each run: ours and the baseline's figure, for each of `MEASURES`."""
     with tempfile.TemporaryDirectory() as name:
@@ -182,13 +156,8 @@ def measure(runs, say):
         say("making the stores")
         for store, entries in zip(stores, (1_000_000, 100_000), strict=True):
             make_store(store, entries)
-        archive = subprocess.run(
-            ["git", "archive", RELEASE, "bridge", "protocol"], capture_output=True, check=True
-        )
-        subprocess.run(["tar", "-x", "-C", name], input=archive.stdout, check=True)
-        crowd, results = {uuid_of(number): maid(number) for number in range(10_001)}, []
+        results = []
         for run in range(runs):
             say(f"run {run + 1} of {runs}: the journal")
-            arrivals = [longest_read(source, crowd) for source in (None, name)]
-            results.append(dict(zip(MEASURES, [event_to_reader(), *queries(stores), arrivals], strict=True)))
+            results.append(dict(zip(MEASURES, [event_to_reader(), *queries(stores)], strict=True)))
         return results

@@ -52,8 +52,8 @@ class Subject:
 
 
 @contextmanager
-def open_subject(url, maids, floor=False, config="", prepare=None, source=None):
-    """`prepare` is given its folder first. `source` is a folder with another version of the daemon."""
+def open_subject(url, maids, floor=False, config="", prepare=None):
+    """`prepare` is given its folder first."""
     with tempfile.TemporaryDirectory(dir="/tmp") as name, open(f"{name}/log", "w") as log:
         (folder := Path(name)).joinpath("maidlink").mkdir(mode=0o700)
         (folder / "maidlink.toml").write_text(
@@ -61,7 +61,6 @@ def open_subject(url, maids, floor=False, config="", prepare=None, source=None):
         )
         if prepare:
             prepare(folder)
-        env = os.environ | ({"PYTHONPATH": source} if source else {})
         floor_command = [
             sys.executable,
             "-P",
@@ -69,9 +68,7 @@ def open_subject(url, maids, floor=False, config="", prepare=None, source=None):
             url,
             "maidlink/debug.sock",
         ]
-        process = subprocess.Popen(
-            floor_command if floor else [MAIDLINK, "run"], cwd=folder, stderr=log, env=env
-        )
+        process = subprocess.Popen(floor_command if floor else [MAIDLINK, "run"], cwd=folder, stderr=log)
         try:
             yield Subject(process.pid, folder, maids)
         finally:

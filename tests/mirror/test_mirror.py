@@ -2,7 +2,6 @@ import pytest
 import trio
 
 from bridge.errors import Ambiguous, NotFound
-from bridge.events import Arrived
 from bridge.mirror import departed
 from tests.support.rig import CATALOG, maid, script_rig
 
@@ -115,21 +114,3 @@ async def test_a_snapshot_in_chunks_is_found_whole_or_not_at_all(nursery, autoju
     await rig.mod.send("snapshot", seq=5, tick=0, maids={"d": maid("Dot")}, last=True)
     assert await names() == ["Ann", "Ann", "Bea", "Dot"]
     assert set(rig.service.links["s"].mirror.index.by_name) == {"ann", "bea", "dot"}
-
-
-async def test_readers_run_while_a_large_frames_events_are_published(nursery, autojump_clock):
-    rig, heard, counts = await script_rig(nursery), [], set()
-
-    async def read_meanwhile():
-        while len(heard) < 1000:
-            counts.add(len(heard))
-            await trio.lowlevel.checkpoint()
-
-    def hear(event):
-        heard.append(event)
-        if len(heard) == 1:
-            nursery.start_soon(read_meanwhile)
-
-    rig.service.events.listen(Arrived, hear)
-    await rig.mod.send("delta", seq=2, tick=1, add={str(n): maid() for n in range(1000)})
-    assert len(heard) == 1000 and counts
