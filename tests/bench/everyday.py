@@ -5,9 +5,9 @@ from statistics import median
 import trio
 import trio.testing
 
+from bridge.api.mcp.tools import Tools
 from bridge.jsontext import dumps
 from bridge.sim.content import PLAYERS
-from bridge.tools.offered import Tools
 from tests.support.rig import game_rig
 
 MAIDS = 25
@@ -58,8 +58,10 @@ async def with_dialect(dialect):
         figures["the list of MCP tools (characters)"] = len(dumps(await tools.schemas()))
         for question, calls in QUESTIONS.items():
             answers = [await tools.call(*call) for call in calls]
-            assert not any(failed for _, failed in answers), answers
-            figures[f"{question}, in {len(calls)} call (characters)"] = sum(len(text) for text, _ in answers)
+            assert not any(each["failed"] for each in answers), answers
+            figures[f"{question}, in {len(calls)} call (characters)"] = sum(
+                len(each["text"]) for each in answers
+            )
         figures["a turn for all the maids (characters)"] = len(
             (await rig.ask("turn", chat="c", message=""))["text"]
         )
