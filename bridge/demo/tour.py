@@ -34,6 +34,8 @@ def run_demo(dialect: str, once: bool, mod: bool = False) -> int:
         if dialect == MAIDBRIDGE.name and not mod:
             _name_tags(stage)
         _reads(stage)
+        if mod:
+            _aliases(stage)
         _switches(stage)
         _everyday(stage)
         _speech(stage)
@@ -118,6 +120,13 @@ def _reads(stage: Stage) -> None:
     result = stage.ask("call", maid=MAID, tool="query_game_context", args={"category_id": "equipment"})
     _say(result["text"])
     _expect(result["fresh"] and "[Iron Sword]x1" in result["text"], "a sword in her backpack")
+
+
+def _aliases(stage: Stage) -> None:
+    _step("Her model's name in another language finds her too")
+    for alias in ("Reimu Hakurei", "靈夢"):
+        _say(f"{alias} is {(name := stage.ask('maid', maid=alias)['name'])}")
+        _expect(name == MAID, f"{alias} to find {MAID}")
 
 
 def _switches(stage: Stage) -> None:

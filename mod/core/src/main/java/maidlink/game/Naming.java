@@ -17,8 +17,7 @@ public final class Naming {
     /** What a player sees, and what else finds her. */
     public record Name(String shown, List<String> aliases) {}
 
-    static final int MOST_KEYS = 4096;
-
+    private static final int MOST_KEYS = 4096;
     private static final long WAIT_AT_START_MS = 2000;
     private static final Pattern DOTTED_WORD = Pattern.compile("[\\w./-]+\\.[\\w/-]+");
 

@@ -27,7 +27,7 @@ import net.neoforged.neoforge.event.entity.living.LivingDeathEvent;
 final class Console {
     private static final String HELP = "stall [SECONDS], cut [SECONDS], restart [SECONDS], unload MAID, load MAID,"
             + " kill MAID, revive MAID, hurt MAID [HEALTH], chat MAID TEXT, give MAID PLAYER,"
-            + " spawn MODEL_ID, rename MAID NAME, altar MAID, untamed, tame, stop."
+            + " spawn MODEL_ID, name MAID TEXT, altar MAID, untamed, tame, stop."
             + " Console.java has more, for tests";
 
     private final Host host;
@@ -105,7 +105,7 @@ final class Console {
                 return Dump.of(world);
             }
             case "load", "revive", "altar" -> {
-                return bringBack(verb, first).uuid;
+                return bringBack(verb.equals("revive") && "altar".equals(rest) ? "altar" : verb, first).uuid;
             }
             case "unload",
                     "hide",
@@ -118,6 +118,7 @@ final class Console {
                     "foe",
                     "nan",
                     "hurt",
+                    "name",
                     "rename",
                     "give",
                     "chat",
@@ -168,7 +169,7 @@ final class Console {
                     maid.health = health;
                 }
             }
-            case "rename" -> maid.name = Component.literal(given(rest));
+            case "name", "rename" -> maid.name = Component.literal(given(rest));
             case "give" -> {
                 require(
                         "Steve".equalsIgnoreCase(rest) || "Alex".equalsIgnoreCase(rest),
