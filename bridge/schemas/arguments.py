@@ -5,7 +5,7 @@ be empty). Where the value belongs to another tool, `tool` names that one.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from attrs import frozen
@@ -13,10 +13,10 @@ from attrs import frozen
 from bridge.cache import cached_per_object
 from bridge.errors import Invalid
 from bridge.schemas.catalog import built_in_schemas, on_demand
+from bridge.schemas.checker import Checked, Checker, unknown_choice
 from bridge.schemas.choices import CATEGORY_WORDS, NO_ALIASES, TOOL_WORDS, Aliases, loosen, meanings
 from bridge.schemas.game_words import SCHEDULES, SWITCH_SCHEDULE, is_add_ons
 from bridge.schemas.portable import portable_name
-from bridge.schemas.schemacheck import Checked, SchemaCheck, unknown_choice
 from bridge.schemas.shape import UnusableSchema
 from bridge.text import inline, listed
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Tool
@@ -26,7 +26,7 @@ __all__ = ["Checked", "check_arguments", "check_call", "find_category", "find_to
 _HOST_PREFIX = re.compile(r"functions\.|default_api[.:]|mcp__.{1,64}?__")
 _INT32 = range(-(2**31), 2**31)
 _ENTITY_ID = {"type": "integer", "minimum": _INT32[0], "maximum": _INT32[-1]}
-_ANY_CATEGORY = SchemaCheck({"properties": {"category_id": {}}})
+_ANY_CATEGORY = Checker({"properties": {"category_id": {}}})
 _BUILT_IN = {
     each["name"]: Tool(each["name"], each["description"], each["parameters"]) for each in built_in_schemas([])
 }
@@ -52,7 +52,7 @@ def check_call(
 ) -> Checked:
     """The arguments to send to a tool that `find_tool` gave, or, with no catalog, to a plugin's tool."""
     if catalog is None:
-        return _run(tool, _check_of(tool), args, aliases, keep_blanks=True, keep_undeclared=False)
+        return _checker(tool, _of_plugin).check(args, aliases, keep_blanks=True, keep_undeclared=False)
     if tool.name == SWITCH_TASK:
         index = _index(catalog)
         if type(task := args.get("task_id")) is str and task in index.task_ids:  # The usual call.
@@ -61,17 +61,17 @@ def check_call(
                 return Checked(dict(args))
         if not index.task_ids:
             raise unknown_choice("task_id", str(args.get("task_id", "")), [], [])
-        check = index.task_check
+        checker = index.task_checker
     elif tool.name == QUERY_CONTEXT:
         ignored: tuple[str, ...] = ()
         if len(args) != 1 or "category_id" not in args:
             args, ignored = _ANY_CATEGORY.check(args, aliases, keep_blanks=False, keep_undeclared=False)
         return Checked({"category_id": find_category(args.get("category_id"), catalog, aliases)}, ignored)
     else:
-        check = _check_of(tool)
+        checker = _checker(tool, _of_game)
     add_on = is_add_ons(tool.name)  # We know that the game's own take nothing but what they declare.
     try:
-        return _run(tool, check, args, aliases, keep_blanks=add_on, keep_undeclared=add_on)
+        return checker.check(args, aliases, keep_blanks=add_on, keep_undeclared=add_on)
     except Invalid as error:
         raise _with_directions(error, tool.name, catalog, aliases) from None
 
@@ -80,7 +80,7 @@ def check_arguments(
     schema: Mapping[str, Any], args: Mapping[str, Any], aliases: Aliases = NO_ALIASES
 ) -> Checked:
     """The same for a schema of our own. An optional argument that is blank is always dropped."""
-    return SchemaCheck(schema).check(args, aliases, keep_blanks=False, keep_undeclared=False)
+    return Checker(schema).check(args, aliases, keep_blanks=False, keep_undeclared=False)
 
 
 def find_category(
@@ -110,7 +110,7 @@ class _Index:
 
     tools: dict[str, Tool]  # By the game's names and the portable ones.
     task_ids: frozenset[str]
-    task_check: SchemaCheck
+    task_checker: Checker
     all_categories: list[str]
     offered_categories: list[str]
     category_words: dict[str, str]
@@ -130,7 +130,7 @@ def _index(catalog: Catalog) -> _Index:
     return _Index(
         tools,
         frozenset(task_ids),
-        SchemaCheck({"properties": {"task_id": task_id, "entity_id": _ENTITY_ID}, "required": ["task_id"]}),
+        Checker({"properties": {"task_id": task_id, "entity_id": _ENTITY_ID}, "required": ["task_id"]}),
         [category.id for category in catalog.categories],
         [category.id for category in on_demand(catalog.categories)],
         {word: min(ids) for word, ids in holders.items() if len(ids) == 1} | CATEGORY_WORDS,
@@ -138,13 +138,18 @@ def _index(catalog: Catalog) -> _Index:
 
 
 @cached_per_object
-def _check_of(tool: Tool) -> SchemaCheck:
-    return SchemaCheck(tool.parameters)
+def _of_game(tool: Tool) -> Checker:
+    return Checker(tool.parameters, of_game=True)
 
 
-def _run(tool: Tool, check: SchemaCheck, args: Mapping[str, Any], aliases: Aliases, **keep: bool) -> Checked:
+@cached_per_object
+def _of_plugin(tool: Tool) -> Checker:
+    return Checker(tool.parameters)
+
+
+def _checker(tool: Tool, make: Callable[[Tool], Checker]) -> Checker:
     try:
-        return check.check(args, aliases, **keep)
+        return make(tool)
     except UnusableSchema as problem:
         message = f"The schema for {inline(tool.name, 80)} cannot be used: {problem}"
         raise Invalid(message, argument=None, choices=[]) from None

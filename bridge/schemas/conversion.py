@@ -9,10 +9,11 @@ from typing import Any
 from bridge.errors import Invalid
 from bridge.jsontext import loads
 from bridge.schemas.choices import Aliases, loosen, meanings
-from bridge.schemas.deadline import Deadline
 from bridge.schemas.game_words import FALSE_WORDS, TRUE_WORDS
 from bridge.schemas.portable import portable_argument
 from bridge.schemas.shape import ANYTHING, MAX_NUMBER, Shape
+
+MAX_COMPARISONS = 100_000  # Of a list's items with their choices. A longer list must be spelled exactly.
 
 _INTEGER = re.compile(r"[+-]?\d{1,18}", re.ASCII)
 _DECIMAL = re.compile(r"[+-]?(\d{1,18}\.?\d{0,18}|\.\d{1,18})(e[+-]?\d{1,2})?", re.ASCII)
@@ -41,33 +42,30 @@ def declared_keys(given: Mapping[str, Any], shape: Shape) -> dict[str, Any]:
     return {renamed.get(key, key): value for key, value in given.items()}
 
 
-def convert(value: Any, shape: Shape, aliases: Aliases, deadline: Deadline) -> Any:
+def convert(value: Any, shape: Shape, aliases: Aliases) -> Any:
     """The value as its shape wants it, or as it was if there is no single way to get there."""
-    deadline.check()
     if not shape.has_type_and_choice(value):
-        readings = _readings(value, shape, aliases, deadline)
+        readings = _readings(value, shape, aliases)
         fits = [each for each in readings if shape.has_type_and_choice(each)]
         if not fits or any(
             each != fits[0] or (type(each) is bool) != (type(fits[0]) is bool) for each in fits
         ):
             return value
         value = fits[0]
-    if isinstance(value, list) and shape.items:
-        return [convert(each, shape.items, aliases, deadline) for each in value]
+    if isinstance(value, list) and shape.items and len(value) * len(shape.items.choices) <= MAX_COMPARISONS:
+        return [convert(each, shape.items, aliases) for each in value]
     if isinstance(value, dict) and shape.properties:
-        return _convert_object(value, shape, aliases, deadline)
+        return _convert_object(value, shape, aliases)
     return value
 
 
-def _convert_object(
-    given: dict[str, Any], shape: Shape, aliases: Aliases, deadline: Deadline
-) -> dict[str, Any]:
+def _convert_object(given: dict[str, Any], shape: Shape, aliases: Aliases) -> dict[str, Any]:
     converted = {}
     for key, value in declared_keys(given, shape).items():
         inner = shape.properties.get(key, ANYTHING)
         blank = is_blank(value) or (isinstance(value, str) and value.strip().lower() in _OTHER_BLANK_WORDS)
         if not blank:
-            converted[key] = convert(value, inner, aliases, deadline)
+            converted[key] = convert(value, inner, aliases)
         elif inner.has_type_and_choice(value):
             converted[key] = value
         elif not is_blank(value) and len(choice := meanings(value, inner.types.get("string") or ())) == 1:
@@ -77,11 +75,11 @@ def _convert_object(
     return converted
 
 
-def _readings(value: Any, shape: Shape, aliases: Aliases, deadline: Deadline) -> Iterator[Any]:
+def _readings(value: object, shape: Shape, aliases: Aliases) -> Iterator[object]:
     """Everything that the value could stand for. The caller keeps what fits."""
     if isinstance(value, list):
         if len(value) == 1 and not isinstance(value[0], list):
-            yield convert(value[0], shape, aliases, deadline)
+            yield convert(value[0], shape, aliases)
         return
     if isinstance(value, str):
         yield from _readings_of_text(value, shape, aliases)
@@ -101,9 +99,9 @@ def _readings(value: Any, shape: Shape, aliases: Aliases, deadline: Deadline) ->
         yield [value]
 
 
-def _readings_of_text(text: str, shape: Shape, aliases: Aliases) -> Iterator[Any]:
+def _readings_of_text(text: str, shape: Shape, aliases: Aliases) -> Iterator[object]:
     yield from meanings(text, shape.types.get("string") or (), aliases)
-    word = unicodedata.normalize("NFKC", text[:100]).strip().lower() if len(text) <= 100 else ""
+    word = unicodedata.normalize("NFKC", text).strip().lower() if len(text) <= 100 else ""
     if _INTEGER.fullmatch(word):
         yield int(word)
     elif _DECIMAL.fullmatch(word):

@@ -24,6 +24,7 @@ _TYPE_NAMES = {name: name for name in TYPE_OF.values()} | {
     "str": "string", "int": "integer", "long": "integer", "float": "number", "double": "number",
     "bool": "boolean", "dict": "object", "map": "object", "list": "array",
 }  # fmt: skip
+_OTHER_SUBSCHEMAS = ("not", "if", "contains", "propertyNames", "additionalProperties")
 _ANY_TYPE = ("string", "number", "boolean", "object", "array", "null")
 
 Types = dict[str, list[Any] | None]  # Each allowed type -> its allowed values, or None for all of them.
@@ -31,6 +32,10 @@ Types = dict[str, list[Any] | None]  # Each allowed type -> its allowed values, 
 
 class UnusableSchema(Exception):
     """Its text is the reason, as a clause about the tool."""
+
+
+class TooManyParts(UnusableSchema):
+    """The schema may be right, but it would take too long to read."""
 
 
 @frozen
@@ -86,7 +91,7 @@ class _Reader:
     steps: int = 0
 
     def read(self, schema: object, parents: tuple[int, ...]) -> Shape:
-        self._spend(1)
+        self._count_steps(1)
         if schema is False:
             return Shape({})
         if isinstance(schema, str):  # A common slip: {"cups": "integer"}.
@@ -100,14 +105,17 @@ class _Reader:
         parts += [self.read(each, parents) for each in _list(schema.get("allOf"))]
         for keyword in ("anyOf", "oneOf"):
             if options := [self.read(each, parents) for each in _list(schema.get(keyword))]:
-                parts.append(reduce(_either, options))
+                parts.append(reduce(_union, options))
         # A conditional part may declare more arguments, but it always leaves the choice of giving them.
         conditional = [schema[keyword] for keyword in ("then", "else") if keyword in schema]
         for each in [*conditional, *_dict(schema.get("dependentSchemas")).values()]:
             known = {name for part in parts for name in part.properties}
             more = self.read(each, parents).properties
             parts.append(Shape(properties={name: more[name] for name in more if name not in known}))
-        return reduce(_both, parts)
+        for keyword in _OTHER_SUBSCHEMAS:  # They add nothing to a shape, but validating follows them.
+            if isinstance(schema.get(keyword), Mapping):
+                self.read(schema[keyword], parents)
+        return reduce(_intersection, parts)
 
     def target(self, reference: object) -> object:
         """What a reference within the schema points to. Any other is never followed."""
@@ -116,13 +124,13 @@ class _Reader:
         found: object = self.root
         for part in unquote(reference[:1000]).split("/")[1:]:
             if isinstance(found, list):
-                self._spend(len(found) // 50)
+                self._count_steps(len(found) // 50)
                 found = {str(index): each for index, each in enumerate(found)}
             found = _dict(found).get(part.replace("~1", "/").replace("~0", "~"))
         return found
 
     def _own_keywords(self, schema: Mapping[str, Any], parents: tuple[int, ...]) -> Shape:
-        self._spend(sum(len(_list(schema.get(key))) for key in ("enum", "required", "type")) // 50)
+        self._count_steps(sum(len(_list(schema.get(key))) for key in ("enum", "required", "type")) // 50)
         declared = _dict(schema.get("properties"))
         properties = {str(name): self.read(each, parents) for name, each in declared.items()}
         required = [name for name in _list(schema.get("required")) if isinstance(name, str)]
@@ -146,13 +154,13 @@ class _Reader:
             properties,
             tuple(dict.fromkeys(required)),
             None if others is None else others is not False,
-            reduce(_either, [self.read(each, parents) for each in positions]) if positions else None,
+            reduce(_union, [self.read(each, parents) for each in positions]) if positions else None,
         )
 
-    def _spend(self, steps: int) -> None:
+    def _count_steps(self, steps: int) -> None:
         self.steps += steps
         if self.steps > MAX_STEPS:
-            raise UnusableSchema(f"its schema has more than {MAX_STEPS} parts once references are followed")
+            raise TooManyParts(f"its schema has more than {MAX_STEPS} parts once references are followed")
 
 
 def _list(value: object) -> list[Any]:
@@ -200,14 +208,14 @@ def _common_types(first: Types, second: Types) -> Types:
     return common
 
 
-def _both(first: Shape, second: Shape) -> Shape:
+def _intersection(first: Shape, second: Shape) -> Shape:
     """What fits both shapes."""
     limits = first.limits | second.limits
     for key in first.limits.keys() & second.limits.keys():
         limits[key] = (max if key in LOWER_LIMITS else min)(first.limits[key], second.limits[key])
     properties = first.properties | second.properties
     for name in first.properties.keys() & second.properties.keys():
-        properties[name] = _both(first.properties[name], second.properties[name])
+        properties[name] = _intersection(first.properties[name], second.properties[name])
     return Shape(
         _common_types(first.types, second.types),
         first.description or second.description,
@@ -216,11 +224,13 @@ def _both(first: Shape, second: Shape) -> Shape:
         properties,
         tuple(dict.fromkeys(first.required + second.required)),
         second.other_keys if first.other_keys is None else first.other_keys,
-        _both(first.items, second.items) if first.items and second.items else first.items or second.items,
+        _intersection(first.items, second.items)
+        if first.items and second.items
+        else first.items or second.items,
     )
 
 
-def _either(first: Shape, second: Shape) -> Shape:
+def _union(first: Shape, second: Shape) -> Shape:
     """What fits one shape or the other."""
     types = first.types | second.types
     for kind in first.types.keys() & second.types.keys():
@@ -234,7 +244,7 @@ def _either(first: Shape, second: Shape) -> Shape:
         return evolve(main, types=types, description=description)
     properties = first.properties | second.properties
     for name in first.properties.keys() & second.properties.keys():
-        properties[name] = _either(first.properties[name], second.properties[name])
+        properties[name] = _union(first.properties[name], second.properties[name])
     objects = [shape for shape in (first, second) if "object" in shape.types] or [ANYTHING]
     other_keys = {shape.other_keys for shape in objects}
     return Shape(
@@ -249,5 +259,5 @@ def _either(first: Shape, second: Shape) -> Shape:
         properties,
         tuple(name for name in objects[0].required if name in objects[-1].required),
         True if True in other_keys else None if None in other_keys else False,
-        _either(first.items, second.items) if first.items and second.items else first.items or second.items,
+        _union(first.items, second.items) if first.items and second.items else first.items or second.items,
     )

@@ -176,8 +176,8 @@ def test_an_add_ons_values_are_converted(schema, value, sent):
 def test_an_add_ons_own_rules_hold():
     schema = taking(s={"type": "string", "pattern": "^a"}, n={"type": ["integer", "boolean"]})
     schema["additionalProperties"] = False
-    assert add_on(schema, {"s": "", "other": 1}) == ({}, ("other",))
-    assert "does not match" in str(refusal(add_on, schema, {"s": "b"}))
+    assert add_on(schema, {"s": "a", "other": 1}) == ({"s": "a"}, ("other",))
+    assert "multiple of 2" in str(refusal(add_on, taking(x={"multipleOf": 2}), {"x": 3}))
     assert refusal(add_on, schema, {"n": "1"}).data["argument"] == "n"
     assert "twice" in str(refusal(add_on, taking(x={"uniqueItems": True}), {"x": [{"a": 1}] * 9999}))
 
@@ -189,22 +189,40 @@ def test_plugins_and_our_own_tools_get_only_what_they_declare():
     assert checked.note == "Ignored unknown arguments: other."
 
 
+def test_a_plugins_pattern_is_enforced():
+    tool = Tool("t", "", taking(s={"type": "string", "pattern": "^a"}))
+    assert "s: 'b' does not match" in str(refusal(check_call, tool, {"s": "b"}))
+    assert [check_call(tool, {"s": text}).args for text in ("ab", "")] == [{"s": "ab"}, {}]
+
+
+def test_a_broken_schema_is_logged_and_its_types_still_hold(caplog):
+    tool = Tool("t", "", taking(s={"pattern": "("}, cups="integer"))
+    assert check_call(tool, {"s": "a", "cups": "2"}).args == {"s": "a", "cups": 2}
+    assert "cups: it must be a whole number" in str(refusal(check_call, tool, {"cups": "many"}))
+    assert caplog.text.count("schema is broken") == 1
+
+
 SLOW = "^(a|a)+$"
-DRAFT_7 = {"$schema": "http://json-schema.org/draft-07/schema#"}
 
 
 @pytest.mark.parametrize(
     ("schema", "args"),
     [
         (doubling(60), {"x": 1}),
-        (taking(x={"items": {"enum": [f"a{n}" for n in range(9000)]}}), {"x": ["A1"] * 9000}),
+        (doubling(60) | taking(x={"not": {"$ref": "#/$defs/d0"}}), {"x": 1}),
         (taking(x={"pattern": SLOW}), {"x": "a" * 60 + "!"}),
-        (taking(x=DRAFT_7 | {"pattern": SLOW}), {"x": "a" * 60 + "!"}),
+        (taking(x={"oneOf": [{"pattern": "^a"}, {"pattern": "^b"}]}), {"x": "a"}),
         ({"additionalProperties": False, "patternProperties": {SLOW: {}}}, {"a" * 60 + "!": 1}),
     ],
 )
-def test_a_schema_that_would_take_for_ever_is_given_up(schema, args):
-    assert "takes too long" in str(refusal(add_on, schema, args))
+def test_patterns_and_endless_schemas_are_left_to_the_game(schema, args):
+    assert add_on(schema, args) == (args, ())
+
+
+def test_a_long_list_of_many_choices_must_be_exact():
+    schema = taking(x={"items": {"enum": [f"a{n}" for n in range(9000)]}})
+    assert add_on(schema, {"x": ["A1"]}).args == {"x": ["a1"]}
+    assert "x: 0: it is not one of the choices" in str(refusal(add_on, schema, {"x": ["A1"] * 9000}))
 
 
 def test_a_remote_ref_is_never_fetched():

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from bridge.errors import Invalid
 from bridge.schemas.choices import Aliases, loosen, meanings
 from bridge.schemas.conversion import convert, declared_keys, is_blank
-from bridge.schemas.deadline import Deadline, TooSlow
 from bridge.schemas.portable import portable_argument
-from bridge.schemas.shape import ANYTHING, Shape, UnusableSchema, shape_of
+from bridge.schemas.shape import ANYTHING, Shape, TooManyParts, shape_of
 from bridge.schemas.validation import Validator, Violation
 from bridge.text import inline, listed
 from protocol.limits import MAX_DEPTH, MAX_ENTRIES
@@ -17,14 +16,7 @@ from protocol.limits import MAX_DEPTH, MAX_ENTRIES
 # Keys that hosts add to every call, as `loosen` spells them.
 _HOST_KEYS = frozenset({"toolcallid", "tooluseid", "callid", "sessionid", "chatinput", "meta"})
 _WRAPPERS = frozenset({"arguments", "args", "kwargs", "parameters", "params", "properties", "input"})
-
-_ANNOTATIONS = frozenset({"description", "title", "default", "examples"})
-_FLAT_ROOT = _ANNOTATIONS | {"type", "properties", "required", "additionalProperties"}
-_FLAT_VALUE = _ANNOTATIONS | {"type", "enum", "minimum", "maximum"}
-_IN_WORDS = {
-    "string": "a string", "integer": "a whole number", "number": "a number", "boolean": "true or false",
-    "object": "an object", "array": "a list", "null": "null",
-}  # fmt: skip
+_PATTERN_KEYWORDS = {"pattern", "patternProperties"}
 
 
 class Checked(NamedTuple):
@@ -37,65 +29,53 @@ class Checked(NamedTuple):
         return f"Ignored unknown arguments: {listed(self.ignored, 5)}." if self.ignored else ""
 
 
-class SchemaCheck:
-    """All that can be worked out once for a schema."""
+class Checker:
+    """All that can be worked out once for a schema. Making one may raise `UnusableSchema`."""
 
-    def __init__(self, schema: Mapping[str, Any]) -> None:
+    def __init__(self, schema: Mapping[str, Any], *, of_game: bool = False) -> None:
+        # A game's patterns are Java's, so such a schema's finer rules are left to the game.
+        shape_only = of_game and _has_key(schema, _PATTERN_KEYWORDS)
         try:
-            self.shape, self._has_shape = shape_of(schema), True
-        except UnusableSchema:
-            # No model is offered this tool, but a program may still call it with exact arguments.
-            self.shape, self._has_shape = Shape(other_keys=True), False
-        self._flat = self._has_shape and _is_flat(schema, self.shape)
+            self.shape = shape_of(schema)
+        except TooManyParts:
+            # No model is offered this tool, but a program may still call it, and then the game checks.
+            self.shape, shape_only = Shape(other_keys=True), True
         self._portable_keys = _portable_keys(self.shape)
-        self._validator = Validator(schema)
+        self._violation = Validator(None if shape_only else schema, self.shape).violation
 
     def check(
         self, given: Mapping[str, Any], aliases: Aliases, *, keep_blanks: bool, keep_undeclared: bool
     ) -> Checked:
-        """`keep_blanks` and `keep_undeclared` pass those on if the schema accepts them.
-
-        Raises `Invalid`, or `UnusableSchema`.
-        """
-        shape, args = self.shape, dict(given)
+        """`keep_blanks` and `keep_undeclared` pass those on if the schema accepts them. Raises `Invalid`."""
+        args = dict(given)
         _check_sendable(args)
-        declared_only = args.keys() <= shape.properties.keys()
+        if not args.keys() <= self.shape.properties.keys():
+            args = self._unwrapped(args if keep_blanks else self._without_blanks(args))
+            if not (keep_undeclared and self._is_exact(args)):
+                args = declared_keys(args, self.shape)
         if not keep_blanks:
             args = self._without_blanks(args)
-        # The shape is asked first, since jsonschema would let 2.0 pass for a whole number.
-        if declared_only and not _violation(args, shape) and (self._flat or self._is_exact(args)):
-            return Checked(args)
+        ignored = [key for key in args if self._is_ignored(key, keep_undeclared)]
+        for key in ignored:
+            del args[key]
 
-        ignored: list[str] = []
-        if not declared_only:
-            args = self._unwrapped(args)
-            if not (keep_undeclared and self._is_exact(args)):
-                args = declared_keys(args, shape)
-            if not keep_blanks:
-                args = self._without_blanks(args)
-            ignored = [key for key in args if self._is_ignored(key, keep_undeclared)]
-            for key in ignored:
-                del args[key]
-
-        converted = convert(args, shape, aliases, Deadline())
+        converted = convert(args, self.shape, aliases)
         # 2.0 equals 2, so a whole number is always sent as one.
         if converted != args and self._is_exact(args):
             return Checked(args, tuple(ignored))
         _check_sendable(converted)
-        violation = self._violation(converted)
-        if violation:
+        if self._violation(converted):
             # A rule that the shape lacks, such as a pattern, may be all that refuses a blank or a host's key.
             kept = self._without_blanks(converted)
-            added = [key for key in kept if key not in shape.properties and loosen(key) in _HOST_KEYS]
-            kept = {key: value for key, value in kept.items() if key not in added}
-            if len(kept) < len(converted):
-                converted, ignored, violation = kept, ignored + added, self._violation(kept)
-        if violation:
-            raise self._refusal(violation, converted, aliases)
+            added = [key for key in kept if key not in self.shape.properties and loosen(key) in _HOST_KEYS]
+            converted = {key: value for key, value in kept.items() if key not in added}
+            ignored += added
+            if violation := self._violation(converted):
+                raise self._refusal(violation, converted, aliases)
         return Checked(converted, tuple(ignored))
 
     def _is_exact(self, args: dict[str, Any]) -> bool:
-        return not (self._portable_keys and _has_key(args, self._portable_keys)) and not self._violation(args)
+        return not (_has_key(args, self._portable_keys) or self._violation(args))
 
     def _without_blanks(self, args: dict[str, Any]) -> dict[str, Any]:
         optional = self.shape.properties.keys() - self.shape.required
@@ -107,7 +87,7 @@ class SchemaCheck:
         wrappers = [key for key in args if key in _WRAPPERS]
         if len(wrappers) != 1 or declared & args.keys() or self.shape.other_keys:
             return args
-        inner = convert(args[wrappers[0]], Shape({"object": None}), {}, Deadline())
+        inner = convert(args[wrappers[0]], Shape({"object": None}), {})
         if not isinstance(inner, dict) or not declared & inner.keys():
             return args
         return {key: value for key, value in args.items() if key != wrappers[0]} | inner
@@ -117,22 +97,8 @@ class SchemaCheck:
             return False
         return self.shape.other_keys is False or not keep_undeclared or loosen(key) in _HOST_KEYS
 
-    def _violation(self, args: dict[str, Any]) -> Violation | None:
-        if self._flat:
-            return _violation(args, self.shape)
-        try:
-            return self._validator.violation(args)
-        except TooSlow:
-            raise
-        except UnusableSchema:
-            if not self._has_shape:
-                raise
-            # Models are offered the mended schema, so the part of it that could be read is what counts.
-            return _violation(args, self.shape)
-
     def _refusal(self, violation: Violation, args: Mapping[str, Any], aliases: Aliases) -> Invalid:
-        plain = _violation(args, self.shape)  # Its words are clearer than jsonschema's.
-        path, message = plain or violation
+        path, message = violation
         shape = self.shape
         for part in path:
             shape = (shape.items if isinstance(part, int) else shape.properties.get(part)) or ANYTHING
@@ -171,51 +137,6 @@ def _has_key(value: object, keys: set[str]) -> bool:
     if isinstance(value, dict):
         return not keys.isdisjoint(value) or any(_has_key(each, keys) for each in value.values())
     return isinstance(value, list) and any(_has_key(each, keys) for each in value)
-
-
-def _is_flat(schema: Mapping[str, Any], shape: Shape) -> bool:
-    """Whether the shape says all that the schema does, as it does for the game's own tools."""
-    properties = schema.get("properties", {})
-    return (
-        schema.keys() <= _FLAT_ROOT
-        and isinstance(schema.get("additionalProperties", True), bool)
-        and isinstance(properties, dict)
-        and all(
-            isinstance(each, dict)
-            and each.keys() <= _FLAT_VALUE
-            and each.get("type") in ("string", "integer", "number", "boolean")
-            and each.keys() & {"minimum", "maximum"} == shape.properties[str(name)].limits.keys()
-            for name, each in properties.items()
-        )
-    )
-
-
-def _violation(value: Any, shape: Shape, path: tuple[str | int, ...] = ()) -> Violation | None:
-    """The first way in which a value breaks its shape's types, choices, range or required keys."""
-    if not shape.has_type_and_choice(value):
-        if shape.choices:
-            return Violation(path, "it is not one of the choices")
-        wanted = " or ".join(_IN_WORDS[kind] for kind in shape.types)
-        return Violation(path, f"it must be {wanted or 'left out'}")
-    if type(value) is dict:
-        for key in shape.required:
-            if key not in value:
-                return Violation((*path, key), "it must be given")
-        for key, each in value.items():
-            if key not in shape.properties and shape.other_keys is False:
-                return Violation((*path, key), "there is no such argument")
-            if key in shape.properties and (found := _violation(each, shape.properties[key], (*path, key))):
-                return found
-    elif type(value) is list and shape.items:
-        for index, each in enumerate(value):
-            if found := _violation(each, shape.items, (*path, index)):
-                return found
-    elif shape.limits and type(value) in (int, float):
-        if value < shape.limits.get("minimum", value):
-            return Violation(path, f"it must be at least {shape.limits['minimum']}")
-        if value > shape.limits.get("maximum", value):
-            return Violation(path, f"it must be at most {shape.limits['maximum']}")
-    return None
 
 
 def _check_sendable(value: object, depth: int = 2) -> None:
