@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from bridge.cli.output import age, tick_rate, whereabouts
@@ -45,35 +46,34 @@ SORT_KEYS: dict[str, Callable[[MaidRow], Any]] = {
 
 class Column(NamedTuple):
     title: str
-    least: int  # It is never narrower, unless its cells are.
-    most: int
-    optional: int = 0  # On a narrow terminal the column with the highest number goes first. 0 stays.
+    most: int  # Its greatest width.
+    needs: int = 0  # A terminal that is narrower than this does without the column.
 
 
 _LINKS = (
-    Column("SERVER", 8, 20),
-    Column("STATE", 10, 10),
-    Column("DIALECT", 10, 10, optional=2),
-    Column("MAIDS", 6, 6),
-    Column("TICKS/S", 7, 7, optional=1),
-    Column("AGE", 7, 7),
+    Column("SERVER", 20),
+    Column("STATE", 10),
+    Column("DIALECT", 10, needs=56),
+    Column("MAIDS", 6),
+    Column("TICKS/S", 7, needs=44),
+    Column("AGE", 7),
 )
 _MAIDS = (
-    Column("MAID", 10, 24),
-    Column("OWNER", 7, 16),
-    Column("SERVER", 8, 16, optional=2),
-    Column("HEALTH", 7, 11),
-    Column("TASK", 8, 20),
-    Column("STATE", 8, 12),
-    Column("AGE", 7, 7, optional=1),
+    Column("MAID", 24),
+    Column("OWNER", 16),
+    Column("SERVER", 16, needs=72),
+    Column("HEALTH", 11),
+    Column("TASK", 20),
+    Column("STATE", 12),
+    Column("AGE", 7, needs=60),
 )
 _COMMANDS = (
-    Column("TIME", 8, 8),
-    Column("WHO", 7, 20, optional=1),
-    Column("MAID", 10, 24),
-    Column("COMMAND", 12, 30),
-    Column("OUTCOME", 12, 21),
-    Column("MS", 5, 5, optional=2),
+    Column("TIME", 8),
+    Column("WHO", 20, needs=64),
+    Column("MAID", 24),
+    Column("COMMAND", 30),
+    Column("OUTCOME", 21),
+    Column("MS", 5, needs=76),
 )
 
 
@@ -167,42 +167,27 @@ def _state(word: str) -> Text:
     return Text(one_line(word), _STYLES.get(word, "red"))
 
 
-def _cut(text: Text, width: int, *, pad: bool = False) -> Text:
-    text.truncate(width, overflow="ellipsis", pad=pad)
+def _cut(text: Text, width: int) -> Text:
+    text.truncate(width, overflow="ellipsis")
     return text
 
 
 def _table(columns: Sequence[Column], rows: Sequence[Sequence[object]], width: int) -> list[Text]:
-    """Every cell is a `Text`, so that a name with [brackets] in it is never taken for markup."""
-    lines = [[Text(column.title, "bold cyan") for column in columns]]
-    for row in rows:
-        lines.append(
-            [c if isinstance(c, Text) else Text("-" if c is None else one_line(str(c))) for c in row]
-        )
-    widths, gap = _widths(
-        columns, [max(each.cell_len for each in cells) for cells in zip(*lines, strict=True)], width
+    """One line for each row, so that the caller can count them."""
+    shown = [number for number, column in enumerate(columns) if column.needs <= width]
+    table = Table(
+        box=None, padding=(0, 2 if width >= 80 else 1, 0, 0), pad_edge=False, header_style="bold cyan"
     )
-    table = []
-    for cells in lines:
-        line = Text(" " * gap).join(_cut(cells[number], each, pad=True) for number, each in widths.items())
-        line.rstrip()
-        table.append(_cut(line, width))
-    return table
+    for number in shown:
+        table.add_column(_cell(columns[number].title), max_width=columns[number].most)
+    for row in rows:
+        table.add_row(*(_cell(row[number]) for number in shown))
+    lines = Console(width=width, height=1).render_lines(table, pad=False)
+    return [_cut(Text.assemble(*((part.text, part.style or "") for part in line)), width) for line in lines]
 
 
-def _widths(columns: Sequence[Column], longest: Sequence[int], width: int) -> tuple[dict[int, int], int]:
-    """The width of each column that is shown, by its number, and the gap between two."""
-    wanted = [min(column.most, cells) for column, cells in zip(columns, longest, strict=True)]
-    widths = {number: min(column.least, wanted[number]) for number, column in enumerate(columns)}
-
-    def spare() -> int:
-        return width - sum(widths.values()) - (len(widths) - 1)
-
-    for number in sorted(widths, key=lambda number: -columns[number].optional):
-        if spare() < 0 and columns[number].optional:
-            del widths[number]
-    while spare() < 0 and max(widths.values()) > 1:
-        widths[max(widths, key=widths.__getitem__)] -= 1
-    while spare() > 0 and (short := [number for number in widths if widths[number] < wanted[number]]):
-        widths[min(short, key=widths.__getitem__)] += 1
-    return widths, 1 + min(2, max(0, spare()) // (len(widths) - 1))
+def _cell(value: object) -> Text:
+    """As a `Text`, a name with [brackets] in it is never taken for markup."""
+    text = value if isinstance(value, Text) else Text("-" if value is None else one_line(str(value)))
+    text.no_wrap = True  # On the cell, since rich narrows the widest columns first only if they may wrap.
+    return text
