@@ -6,6 +6,7 @@ Every word here goes into every request to the model, so the words are few.
 from bridge.methods.results import OfferedTool, ToolSchema
 from bridge.schemas.catalog import Schema, properties_of
 from bridge.schemas.game_words import SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT
+from bridge.schemas.portable import within_limit
 from protocol.limits import MAX_SPEECH_LENGTH
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
 
@@ -99,7 +100,8 @@ def only_reads(tool: ToolSchema) -> bool:
 
 def offered_tools(of_games: list[ToolSchema], *, read_only: bool) -> list[OfferedTool]:
     """`of_games` is the portable result of the method `tools`."""
-    return [_offer(tool) for tool in tools_by_name(of_games).values() if only_reads(tool) or not read_only]
+    tools = [tool for tool in tools_by_name(of_games).values() if only_reads(tool) or not read_only]
+    return [_offer(tool) for tool in within_limit(tools, keep=OWN)]
 
 
 def _offer(tool: ToolSchema) -> OfferedTool:

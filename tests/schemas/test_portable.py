@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given, settings
 from mcp import types
 
+from bridge.schemas.arguments import check_call
 from bridge.schemas.catalog import tool_schemas
-from bridge.schemas.portable import portable_name, portable_schemas, portable_tool, unportable
+from bridge.schemas.portable import portable_name, portable_schemas, portable_tool, unportable, within_limit
 from bridge.schemas.shape import UnusableSchema
 from bridge.sim.content import CATALOG, TASKS
+from bridge.tools.offered import OWN, offered_tools
 from protocol.messages import Catalog, Tool
 from tests.schemas.schemas import MENDABLE, SCHEMAS, doubling, taking
 
@@ -21,13 +23,13 @@ LIMITS = {"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"
 def assert_portable(tool):
     def walk(schema):
         assert schema.keys() <= KEYWORDS | LIMITS
-        assert isinstance(schema.get("type"), str) or schema["anyOf"]
+        assert isinstance(schema.get("type"), str) or schema.keys() == {"anyOf"}
         assert all(abs(schema[key]) < 2**53 for key in LIMITS & schema.keys())
         assert all(isinstance(each, str) and each for each in schema.get("enum", ()))
         assert ("items" in schema) == (schema.get("type") == "array")
         properties = schema.get("properties", {})
         assert set(schema.get("required", ())) <= properties.keys()
-        assert all(re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", name) for name in properties)
+        assert all(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", name) for name in properties)
         for each in [*properties.values(), *schema.get("anyOf", ()), *filter(None, [schema.get("items")])]:
             walk(each)
 
@@ -63,6 +65,29 @@ def test_rules_that_cannot_be_keywords_become_words():
     cups, tea = portable_tool("t", "", schema)["parameters"]["properties"].values()
     assert cups == {"type": "integer", "description": "Cups. One of: 1, 2."}
     assert tea == {"type": "string", "description": '(茶) Must match "^a".'}
+
+
+def test_an_argument_with_an_odd_name_and_several_types_is_offered_and_comes_back():
+    schema = taking(**{"2nd-item.id": {"type": ["integer", "string"], "description": "Which."}})
+    [(name, offered)] = portable_tool("t", "", schema)["parameters"]["properties"].items()
+    assert name.startswith("x2nd_item_id_")
+    assert offered == {
+        "anyOf": [{"type": "integer", "description": "(2nd-item.id) Which."}, {"type": "string"}]
+    }
+    for key in (name, "2nd-item.id"):
+        assert check_call(Tool("t", "", schema), {key: 3}, Catalog()).args == {"2nd-item.id": 3}
+
+
+def test_the_last_of_the_add_ons_tools_make_room_for_the_games_own_and_the_plugins(caplog):
+    catalog = Catalog(
+        tools=tuple(Tool(name, "", {}) for name in [*(f"t{n}" for n in range(128)), "switch_sit"])
+    )
+    assert unportable(catalog) == {"t127": "providers take 128 tools at most"}
+    tools = [*portable_schemas([catalog]), portable_tool("notes", "", {}) | {"read_only": True}]
+    assert [tool["name"] for tool in within_limit(tools)][125:] == ["t125", "switch_sit", "notes"]
+    assert "not offered: t127, t126" in caplog.text
+    offered = [tool["name"] for tool in offered_tools(within_limit(tools), read_only=False)]
+    assert len(offered) == 128 and {*OWN, "switch_sit", "notes"} < set(offered)
 
 
 def test_names_are_legal_and_distinct_and_depend_on_no_other_tool():

@@ -5,7 +5,7 @@ from bridge.maids.caller import Asker, Caller
 from bridge.maids.handlers import maids_that_fit
 from bridge.methods.results import ToolSchema
 from bridge.schemas.catalog import tool_schemas
-from bridge.schemas.portable import portable_schemas
+from bridge.schemas.portable import portable_schemas, within_limit
 from bridge.service.service import Service
 from bridge.tools.handlers import plugin_tools
 from protocol.messages import Catalog
@@ -32,4 +32,5 @@ def list_tools(service: Service, caller: Caller, request: methods.Tools) -> list
         catalogs = catalogs_in_reach(service, caller, request.chat, request.server, request.owner)
     merged = [service.contexts.layout(catalog).merged for catalog in catalogs]
     of_games = portable_schemas(merged) if request.portable else tool_schemas(merged)
-    return of_games + plugin_tools.schemas(service, catalogs, portable=bool(request.portable))
+    tools = of_games + plugin_tools.schemas(service, catalogs, portable=bool(request.portable))
+    return within_limit(tools) if request.portable else tools
