@@ -99,7 +99,7 @@ def _names(kind: type) -> tuple[str, ...]:
 def decode_from_mod(data: bytes | str) -> tuple[FromMod, int] | None:
     """A message and its `at`, or None for a frame that says nothing at all."""
     try:
-        fields, sound_strings = unpack(data)
+        fields, strings_checked = unpack(data)
     except ProtocolError as error:
         if salvaged := _salvage_event(data, str(error)):
             return salvaged
@@ -107,7 +107,7 @@ def decode_from_mod(data: bytes | str) -> tuple[FromMod, int] | None:
     kind = required(fields, "type", str, "frame")
     message: FromMod
     if kind == "delta":
-        message = _delta(fields, sound_strings)
+        message = _delta(fields, strings_checked)
     elif kind == "result":
         code = _CODES.get(required(fields, "code", str, kind), Code.UNKNOWN)
         message = Result(required(fields, "id", str, kind), code, optional(fields, "text", str, kind))
@@ -212,7 +212,7 @@ def _salvage_event(data: bytes | str, why: str) -> tuple[MalformedEvent, int] | 
     return None
 
 
-def _delta(fields: Fields, sound_strings: bool) -> Delta:
+def _delta(fields: Fields, strings_checked: bool) -> Delta:
     remove = optional(fields, "remove", dict, "delta") or {}
     check_map(remove, str, "delta.remove")
     return Delta(
@@ -222,7 +222,7 @@ def _delta(fields: Fields, sound_strings: bool) -> Delta:
         # Its inside is checked by the receiver, in the same pass as its keys and values.
         optional(fields, "set", dict, "delta") or {},
         remove,
-        sound_strings,
+        strings_checked,
     )
 
 
@@ -238,16 +238,16 @@ def unpack(data: bytes | str) -> tuple[Fields, bool]:
         raise ProtocolError(f"frame is larger than {MAX_MESSAGE_BYTES} bytes", CLOSE_TOO_BIG)
     try:
         try:
-            fields, sound_strings = msgpack.unpackb(data, max_str_len=MAX_VALUE_LENGTH, **_LIMITS), True
+            fields, strings_checked = msgpack.unpackb(data, max_str_len=MAX_VALUE_LENGTH, **_LIMITS), True
         except ValueError:
-            fields, sound_strings = None, False
-        if not sound_strings:  # Outside the handler, which would keep the first try's objects alive.
+            fields, strings_checked = None, False
+        if not strings_checked:  # Outside the handler, which would keep the first try's objects alive.
             fields = msgpack.unpackb(data, unicode_errors="replace", **_LIMITS)
     except (ValueError, TypeError, msgpack.UnpackException) as error:
         raise ProtocolError(_explain(error)) from None
     if type(fields) is not dict:
         raise ProtocolError("frame must be a map")
-    return fields, sound_strings
+    return fields, strings_checked
 
 
 def _explain(error: Exception) -> str:

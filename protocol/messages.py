@@ -118,7 +118,7 @@ class Delta:
     set: Changes = field(factory=dict)
     remove: dict[str, str] = field(factory=dict)
     # Not on the wire: the decoder has seen that every string is UTF-8 and short enough for a value.
-    sound_strings: bool = field(default=False, eq=False)
+    strings_checked: bool = field(default=False, eq=False)
 
 
 @frozen

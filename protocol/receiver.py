@@ -165,7 +165,7 @@ class Receiver:
 
     def _delta(self, delta: Delta, stamped: float) -> Applied | Gap:
         maids, changes, keys = self.maids, delta.set, self.catalog.keys
-        plain = delta.sound_strings and are_plain(changes, keys)
+        plain = delta.strings_checked and are_plain(changes, keys)
         if not plain:
             check_map(changes, dict, "delta.set")
             changes = {uuid: mend_changes(values, keys, self.flaws) for uuid, values in changes.items()}
