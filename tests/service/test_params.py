@@ -138,6 +138,8 @@ async def test_maids_gives_the_values_that_are_asked_for(nursery, autojump_clock
         "owner": STEVE,
         "owner_name": "Steve",
         "present": True,
+        "first_id": "a",
+        "aliases": [],
         "fresh": True,
         "values": {"work_task": "tlm:idle"},
     }
