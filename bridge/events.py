@@ -155,6 +155,16 @@ class EventsStored(NamedTuple):
     n: int
 
 
+class CodeShown(NamedTuple):
+    """The game has shown a player a pairing code, `age` seconds ago."""
+
+    server: str
+    age: float
+    player: str
+    player_name: str
+    code: str
+
+
 Event = (
     Arrived
     | Departed
@@ -169,6 +179,7 @@ Event = (
     | LineUnheard
     | GameEvent
     | EventsStored
+    | CodeShown
 )
 E = TypeVar("E", bound=Event)
 

@@ -17,6 +17,7 @@ from protocol.limits import (
     MAX_MESSAGE_BYTES,
     MAX_VALUE_LENGTH,
     MAX_WORD_LENGTH,
+    PAIRING_CODE_LENGTH,
 )
 from protocol.messages import (
     Ack,
@@ -31,6 +32,7 @@ from protocol.messages import (
     Maid,
     MalformedEvent,
     Other,
+    Pair,
     Result,
     Resync,
     Snapshot,
@@ -58,6 +60,7 @@ _TYPES: dict[type, str] = {
     Heartbeat: "heartbeat",
     Result: "result",
     Event: "event",
+    Pair: "pair",
     Resync: "resync",
     Ack: "ack",
     Command: "command",
@@ -128,6 +131,8 @@ def decode_from_mod(data: bytes | str) -> tuple[FromMod, int] | None:
         return None
     elif _is_event(fields):
         message = _event(fields)
+    elif kind == "pair":
+        message = _pair(fields)
     else:
         message = Other()
     return message, required(fields, "at", int, kind)
@@ -157,6 +162,14 @@ def decode_from_daemon(data: bytes | str) -> FromDaemon | None:
 def _hello(fields: Fields) -> Hello:
     features = words(fields.get("features"), MAX_ENTRIES)
     return Hello(required(fields, "mod", str, "hello"), features, word_or_none(fields.get("run")))
+
+
+def _pair(fields: Fields) -> Pair | Other:
+    """A malformed one is a frame of an unknown type, as every one is to an older daemon."""
+    player, name, code = (word_or_none(fields.get(each)) for each in ("player", "player_name", "code"))
+    return (
+        Pair(player, name, code) if player and name and code and len(code) >= PAIRING_CODE_LENGTH else Other()
+    )
 
 
 def _is_event(fields: Fields) -> bool:

@@ -27,6 +27,10 @@ NOT_RECORDED = "not_recorded"
 HURT = "hurt"
 DIED = "died"
 CHAT = "chat"
+OWNER_JOINED = "owner_joined"
+
+# The category that holds her persona, in a mod that gives it. It is a text for the model, and not her state.
+PERSONA = "maidlink_persona"
 
 # Maid's UUID -> item key -> new value, or None to drop the key. Plain dicts: this is the hot path.
 Changes = dict[str, dict[str, Any]]
@@ -161,6 +165,15 @@ class MalformedEvent:
 
 
 @frozen
+class Pair:
+    """The game has shown a player a code, with which he can prove to a bot who he is."""
+
+    player: str
+    player_name: str
+    code: str = field(repr=False)
+
+
+@frozen
 class Other:
     """A frame of a type from a later version. Only its `at` counts."""
 
@@ -186,5 +199,5 @@ class Command:
     deadline: int
 
 
-FromMod = Hello | Catalog | Snapshot | Delta | Heartbeat | Result | Event | MalformedEvent | Other
+FromMod = Hello | Catalog | Snapshot | Delta | Heartbeat | Result | Event | MalformedEvent | Pair | Other
 FromDaemon = Resync | Ack | Command

@@ -24,6 +24,7 @@ from protocol.messages import (
     Maid,
     MalformedEvent,
     Other,
+    Pair,
     Snapshot,
 )
 from protocol.modclock import ModClock
@@ -79,7 +80,7 @@ class Receiver:
     def receive(self, message: FromMod, at: int, now: float) -> Synced | Applied | Gap | None:
         if type(message) is Hello:
             self.mod, self.features, self.run = message.mod, frozenset(message.features), message.run
-        elif self.mod is None and type(message) not in (Other, Event, MalformedEvent):
+        elif self.mod is None and type(message) not in (Other, Event, MalformedEvent, Pair):
             # To an older mod `event` is a type that we do not know, which may come at any time.
             raise ProtocolError("the first frame's type must be hello")
         self.clock.observe(at, now)
@@ -91,7 +92,7 @@ class Receiver:
 
         if type(message) is Delta:
             return self._delta(message, stamped) if self.in_step else None
-        if type(message) is Event or type(message) is MalformedEvent:
+        if type(message) in (Event, MalformedEvent, Pair):
             return None  # It may overtake changes that the mod holds or has skipped, so it is no heartbeat.
         if type(message) is Snapshot:
             return self._chunk(message, stamped, now)

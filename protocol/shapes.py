@@ -18,6 +18,7 @@ from protocol.messages import (
     CHAT,
     DIED,
     HURT,
+    OWNER_JOINED,
     QUERY_CONTEXT,
     SWITCH_TASK,
     Catalog,
@@ -130,7 +131,14 @@ def _is_position(value: object) -> bool:
 
 _EVENT_DATA: dict[str, dict[str, Callable[[object], bool]]] = {
     HURT: {"health": _is_number, "max_health": _is_number, "by": _is_text},
-    DIED: {"cause": _is_text, "by": _is_text, "position": _is_position, "dimension": _is_text},
+    DIED: {
+        "cause": _is_text,
+        "by": _is_text,
+        "position": _is_position,
+        "dimension": _is_text,
+        "tombstone": _is_position,
+    },
+    OWNER_JOINED: {"player": _is_text, "player_name": _is_text},
     CHAT: {"player": _is_text, "player_name": _is_text, "text": _is_text, "language": _is_text},
 }
 

@@ -16,7 +16,7 @@ _MODULES = {
     "streams": ("watch", "trace"),
     "journal": ("history", "tail"),
     "backup": ("backup",),
-    "chats": ("bind", "unbind", "bindings", "plugins", "wake"),
+    "chats": ("bind", "unbind", "bindings", "pair", "plugins", "wake"),
     "setup": ("run", "init", "config"),
     "agents": ("mcp", "nekro-plugin"),
     "top": ("top",),

@@ -87,6 +87,7 @@ def call_many(
 @daemon_command
 @click.option("--chat", help="For this chat's maids.")
 @click.option("--read-only", is_flag=True, help="Only the tools that read.")
+@click.option("--brief", is_flag=True, help="Fewer tools in fewer words, as a bot offers them.")
 def model_tools(socket: str | None, as_json: bool, **params: Any) -> None:
     """List the tools that a model is offered, over MCP and by the bots.
 

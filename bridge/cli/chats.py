@@ -72,6 +72,22 @@ def bindings(socket: str | None, as_json: bool, **params: Any) -> None:
 
 
 @daemon_command
+@click.argument("code")
+def pair(socket: str | None, as_json: bool, code: str) -> None:
+    """Use up the code that /maidlink pair has shown a player, and say who he is. Bots do this.
+
+    \b
+    Example:  maidlink pair K7M2XQ4P
+    """
+    show(
+        socket,
+        as_json,
+        lambda who: one_line("{player_name} ({player}) on {server}".format(**who)),
+        methods.Pair(code=code),
+    )
+
+
+@daemon_command
 @click.argument("chat", required=False)
 def plugins(socket: str | None, as_json: bool, **params: Any) -> None:
     """List the plugins, with their calls, failures and time. With CHAT, also who is asleep there.

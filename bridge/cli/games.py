@@ -43,7 +43,7 @@ def demo(dialect: str, once: bool, mod: bool) -> None:
 @click.option("--seed", type=int, default=1, show_default=True)
 @click.option(
     "--without",
-    type=click.Choice(["events", "speech", "was", "owner_name", "revivals", "names"]),
+    type=click.Choice(["events", "speech", "was", "owner_name", "revivals", "names", "extras"]),
     multiple=True,
     help="Play an older mod that lacks this. May be repeated.",
 )

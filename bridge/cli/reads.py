@@ -106,13 +106,22 @@ def maids(socket: str | None, as_json: bool, **params: Any) -> None:
 @click.option("--chat", help="Only this chat's maids.")
 @click.option("--owner", help="Only this player's, by name or UUID.")
 @click.option("--server", help="Only this server's.")
-def roster(socket: str | None, as_json: bool, **params: Any) -> None:
+@click.option(
+    "--show", "shown", multiple=True, help="A category or key whose values to add. Repeat it for several."
+)
+@click.option("--containing", help="Only maids with a value that contains this text.")
+def roster(socket: str | None, as_json: bool, shown: tuple[str, ...], **params: Any) -> None:
     """Print a line for each maid, with her owner, health and task. The badly hurt come first.
 
     \b
     Example:  maidlink roster --owner Steve
     """
-    show(socket, as_json, lambda result: result["text"], methods.Roster(**params))
+    show(
+        socket,
+        as_json,
+        lambda result: result["text"],
+        methods.Roster(show=[word for each in shown for word in each.split(",")] or None, **params),
+    )
 
 
 def _owner(maid: results.MaidRow) -> object:

@@ -58,6 +58,8 @@ def _line(kind: str, her: str, server: str, data: Data) -> str:
             return f"{her} left ({word('reason') if data.get('seen') else 'unloaded, stored or dead'})"
         case "arrived":
             return f"{her} {'came back' if data.get('reason') == 'returned' else 'arrived'}"
+        case "owner_joined":
+            return f"{word('player_name') or 'Her owner'} logged in; the nearest of his maids is {her}"
         case "task":
             return f"{her} changed task from {word('from')} to {word('to')}"
         case "command":
@@ -86,8 +88,23 @@ def _death(data: Data) -> str:
     text = f", killed by {by}" if by and by not in cause else ""  # The game's own message may name him.
     text += f" (cause: {cause})" if cause else ""
     if position := data.get("position"):
-        text += f", at {', '.join(str(math.floor(each)) for each in position)}"
-    return text + (f" in {task_path(dimension)}" if dimension else "")
+        text += f", at {_block(position)}"
+    text += f" in {task_path(dimension)}" if dimension else ""
+    return (
+        f"{text}; her things are in a tombstone at {_block(data['tombstone'])}"
+        if _has_tombstone(data)
+        else text
+    )
+
+
+def _has_tombstone(data: Data) -> bool:
+    """Releases that knew no tombstone stored whatever a mod sent under that name."""
+    place = data.get("tombstone")
+    return isinstance(place, list) and all(isinstance(each, int | float) for each in place)
+
+
+def _block(position: Sequence[float]) -> str:
+    return ", ".join(str(math.floor(each)) for each in position)
 
 
 def history_text(

@@ -8,14 +8,14 @@ from typing import Any
 import trio
 from attrs import define, field
 
-from bridge.events import GameEvent
+from bridge.events import CodeShown, GameEvent
 from bridge.link.session import TOO_MANY, Connection, Outcome, never_sent
 from bridge.text import one_line
 from bridge.transport.outbox import Outbox, Outgoing
 from protocol.codec import decode_from_mod, encode
 from protocol.codes import Code
 from protocol.limits import MAX_COMMANDS, MAX_MESSAGE_BYTES
-from protocol.messages import FEATURE_SPEECH, Ack, Command, Event, Maid, MalformedEvent, Result, Resync
+from protocol.messages import FEATURE_SPEECH, Ack, Command, Event, Maid, MalformedEvent, Pair, Result, Resync
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +66,10 @@ class NativeSession:
                 self._send_resync()
             if type(message) is Result:
                 self._answer(message)
+            elif type(message) is Pair:
+                age = self._receiver.clock.lag(at, self._mirror.clock())
+                player, name = message.player.lower(), message.player_name
+                self._mirror.events.publish(CodeShown(self._mirror.server, age, player, name, message.code))
             elif type(message) is Event or type(message) is MalformedEvent:
                 self._publish(message)
 

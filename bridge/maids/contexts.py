@@ -1,6 +1,6 @@
 """A maid's context lines, from the mirror and the plugins. Nothing here waits, or asks a game."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from attrs import evolve, frozen
@@ -12,7 +12,7 @@ from bridge.methods.results import ContextText
 from bridge.mirror.records import Freshness
 from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY
 from bridge.plugins.host import Host
-from protocol.messages import Catalog, Category
+from protocol.messages import PERSONA, Catalog, Category
 
 MAX_LAYOUTS = 64
 
@@ -36,6 +36,9 @@ class Layout:
     prompt: Section
     categories: dict[str, Section]
     vitals: tuple[Category, ...]  # The game's categories that hold her health and her task.
+    state: tuple[
+        Category, ...
+    ]  # All the game's but her persona, which is read seldom and says nothing of now.
 
 
 class Contexts:
@@ -56,6 +59,7 @@ class Contexts:
             keys = tuple(item.key for category in extra for item in category.items)
             return Section(line_starts([*own, *extra]), keys, tuple(sources))
 
+        state = tuple(category for category in game if category.id != PERSONA)
         prompt = [category for category in game if category.prompt]
         merged, tools = evolve(catalog, categories=(*game, *added)), self._host.tools_beside(catalog)
         self._layouts[id(catalog)] = layout = Layout(
@@ -65,8 +69,9 @@ class Contexts:
             section(prompt, [category for category in added if category.prompt], prompt),
             # A plugin's item may be made from any of her values.
             {each.id: section([each], [], [each]) for each in game}
-            | {each.id: section([], [each], game) for each in added},
+            | {each.id: section([], [each], state) for each in added},
             tuple(each for each in game if any(item.key in (HEALTH_KEY, TASK_KEY) for item in each.items)),
+            state,
         )
         return layout
 
@@ -83,6 +88,11 @@ class Contexts:
         if not fresh.fresh:
             result["why"] = fresh.why
         return result
+
+    def values(self, her: MaidRecord, category: str) -> Mapping[str, str]:
+        """Among them are those of this category of her layout. It does not count as reading her."""
+        keys = self.layout(her.catalog).categories[category].plugin_keys
+        return self._host.values(keys, self.for_plugins(her)) if keys else her.maid.values
 
     def freshness(self, her: MaidRecord, categories: Sequence[Category]) -> Freshness:
         """It also notes that someone is reading her."""

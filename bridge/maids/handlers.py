@@ -1,5 +1,7 @@
 """Methods that read maids. Nothing here waits, or sends anything to a game."""
 
+from itertools import accumulate
+
 from bridge import methods
 from bridge.errors import Invalid, NotFound
 from bridge.maids import roster
@@ -7,13 +9,16 @@ from bridge.maids.caller import Asker, Caller
 from bridge.maids.context_text import context_block
 from bridge.maids.directory import MaidRecord
 from bridge.maids.naming import Handles
+from bridge.maids.roster_values import Extra, RosterValues
 from bridge.methods.results import ContextText, MaidRow, RosterResult
 from bridge.mirror.records import Freshness
 from bridge.mirror.vitals import TASK_KEY, health_of
 from bridge.schemas.arguments import find_category
 from bridge.service.service import Service
+from bridge.text import inline
 
 MAX_ROSTER_LINES = 200
+MAX_EXTRA_CHARACTERS = 20_000  # Of the values that follow a roster's lines.
 
 
 def _row(service: Service, her: MaidRecord, freshness: Freshness) -> MaidRow:
@@ -41,14 +46,21 @@ def _row(service: Service, her: MaidRecord, freshness: Freshness) -> MaidRow:
 
 
 def _listed_row(service: Service, her: MaidRecord) -> MaidRow:
-    return _row(service, her, her.link.mirror.freshness(her.id, her.catalog.categories))
+    return _row(service, her, her.link.mirror.freshness(her.id, service.contexts.layout(her.catalog).state))
 
 
-def roster_line(service: Service, her: MaidRecord, handles: Handles) -> roster.RosterLine:
+def roster_line(
+    service: Service, her: MaidRecord, handles: Handles, extra: Extra | None = None
+) -> roster.RosterLine:
     mirror = her.link.mirror
-    freshness = mirror.freshness(her.id, service.contexts.layout(her.catalog).vitals)
+    freshness = mirror.freshness(
+        her.id, [*service.contexts.layout(her.catalog).vitals, *(extra.sources if extra else ())]
+    )
     owner = service.players.label(her.maid)
-    return roster.roster_line(handles.of(her), owner, her.maid, her.departure, freshness, mirror.state())
+    line = roster.roster_line(handles.of(her), owner, her.maid, her.departure, freshness, mirror.state())
+    if extra and extra.text:
+        return line._replace(text=f"{line.text} | {'Before she died: ' if her.is_dead else ''}{extra.text}")
+    return line
 
 
 def maids_that_fit(
@@ -75,10 +87,16 @@ def list_maids(service: Service, caller: Caller, request: methods.Maids) -> list
 def get_roster(service: Service, caller: Caller, request: methods.Roster) -> RosterResult:
     maids = maids_that_fit(service, caller, request.chat, request.owner, request.server)
     maids.sort(key=lambda her: roster.urgency(her.maid, her.departure))
-    shown = maids[:MAX_ROSTER_LINES]
+    extras, note = _extras(service, caller, request, maids)
+    if request.containing:
+        maids = [her for her in maids if her.key in extras]
+    sizes = accumulate(len(extras[her.key].text) if extras else 0 for her in maids[:MAX_ROSTER_LINES])
+    shown = maids[: max(1, sum(size <= MAX_EXTRA_CHARACTERS for size in sizes))]
     handles = Handles(service.chooser, caller, shown)
-    lines = [roster_line(service, her, handles) for her in shown]
-    text = roster.roster_text(lines) if lines else "There are no maids."
+    lines = [roster_line(service, her, handles, extras.get(her.key)) for her in shown]
+    text = (
+        "\n".join(filter(None, [roster.roster_text(lines) if lines else "", note])) or "There are no maids."
+    )
     if more := len(maids) - len(shown):
         text += f"\n{more} more are not listed; ask for one owner's."
     rows = [_listed_row(service, her) for her in maids]
@@ -87,16 +105,38 @@ def get_roster(service: Service, caller: Caller, request: methods.Roster) -> Ros
             row["health"], row["max_health"] = health
         if task := her.maid.values.get(TASK_KEY):
             row["task"] = task
+        if extras:
+            row["values"] = extras[her.key].values
     for her, row in zip(shown, rows, strict=False):
         row["handle"] = handles.of(her)
     return {"text": text, "maids": rows}
+
+
+def _extras(
+    service: Service, caller: Caller, request: methods.Roster, maids: list[MaidRecord]
+) -> tuple[dict[tuple[str, str], Extra], str]:
+    """The values of each maid who is to be listed, and a note on a search that may have missed some."""
+    if not (maids and (request.show or request.containing)):
+        return {}, ""
+    catalogs = list({id(her.catalog): her.catalog for her in maids}.values())
+    values = RosterValues(service.contexts, caller, catalogs, request.show or (), service.config.aliases)
+    extras = {her.key: extra for her in maids if (extra := values.of(her, request.containing))}
+    notes = []
+    if not extras:
+        notes.append(f"No maid has a value that contains '{inline(request.containing or '', 100)}'.")
+        notes.append("A dedicated server names items in English.")
+    if old := sum(
+        not (her.key in extras or her.is_dead or _listed_row(service, her)["fresh"]) for her in maids
+    ):
+        notes.append(f"Of {old} who are not listed, only values that are not live could be searched.")
+    return extras, " ".join(notes)
 
 
 def one_maid(service: Service, caller: Caller, request: methods.OneMaid) -> MaidRow:
     her = service.chooser.choose(
         Asker(caller, request.chat, request.player), request.maid, request.server, request.owner
     )
-    row = _row(service, her, service.contexts.freshness(her, her.catalog.categories))
+    row = _row(service, her, service.contexts.freshness(her, service.contexts.layout(her.catalog).state))
     row["values"] = dict(her.maid.values)
     return row
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
-from bridge.mirror.vitals import TASK_KEY, health_of
+from bridge.mirror.vitals import TASK_KEY, health_of, why_not_working
 from bridge.text import duration, inline
 from protocol.messages import Maid
 
@@ -35,6 +35,8 @@ def roster_line(
     if task := maid.values.get(TASK_KEY):
         facts.append(inline(task.removeprefix(_GAMES_OWN), 60))
     text = start + (", ".join(facts) or "health and task unknown")
+    if why_not := why_not_working(maid.values):
+        text += f", {why_not}"
     if freshness.fresh:
         return RosterLine(text, "")
     why = _why_absent(departure) if departure else _LINK_STATES.get(link_state, "not read lately")

@@ -56,6 +56,10 @@ class Roster(Method[results.RosterResult], name="roster", routes=[Route("GET", "
     chat: ChatKey | None = None
     owner: Owner | None = None
     server: ServerName | None = None
+    show: Annotated[list[str], About("Categories or keys, whose values follow each line", 0, 64)] | None = (
+        None
+    )
+    containing: Annotated[str, About("Only maids with a value that contains this text", 0)] | None = None
 
 
 class OneMaid(Method[results.MaidRow], name="maid", routes=[Route("GET", "/v1/maids/{maid}")]):
@@ -153,6 +157,7 @@ class ModelTools(
 
     chat: ChatKey | None = None
     read_only: ReadOnly | None = None
+    brief: Annotated[bool, About("Fewer tools in fewer words, for use beside a chat's turn")] | None = None
 
 
 class ModelCall(
@@ -256,6 +261,12 @@ class Bindings(
     """List which maids the chats are about."""
 
     chat: ChatKey | None = None
+
+
+class Pair(Method[results.PairResult], name="pair", routes=[Route("POST", "/v1/pair")]):
+    """Use up a pairing code, and give the player to whom the game showed it."""
+
+    code: Annotated[str, About("What /maidlink pair showed him")]
 
 
 class Plugins(Method[list[results.PluginInfo]], name="plugins"):

@@ -125,6 +125,12 @@ class OfferedTool(TypedDict):
     open_world: bool
 
 
+class PairResult(TypedDict):
+    server: str
+    player: str
+    player_name: str
+
+
 class ModelAnswer(TypedDict):
     text: str
     failed: bool

@@ -6,6 +6,9 @@ NAMESPACE = "touhou_little_maid"
 SWITCH_SIT = "switch_sit"
 SWITCH_FOLLOW = "switch_follow_state"
 SWITCH_SCHEDULE = "switch_schedule"
+# Our mod adds these two.
+COME = "come_to_owner"
+CHECK_WORK = "check_work"
 
 # The id's path -> its Chinese and English names on the game's screens, and everyday words for it.
 # A word belongs here only if it can mean nothing else. Case, spaces and underscores do not count.
@@ -45,6 +48,8 @@ CATEGORY_WORDS = {
     "user": "主人 玩家 owner player master",
     "status": "状态 血量 生命值 state health",
     "effects": "效果 药水效果 状态效果 effect potions potion_effects status_effects buffs",
+    "maidlink_details": "详情 好感 好感度 经验 模型 家 details favor favour favourability affection",
+    "maidlink_persona": "人设 设定 性格 personality character",
     "position": "位置 坐标 location coordinates",
     "nearby_entities": "附近 周围 附近生物 附近实体 nearby entities mobs nearby_mobs surroundings",
 }
@@ -52,6 +57,7 @@ CATEGORY_WORDS = {
 TOOL_WORDS = {
     SWITCH_SIT: "坐 坐下 站起来 起立 起来 sit sitting sit_down stand stand_up",
     SWITCH_FOLLOW: "跟随 跟着我 跟我走 别跟着 follow following follow_me stay",
+    COME: "过来 来 回来 召回 传送 come come_here teleport summon recall",
     SWITCH_SCHEDULE: "日程 作息 schedule shift",
 }
 TRUE_WORDS = frozenset({"true", "yes", "on", "1", "是", "对", "开", "真"})
@@ -59,4 +65,12 @@ FALSE_WORDS = frozenset({"false", "no", "off", "0", "否", "不", "关", "假"})
 
 
 def is_add_ons(tool: str) -> bool:
-    return tool not in (SWITCH_TASK, QUERY_CONTEXT, SWITCH_SIT, SWITCH_FOLLOW, SWITCH_SCHEDULE)
+    return tool not in (
+        SWITCH_TASK,
+        QUERY_CONTEXT,
+        SWITCH_SIT,
+        SWITCH_FOLLOW,
+        SWITCH_SCHEDULE,
+        COME,
+        CHECK_WORK,
+    )

@@ -6,7 +6,7 @@ from types import CoroutineType
 from typing import Any, TypeVar
 
 from bridge import methods
-from bridge.chats.handlers import bind, say, turn
+from bridge.chats.handlers import bind, pair, say, turn
 from bridge.errors import MaidlinkError
 from bridge.journal import handlers as journal
 from bridge.maids import handlers as maids
@@ -33,6 +33,7 @@ HANDLERS = dict(
         methods.CallMany.handled_by(calls.call_many),
         methods.ModelTools.handled_by(model.model_tools),
         methods.ModelCall.handled_by(model.model_call),
+        methods.Pair.handled_by(pair.pair),
         methods.Bind.handled_by(bind.bind),
         methods.Unbind.handled_by(bind.unbind),
         methods.Bindings.handled_by(bind.list_bindings),

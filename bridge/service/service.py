@@ -7,6 +7,7 @@ import trio
 from attrs import evolve
 
 from bridge.chats.bindings import Bindings, prefix_of
+from bridge.chats.pairing import Pairing
 from bridge.chats.rights import Chats
 from bridge.chats.voice import Voice
 from bridge.config.settings import Config, HttpClient
@@ -38,6 +39,7 @@ class Service:
         self.bindings = Bindings(database)
         self.chats = Chats(self.bindings, self.directory, self.players, self._client_of)
         self.chooser = Chooser(self.directory, self.chats, self.players)
+        self.pairing = Pairing(self.events)
         self.host = Host()
         self.contexts = Contexts(self.host)
         self.streams = Streams(self.events)

@@ -18,12 +18,19 @@ SWITCHES: dict[str, tuple[str, tuple[object, ...], str]] = {
 }
 
 
-def perform(world: World, id: str, tool: str, args: Mapping[str, Any]) -> tuple[Code, str | None]:
+def perform(
+    world: World, id: str, tool: str, args: Mapping[str, Any], extras: bool = True
+) -> tuple[Code, str | None]:
+    """`extras` are the tools and words that our mod adds to the game's."""
     maid = world.maids.get(id)
     if maid is None:
         return Code.REJECTED, "That maid is not loaded"
     if tool == SWITCH_TASK:
-        return _switch_task(world, maid, args)
+        return _switch_task(world, maid, args, extras)
+    if tool == "come_to_owner" and extras:
+        return _come(world, maid)
+    if tool == "check_work" and extras:
+        return Code.OK, _check_work(world, maid)
     if tool in SWITCHES:
         argument, choices, attribute = SWITCHES[tool]
         if (value := args.get(argument)) not in choices:
@@ -39,7 +46,31 @@ def perform(world: World, id: str, tool: str, args: Mapping[str, Any]) -> tuple[
     return Code.REJECTED, "Unknown tool, or bad arguments"
 
 
-def _switch_task(world: World, maid: SimMaid, args: Mapping[str, Any]) -> tuple[Code, str | None]:
+def _come(world: World, maid: SimMaid) -> tuple[Code, str | None]:
+    if maid.owner is None or maid.owner in world.offline:
+        return Code.REJECTED, "Her owner is not online"
+    if maid.sitting or maid.activity(world.hour()) == "rest":
+        return Code.REJECTED, f"She cannot move, since she is {'sitting' if maid.sitting else 'asleep'}"
+    maid.x, maid.z, maid.following = 1, 1, True
+    return Code.OK, "She is with her owner now, and follows him"
+
+
+def _check_work(world: World, maid: SimMaid) -> str:
+    activity, lacks = maid.activity(world.hour()), maid.lacks()
+    found = {
+        f"unmet: {lacks}": lacks is not None,
+        "she is asleep": activity == "rest",
+        "she is sitting": maid.sitting,
+        f"she is off duty, since her schedule is {maid.schedule}": activity != "work",
+    }
+    return (
+        f"Task {maid.task}: {'; '.join(text for text, holds in found.items() if holds) or 'nothing is amiss'}"
+    )
+
+
+def _switch_task(
+    world: World, maid: SimMaid, args: Mapping[str, Any], extras: bool
+) -> tuple[Code, str | None]:
     task = args.get("task_id")
     if not isinstance(task, str) or task not in TASKS:
         return Code.REJECTED, "Unknown task"
@@ -50,6 +81,8 @@ def _switch_task(world: World, maid: SimMaid, args: Mapping[str, Any]) -> tuple[
         at_work = on_duty and not maid.sitting
         code, clause = target_outcome(code, target[0], target[1] or "", args["entity_id"], at_work)
         notes.append(clause)
+    if extras and (lacks := maid.lacks()):
+        notes.append(f"unmet: {lacks}")
     if not on_duty:
         notes.append(f"her schedule is {maid.schedule}, so she is off work now")
     return code, "; ".join([line, *notes]) if notes else None

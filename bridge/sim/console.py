@@ -17,7 +17,8 @@ DEFAULT_SECONDS = 5.0
 FAULT_SIGNALS: dict[int, str] = {signal.SIGUSR1: "stall", signal.SIGUSR2: "cut"}
 HELP = (
     "stall [SECONDS], cut [SECONDS], restart [SECONDS], unload MAID, kill MAID, revive MAID [altar], "
-    "hurt MAID [HEALTH], chat MAID TEXT, name MAID TEXT, give MAID PLAYER, untamed, tame"
+    "hurt MAID [HEALTH], chat MAID TEXT, name MAID TEXT, give MAID PLAYER, untamed, tame, "
+    "join PLAYER, leave PLAYER, pair PLAYER"
 )
 
 
@@ -45,6 +46,8 @@ def obey(game: Game, line: str) -> str:
         if maid is None or (more and verb in ("unload", "kill")):
             return f"{verb} takes the name or UUID of a loaded maid"
         return _do_to_maid(game, verb, maid, more) or f"{verb} {maid.id}"
+    if verb in ("join", "leave", "pair"):
+        return _as_player(game, verb, rest)
     if verb == "untamed":
         return f"an untamed maid appears: {world.add('露米娅', None).id}"
     if verb == "tame":
@@ -52,6 +55,23 @@ def obey(game: Game, line: str) -> str:
             maid.owner = maid.owner or next(iter(PLAYERS))
         return "every maid is tamed"
     return f"commands: {HELP}"
+
+
+def _as_player(game: Game, verb: str, name: str) -> str:
+    if (player := _player(name)) is None:
+        return f"{verb} takes {' or '.join(PLAYERS.values())}"
+    if verb == "pair":
+        code = game.pair(player)
+        return f"pair {PLAYERS[player]}: {code or 'no code, since no link of a mod that pairs is up'}"
+    if verb == "join":
+        game.world.join(player)
+    else:
+        game.world.offline.add(player)
+    return f"{verb} {PLAYERS[player]}"
+
+
+def _player(name: str) -> str | None:
+    return next((id for id, each in PLAYERS.items() if name_key(each) == name_key(name)), None)
 
 
 def _do_to_maid(game: Game, verb: str, maid: SimMaid, argument: str) -> str | None:
@@ -69,10 +89,9 @@ def _do_to_maid(game: Game, verb: str, maid: SimMaid, argument: str) -> str | No
             return "name takes a maid, and then the text of her name tag"
         maid.tag = argument
     elif verb == "give":
-        owners = [id for id, name in PLAYERS.items() if name_key(name) == name_key(argument)]
-        if not owners:
+        if (owner := _player(argument)) is None:
             return f"give takes a maid, and then {' or '.join(PLAYERS.values())}"
-        maid.owner = owners[0]
+        maid.owner = owner
     else:
         game.world.remove(maid.id, "died" if verb == "kill" else "unloaded")
     return None

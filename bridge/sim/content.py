@@ -1,6 +1,6 @@
 """What the simulated game has: Touhou Little Maid's categories and tasks, and one add-on's."""
 
-from protocol.messages import Catalog, Category, Item, Task, Tool
+from protocol.messages import PERSONA, Catalog, Category, Item, Task, Tool
 
 TLM = "touhou_little_maid:"
 IDLE = TLM + "idle"
@@ -99,4 +99,20 @@ TOOLS = (
     _tool(SERVE_TEA, "Serve tea that she has brewed", "cups", type="integer", minimum=1, maximum=8),
 )  # fmt: skip
 
-CATALOG = Catalog(CATEGORIES, tuple(Task(id, summary) for id, (summary, _) in TASKS.items()), TOOLS)
+# What our mod adds to the game's own.
+OUR_CATEGORIES = (
+    _category(
+        "maidlink_details", "Her model, favorability, experience, home; is her owner online", False,
+        maidlink_model="Model", maidlink_favorability="Favorability", maidlink_experience="Experience",
+        maidlink_home="Home", maidlink_owner_online="Owner online",
+    ),
+    Category(PERSONA, "Her persona", False, (Item(PERSONA, "Persona"),), 60_000),
+)  # fmt: skip
+_NO_ARGUMENTS = {"type": "object", "properties": {}}
+OUR_TOOLS = (
+    Tool("come_to_owner", "Teleport her to her owner", _NO_ARGUMENTS),
+    Tool("check_work", "Say why she is not doing her task", _NO_ARGUMENTS),
+)
+
+GAMES_CATALOG = Catalog(CATEGORIES, tuple(Task(id, summary) for id, (summary, _) in TASKS.items()), TOOLS)
+CATALOG = Catalog((*CATEGORIES, *OUR_CATEGORIES), GAMES_CATALOG.tasks, (*TOOLS, *OUR_TOOLS))

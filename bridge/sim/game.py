@@ -1,5 +1,6 @@
 """The game thread, what the mod remembers between connections, and the faults that can be asked for."""
 
+import secrets
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,17 @@ from bridge.sim.maid import SimMaid
 from bridge.sim.speech import LINK_DOWN, Screen, Speech
 from bridge.sim.world import TICKS_A_SECOND, World
 from protocol.events import EventLog
-from protocol.messages import CHAT, FEATURE_EVENTS, FEATURE_REVIVALS, FEATURE_SPEECH, Event, Maid
+from protocol.limits import PAIRING_CODE_LENGTH
+from protocol.messages import (
+    CHAT,
+    FEATURE_EVENTS,
+    FEATURE_REVIVALS,
+    FEATURE_SPEECH,
+    OWNER_JOINED,
+    Event,
+    Maid,
+    Pair,
+)
 
 
 class Game:
@@ -27,12 +38,13 @@ class Game:
         """Larger steps make long runs in virtual time cheaper.
 
         `without` makes the native mod an older one. It holds any of `events`, `speech`, `was`, `owner_name`,
-        `revivals` and `names`. The jar of release 0.2.0 lacks the last two.
+        `revivals`, `names` and `extras`. The jar of release 0.2.0 lacks the last three.
         """
         self.world = world
         self.without = set(without)
         self.clock_ms = clock_ms or (lambda: int(trio.current_time() * 1000))
         self.after_tick: list[Callable[[], None]] = []
+        self.on_pair: list[Callable[[Pair], None]] = []
         self.report: Callable[[str], None] = lambda line: None
         self.ticks_a_step = ticks_a_step
         self._stalled_until = self._cut_until = -float("inf")
@@ -72,6 +84,24 @@ class Game:
             her.was = maid.was
         return her
 
+    @property
+    def has_extras(self) -> bool:
+        """The categories, tools, events and pairing that our mod adds to the game."""
+        return "extras" not in self.without
+
+    def values(self, maid: SimMaid) -> dict[str, str]:
+        """As the native mod sends them."""
+        return self.world.values(maid) | (self.world.our_values(maid) if self.has_extras else {})
+
+    def pair(self, player: str) -> str | None:
+        """He types /maidlink pair. With no link he gets no code."""
+        if not (self.on_pair and self.has_extras):
+            return None
+        code = "".join(secrets.choice("23456789ABCDEFGHJKMNPQRSTUVWXYZ") for _ in range(PAIRING_CODE_LENGTH))
+        for send in self.on_pair:
+            send(Pair(player, PLAYERS[player], code))
+        return code
+
     def _log(self, kind: str, maid: SimMaid, data: dict[str, Any]) -> Event:
         her = self.identify(maid)
         was = her.was if her.earlier else None  # An older mod names it only in her state.
@@ -81,8 +111,10 @@ class Game:
         )
 
     def _record(self, kind: str, maid: SimMaid, data: dict[str, Any]) -> None:
-        if FEATURE_EVENTS in self.features:
-            self._log(kind, maid, data)
+        if FEATURE_EVENTS in self.features and (self.has_extras or kind != OWNER_JOINED):
+            self._log(
+                kind, maid, {key: each for key, each in data.items() if self.has_extras or key != "tombstone"}
+            )
 
     def chat(self, id: str, text: str, language: str = "zh_cn") -> None:
         """Her owner speaks to her."""

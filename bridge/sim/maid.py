@@ -28,6 +28,8 @@ class SimMaid:
     sitting: bool = False
     following: bool = False
     cups: int = 0
+    favorability: int = 70
+    persona: str = "A dutiful maid, who speaks briefly and a little drily."
     earlier: tuple[str, ...] = ()  # Her UUIDs before she was revived, the newest first.
     from_altar: bool = False  # Her last revival was at an altar, and not at a shrine.
     badly_hurt: bool = False
@@ -76,6 +78,13 @@ class SimMaid:
         if task == TLM + "honey" and "Glass Bottle" in self.backpack:
             return Code.PARTIAL_OK
         return Code.MISSING_REQUIRED_ITEM
+
+    def lacks(self) -> str | None:
+        """The game's key for the condition of her task that is unmet."""
+        needed = TASKS[self.task][1]
+        if needed is None or needed == self.hand or needed in self.backpack:
+            return None
+        return "has_" + needed.lower().replace(" ", "_")
 
     def _hold(self, item: str | None) -> Code:
         if item == self.hand:

@@ -5,7 +5,7 @@ import trio
 from bridge import __version__
 from bridge.errors import LinkError, first_leaf
 from bridge.sim.actions import perform
-from bridge.sim.content import CATALOG
+from bridge.sim.content import CATALOG, GAMES_CATALOG
 from bridge.sim.game import Game
 from bridge.transport.outbox import Outbox
 from bridge.transport.wire import Wire
@@ -22,6 +22,7 @@ from protocol.messages import (
     Event,
     FromMod,
     Hello,
+    Pair,
     Result,
     Resync,
 )
@@ -37,7 +38,7 @@ class NativeMod:
 
     def __init__(self, game: Game, wire: Wire) -> None:
         self._game, self._wire = game, wire
-        self.publisher = Publisher(CATALOG)
+        self.publisher = Publisher(CATALOG if game.has_extras else GAMES_CATALOG)
         self._commands = CommandQueue()
         self._events = game.events
         self._sent_up_to = 0  # The `n` of the last event that this connection was sent.
@@ -50,6 +51,7 @@ class NativeMod:
         """Serve until the connection ends, and give the peer's close code."""
         close_code = None
         self._game.after_tick.append(self._on_tick)
+        self._game.on_pair.append(self._queue)
         try:
             with self._game.connection(), self._overflowed:
                 async with trio.open_nursery() as nursery:
@@ -67,6 +69,7 @@ class NativeMod:
                 close_code = error.close_code
         finally:
             self._game.after_tick.remove(self._on_tick)
+            self._game.on_pair.remove(self._queue)
         return close_code
 
     # On the network's thread.
@@ -104,7 +107,7 @@ class NativeMod:
             self._ticks_to_scan = SCAN_TICKS
         for id, maid in world.maids.items():
             if scanning or id in self.publisher.maids:
-                self.publisher.update(id, self._game.identify(maid).with_values(world.values(maid)))
+                self.publisher.update(id, self._game.identify(maid).with_values(self._game.values(maid)))
         if len(self._outbox) < SEND_BUFFER or results:
             self._flush()
             for event in self._events.after(self._sent_up_to, self._game.clock_ms(), EVENTS_A_TICK):
@@ -122,7 +125,7 @@ class NativeMod:
         elif command.tool == DECLINE and FEATURE_SPEECH in game.features:
             answer = game.speech.decline(command.maid, args.get("reply_to"), args.get("reason"))
         else:
-            answer = perform(game.world, command.maid, command.tool, args)
+            answer = perform(game.world, command.maid, command.tool, args, game.has_extras)
         return Result(command.id, *answer)
 
     def _flush(self) -> None:
@@ -136,7 +139,7 @@ class NativeMod:
         self._game.report(f"command {result.id}: {result.code}")
 
     def _queue(self, message: FromMod) -> None:
-        if not isinstance(message, Event):  # An event does not stand in for a heartbeat.
+        if not isinstance(message, Event | Pair):  # These do not stand in for a heartbeat.
             self._last_queued = trio.current_time()
         try:
             self._outbox.put(encode(message, self._game.clock_ms()))

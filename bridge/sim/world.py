@@ -10,7 +10,7 @@ from bridge.sim.content import BREW_TEA, NAMES, PLAYERS, TLM
 from bridge.sim.maid import CREATURES, MAX_HEALTH, SimMaid
 from bridge.sim.models import MODELS, WINE_FOX
 from protocol.limits import HURT_AT, RECOVERED_ABOVE
-from protocol.messages import DIED, HURT
+from protocol.messages import DIED, HURT, OWNER_JOINED, PERSONA
 
 TICKS_A_SECOND = 20
 # The first maids are never unloaded or killed by chance, so that examples can name them.
@@ -22,6 +22,7 @@ class World:
     def __init__(self, seed: int = 1, maids: int = 5, *, mishaps_a_minute: float = 1.0) -> None:
         self.tick = 0
         self.maids: dict[str, SimMaid] = {}
+        self.offline: set[str] = set()  # Players.
         self.left: dict[str, str] = {}  # Why maids have left: the newest few.
         self._away: dict[str, tuple[float, SimMaid]] = {}  # The tick at which each comes back.
         self.on_event: Callable[[str, SimMaid, dict[str, Any]], None] = lambda kind, maid, data: None
@@ -50,11 +51,20 @@ class World:
         self._away[id] = (self.tick + ticks, maid)
         if reason == "died":
             place = {"position": [maid.x, 64, maid.z], "dimension": "minecraft:overworld"}
+            if maid.owner:
+                place["tombstone"] = place["position"]
             self.on_event(DIED, maid, ({"cause": "mob", "by": by} if by else {"cause": "fall"}) | place)
         self.left.pop(id, None)
         self.left[id] = reason
         if len(self.left) > len(self._away) + 1000:
             del self.left[next(iter(self.left))]
+
+    def join(self, player: str) -> None:
+        """He logs in, at 0, 0."""
+        self.offline.discard(player)
+        if his := [maid for maid in self.maids.values() if maid.owner == player]:
+            nearest = min(his, key=lambda maid: math.hypot(maid.x, maid.z))
+            self.on_event(OWNER_JOINED, nearest, {"player": player, "player_name": PLAYERS[player]})
 
     def kill(self, id: str, by: str | None = "Zombie") -> None:
         """She stays dead until `revive`."""
@@ -127,7 +137,7 @@ class World:
             "inventory_items": ", ".join(f"[{item}]x{n}" for item, n in maid.backpack.items()) or "Empty",
             "armor_items": "[Leather Cap]x1",
             "user_name": "主人",
-            "user_healthy": "20.0 (max 20.0)",
+            "user_healthy": "" if maid.owner in self.offline else "20.0 (max 20.0)",
             "user_mainhand": "[Iron Pickaxe]x1",
             "user_armor": "Empty",
             "healthy": f"{maid.health} (max {MAX_HEALTH})",
@@ -140,7 +150,7 @@ class World:
             "work_task": maid.task,
             "effects": "None",
             "self_position": f"{maid.x}, 64, {maid.z}",
-            "user_position": "0, 64, 0",
+            "user_position": "None" if maid.owner in self.offline else "0, 64, 0",
             "distance_to_user": f"{distance:.1f}",
             "light_level": "15" if 6 <= hour < 18 else "4",
             "nearby_entities": ", ".join(
@@ -148,4 +158,16 @@ class World:
                 for id, (kind, _, _) in CREATURES.items()
             ),
             "teahouse_cups": str(maid.cups),
+        }
+
+    def our_values(self, maid: SimMaid) -> dict[str, str]:
+        """Those of the categories that our mod adds."""
+        level = sum(maid.favorability >= start for start in (64, 192, 384))
+        return {
+            "maidlink_model": maid.model.names[0],
+            "maidlink_favorability": f"{maid.favorability} (level {level})",
+            "maidlink_experience": "0",
+            "maidlink_home": "None",
+            "maidlink_owner_online": _YES_NO[maid.owner is not None and maid.owner not in self.offline],
+            PERSONA: maid.persona,
         }

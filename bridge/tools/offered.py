@@ -5,10 +5,10 @@ Every word here goes into every request to the model, so the words are few.
 
 from bridge.methods.results import OfferedTool, ToolSchema
 from bridge.schemas.catalog import Schema, properties_of
-from bridge.schemas.game_words import SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT
+from bridge.schemas.game_words import is_add_ons
 from bridge.schemas.portable import within_limit
 from protocol.limits import MAX_SPEECH_LENGTH
-from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
+from protocol.messages import QUERY_CONTEXT
 
 INSTRUCTIONS = (
     "These tools read and command maids in a Minecraft game (Touhou Little Maid). Start with get_roster: it "
@@ -45,6 +45,8 @@ GET_ROSTER = _tool(
     "get_roster",
     "A line for each maid: name, owner, health, task. Use it for any question about several maids.",
     owner=_PLAYERS_MAIDS,
+    show=_strings("Categories or keys to add, such as dimension, self_position"),
+    containing={"type": "string", "description": "Only maids with this text in a value, such as an item"},
     server=_SERVER,
 )
 GET_HISTORY = _tool(
@@ -81,8 +83,6 @@ SAY = _tool(
 FIXED = (LIST_MAIDS, GET_CONTEXT)
 _READS = (LIST_MAIDS, GET_CONTEXT, GET_ROSTER, GET_HISTORY)
 OWN = {tool["name"]: tool for tool in (*_READS, COMMAND_MAIDS, SAY)}
-# What these change, the next call can change back. Nobody knows that of an add-on's or a plugin's tool.
-_HARMLESS = frozenset({SWITCH_TASK, SWITCH_SIT, SWITCH_FOLLOW, SWITCH_SCHEDULE})
 
 
 def tools_by_name(of_games: list[ToolSchema]) -> dict[str, ToolSchema]:
@@ -114,7 +114,8 @@ def _offer(tool: ToolSchema) -> OfferedTool:
         "description": tool["description"],
         "parameters": parameters,
         "read_only": only_reads(tool),
-        "destructive": not (only_reads(tool) or tool is SAY or tool["name"] in _HARMLESS),
+        # What the game's own tools change, the next call can change back. Nobody knows that of the others.
+        "destructive": not (only_reads(tool) or tool is SAY) and is_add_ons(tool["name"]),
         # Only a plugin's tool, which has `read_only`, can reach beyond the game.
         "open_world": "read_only" in tool or tool is COMMAND_MAIDS,
     }

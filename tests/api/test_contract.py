@@ -12,7 +12,7 @@ from bridge.methods import METHODS
 from bridge.methods.declare import Stream
 from bridge.service.dispatch import HANDLERS
 from tests.support.http import client, http_daemon
-from tests.support.rig import CIRNO, REIMU, maid, script_rig, until
+from tests.support.rig import CIRNO, REIMU, STEVE, maid, script_rig, until
 
 SLEEPER = """
 from bridge.plugins import Plugin
@@ -61,6 +61,9 @@ async def test_every_field_that_a_route_returns_is_in_the_document(folder, nurse
         await until(lambda: live.status()["maids"] == 3)
         async with client(live, "control") as http:
             for operation in OPERATIONS:
+                if operation.method.name == "pair":
+                    REQUESTS["pair"] = {"json": {"code": live.game.pair(STEVE)}}
+                    await until(lambda: live.service.pairing._codes)
                 if not issubclass(operation.method, Stream):
                     path = operation.route.path.format(
                         maid=dead if name == CIRNO else name,

@@ -12,7 +12,7 @@ from bridge.config.address import Address
 from bridge.config.settings import ServerConfig
 from bridge.dialects import MAIDBRIDGE
 from bridge.link.maidbridge.channel import Channel
-from bridge.sim.content import CATALOG
+from bridge.sim.content import GAMES_CATALOG
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.network import serve_maidbridge
@@ -87,7 +87,7 @@ async def compare_turns():
 
 
 def delta_bytes(ticks_apart, seconds=60):
-    world, publisher, sent = World(1, MAIDS, mishaps_a_minute=0), Publisher(CATALOG), []
+    world, publisher, sent = World(1, MAIDS, mishaps_a_minute=0), Publisher(GAMES_CATALOG), []
     for _ in range(seconds * TICKS_A_SECOND // ticks_apart + 1):
         for _ in range(ticks_apart):
             world.step()
@@ -105,7 +105,7 @@ async def sweep_bytes():
             nursery.start_soon(work)
         await channel.handshake()
         for uuid in game.world.maids:
-            await ask_game(channel, uuid, [category.id for category in CATALOG.categories])
+            await ask_game(channel, uuid, [category.id for category in GAMES_CATALOG.categories])
         nursery.cancel_scope.cancel()
     return sum(len(text.encode()) for end in ends for text in end.sent[1:])
 

@@ -17,7 +17,7 @@ import msgpack
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from bridge.sim.content import CATALOG, CATEGORIES, PLAYERS
+from bridge.sim.content import CATEGORIES, GAMES_CATALOG, PLAYERS
 from protocol.codec import encode, pack
 from protocol.codes import Code
 from protocol.events import EventLog
@@ -38,7 +38,7 @@ TICK = 0.05
 MOVING = 1000
 CHANGING = ("game_time", "healthy", "self_position", "distance_to_user", "light_level")
 CHANGES_A_TICK = MOVING * len(CHANGING)
-BUILT_IN = Catalog(CATEGORIES[:-1], CATALOG.tasks, CATALOG.tools)  # 26 items.
+BUILT_IN = Catalog(CATEGORIES[:-1], GAMES_CATALOG.tasks, GAMES_CATALOG.tools)  # 26 items.
 CYCLE = 20
 CHUNK = 500
 SPOKEN_TO = 50  # The first maids. With `events`, these are hurt and spoken to.

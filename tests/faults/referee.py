@@ -3,10 +3,10 @@
 import trio
 from attrs import define, field
 
-from bridge.sim.content import CATALOG
+from bridge.sim.content import GAMES_CATALOG
 from protocol.codes import ACTED
 
-_KEYS = sorted(CATALOG.keys)
+_KEYS = sorted(GAMES_CATALOG.keys)
 PROMISES = {
     1: "state served as fresh was the game's within the stated age",
     2: "once faults stop, the mirror equals the game",

@@ -143,7 +143,7 @@ class Simulation:
             self.world,
             clock_ms=lambda: origin + int(trio.current_time() * 1000 * rate),
             ticks_a_step=TICKS_A_STEP,
-            without=self.random.choice(OLDER_MODS) if self.native else ("events", "speech", "was"),
+            without=self.random.choice(OLDER_MODS) if self.native else ("events", "speech", "was", "extras"),
         )
         run, log_size = f"run-{next(self.numbers)}", self.random.choice([2, MAX_KEPT_EVENTS])
         self.game.events = WatchedLog(run, log_size, self.journal_referee)
@@ -388,7 +388,7 @@ class Simulation:
         mirrored = {id: maid.values for id, maid in service.links["s"].mirror.maids.items()}
         return (
             self.rig.status()["state"] == "live"
-            and mirrored == {id: world.values(maid) for id, maid in world.maids.items()}
+            and mirrored == {id: self.game.values(maid) for id, maid in world.maids.items()}
             # A restarted game's mod may tell more than the last one did.
             and (
                 "was" in self.game.without

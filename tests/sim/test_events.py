@@ -53,7 +53,7 @@ async def test_events_from_before_the_link_come_until_they_are_acknowledged(nurs
     assert hurt.data == {"health": 7, "max_health": 20, "by": "Zombie"} and hurt.at - hurt.happened >= 5000
     assert chat.data == {"player": STEVE, "player_name": "Steve", "text": "去 种地", "language": "zh_cn"}
     assert (died.n, died.maid, died.name, died.owner) == (3, game.reimu, REIMU, STEVE)
-    assert died.data.keys() == {"cause", "by", "position", "dimension"}
+    assert died.data.keys() == {"cause", "by", "position", "dimension", "tombstone"}
     assert [notice.reason for notice in game.screen.notices] == ["link_down"]
     await first.end.send(encode(Ack(2)))
     await first.listen()

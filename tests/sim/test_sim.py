@@ -1,7 +1,7 @@
 import pytest
 
 from bridge.sim.console import obey
-from bridge.sim.content import CATALOG
+from bridge.sim.content import GAMES_CATALOG
 from bridge.sim.game import Game
 from bridge.sim.world import World
 from tests.support.rig import CIRNO
@@ -18,7 +18,7 @@ def test_a_seed_decides_a_world_where_maids_unload_and_die():
     maids, left = after_ten_minutes(1)
     assert (maids, left) == after_ten_minutes(1) != after_ten_minutes(2)
     assert set(left.values()) == {"unloaded", "died"}
-    assert all(values.keys() == CATALOG.keys for values in maids.values())
+    assert all(values.keys() == GAMES_CATALOG.keys for values in maids.values())
 
 
 async def test_a_revived_maid_has_a_new_uuid():

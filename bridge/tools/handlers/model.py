@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from attrs import evolve
+
 from bridge import methods
 from bridge.chats.handlers.say import say
 from bridge.errors import Forbidden, Invalid, MaidlinkError
@@ -12,6 +14,7 @@ from bridge.jsontext import dumps
 from bridge.maids.caller import Asker, Caller
 from bridge.maids.context_text import context_block
 from bridge.maids.handlers import get_roster, maids_that_fit
+from bridge.maids.players import NOBODY
 from bridge.methods.results import CallResult, ModelAnswer, OfferedTool, ToolSchema
 from bridge.schemas.arguments import check_arguments, find_tool
 from bridge.schemas.catalog import properties_of
@@ -19,6 +22,7 @@ from bridge.schemas.choices import loosen
 from bridge.service.service import Service
 from bridge.text import inline, listed, parse_duration
 from bridge.tools import offered
+from bridge.tools.brief import brief_tools
 from bridge.tools.handlers.calls import call, call_many
 from bridge.tools.handlers.listing import catalogs_in_reach, list_tools
 from protocol.codes import ACTED
@@ -31,7 +35,8 @@ Answer = tuple[str, bool]  # The text for the model, and whether it tells of a f
 
 def model_tools(service: Service, caller: Caller, request: methods.ModelTools) -> list[OfferedTool]:
     read_only = bool(request.read_only) or not caller.control
-    return offered.offered_tools(_of_games(service, caller, request.chat), read_only=read_only)
+    tools = offered.offered_tools(_of_games(service, caller, request.chat), read_only=read_only)
+    return brief_tools(tools) if request.brief else tools
 
 
 def _of_games(service: Service, caller: Caller, chat: str | None) -> list[ToolSchema]:
@@ -42,6 +47,8 @@ async def model_call(service: Service, caller: Caller, request: methods.ModelCal
     """A refusal is an answer too, since the model can often mend its call."""
     tools = offered.tools_by_name(_of_games(service, caller, request.chat))
     tool = tools.get(request.tool)
+    if request.chat is not None:
+        caller = evolve(caller, personas_of=service.players.find(caller, request.player) or NOBODY)
     try:
         reads = request.tool == QUERY_CONTEXT or (tool is not None and offered.only_reads(tool))
         if (request.read_only or not caller.control) and not reads:
@@ -146,7 +153,7 @@ def _listing(service: Service, caller: Caller, chat: str | None) -> str:
             "id": her.id,
             "server": her.server,
             "present": not her.departure,
-            "fresh": her.link.mirror.freshness(her.id, her.catalog.categories).fresh,
+            "fresh": her.link.mirror.freshness(her.id, service.contexts.layout(her.catalog).state).fresh,
             "name": inline(her.summary()["name"], 100),
             "owner": inline(service.players.owner_name(her.maid) or her.maid.owner or "", 100),
         }
