@@ -1,10 +1,7 @@
 """Writes the two configs that let our mod dial the daemon."""
 
-import os
 import re
 import secrets
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,6 +11,7 @@ from bridge.config.load import load
 from bridge.config.settings import ServerConfig
 from bridge.config.write import append, server_section, write_config
 from bridge.errors import ConfigError
+from bridge.system.files import write_secret
 
 MOD_CONFIG = Path("config", "maidlink.properties")
 USUAL_ADDRESS = Address("127.0.0.1", 8767)
@@ -93,21 +91,7 @@ def write_mod_config(server_folder: Path, url: str, token: str) -> Path:
         encoding = GBK if file.exists() and read_file(file).encoding == GBK else "utf-8"
         for key, value in (("url", url), ("token", token)):
             text = _with_setting(text, key, value)
-        made_folder = not file.parent.exists()
-        file.parent.mkdir(parents=True, exist_ok=True)
-        owner = server_folder.stat()
-        with tempfile.NamedTemporaryFile("w", encoding=encoding, dir=file.parent, delete=False) as new:
-            new.write(text)
-            try:
-                if owner.st_uid != os.geteuid():
-                    os.fchown(new.fileno(), owner.st_uid, owner.st_gid)
-                    if made_folder:
-                        os.chown(file.parent, owner.st_uid, owner.st_gid, follow_symlinks=False)
-            except PermissionError:  # The game runs as another user, who can read it only through the group.
-                os.fchmod(new.fileno(), 0o640)
-                with suppress(PermissionError):
-                    os.fchown(new.fileno(), -1, owner.st_gid)
-        os.replace(new.name, file)
+        write_secret(file, text.encode(encoding), for_owner_of=server_folder)
     except OSError as error:
         raise ConfigError(f"cannot write {file}: {error.strerror}") from None
     return file

@@ -1,7 +1,6 @@
 """Writes a first config, and adds sections to one. It never changes what is there."""
 
 import json
-import os
 import secrets
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from bridge.config.address import Address
 from bridge.config.files import GBK, parse_toml, read_file, read_toml
 from bridge.config.settings import ServerConfig
 from bridge.errors import ConfigError
+from bridge.system.files import create_secret
 
 _TEMPLATE = """\
 # maidlink's settings. After a change: maidlink config check --config THIS_FILE
@@ -63,11 +63,7 @@ def server_section(server: ServerConfig, token_file: str | None) -> str:
 
 def write_config(file: Path, server: ServerConfig, token_file: str | None) -> None:
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with open(
-            os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8"
-        ) as opened:
-            opened.write(_TEMPLATE.format(server=server_section(server, token_file)))
+        create_secret(file, _TEMPLATE.format(server=server_section(server, token_file)).encode())
     except FileExistsError:
         raise ConfigError(f"{file} is there already, and was not changed; edit it, or use --config") from None
     except OSError as error:
