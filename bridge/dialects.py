@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from protocol.limits import MAX_MESSAGE_BYTES, SUBPROTOCOL
 
+CHECK_ADDRESS = ", and check the host and port"  # Needless where something does answer.
+
 
 class Dialect(NamedTuple):
     name: str
@@ -30,7 +32,7 @@ NATIVE = Dialect(
     subprotocol=SUBPROTOCOL,
     max_message_bytes=MAX_MESSAGE_BYTES,
     ping_every=None,
-    if_not_listening="start it, and check the host and port",
+    if_not_listening="start it" + CHECK_ADDRESS,
 )
 MAIDBRIDGE = Dialect(
     name="maidbridge",

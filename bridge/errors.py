@@ -18,6 +18,7 @@ MaidlinkError           `kind` is the stable word that programs see
     ├── PeerIsNative    the dialect was guessed wrongly
     └── CannotConnect   its text is our own, so a token such as "wrong" is not blotted out of it
         └── NotListening   the game, or its mod's socket, is off
+            └── HungUp     as a tunnel does while its game is off
 """
 
 EX_CONFIG = 78
@@ -99,6 +100,10 @@ class CannotConnect(LinkError):
 
 class NotListening(CannotConnect):
     kind = "not_listening"
+
+
+class HungUp(NotListening):
+    """The connection was accepted, and closed without a byte."""
 
 
 class PeerIsNative(LinkError):

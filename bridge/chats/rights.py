@@ -78,6 +78,13 @@ class Chats:
         )
         return _own_chats(caller, here)
 
+    def with_a_voice(self, caller: Caller) -> list[str]:
+        """The stored keys of the caller's chats that have asked for a voice."""
+        bindings = self._bindings.with_prefix(caller.chat_prefix)
+        return list(
+            dict.fromkeys(each.chat for each in bindings if each.voice and self.is_shown(caller, each))
+        )
+
     def is_shown(self, caller: Caller, binding: Binding) -> bool:
         """The socket can bind a client's chat to a maid whom that client may not know of."""
         if not binding.server:

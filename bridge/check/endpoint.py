@@ -1,5 +1,6 @@
 """Connects, runs the dialect's check, and if it cannot, looks for the usual mistakes."""
 
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import trio
@@ -10,7 +11,7 @@ from bridge.check.native import NativeCheck
 from bridge.check.report import Report
 from bridge.config.settings import ServerConfig, public_url
 from bridge.dialects import DEFAULT, DIALECTS, MAIDBRIDGE, NATIVE, by_path
-from bridge.errors import CannotConnect, LinkError, NotListening, first_leaf
+from bridge.errors import CannotConnect, HungUp, LinkError, NotListening, first_leaf
 from bridge.text import hide_token
 from bridge.transport.dial import dial
 from protocol.errors import ProtocolError
@@ -35,6 +36,8 @@ async def check(server: ServerConfig, report: Report) -> None:
         text = str(error) if isinstance(error, CannotConnect) else hide_token(str(error), server.token)
         if isinstance(error, ProtocolError):
             text = f"the mod breaks the protocol: {text}"
+        elif isinstance(error, HungUp):
+            text = await _other_scheme(server) or text
         elif not report.findings and not isinstance(error, NotListening):
             text += await _other_dialect(server)
         report.add("FAIL", text)
@@ -43,6 +46,22 @@ async def check(server: ServerConfig, report: Report) -> None:
             report.add("warn", "a wrong token is accepted too; it should get HTTP 401")
         else:
             report.add("ok", "a wrong token is refused")
+
+
+async def _other_scheme(server: ServerConfig) -> str:
+    """A peer also hangs up if only one side speaks TLS. No token is sent, since any answer will do."""
+    parts = urlsplit(server.url or "")
+    scheme = "ws" if parts.scheme == "wss" else "wss"
+    bare = parts._replace(scheme=scheme, netloc=parts.netloc.rpartition("@")[2], query="")
+    with trio.move_on_after(LOOK_AROUND):
+        with suppress(LinkError):
+            try:
+                async with dial(evolve(server, url=bare.geturl(), token=None)):
+                    pass
+            except NotListening:
+                return ""
+        return f"what listens there speaks {'TLS' if scheme == 'wss' else 'no TLS'}; begin the url with {scheme}://"
+    return ""
 
 
 async def _other_dialect(server: ServerConfig) -> str:

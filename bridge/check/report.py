@@ -20,6 +20,11 @@ class Report:
         self._subject = {"server": server}
         self.show(one_line(f"{server} ({where})"))
 
+    def begin_daemon(self, where: str) -> None:
+        """The findings that follow are about no one server."""
+        self._subject = {}
+        self.show(one_line(f"the daemon ({where})"))
+
     def add(self, verdict: str, text: str) -> None:
         self.findings.append({"verdict": verdict, "text": one_line(text)} | self._subject)
         self.show(f"{verdict:<4}  {one_line(text)}")

@@ -1,24 +1,25 @@
 """Checks the servers of a config, beside a daemon that may be using them."""
 
-from collections.abc import Mapping
-
 import trio
 
 from bridge.check import endpoint
+from bridge.check.daemon import check_daemon
 from bridge.check.report import Report
 from bridge.client import Client
 from bridge.config.settings import Config, ServerConfig, public_url
 from bridge.dialects import DIALECTS
 from bridge.errors import MaidlinkError
-from bridge.methods import Status
-from bridge.methods.results import ServerStatus
+from bridge.link.rivals import TWO_GAMES
+from bridge.methods import Bindings, Status
+from bridge.methods.results import BindingRow, DaemonStatus, ServerStatus
 
 
 def check_config(config: Config, report: Report) -> None:
     if not config.servers:
         report.add("FAIL", "the config has no server; add a section such as [servers.survival]")
     # The system's daemon has its socket where systemd says, and so not where this user's would be.
-    links = _running_links(str(config.socket)) or _running_links(None)
+    status, bindings = _ask_daemon(str(config.socket)) or _ask_daemon(None) or (None, [])
+    links = status["servers"] if status else {}
     for server in config.servers.values():
         url = server.url and public_url(server.url)
         report.begin(server.name, url or "its mod dials in")
@@ -33,10 +34,18 @@ def check_config(config: Config, report: Report) -> None:
             report.add(
                 "warn", "not checked: start the daemon, or take its place with maidlink check --listen"
             )
+    if report.failed:
+        return  # A line would not get as far as the daemon.
+    report.begin_daemon(str(config.socket))
+    if status:
+        check_daemon(config, status, bindings, report)
+    else:
+        report.add("warn", "it is not running, so no agent gets anything; start it with: maidlink run")
 
 
 def check_url(server: ServerConfig, report: Report) -> None:
-    for name, link in _running_links(None).items():
+    running = _ask_daemon(None)
+    for name, link in running[0]["servers"].items() if running else ():
         if link.get("url") == public_url(server.url or "") and _would_disturb(link):
             report.add(
                 "warn", f"the running daemon uses this game as {name}, and may lose its link for a while"
@@ -44,12 +53,12 @@ def check_url(server: ServerConfig, report: Report) -> None:
     trio.run(endpoint.check, server, report)
 
 
-def _running_links(socket: str | None) -> Mapping[str, ServerStatus]:
+def _ask_daemon(socket: str | None) -> tuple[DaemonStatus, list[BindingRow]] | None:
     try:
         with Client(socket) as client:
-            return client.perform(Status())["servers"]
+            return client.perform(Status()), client.perform(Bindings())
     except MaidlinkError:
-        return {}
+        return None
 
 
 def _would_disturb(link: ServerStatus) -> bool:
@@ -59,13 +68,15 @@ def _would_disturb(link: ServerStatus) -> bool:
 def _report_link(link: ServerStatus, report: Report) -> None:
     """The daemon's own view, in place of a second connection."""
     cause = f": {link.get('last_error')}" if link.get("last_error") else ""
+    if link["state"] == "connecting" and not cause:
+        cause = ": no game has dialled in yet; start it, and see what its log says of the link"
     report.judge(
         link["state"] == "live",
         f"the running daemon's link is live, with {link['maids']} maids",
         f"the running daemon's link is {link['state']}{cause}",
     )
     for problem in link.get("problems", []):
-        report.add("warn", problem)
+        report.add("FAIL" if problem == TWO_GAMES else "warn", problem)
     if url := link.get("url"):
         report.add(
             "warn",

@@ -12,7 +12,7 @@ from bridge.text import escape_controls
 
 _MODULES = {
     "reads": ("help", "status", "maids", "roster", "maid", "context", "query", "tools"),
-    "calls": ("call", "call_many", "model_tools", "model_call", "say", "turn", "resync"),
+    "calls": ("call", "call_many", "model_tools", "model_call", "say", "decline", "turn", "resync"),
     "streams": ("watch", "trace"),
     "journal": ("history", "tail"),
     "backup": ("backup",),

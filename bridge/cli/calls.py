@@ -132,6 +132,19 @@ def say(socket: str | None, as_json: bool, **params: Any) -> None:
 
 
 @daemon_command
+@click.option("--reply-to", type=int, required=True, help="The id of the player's line.")
+@click.option("--reason", type=click.Choice(["failed", "busy"]), required=True, help="What he is told.")
+@click.option("--chat", help="Act with this chat's rights.")
+def decline(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Tell a player at once that his line will get no answer.
+
+    \b
+    Example:  maidlink decline --reply-to 42 --reason busy
+    """
+    sys.exit(show(socket, as_json, _outcome, methods.Decline(**params))["code"] not in ACTED)
+
+
+@daemon_command
 @click.argument("chat")
 @click.argument("message")
 @click.option("--maid", help="Be about this maid, whatever the chat is bound to.")

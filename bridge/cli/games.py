@@ -106,7 +106,8 @@ def check(
 ) -> None:
     """Say what works at a game's URL, and how to fix what does not. It changes nothing in the game.
 
-    With no URL it checks the config's servers, and leaves a running daemon's links alone.
+    With no URL it follows the whole way: the config's servers, the running daemon, whose links it leaves
+    alone, and the agents that should answer players.
     Against a native mod this is the conformance test. The exit status is 1 if anything fails.
 
     \b

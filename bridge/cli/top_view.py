@@ -11,7 +11,7 @@ from rich.text import Text
 
 from bridge.cli.output import age, tick_rate, whereabouts
 from bridge.methods.results import CommandRecord, DaemonStatus, MaidRow
-from bridge.text import name_key, one_line
+from bridge.text import listed, name_key, one_line
 from protocol.codes import ACTED
 from protocol.limits import HURT_AT
 
@@ -124,6 +124,9 @@ def _links(status: DaemonStatus, width: int) -> list[Text]:
         for trouble in [each["state"] != "live" and each["last_error"], *each["problems"]][:3]
         if trouble
     ]
+    unheard = [each["chat"] for each in status.get("voices", ()) if not each["followed"]]
+    if unheard:
+        troubles.append(f"nobody follows the lines of {listed(unheard[:5])}; see maidlink check")
     if store_error := status["store_error"]:
         troubles.insert(0, store_error)
     return [*_table(_LINKS, rows, width), *(_cut(Text(one_line(each), "yellow"), width) for each in troubles)]

@@ -1,6 +1,7 @@
 """Methods that read the journal."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from bridge import methods
 from bridge.config.parsers import player_or_maid_id
@@ -43,7 +44,16 @@ async def get_history(service: Service, caller: Caller, request: methods.History
 
 def tail(service: Service, caller: Caller, request: methods.Tail) -> AbstractContextManager[Feed[Entry]]:
     tail = service.history.tail(caller, _wanted(service, caller, request, None), request.after)
-    return service.streams.counted(caller, tail)
+
+    @contextmanager
+    def opened() -> Iterator[Feed[Entry]]:
+        with (
+            service.streams.counted(caller, tail),
+            service.followers.following(caller, request.chat, request.kinds),
+        ):
+            yield tail
+
+    return opened()
 
 
 def _wanted(

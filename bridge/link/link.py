@@ -12,6 +12,7 @@ from bridge.errors import CannotConnect, LinkError, PeerIsNative, first_leaf
 from bridge.events import EventsStored, FrameSeen, StateChanged
 from bridge.link.maidbridge.session import MaidBridgeSession
 from bridge.link.native import NativeSession
+from bridge.link.rivals import TWO_GAMES, Rivals
 from bridge.link.session import Connection, Session
 from bridge.mirror.mirror import Mirror
 from bridge.supervise import supervised
@@ -40,6 +41,7 @@ class Link:
         self.mirror = mirror
         self.session: Session | None = None
         self.last_error: str | None = None
+        self.rivals = Rivals(mirror.clock)
         self._events = mirror.events
         self._dial, self._backoff = dial, Backoff(random)
         self._life = trio.CancelScope()
@@ -93,6 +95,10 @@ class Link:
         try:
             if self._life.cancel_called:
                 return
+            if self.session and not self.rivals.may_oust(self.session.event_run()):
+                log.warning("%s: %s", self.config.name, TWO_GAMES)
+                code, reason = CLOSE_REPLACED, "another game has this server's name"
+                return
             self._connection.cancel()
             with trio.CancelScope() as self._connection:
                 self.session = session = self._open_session(wire)
@@ -110,6 +116,12 @@ class Link:
             if self.session is session:
                 self._release()
             await wire.close(code, reason)
+
+    def note_refusal(self, why: str) -> None:
+        """A mod dialled in and was not admitted. While another has the link, that explains nothing."""
+        log.warning("%s: %s", self.config.name, why)
+        if self.session is None:
+            self.last_error = why
 
     def _open_session(self, wire: Wire) -> Session:
         def on_frame(direction: str, data: bytes | str) -> None:
@@ -146,6 +158,8 @@ class Link:
         if self._live_since is not None:
             self._longest_live = max(self._longest_live, now - self._live_since)
         self._live_since = now if state == "live" else None
+        if state == "live" and self.session:
+            self.rivals.note_live(self.session.event_run())
         maids = f", {len(self.mirror.maids)} maids" if state == "live" else ""
         shown = "closed" if self._life.cancel_called else state  # This link will not connect again.
         log.info("%s: %s -> %s%s", self.config.name, change.before, shown, maids)

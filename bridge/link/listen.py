@@ -22,13 +22,24 @@ async def listen(
     """`links` is read for each connection, so a reload takes effect here."""
 
     def find(request: Request) -> Link | None:
-        link = links.get(unquote(request.path.partition("?")[0].strip("/")))
-        if link is None or link.config.url or not link.config.token:
-            log.warning("refused a mod that dialled in: its path names no server that waits to be dialled")
-        elif not bearer_is(authorization(request), link.config.token):
-            log.warning("%s: refused a mod that dialled in with a wrong token", link.config.name)
+        name = unquote(request.path.partition("?")[0].strip("/"))
+        tokens = {each: link.config.token for each, link in links.items() if not link.config.url}
+        fitting = [
+            each for each, token in tokens.items() if token and bearer_is(authorization(request), token)
+        ]
+        if name in fitting:
+            return links[name]
+        if tokens.get(name):
+            links[name].note_refusal(
+                "refused a mod that dialled in with a wrong token; give the mod's config this server's token"
+            )
+        elif len(fitting) == 1:
+            links[fitting[0]].note_refusal(
+                "refused a mod that dialled in with this server's token, but its path names no server "
+                f"that waits to be dialled; end the url in the mod's config in /{fitting[0]}"
+            )
         else:
-            return link
+            log.warning("refused a mod that dialled in: its path names no server that waits to be dialled")
         return None
 
     async def attach(wire: Wire, request: Request) -> None:

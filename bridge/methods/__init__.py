@@ -191,6 +191,20 @@ class Say(
     server: ServerName | None = None
 
 
+class Decline(
+    Method[results.CallResult],
+    name="decline",
+    routes=[Route("POST", "/v1/decline")],
+    waits=True,
+    commands=True,
+):
+    """Tell a player at once that his line will get no answer."""
+
+    reply_to: Annotated[int, About("The id of the chat entry that gets no answer", 1, MAX_ID)]
+    reason: Annotated[results.DeclineReason, About("Whether the agent has failed, or is busy")]
+    chat: ChatKey | None = None
+
+
 class History(
     Method[results.HistoryResult], name="history", routes=[Route("GET", "/v1/history")], waits=True
 ):

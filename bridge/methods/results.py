@@ -7,6 +7,7 @@ from protocol.codes import Code
 
 LinkState = Literal["connecting", "syncing", "live", "stale"]
 Access = Literal["read", "control"]
+DeclineReason = Literal["failed", "busy"]
 
 
 class MethodInfo(TypedDict):
@@ -50,12 +51,22 @@ class CommandRecord(TypedDict):
     player: NotRequired[str | None]
 
 
+class VoiceStatus(TypedDict):
+    """`followed` says whether a stream reads the chat's lines. The counts start with the daemon."""
+
+    chat: str
+    followed: bool
+    unanswered: int
+    declined: int
+
+
 class DaemonStatus(TypedDict):
     """A narrowed client gets only the required fields. An address is null while it cannot be bound."""
 
     version: str
     servers: dict[str, ServerStatus]
     commands: list[CommandRecord]
+    voices: list[VoiceStatus]
     store: NotRequired[str]
     store_error: NotRequired[str | None]
     listen: NotRequired[str | None]

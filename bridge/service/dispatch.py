@@ -38,6 +38,7 @@ HANDLERS = dict(
         methods.Unbind.handled_by(bind.unbind),
         methods.Bindings.handled_by(bind.list_bindings),
         methods.Say.handled_by(say.say),
+        methods.Decline.handled_by(say.decline),
         methods.Turn.handled_by(turn.turn),
         methods.Wake.handled_by(turn.wake),
         methods.History.handled_by(journal.get_history),

@@ -2,21 +2,23 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 import trio
 from attrs import evolve
 
 from bridge.chats.bindings import Bindings, prefix_of
+from bridge.chats.followers import Followers
 from bridge.chats.pairing import Pairing
 from bridge.chats.rights import Chats
 from bridge.chats.voice import Voice
 from bridge.config.settings import Config, HttpClient
 from bridge.events import CatalogChanged, Events
-from bridge.journal.history import History
+from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal
 from bridge.journal.news import News
 from bridge.link.link import Link
-from bridge.maids.caller import Caller
+from bridge.maids.caller import SOCKET, Caller
 from bridge.maids.chooser import Chooser
 from bridge.maids.contexts import Contexts
 from bridge.maids.directory import Directory
@@ -26,6 +28,7 @@ from bridge.status.streams import Streams
 from bridge.store.database import Database
 from bridge.supervise import supervised
 from bridge.tools.commands import Commands
+from protocol.messages import CHAT
 
 
 class Service:
@@ -44,7 +47,8 @@ class Service:
         self.contexts = Contexts(self.host)
         self.streams = Streams(self.events)
         self.commands = Commands(self.events)
-        self.voice = Voice(self.links, self.events)
+        self.followers = Followers(lambda chat: self._client_of(chat) is not None)
+        self.voice = Voice(self.links, self.events, self.bindings, self.followers)
         self.journal = Journal(database, self.events, self.bindings.bound, self.chats)
         self.history = History(self.journal, self.directory, self.bindings, self.chats, self.players, now)
         self.news = News(database, self.journal, self.history, self.directory, self.bindings, self.chats, now)
@@ -68,6 +72,8 @@ class Service:
             nursery.start_soon(self.journal.run)
             nursery.start_soon(supervised, "the saving of bookmarks", self.news.run)
             nursery.start_soon(supervised, "the declining of lines", self.voice.run)
+            lines = self.history.tail(SOCKET, Wanted(kinds=frozenset({CHAT})), None)
+            nursery.start_soon(supervised, "the watch on answers", partial(self.voice.watch_answers, lines))
             nursery.start_soon(supervised, "the watch on usercaches", self.players.watch)
 
     async def save(self) -> None:

@@ -13,8 +13,16 @@ from websockets.typing import Subprotocol
 
 from bridge.config.settings import ServerConfig, public_url
 from bridge.config.tls import client_context
-from bridge.dialects import DIALECTS
-from bridge.errors import CannotConnect, ConfigError, LinkError, NotListening, PeerIsNative, first_leaf
+from bridge.dialects import CHECK_ADDRESS, DIALECTS
+from bridge.errors import (
+    CannotConnect,
+    ConfigError,
+    HungUp,
+    LinkError,
+    NotListening,
+    PeerIsNative,
+    first_leaf,
+)
 from bridge.text import hide_token, one_line
 from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
 from protocol.limits import SUBPROTOCOL
@@ -75,10 +83,24 @@ async def _open(server: ServerConfig, stack: AsyncExitStack) -> ClientConnection
         )
         return await stack.enter_async_context(opening)
     except (OSError, ValueError, WebSocketException, trio.BrokenResourceError, ConfigError) as error:
-        text = f"cannot connect to {public_url(server.url)}: {_explain(error, server.token)}"
+        text = f"cannot connect to {public_url(server.url)}: "
+        if _has_hung_up(error):
+            text += "it accepts and closes at once, as a tunnel does while the game behind it is off"
+            raise HungUp(f"{text}; {dialect.if_not_listening.removesuffix(CHECK_ADDRESS)}") from None
+        text += _explain(error, server.token)
         if _is_not_listening(error):
             raise NotListening(f"{text}; {dialect.if_not_listening}") from None
         raise CannotConnect(text) from None
+
+
+def _has_hung_up(error: BaseException) -> bool:
+    while error.__cause__:
+        error = error.__cause__
+    if isinstance(error, EOFError):  # Only websockets' words tell silence from the start of an answer.
+        return "after 0 bytes" in str(error)
+    return isinstance(
+        error, ssl.SSLEOFError | ConnectionResetError | ConnectionAbortedError | BrokenPipeError
+    )
 
 
 def _is_not_listening(error: BaseException) -> bool:

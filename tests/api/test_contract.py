@@ -27,6 +27,7 @@ REQUESTS = {
     "call": {"json": {"category_id": "position"}},
     "call_many": {"json": {"tool": "switch_sit", "args": {"sit": "?"}, "owner": "Steve"}},
     "say": {"json": {"text": "hello", "maid": REIMU}},
+    "decline": {"json": {"reply_to": 1, "reason": "busy"}},
     "model_call": {"json": {"tool": "get_roster"}},
     "unbind": {"params": {"owner": "Steve"}},
 }

@@ -53,6 +53,7 @@ TABLE = [
     ("POST /v1/calls", {"tool": "switch_sit", "maids": ["hIDDEN"]}, (OK, OK, GONE, GONE)),
     ("POST /v1/calls", {"tool": "switch_sit", "owner": "Alex"}, (OK, OK, OK, GONE)),
     ("POST /v1/say", {"text": "hello", "maid": "hIDDEN"}, (OK, NO, GONE, GONE)),
+    ("POST /v1/decline", {"reply_to": 1, "reason": "busy"}, (OK, NO, OK, OK)),
     ("GET /v1/history", None, (OK, OK, OK, OK)),
     ("GET /v1/history?owner=Alex&after=0", None, (OK, OK, OK, OK)),
     ("GET /v1/history?maid=hIDDEN", None, (OK, OK, GONE, GONE)),

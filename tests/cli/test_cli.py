@@ -48,6 +48,7 @@ async def test_with_no_daemon_it_says_where_it_looked(run, folder):
 
 SESSION = [
     ("status", 0, "s       live   native   3"),
+    ("decline --reply-to 999 --reason busy", 1, "INVALID: Not sent: the entry 999 is no line"),
     ("help", 0, "maid category"),
     ("maids --owner steve", 0, "十六夜咲夜  s       Steve  live"),
     (f"maid {REIMU}", 0, "work_task"),

@@ -33,6 +33,7 @@ async def test_it_fits_and_lines_up_at_any_size(folder, nursery):
             for height in (6, 9, 12, 24):
                 lines = drawn(live, width, height)
                 assert max(map(cell_len, lines)) <= width and len(lines) == height
+        await until(lambda: live.status()["age"] < 0.5)  # On a busy machine, drawing has starved the link.
         for width in (45, 80):
             rows = [line for line in drawn(live, width) if "20/20" in line]
             assert len(rows) == 3 and len({cell_len(row.partition("20/20")[0]) for row in rows}) == 1

@@ -1,10 +1,17 @@
+from contextlib import suppress
 from itertools import pairwise
 
 import pytest
 import trio
 
 from bridge.config.settings import ServerConfig
-from tests.support.rig import Rig, Script, game_rig, maid, script_rig, until
+from bridge.errors import LinkError
+from bridge.link.rivals import TWO_GAMES
+from bridge.sim.game import Game
+from bridge.sim.native import NativeMod
+from bridge.sim.world import World
+from tests.support.network import connection
+from tests.support.rig import CATALOG, Rig, Script, game_rig, maid, script_rig, served, until
 
 
 async def test_a_peer_that_accepts_and_closes_causes_no_storm(nursery, autojump_clock):
@@ -103,3 +110,49 @@ async def test_a_link_that_fails_just_as_it_is_stopped_ends_quietly(nursery, aut
     link.stop()
     await trio.sleep(5)
     assert link.session is None and len(rig.ends) == 1
+
+
+async def dial_in(nursery, rig, mods, run):
+    nursery.start_soon(rig.service.links["s"].attach, rig.connect())
+    with suppress(LinkError):
+        await mods[-1].send("hello", mod="script", run=run)
+        await mods[-1].send("catalog", **CATALOG)
+        await mods[-1].send("snapshot", seq=1, tick=0, maids={"a": maid(hp=run)}, last=True)
+    return (await rig.ask("maid", maid="a"))["values"]["hp"]
+
+
+@pytest.mark.parametrize(
+    ("runs", "linked", "told"),
+    [("AAA", "AAA", False), ("ABC", "ABC", False), ("ABB", "ABB", False), ("ABABB", "ABAAA", True)],
+)
+async def test_two_games_do_not_take_turns_on_one_name(nursery, autojump_clock, runs, linked, told):
+    mods = []
+    rig = await Rig(nursery, lambda end: mods.append(Script(end))).start(url=None)
+    assert "".join([await dial_in(nursery, rig, mods, run) for run in runs]) == linked
+    assert ("two games dial in" in str(rig.status()["problems"])) == told
+
+
+async def test_two_games_are_told_of_until_one_stops(nursery, autojump_clock):
+    rig = await game_rig(nursery, wait=False, url=None)
+    link, copy, closes = rig.service.links["s"], Game(World(2, 5, mishaps_a_minute=0), ticks_a_step=4), []
+
+    async def keep_dialling(game):
+        while True:
+            ours, theirs = connection(0.005)
+            nursery.start_soon(served, NativeMod(game, theirs).run, theirs)
+            await link.attach(ours)
+            closes.append(ours.closed_with[0])
+            await trio.sleep(30)
+
+    nursery.start_soon(keep_dialling, rig.game)
+    await rig.live()
+    async with trio.open_nursery() as second:
+        second.start_soon(copy.run)
+        second.start_soon(keep_dialling, copy)
+        await trio.sleep(200)
+        second.cancel_scope.cancel()
+    status = rig.status()
+    assert (status["maids"], status["counters"]["connects"], set(closes)) == (3, 3, {4001})
+    assert status["problems"] == [TWO_GAMES]
+    await trio.sleep(80)
+    assert (rig.status()["state"], rig.status()["problems"]) == ("live", [])

@@ -45,7 +45,7 @@ async def test_a_narrowed_client_is_told_only_of_its_own_maids(nursery, autojump
     for name in ("Ann", "Bea"):
         await stage.switch("farm", name)
     status = await stage.ask("status", STEVES)
-    assert status.keys() == {"version", "servers", "commands"}
+    assert status.keys() == {"version", "servers", "commands", "voices"}
     assert [each["maid"] for each in status["commands"]] == ["a"]
     assert status["servers"]["s"]["maids"] == 1 and "counters" not in status["servers"]["s"]
     for method, params in [("plugins", {}), ("trace", {"server": "s"})]:

@@ -66,6 +66,7 @@ async def unbind(service: Service, caller: Caller, request: methods.Unbind) -> l
         await bindings.remove(found)
         if not bindings.of_chat(chat):
             service.news.drop_chat(chat)
+            service.voice.drop_chat(chat)
     return _rows(service, caller, bindings.of_chat(chat).values())
 
 

@@ -1,23 +1,27 @@
-"""The method that makes a maid speak in the game."""
+"""The methods that make a maid speak in the game, or tell a player that she will not."""
 
+import logging
 from collections.abc import Mapping
 
 from bridge import methods
 from bridge.chats.speech_text import spoken
+from bridge.dialects import MAIDBRIDGE
 from bridge.errors import Forbidden
 from bridge.events import Spoke
 from bridge.journal.entries import Row
-from bridge.link.session import Outcome
-from bridge.maids.caller import Asker, Caller
+from bridge.link.session import Outcome, Session, never_sent
+from bridge.maids.caller import Asker, Caller, describe_asker
 from bridge.maids.chooser import Choice
 from bridge.maids.directory import MaidRecord, record
 from bridge.methods.results import CallResult
 from bridge.service.service import Service
 from bridge.tools.ignored_keys import check_ignored_keys
-from bridge.tools.outcomes import speech_text
+from bridge.tools.outcomes import outcome_text, speech_text
 from protocol.codes import ACTED, Code
 from protocol.limits import MAX_SPEECH_LENGTH, REPLY_WITHIN
-from protocol.messages import CHAT, SAY
+from protocol.messages import CHAT, DECLINE, SAY
+
+log = logging.getLogger(__name__)
 
 
 async def say(
@@ -32,13 +36,8 @@ async def say(
         if not _has_voice(service, asker, her):
             service.chats.authorize(asker, her, command=True)
     else:
-        line = await service.journal.get(request.reply_to)
-        if line is None or line.kind != CHAT or not caller.sees(line.server, line.owner):
-            return {
-                "code": Code.INVALID,
-                "text": f"Not sent: the entry {request.reply_to} is no line from a player.",
-            }
-        _check_may_answer(service, asker, line)
+        if not (line := await _line_to_answer(service, asker, request.reply_to)):
+            return _no_line(request.reply_to)
         link = service.directory.link(caller, line.server)
         if not (addressed := link and record(caller, link, line.maid)):
             return {"code": Code.OFFLINE, "text": "Not sent: the maid who was spoken to has left the world."}
@@ -64,6 +63,53 @@ async def say(
     if choice.among_several:
         result["chosen"] = service.chooser.describe(her)
     return result
+
+
+async def decline(service: Service, caller: Caller, request: methods.Decline) -> CallResult:
+    """It needs no maid, who may have left, and no allowance, whose lack may be the very reason."""
+    caller.need_control()
+    if not (line := await _line_to_answer(service, Asker(caller, request.chat), request.reply_to)):
+        return _no_line(request.reply_to)
+    link = service.links.get(line.server)
+    outcome = _closed(service, line) or await _send_decline(service, line, request.reason)
+    who = describe_asker(caller.name, request.chat, None)
+    log.info("%s: %s declined the line %d as %s: %s", line.server, who, line.id, request.reason, outcome.code)
+    if outcome.code == Code.OK:
+        is_mute = link and link.dialect == MAIDBRIDGE.name
+        text = "The line is closed. MaidBridge cannot tell the player." if is_mute else "The player was told."
+    elif outcome.code == Code.UNKNOWN:
+        text = "The game has not confirmed it. The line counts as closed."
+    else:
+        text = outcome_text(outcome.code, outcome.text, DECLINE, {})
+    return {"code": outcome.code, "text": text, "id": line.maid, "name": line.name, "server": line.server}
+
+
+async def _send_decline(service: Service, line: Row, reason: str) -> Outcome:
+    link = service.links.get(line.server)
+    if not (link and link.session and link.mirror.state() in ("live", "stale")):
+        return never_sent(link_ended=True)
+    if refusal := _refusal_of_link(link.session, line):
+        return refusal
+    service.voice.claim(line.id)
+    args = {"reply_to": line.n, "reason": reason}
+    outcome = await link.session.command(line.maid, DECLINE, args, service.config.timeout)
+    if outcome.code in (*ACTED, Code.UNKNOWN):
+        service.voice.note_declined(line.private)
+    else:
+        service.voice.release(line.id)
+    return outcome
+
+
+async def _line_to_answer(service: Service, asker: Asker, id: int) -> Row | None:
+    line = await service.journal.get(id)
+    if line is None or line.kind != CHAT or not asker.caller.sees(line.server, line.owner):
+        return None
+    _check_may_answer(service, asker, line)
+    return line
+
+
+def _no_line(id: int) -> CallResult:
+    return {"code": Code.INVALID, "text": f"Not sent: the entry {id} is no line from a player."}
 
 
 def _means_another(service: Service, asker: Asker, request: methods.Say, addressed: MaidRecord) -> bool:
@@ -98,12 +144,22 @@ def _refusal(service: Service, her: MaidRecord, text: str, line: Row | None) -> 
     if len(text) > MAX_SPEECH_LENGTH:
         limit = f"she can say {MAX_SPEECH_LENGTH} characters at most, and the text has {len(text)}"
         return Outcome(Code.INVALID, f"Not sent: {limit}.")
-    if line and service.voice.is_answered(line.id):
-        return Outcome(Code.REJECTED, "Not sent: that line has been answered already.")
-    if line and service.events.now() - line.time > REPLY_WITHIN:
-        return Outcome(Code.EXPIRED, f"Not sent: a line can be answered only within {REPLY_WITHIN:.0f} s.")
+    if line and (closed := _closed(service, line)):
+        return closed
     if (unreachable := service.commands.why_unreachable(her)) or not (session := her.link.session):
         return unreachable
+    return _refusal_of_link(session, line)
+
+
+def _closed(service: Service, line: Row) -> Outcome | None:
+    if service.voice.is_answered(line.id):
+        return Outcome(Code.REJECTED, "Not sent: that line has been answered already.")
+    if service.events.now() - line.time > REPLY_WITHIN:
+        return Outcome(Code.EXPIRED, f"Not sent: a line can be answered only within {REPLY_WITHIN:.0f} s.")
+    return None
+
+
+def _refusal_of_link(session: Session, line: Row | None) -> Outcome | None:
     if reason := session.cannot_speak():
         return Outcome(Code.INVALID, f"Not sent: {reason}.")
     if line and line.run != session.event_run():

@@ -26,13 +26,18 @@ HOOK_TIMEOUT = 30.0  # Or twice a command's timeout if that is longer, so that a
 
 async def run_hooks(service: Service, task_status: trio.TaskStatus[None]) -> None:
     """Hooks get every entry that is written after this has started."""
+    hooked: set[str] = set()
     async with trio.open_nursery() as nursery:
         for runner in service.host.runners:
             if kinds := frozenset(kind for own, _, _ in runner.plugin._registered.hooks for kind in own):
                 tail = service.history.tail(SOCKET, Wanted(kinds=kinds), None)
                 name = f"the hooks of the plugin {runner.plugin.module_name}"
                 nursery.start_soon(supervised, name, partial(_follow, service, runner, tail))
+                hooked |= kinds
         task_status.started()
+        if hooked:
+            with service.followers.following(SOCKET, None, hooked):
+                await trio.sleep_forever()
 
 
 async def _follow(service: Service, runner: Runner, tail: Tail) -> None:

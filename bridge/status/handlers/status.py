@@ -6,6 +6,7 @@ from bridge import __version__, methods
 from bridge.config.settings import public_url
 from bridge.errors import Unavailable
 from bridge.link.link import Link
+from bridge.link.rivals import TWO_GAMES
 from bridge.maids.caller import Caller
 from bridge.methods.results import DaemonStatus, MethodInfo, PluginInfo, ResyncResult, ServerStatus
 from bridge.schemas.portable import unportable
@@ -35,6 +36,7 @@ def get_status(service: Service, caller: Caller, request: methods.Status) -> Dae
         "version": __version__,
         "servers": {link.config.name: _server_status(service, caller, link) for link in links},
         "commands": [describe_command(caller, each) for each in commands],
+        "voices": [service.voice.status(caller, chat) for chat in service.chats.with_a_voice(caller)],
     }
     if not caller.narrowed:
         status["store"] = str(service.database.path)
@@ -61,7 +63,8 @@ def _server_status(service: Service, caller: Caller, link: Link) -> ServerStatus
     if caller.owners is not None:  # The rest can count or name other people's maids.
         status["maids"] = sum(not her.departure for her in service.directory.visible(caller, config.name))
         return status
-    problems = link.session.problems() if link.session else []
+    problems = [TWO_GAMES] if link.rivals.present else []
+    problems += link.session.problems() if link.session else []
     for name, why in unportable(mirror.catalog).items():
         problems.append(f"the tool {inline(name, 80)} is not offered to models, because {why}")
     status["departed"] = len(mirror.departed)

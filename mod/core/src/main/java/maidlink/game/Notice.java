@@ -20,6 +20,16 @@ enum Notice {
             "maidlink 没能保存你对 %s 说的话，请稍后再说一次。",
             "maidlink 沒能儲存你對 %s 說的話，請稍後再說一次。",
             "%s への言葉を maidlink が保存できませんでした。後でもう一度話しかけてください。"),
+    FAILED(
+            "%s cannot answer: the bot behind her ran into an error. If it happens again, tell an admin.",
+            "%s 无法回答：她背后的机器人出错了。如果再次发生，请告诉管理员。",
+            "%s 無法回答：她背後的機器人出錯了。如果再次發生，請告訴管理員。",
+            "%s は返事ができません。ボットでエラーが起きました。続く場合は管理者に知らせてください。"),
+    BUSY(
+            "%s is too busy to answer now. Please say it again in a moment.",
+            "%s 现在忙不过来，请稍等一会儿再说一次。",
+            "%s 現在忙不過來，請稍等一會兒再說一次。",
+            "%s は今、手が離せません。少し待ってからもう一度話しかけてください。"),
     DECLINED("%s cannot answer this time.", "%s 这次无法回答。", "%s 這次無法回答。", "%s は今回は返事ができません。"),
     TIMED_OUT(
             "No answer came for %s within 60 seconds. Please try again.",
@@ -38,7 +48,13 @@ enum Notice {
     }
 
     static Notice ofDecline(Object reason) {
-        return "no_voice".equals(reason) ? NO_VOICE : "not_recorded".equals(reason) ? NOT_RECORDED : DECLINED;
+        return switch (String.valueOf(reason)) {
+            case "no_voice" -> NO_VOICE;
+            case "not_recorded" -> NOT_RECORDED;
+            case "failed" -> FAILED;
+            case "busy" -> BUSY;
+            default -> DECLINED;
+        };
     }
 
     /** The language is the client's, such as {@code zh_cn}. */

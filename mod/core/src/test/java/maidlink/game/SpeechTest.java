@@ -121,6 +121,8 @@ class SpeechTest extends Rig {
         "no_voice, en_us, No chat answers for 灵梦 yet",
         "no_voice, zh_cn, 还没有聊天替 灵梦 回答",
         "not_recorded, ZH_TW, 沒能儲存你對 灵梦 說的話",
+        "failed, zh_cn, 灵梦 无法回答：她背后的机器人出错了",
+        "busy, en_us, 灵梦 is too busy to answer now",
         "other, ja_jp, 灵梦 は今回は返事ができません",
         "other, de_de, 灵梦 cannot answer this time"
     })
