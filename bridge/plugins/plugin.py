@@ -82,14 +82,8 @@ class PluginStore:
     async def _queued(self) -> AsyncIterator["Values"]:
         if self._values is None:
             raise PluginError("the store can be used only once the daemon has loaded the plugin")
-        try:
-            self._requests.acquire_nowait()  # This saves a pass of the event loop on each turn.
-        except trio.WouldBlock:
-            await self._requests.acquire()
-        try:
+        async with self._requests:
             yield self._values
-        finally:
-            self._requests.release()
 
 
 class Plugin:
