@@ -210,6 +210,7 @@ SLOW = "^(a|a)+$"
     [
         (doubling(60), {"x": 1}),
         (doubling(60) | taking(x={"not": {"$ref": "#/$defs/d0"}}), {"x": 1}),
+        (taking(x={"pattern": "^a"}), {"x": "b"}),
         (taking(x={"pattern": SLOW}), {"x": "a" * 60 + "!"}),
         (taking(x={"oneOf": [{"pattern": "^a"}, {"pattern": "^b"}]}), {"x": "a"}),
         ({"additionalProperties": False, "patternProperties": {SLOW: {}}}, {"a" * 60 + "!": 1}),
