@@ -9,6 +9,7 @@
   <modules>
     <module>core</module>
     <module>stubs</module>
+    <module>tlm</module>
     <module>neoforge</module>
     <module>host</module>
   </modules>

@@ -7,7 +7,7 @@
     <version>${revision}</version>
   </parent>
   <artifactId>neoforge</artifactId>
-  <description>The glue for NeoForge and Touhou Little Maid. With the core, it is the jar that users install.</description>
+  <description>NeoForge's thin part. With the glue and the core, it is a jar that users install.</description>
 
   <dependencies>
     <dependency>
@@ -31,6 +31,12 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compileSourceRoots>${basedir}/src/main/java,${basedir}/../tlm/src/main/java</compileSourceRoots>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <configuration>

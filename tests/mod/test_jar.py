@@ -14,7 +14,7 @@ from bridge.demo.processes import wait_for
 from tests.mod.support import dump, logged, peer_and_host
 
 ROOT = Path(__file__).parents[2]
-MEMBERS = "maidlink/neoforge/game-members.txt"
+MEMBERS = "maidlink/tlm/game-members.txt"
 
 
 def differing(folder, stub, old, new):
@@ -31,7 +31,7 @@ def test_the_jar_holds_only_our_classes_and_the_core_names_nothing_of_the_game()
     with zipfile.ZipFile(MOD_JAR) as jar:
         files = {name: jar.read(name) for name in jar.namelist() if not name.endswith("/")}
     others = {
-        name for name in files if not re.match("maidlink/(config|game|link|names|text|wire|neoforge)/", name)
+        name for name in files if not re.match("maidlink/(config|game|link|names|text|wire|tlm)/", name)
     }
     assert others == {"META-INF/MANIFEST.MF", "META-INF/neoforge.mods.toml"}
     metadata = tomllib.loads(files["META-INF/neoforge.mods.toml"].decode())
@@ -39,7 +39,7 @@ def test_the_jar_holds_only_our_classes_and_the_core_names_nothing_of_the_game()
     for name, data in files.items():
         if name.endswith(".class"):
             assert int.from_bytes(data[6:8]) == 61, "Java 17"
-            assert "/neoforge/" in name or not re.search(
+            assert "/tlm/" in name or not re.search(
                 rb"net/minecraft|net/neoforged|com/github|org/apache", data
             )
 

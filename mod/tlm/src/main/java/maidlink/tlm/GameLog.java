@@ -1,4 +1,4 @@
-package maidlink.neoforge;
+package maidlink.tlm;
 
 import maidlink.text.Log;
 import org.apache.logging.log4j.LogManager;

@@ -1,4 +1,4 @@
-package maidlink.neoforge;
+package maidlink.tlm;
 
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import java.util.Collections;
@@ -17,7 +17,6 @@ import maidlink.wire.Outcome;
 import net.minecraft.server.MinecraftServer;
 import net.minecraft.server.level.ServerLevel;
 import net.minecraft.world.entity.Entity;
-import net.neoforged.neoforge.common.UsernameCache;
 
 /** Touhou Little Maid on one server, as the core wants it. */
 final class Maids implements Game<EntityMaid> {
@@ -85,7 +84,7 @@ final class Maids implements Game<EntityMaid> {
     @Override
     public Identity identity(EntityMaid maid) {
         UUID owner = maid.getOwnerUUID();
-        String ownerName = owner == null ? null : UsernameCache.getLastKnownUsername(owner);
+        String ownerName = owner == null ? null : Loader.playerName(owner);
         Name name = names.of(maid);
         return new Identity(name.shown(), owner, ownerName, name.aliases(), lives.mark(maid));
     }

@@ -1,4 +1,4 @@
-package maidlink.neoforge;
+package maidlink.tlm;
 
 import com.github.tartaricacid.touhoulittlemaid.ai.agent.skill.SkillInstance;
 import com.github.tartaricacid.touhoulittlemaid.ai.agent.skill.SkillLoader;

@@ -1,4 +1,4 @@
-package maidlink.neoforge;
+package maidlink.tlm;
 
 import com.github.tartaricacid.touhoulittlemaid.api.entity.data.TaskDataKey;
 import com.github.tartaricacid.touhoulittlemaid.entity.data.TaskDataRegister;

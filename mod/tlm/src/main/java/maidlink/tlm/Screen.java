@@ -1,4 +1,4 @@
-package maidlink.neoforge;
+package maidlink.tlm;
 
 import com.github.tartaricacid.touhoulittlemaid.api.event.MaidTaskEnableEvent;
 import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
@@ -7,7 +7,6 @@ import com.github.tartaricacid.touhoulittlemaid.entity.passive.SchedulePos;
 import java.util.Map;
 import java.util.Objects;
 import net.minecraft.core.BlockPos;
-import net.neoforged.neoforge.common.NeoForge;
 
 /** The checks that the game makes when a player uses her screen, and that its tools skip. */
 final class Screen {
@@ -52,7 +51,7 @@ final class Screen {
 
     private static boolean isForbidden(IMaidTask task, EntityMaid maid) {
         MaidTaskEnableEvent event = new MaidTaskEnableEvent(task, maid);
-        NeoForge.EVENT_BUS.post(event);
+        Loader.post(event);
         return event.isCanceled();
     }
 }

@@ -1,4 +1,4 @@
-package maidlink.neoforge;
+package maidlink.tlm;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -20,7 +20,7 @@ final class MemberCheck {
 
     /** Logs what is missing, if anything. */
     static boolean passes(Log log) {
-        List<String> lines = MaidlinkMod.resource("game-members.txt")
+        List<String> lines = Startup.resource("game-members.txt")
                 .lines()
                 .filter(line -> !line.isBlank() && !line.startsWith("#"))
                 .toList();
@@ -35,7 +35,7 @@ final class MemberCheck {
             }
         }
         if (missing.isEmpty()) {
-            log.info(MaidlinkMod.resource("name.txt") + " found all " + lines.size()
+            log.info(Startup.resource("name.txt") + " found all " + lines.size()
                     + " classes and members that it needs.");
         } else {
             log.warn(

@@ -1,4 +1,4 @@
-package maidlink.neoforge;
+package maidlink.tlm;
 
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.LLMCallback;
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.response.ResponseChat;

@@ -1,4 +1,4 @@
-package maidlink.neoforge;
+package maidlink.tlm;
 
 import com.github.tartaricacid.touhoulittlemaid.api.task.IAttackTask;
 import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
