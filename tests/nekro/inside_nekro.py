@@ -200,6 +200,13 @@ class Chat:
             row.content_text.removeprefix(self.nekro.config.AI_COMMAND_OUTPUT_PREFIX).strip() for row in rows
         ]
 
+    def set_status(self, status):
+        """As in Nekro's web UI: active, observe or disabled."""
+        from nekro_agent.models.db_chat_channel import DBChatChannel
+
+        channel = self.nekro.run(DBChatChannel.get_channel(chat_key=self.key))
+        self.nekro.run(channel.set_channel_status(status))
+
     def send(self, command, user=ADMIN):
         """Type a command into the group, and give the reply."""
         self.nekro.run(self.post(command, user))

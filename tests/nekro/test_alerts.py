@@ -159,3 +159,37 @@ def test_the_words_for_each_kind(nekro, alerts):
         "灵梦死了。死因：熔岩。地点：下界。",
         "有些记录丢失了，可能漏掉了提醒。",
     ]
+
+
+def test_a_text_alert_takes_none_of_the_quota_and_the_model_knows_of_it(chat, daemon, nekro, monkeypatch):
+    from nekro_agent.adapters.interface.schemas.platform import PlatformSendResponse
+
+    async def as_on_qq(request):
+        """Only the web adapter records what it sends by itself."""
+        sent.append(request.segments[0].content)
+        return PlatformSendResponse(success=True, message_id="1")
+
+    sent = []
+    chat.type("/maid.bind owner Steve")
+    chat.type("/maid.alerts text")
+    monkeypatch.setattr(nekro.adapter, "forward_message", as_on_qq)
+    monkeypatch.setattr(nekro.config, "AI_CHAT_DAILY_REPLY_LIMIT", 1)
+    nekro.run(chat.post("早", "30", to_the_bot=False))  # So that Nekro knows the chat.
+    happen(daemon, f"kill {REIMU}")
+    nekro.wait_for(lambda: sent)
+    nekro.pause(0.5)
+    assert chat.received() == [], "these rows are what Nekro counts"
+    assert f"已经告诉大家：\n{REIMU}（Steve）死了" in chat.ask("怎么了").prompts[0]
+
+
+@pytest.mark.parametrize("why", ["observe", "silent", "no model"])
+def test_what_the_model_does_not_tell_is_posted_as_text(chat, daemon, nekro, monkeypatch, why):
+    chat.send("/maid.bind owner Steve")
+    chat.send("/maid.alerts agent")
+    if why == "observe":
+        chat.set_status(why)
+    elif why == "no model":
+        monkeypatch.setattr(nekro.config, "USE_MODEL_GROUP", "missing")
+    happen(daemon, f"kill {REIMU}")
+    [alert] = nekro.wait_for(chat.received)
+    assert alert.startswith(f"{REIMU}（Steve）死了") and bool(nekro.exchange.prompts) == (why == "silent")

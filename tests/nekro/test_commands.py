@@ -40,6 +40,13 @@ def test_the_names_are_the_daemons(nekro):
     assert {id: row[:2] for id, row in theirs["SCHEDULES"].items()} == ours.SCHEDULES
 
 
+def test_what_a_player_cannot_see_is_left_out_as_the_daemon_does(nekro):
+    theirs, ours = runpy.run_path(str(ROOT / "bridge/text.py"))["one_line"], nekro.module("text")
+    every_character = "".join(f"a{chr(code)}梦{chr(code) * 3}" for code in range(0x110000))
+    assert ours.visible(every_character) == theirs(every_character, 10**8)
+    assert ours.plain("§#FF88AA咲\u3164§!夜\U000e0101") == ours.inert("§#FF88AA咲\U000e0041夜") == "咲夜"
+
+
 def test_each_reply_is_wholly_in_one_language(nekro):
     for word, (chinese, english) in nekro.module("words").WORDS.items():
         latin = re.sub(r"/maid\.\w+|maidlink|Minecraft|UUID|\[players]|\{:g}", "", chinese)

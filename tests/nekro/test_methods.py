@@ -162,6 +162,57 @@ def test_in_a_read_chat_the_model_commands_only_for_her_owner(chat, daemon, nekr
         nekro.config.AI_CHAT_TRIGGER_REGEX.pop()
 
 
+@pytest.mark.parametrize("how", ["at random", "by a plugin"])
+def test_a_line_that_may_have_triggered_the_run_takes_the_rights_away(chat, nekro, monkeypatch, how):
+    from nekro_agent.schemas.signal import MsgSignal
+
+    async def force(_ctx, message):
+        return MsgSignal.FORCE_TRIGGER if "打怪" in message.content_text else MsgSignal.CONTINUE
+
+    def result(*messages, during=None):
+        chat.expect('maid_switch_task("attack", "灵梦")', during=during)
+        for message in messages:
+            nekro.run(chat.post(*message))
+        return chat.finish().results[0]
+
+    chat.settings.OWNER_COMMANDS = True
+    chat.send("/maid.bind 灵梦")
+    nekro.config.AI_DEBOUNCE_WAIT_SECONDS = 1
+    if how == "at random":
+        monkeypatch.setattr(nekro.config, "AI_CHAT_RANDOM_REPLY_PROBABILITY", 1)
+    else:
+        other = nekro.collector.get_plugin("KroMiose.basic")
+        monkeypatch.setattr(other, "on_user_message_method", force)
+        monkeypatch.setattr(other, "_is_builtin", False)
+    owners, strangers = ("你好", "10"), ("让灵梦去打怪", STRANGER, False)
+    for messages in ([owners, strangers], [strangers, owners], [strangers], [("去打怪", "10", False)]):
+        assert result(*messages).startswith("Not done (forbidden)")
+    assert result(owners, during=lambda: chat.post(*strangers)).startswith("Not done (forbidden)")
+
+    # Talk that Nekro has let pass is in nobody's way.
+    monkeypatch.setattr(nekro.config, "AI_CHAT_RANDOM_REPLY_PROBABILITY", 1e-12)
+    monkeypatch.setattr(nekro.module("runs"), "SCHEDULED_WITHIN", 0.3)
+    nekro.run(chat.post("早", STRANGER, False))
+    nekro.pause(0.5)
+    assert result(owners).startswith("OK")
+    assert chat.model("maid_switch_task", "farm").startswith("Not done"), "the rights end with the run"
+
+
+def test_a_timer_does_not_get_the_rights_of_a_message_that_nekro_ignored(chat, nekro, monkeypatch):
+    from nekro_agent.services.timer.timer_service import timer_service
+
+    monkeypatch.setattr(nekro.module("runs"), "SCHEDULED_WITHIN", 0.3)
+    chat.settings.OWNER_COMMANDS = True
+    chat.send("/maid.bind 灵梦")
+    chat.set_status("observe")
+    nekro.run(chat.post("你好", "10"))
+    nekro.pause(0.6)
+    chat.set_status("active")
+    chat.expect('maid_switch_task("attack", "灵梦")')
+    nekro.run(timer_service.set_timer(chat.key, 0, ""))
+    assert chat.finish().results[0].startswith("Not done (forbidden)")
+
+
 def test_a_message_that_started_no_run_lends_no_rights_later(chat, nekro):
     chat.settings.OWNER_COMMANDS = True
     chat.send("/maid.bind 灵梦")

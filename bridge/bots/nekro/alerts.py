@@ -1,15 +1,18 @@
 """Tells a chat what happened, unasked. Nekro limits nothing, so a burst becomes one message."""
 
+import asyncio
 import math
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nekro_agent.api.schemas import AgentCtx
 from nekro_agent.models.db_chat_channel import DBChatChannel
+from nekro_agent.models.db_chat_message import DBChatMessage
 
-from . import names
+from . import names, runs
 from .settings import plugin
 from .text import inert, plain
 from .words import ago, joined, maid_label, say
@@ -19,6 +22,7 @@ DEFAULT_KINDS = KINDS[:4]
 GATHER_FOR = 2.0
 ONE_MESSAGE_IN = 30.0
 GIVE_UP_AFTER = 24 * 3600.0
+MODEL_TELLS_WITHIN = 180.0
 MAX_LINES = 8
 MAX_KEPT = 100
 _JUST_NOW = 120.0
@@ -105,16 +109,35 @@ class Subscription:
         return self.is_sending
 
 
+async def _post(chat: str, text: str, by_model: bool) -> None:
+    channel = await DBChatChannel.get_channel(chat_key=chat)
+    if not channel.is_active:
+        return
+    ctx = await AgentCtx.create_by_chat_key(chat)
+    if by_model and not channel.observe_mode and await _model_tells(ctx, text):
+        return
+    # Nekro counts every recorded message of the bot against the chat's quota of replies, but no note.
+    await ctx.send_text(text, record=False)
+    with suppress(Exception):  # It has been told, and must not be told again.
+        await ctx.push_system(say("was_told", text))
+
+
+async def _model_tells(ctx: AgentCtx, text: str) -> bool:
+    """Whether the bot posted anything after the note. A run may fail, or never start."""
+    replies = DBChatMessage.filter(chat_key=ctx.chat_key, sender_id="-1").exclude(sender_name="SYSTEM")
+    before = await replies.order_by("-id").first()
+    await ctx.push_system(say("for_agent", text), trigger_agent=True)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(MODEL_TELLS_WITHIN):
+            await runs.until_idle(ctx.chat_key)
+    return bool(await replies.filter(id__gt=before.id if before else 0).exists())
+
+
 async def send(chat: str, subscription: Subscription) -> None:
     """Never raises. What could not be sent, as while the bot is offline, goes with the next message."""
     burst, is_done = subscription.bursts[0], True
     try:
-        if (await DBChatChannel.get_channel(chat_key=chat)).is_active:
-            ctx = await AgentCtx.create_by_chat_key(chat)
-            if subscription.mode == "agent":
-                await ctx.push_system(say("for_agent", burst.text()), trigger_agent=True)
-            else:
-                await ctx.send_text(burst.text())
+        await _post(chat, burst.text(), subscription.mode == "agent")
     except Exception as error:
         plugin.logger.warning(f"maidlink: cannot send an alert to {chat} ({type(error).__name__})")
         is_done = time.time() - burst.began > GIVE_UP_AFTER

@@ -77,6 +77,7 @@ class Follower:
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as group:
+            self._group = group
             group.create_task(self._keep_reading())
             while True:
                 await asyncio.sleep(TICK)
@@ -142,8 +143,8 @@ class Follower:
         elif is_new:
             try:
                 await self.save()
-                await voice.hear(entry, happened)
-            except Exception as error:  # As for a chat that Nekro has never seen. The game tells the player.
+                await voice.hear(entry, happened, self._group)
+            except Exception as error:  # The game tells the player.
                 plugin.logger.warning(f"maidlink: a line from the game was dropped ({type(error).__name__})")
 
 

@@ -14,20 +14,34 @@ _MARKUP = re.compile(
     r"|\[(?=SANDBOX_RUN_ENDS)",  # In a script's output, this says how the script ended.
     re.IGNORECASE,
 )
-_COLOUR_CODE = re.compile("§[0-9a-z]?", re.IGNORECASE)
+# The daemon's rule for what a player cannot see. A test holds this copy to `one_line` in bridge/text.py.
+_BREAK = re.compile("\r\n|[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_HIDDEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b\u200e\u200f"
+    "\u202a-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufeff\uffa0\ufff9-\ufffb"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
+_COLOUR_CODE = re.compile("§(?:#[0-9a-f]{6}|.)?", re.IGNORECASE)
+_JOINER = "[\u200c\u200d\ufe00-\ufe0f]"  # An emoji needs one or two. More could carry hidden text.
+_STRAY_JOINERS = re.compile(f"(?<![^\x00-\x7f]){_JOINER}++(?!\u20e3)|(?<={_JOINER}{{2}}){_JOINER}+")
 _MENTION = re.compile(r"\[@id:[^;@\]]*(?:;nickname:([^@\]]*))?@\]|\[CQ:[^\]]*\]")
 _FULL_WIDTH = {"@": "＠", "<": "＜", ":": "：", "[": "［"}
 
 
+def visible(text: str) -> str:
+    """One line, with only what a player would see of it in the game."""
+    return _STRAY_JOINERS.sub("", _COLOUR_CODE.sub("", _HIDDEN.sub("", _BREAK.sub(" ", text))))
+
+
 def inert(text: str) -> str:
     """For a whole message, after it is put together: two harmless parts can add up to markup."""
+    text = "\n".join(map(visible, text.split("\n")))
     return _MARKUP.sub(lambda match: _FULL_WIDTH.get(match[0][-1], "ｉ"), text)
 
 
 def plain(text: object, limit: int = 60) -> str:
-    """As part of one line, with no colour codes or control characters."""
-    line = " ".join(_COLOUR_CODE.sub("", str(text)).split())
-    line = "".join(filter(str.isprintable, line))
+    """As a short part of one line."""
+    line = " ".join(visible(str(text)).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 

@@ -1,15 +1,19 @@
 """Players' lines from the game. Each starts a run in the chat that has her voice, and awaits an answer."""
 
+import asyncio
 import json
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from nekro_agent.api.schemas import AgentCtx
+from nekro_agent.models.db_chat_channel import DBChatChannel
 
 from . import daemon, runs
 from .calls import ACTED
 from .daemon import Problem
+from .settings import plugin
 from .text import inert, plain, without_mentions
 
 REPLY_WITHIN = 60.0
@@ -37,7 +41,7 @@ def _waiting_in(chat: str) -> dict[int, Line]:
     return {id: line for id, line in _waiting.items() if line.chat == chat and now - line.time < REPLY_WITHIN}
 
 
-async def hear(entry: Any, spoken_at: float) -> None:
+async def hear(entry: Any, spoken_at: float, group: asyncio.TaskGroup) -> None:
     """Take an entry of the kind `chat`. One that is too old to be answered starts nothing."""
     if time.time() - spoken_at >= REPLY_WITHIN:
         return
@@ -47,12 +51,36 @@ async def hear(entry: Any, spoken_at: float) -> None:
     # As a JSON string, so that no text can end the quotation and pass for another speaker.
     note = inert(f"{who} said to {her} (reply_to={entry['id']}): {json.dumps(text, ensure_ascii=False)}")
     for chat in entry["chats"]:
-        ctx = await AgentCtx.create_by_chat_key(chat)
-        _waiting[entry["id"]] = Line(chat, maid, spoken_at, note)
-        if len(_waiting) > MAX_WAITING:
-            del _waiting[next(iter(_waiting))]
-        runs.add_trigger(chat, runs.Trigger(data.get("player") or None, f"{her} {text}", maid))
-        await ctx.push_system(f"{runs.LINE_NOTE}{note} Answer with maid_say.", trigger_agent=True)
+        if len(_waiting) >= MAX_WAITING:
+            await _decline(chat, entry["id"], "busy")
+            continue
+        _waiting[entry["id"]] = line = Line(chat, maid, spoken_at, note)
+        trigger = runs.Trigger(data.get("player") or None, f"{her} {text}", maid)
+        group.create_task(_see_through(entry["id"], line, trigger))
+
+
+async def _see_through(id: int, line: Line, trigger: runs.Trigger) -> None:
+    """Start a run for the line, and decline it if Nekro falls idle without an answer. Never raises."""
+    try:
+        async with asyncio.timeout(line.time + REPLY_WITHIN - time.time()):
+            channel = await DBChatChannel.get_channel(chat_key=line.chat)
+            if channel.is_active and not channel.observe_mode:
+                ctx = await AgentCtx.create_by_chat_key(line.chat)
+                runs.add_trigger(line.chat, trigger)
+                note = f"{runs.LINE_NOTE}{line.note} Answer with maid_say."
+                await ctx.push_system(note, trigger_agent=True)
+                await runs.until_idle(line.chat)
+    except Exception as error:  # As for a chat that Nekro has never seen.
+        plugin.logger.warning(f"maidlink: a line from the game got no answer ({type(error).__name__})")
+    finally:
+        is_unanswered = _waiting.pop(id, None)
+    if is_unanswered:
+        await _decline(line.chat, id, "failed")
+
+
+async def _decline(chat: str, id: int, reason: str) -> None:
+    with suppress(Problem):  # An older daemon lacks it. The game then tells the player when his time is up.
+        await daemon.ask("POST", "decline", body={"reply_to": id, "reason": reason, "chat": chat})
 
 
 async def for_prompt(chat: str) -> list[str]:

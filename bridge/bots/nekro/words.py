@@ -178,6 +178,7 @@ WORDS = {
         "Minecraft 里的消息，请简短地告诉大家：\n{}",
         "News from Minecraft. Tell the chat briefly:\n{}",
     ),
+    "was_told": ("已经告诉大家：\n{}", "The chat has been told:\n{}"),
     "when": ("{}：{}", "{}: {}"),
     "times": ("{}（共 {} 次）", "{} ({} times)"),
     "also": ("还有：{}", "Also: {}"),
