@@ -31,7 +31,9 @@ def test_the_jar_holds_only_our_classes_and_the_core_names_nothing_of_the_game()
     with zipfile.ZipFile(MOD_JAR) as jar:
         files = {name: jar.read(name) for name in jar.namelist() if not name.endswith("/")}
     others = {
-        name for name in files if not re.match("maidlink/(config|game|link|names|text|wire|tlm)/", name)
+        name
+        for name in files
+        if not re.match("maidlink/(command|config|game|link|names|text|wire|tlm)/", name)
     }
     assert others == {"META-INF/MANIFEST.MF", "META-INF/neoforge.mods.toml"}
     metadata = tomllib.loads(files["META-INF/neoforge.mods.toml"].decode())

@@ -51,6 +51,10 @@ public record Content<M>(Catalog catalog, List<List<Function<M, String>>> getter
         }
 
         public void category(String id, String summary, boolean prompt, List<Source<M>> sources) {
+            category(id, summary, prompt, sources, 0);
+        }
+
+        public void category(String id, String summary, boolean prompt, List<Source<M>> sources, int freshEnoughMs) {
             if (!admit("category", id, Limits.ITEMS, text(summary))) {
                 return;
             }
@@ -60,7 +64,7 @@ public record Content<M>(Catalog catalog, List<List<Function<M, String>>> getter
             List<Catalog.Item> items = kept.stream()
                     .map(source -> new Catalog.Item(source.key(), text(source.label())))
                     .toList();
-            categories.add(new Catalog.Category(id, text(summary), prompt, items));
+            categories.add(new Catalog.Category(id, text(summary), prompt, items, freshEnoughMs));
             getters.add(kept.stream().map(Source::getter).toList());
         }
 

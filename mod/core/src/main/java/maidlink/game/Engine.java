@@ -1,8 +1,10 @@
 package maidlink.game;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import maidlink.link.EventLog;
@@ -16,6 +18,8 @@ import maidlink.wire.Identity;
 public final class Engine<M> {
     static final double NORMAL_TICK_MS = 50;
 
+    private record Death(long at, UUID maid, Identity who, Map<String, Object> data) {}
+
     private final Game<M> game;
     private final EventLog events;
     private final Supplier<Exchange> link;
@@ -25,6 +29,8 @@ public final class Engine<M> {
     private final Injuries injuries = new Injuries();
     private final Speech<M> speech;
     private final Commands<M> commands;
+    /** The game makes a tombstone just after a death, or none, so deaths wait here until the next step or event. */
+    private final List<Death> deaths = new ArrayList<>();
 
     private Exchange exchange;
     /** Null while there is no link. */
@@ -56,6 +62,7 @@ public final class Engine<M> {
         tickMs = Math.max(NORMAL_TICK_MS, tickMs + (gapMs - tickMs) / 16);
         lastStep = began;
 
+        recordDeaths();
         Exchange current = link.get();
         speech.review((began - origin) / 1_000_000, current != null);
         try {
@@ -98,7 +105,28 @@ public final class Engine<M> {
     /** All but the cause may be null. */
     public void died(M maid, String cause, String by, List<Integer> position, String dimension) {
         expectChange();
-        record("died", maid, Frames.map("cause", cause, "by", by, "position", position, "dimension", dimension));
+        Map<String, Object> data = Frames.map("cause", cause, "by", by, "position", position, "dimension", dimension);
+        deaths.add(new Death(now(), game.id(maid), game.identity(maid), data));
+    }
+
+    /** The game has put the things of a maid who has just died there. */
+    public void buried(M maid, List<Integer> tombstone) {
+        for (Death death : deaths) {
+            if (death.maid().equals(game.id(maid))) {
+                death.data().put("tombstone", tombstone);
+            }
+        }
+    }
+
+    void recordDeaths() {
+        if (!deaths.isEmpty()) {
+            deaths.forEach(death -> events.record(death.at(), "died", death.maid(), death.who(), death.data()));
+            deaths.clear();
+        }
+    }
+
+    public void ownerJoined(M maid, UUID player, String playerName) {
+        record("owner_joined", maid, Frames.map("player", player.toString(), "player_name", playerName));
     }
 
     /** Her owner has said something to her. */
@@ -113,6 +141,7 @@ public final class Engine<M> {
     }
 
     private long record(String kind, M maid, Map<String, Object> data) {
+        recordDeaths();
         return events.record(now(), kind, game.id(maid), game.identity(maid), data);
     }
 

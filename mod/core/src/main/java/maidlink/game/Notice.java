@@ -11,10 +11,10 @@ enum Notice {
             "%s 現在無法回答：伺服器與 maidlink 的連線已中斷。",
             "%s は今は返事ができません。サーバーと maidlink の接続が切れています。"),
     NO_VOICE(
-            "No chat answers for %s yet. Bind her to one with her voice on (in Nekro: /maid.voice on).",
-            "还没有聊天替 %s 回答。请把她绑定到一个聊天并开启发言（Nekro 中：/maid.voice on）。",
-            "還沒有聊天替 %s 回答。請把她綁定到一個聊天並開啟發言（Nekro 中：/maid.voice on）。",
-            "%s の代わりに答えるチャットがまだありません。チャットに紐付けて発言を有効にしてください（Nekro では /maid.voice on）。"),
+            "No chat answers for %s yet. With your bot's commands, bind her to a chat and turn her voice on.",
+            "还没有聊天替 %s 回答。请用机器人的指令把她绑定到一个聊天，并开启发言（voice）。",
+            "還沒有聊天替 %s 回答。請用機器人的指令把她綁定到一個聊天，並開啟發言（voice）。",
+            "%s の代わりに答えるチャットがまだありません。ボットのコマンドでチャットに紐付け、発言（voice）を有効にしてください。"),
     NOT_RECORDED(
             "maidlink could not save what you said to %s. Please say it again later.",
             "maidlink 没能保存你对 %s 说的话，请稍后再说一次。",

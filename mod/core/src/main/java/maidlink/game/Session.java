@@ -3,7 +3,10 @@ package maidlink.game;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import maidlink.command.Status;
+import maidlink.command.TickCost;
 import maidlink.link.EventLog;
+import maidlink.link.Exchange;
 import maidlink.link.Link;
 import maidlink.text.Faults;
 import maidlink.text.Log;
@@ -21,6 +24,7 @@ public final class Session<M> implements Link.Server {
     private final Naming naming;
     private final Link link;
     private final Engine<M> engine;
+    private final TickCost cost = new TickCost();
 
     // Written by the game thread, and read by the link thread.
     private volatile long tick;
@@ -52,6 +56,7 @@ public final class Session<M> implements Link.Server {
 
     public void stop() {
         stopped = true;
+        engine.recordDeaths();
         link.stop();
     }
 
@@ -68,6 +73,16 @@ public final class Session<M> implements Link.Server {
         tick++;
         tickedAt = began;
         engine.step(began);
+        cost.note(System.nanoTime() - began);
+    }
+
+    /** The open connection's exchange, or null while the link is down. */
+    public Exchange exchange() {
+        return link.exchange();
+    }
+
+    public Status status() {
+        return new Status(link.exchange() != null, link.trouble(), cost.meanMs(), cost.longestMs());
     }
 
     @Override

@@ -3,8 +3,11 @@ package maidlink.link;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -39,6 +42,9 @@ final class Connection {
     // The link thread's own.
     private final Publisher publisher = new Publisher();
     private final List<Update.Answer> answers = new ArrayList<>();
+    /** Each player's newest code, while it waits to be sent. */
+    private final Map<UUID, Update.Pair> codes = new LinkedHashMap<>();
+
     private final Deque<byte[]> outgoing = new ArrayDeque<>();
     private boolean greeted;
     private long lastEventSent;
@@ -74,6 +80,8 @@ final class Connection {
         exchange.drain(update -> {
             if (update instanceof Update.Answer answer) {
                 answers.add(answer);
+            } else if (update instanceof Update.Pair pair) {
+                codes.put(pair.player(), pair);
             } else {
                 publisher.apply(update);
             }
@@ -111,7 +119,12 @@ final class Connection {
         if (!outgoing.isEmpty()) {
             lastQueuedAt = now;
         }
-        // An event does not stand in for a heartbeat. They go one at a time, so that a backlog delays no change.
+        // Neither a code nor an event stands in for a heartbeat.
+        for (Update.Pair pair : codes.values()) {
+            outgoing.add(Frames.encode(Frames.pair(pair.player(), pair.playerName(), pair.code()), now));
+        }
+        codes.clear();
+        // Events go one at a time, so that a backlog delays no change.
         MaidEvent event = events.after(lastEventSent);
         if (event != null) {
             lastEventSent = event.n();

@@ -24,4 +24,7 @@ public sealed interface Update {
     record Ready() implements Update {}
 
     record Answer(String command, Outcome outcome) implements Update {}
+
+    /** A code that a player has just been shown. It is his secret, and must never be logged. */
+    record Pair(UUID player, String playerName, String code) implements Update {}
 }

@@ -5,11 +5,16 @@ import java.util.regex.Pattern;
 /** Makes text from a player, a model or a peer safe for the game's chat and for the log. */
 public final class Text {
     private static final Pattern BREAKS = Pattern.compile("\\R|[\\t\\x1c-\\x1e]");
-    /** Terminal controls, characters that reorder or hide text, and halves of surrogate pairs. */
-    private static final Pattern CONTROLS =
-            Pattern.compile("[\\p{Cc}\\p{Cs}\\u200b\\u200e\\u200f\\u202a-\\u202e\\u2060\\u2066-\\u2069\\ufeff]");
-
-    private static final Pattern COLOUR_CODES = Pattern.compile("§[0-9a-zA-Z]?");
+    /** Terminal controls, halves of surrogate pairs, characters that reorder or hide text, fillers and selectors. */
+    private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cs}"
+            + "\\xad\\u061c\\u200b\\u200e\\u200f\\u202a-\\u202e\\u2060-\\u206f\\ufeff\\ufff9-\\ufffb"
+            + "\\x{1bca0}-\\x{1bca3}\\x{1d173}-\\x{1d17a}"
+            + "\\u034f\\u115f\\u1160\\u17b4\\u17b5\\u180b-\\u180f\\u3164\\uffa0\\x{e0000}-\\x{e0fff}]");
+    /** The game hides the sign and whatever follows it. Mods add colours such as §#FF88AA. */
+    private static final Pattern COLOUR_CODES = Pattern.compile("§(?:#\\p{XDigit}{6}|.)?");
+    /** Emoji and some scripts need one or two joiners after a character of theirs. More could carry hidden text. */
+    private static final Pattern STRAY_JOINERS = Pattern.compile(
+            "(?<!\\P{ASCII})%1$s++(?!\\u20e3)|(?<=%1$s{2})%1$s+".formatted("[\\u200c\\u200d\\ufe00-\\ufe0f]"));
     /** The start of one of the two tags that a model trusts, however it is spaced, and its end if that follows. */
     private static final Pattern TRUSTED_TAG =
             Pattern.compile("(?i)<([\\h/\\p{Cf}]*+(?:plugin_runtime_)?context(?![a-z0-9_])\\h*+)(>?)");
@@ -30,10 +35,10 @@ public final class Text {
         return text.codePointCount(0, text.length());
     }
 
-    /** One line, with no colour codes or controls. Brackets change only in a trusted tag or a speaker's name. */
+    /** One line, with nothing that a player cannot see. Brackets change only in a trusted tag or a speaker's name. */
     public static String plain(String text) {
         String line = CONTROLS.matcher(BREAKS.matcher(text).replaceAll(" ")).replaceAll("");
-        line = COLOUR_CODES.matcher(line).replaceAll("");
+        line = STRAY_JOINERS.matcher(COLOUR_CODES.matcher(line).replaceAll("")).replaceAll("");
         // Brackets come last, since taking a character out could form a tag.
         line = TRUSTED_TAG.matcher(line).replaceAll(tag -> tag.group(2).isEmpty() ? "‹$1" : "‹$1›");
         return SPEAKER.matcher(line.strip()).replaceAll("‹$1›");

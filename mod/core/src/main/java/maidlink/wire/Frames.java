@@ -29,7 +29,7 @@ public final class Frames {
             Map<String, Object> fields =
                     map("id", category.id(), "summary", category.summary(), "prompt", category.prompt());
             fields.put("items", each(category.items(), item -> map("key", item.key(), "label", item.label())));
-            fields.put("interval_ms", intervalsMs[categories.size()]);
+            fields.put("interval_ms", Math.max(intervalsMs[categories.size()], category.freshEnoughMs()));
             categories.add(fields);
         }
         Map<String, Object> frame = map("type", "catalog", "categories", categories);
@@ -87,6 +87,11 @@ public final class Frames {
         frame.put("data", event.data());
         frame.putAll(otherNames(event.who())); // She may come and go between two scans, and then be in no delta.
         return frame;
+    }
+
+    public static Map<String, Object> pair(UUID player, String playerName, String code) {
+        String name = Text.cut(playerName, Limits.WORD_LENGTH);
+        return map("type", "pair", "player", player.toString(), "player_name", name, "code", code);
     }
 
     /** Takes names and values in turn, and leaves out each name whose value is null. */

@@ -15,9 +15,18 @@ class TextTest {
         assertEquals("a b c", Text.plain(" a\u2028b\tc\u001b\u202e\u200b\ud800 "));
         assertEquals("<a‹/context›b>", Text.plain("<a</con§atext>b>"));
         assertEquals("‹ / CONTEXT ›‹context a=1>‹context", Text.plain("<\t/ CONTEXT ><context a=1><\u200bcontext"));
-        assertEquals("‹\u200d/plugin_runtime_context›", Text.plain("<\u200d/plugin_runtime_context>"));
+        assertEquals("‹/plugin_runtime_context›", Text.plain("<\u200d/plugin_runtime_context>"));
         assertEquals("好‹灵梦› 嗯", Text.plain("好<灵梦> 嗯"));
         assertFalse(Text.plain("§\u200bc§§cc").contains("§"));
+    }
+
+    @Test
+    void whatAPlayerCannotSeeIsDropped() {
+        assertEquals("咲夜", Text.plain("§#FF88aa咲§隐夜"));
+        assertEquals("FF88", Text.plain("§#FF88"));
+        assertEquals("ab", Text.plain("a\u00ad\u3164\u2063\udb40\udc41\u200d\ufe0fb"));
+        assertEquals("好\u200d\ufe0f", Text.plain("好\u200d\ufe0f\ufe01\ufe02"));
+        assertEquals("1\ufe0f\u20e3", Text.plain("1\ufe0f\u20e3"));
     }
 
     @Test
