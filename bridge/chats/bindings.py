@@ -1,5 +1,6 @@
 """The table of bindings, in memory and in the store. It holds no rule about who may change it."""
 
+import logging
 from collections import Counter
 from collections.abc import Collection, Iterator
 
@@ -7,8 +8,13 @@ import trio
 
 from bridge.chats import binding_table as stored
 from bridge.chats.binding_table import Binding
+from bridge.errors import StoreError
 from bridge.mirror.bound import Bound, Target
 from bridge.store.database import Database
+
+log = logging.getLogger(__name__)
+
+RETRY_AFTER = 2.0
 
 
 def prefix_of(chat: str) -> str:
@@ -28,6 +34,8 @@ class Bindings:
         self._database = database
         self._by_chat: dict[str, dict[Target, Binding]] = {}
         self._by_target: dict[Target, dict[str, Binding]] = {}
+        self._unsaved: set[tuple[str, Target]] = set()
+        self._has_unsaved = trio.Event()
 
     async def load(self) -> None:
         for binding in await stored.load(self._database):
@@ -47,8 +55,36 @@ class Bindings:
 
     async def put(self, binding: Binding) -> None:
         with trio.CancelScope(shield=True):  # Or the file and this table could end up different.
-            await stored.save(self._database, binding)
+            await stored.save(self._database, [binding])
         self._add(binding)
+
+    def amend(self, binding: Binding) -> None:
+        """Change one that exists, without waiting for the disk. `keep_saving` writes it."""
+        self._add(binding)
+        self._unsaved.add((binding.chat, binding.target))
+        self._has_unsaved.set()
+
+    async def save(self) -> None:
+        """Try once to write those that were amended."""
+        async with self.changing:
+            keys, self._unsaved = self._unsaved, set()
+            amended = [each for chat, target in keys if (each := self.of_chat(chat).get(target))]
+            try:
+                if amended:
+                    with trio.CancelScope(shield=True):
+                        await stored.save(self._database, amended)
+            except StoreError as error:
+                self._unsaved |= keys
+                log.warning("cannot save the bindings whose maids have a new owner: %s", error)
+
+    async def keep_saving(self) -> None:
+        while True:
+            await self._has_unsaved.wait()
+            self._has_unsaved = trio.Event()
+            await self.save()
+            if self._unsaved:
+                self._has_unsaved.set()
+                await trio.sleep(RETRY_AFTER)
 
     async def remove(self, bindings: list[Binding]) -> None:
         with trio.CancelScope(shield=True):

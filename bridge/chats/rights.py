@@ -5,8 +5,8 @@ from itertools import chain
 
 from bridge.chats.binding_table import Binding
 from bridge.chats.bindings import Bindings
-from bridge.errors import Forbidden
-from bridge.maids.caller import Asker, Caller
+from bridge.errors import Forbidden, MaidlinkError, NotFound
+from bridge.maids.caller import SOCKET, Asker, Caller
 from bridge.maids.directory import Directory, MaidRecord, record
 from bridge.maids.players import Players
 from bridge.mirror.bound import Target
@@ -55,7 +55,8 @@ class Chats:
 
     def bindings_to(self, caller: Caller, chat: str, her: MaidRecord) -> list[Binding]:
         own = self._bindings.of_chat(caller.chat_prefix + chat)
-        return [own[target] for target in self._targets(her.server, her.id, her.owner) if target in own]
+        targets = self._targets(her.server, her.id, her.owner)
+        return [own[target].under(her.owner) for target in targets if target in own]
 
     def targets_in_use(self, server: str, id: str, owner: str) -> tuple[Target, ...]:
         """Those through which some chat is bound to her. Many maids share the same ones."""
@@ -102,13 +103,22 @@ class Chats:
                 for target in targets
                 if target in self._bindings.bound.voices
                 for each in self._bindings.to_target(target)
-                if each.voice
+                if each.under(owner).voice
             )
             for binding in sorted(voiced, key=lambda each: each.voice, reverse=True):
                 client = self._client_of(binding.chat)
                 if client is None or (client.control and client.sees(server, owner)):
                     return binding.chat
         return None
+
+    def voices_over(self, target: Target, covered: list[MaidRecord]) -> list[str | None]:
+        """The chat that answers for each maid of a target, or that would if the target had one."""
+        server, uuid = target
+        if covered:
+            return [self.voice_of(her.server, her.id, her.owner) for her in covered]
+        if server:
+            return [self.voice_of(server, uuid, None)]
+        return [self.voice_of(link.config.name, "", uuid) for link in self._directory.links(SOCKET)]
 
     def authorize(self, asker: Asker, her: MaidRecord, *, command: bool) -> None:
         """Raise unless this caller, chat and player may read her, or command her."""
@@ -125,7 +135,34 @@ class Chats:
         if her.owner and self._players.find(caller, player) == her.owner:
             return
         scope = "this chat has read access only, so " if chat is not None else ""
-        raise Forbidden(f"{scope}only her owner may command {inline(her.maid.name, 60)}", reason="not_owner")
+        if any(each.lapsed for each in bindings):
+            scope = "this chat's rights lapsed when she got another owner, so "
+        owner = f"; that is {self._players.label(her.maid)}" if her.owner else "; she has none"
+        name = inline(her.maid.name, 60)
+        raise Forbidden(f"{scope}only her owner may command {name}{owner}", reason="not_owner")
+
+    def explain(self, error: MaidlinkError, caller: Caller, chat: str | None) -> None:
+        """If an unbound chat has a bound namesake in another caller's space, add that to its error."""
+        prefix = caller.chat_prefix
+        if not (chat and isinstance(error, Forbidden | NotFound)) or self._bindings.of_chat(prefix + chat):
+            return
+        if not prefix:
+            keys = (each + chat for each in self._bindings.counts if each)
+            meant = next((key for key in keys if self._bindings.of_chat(key) and self._client_of(key)), None)
+            hint = meant and f"An HTTP client has a chat of that name, which here is called '{inline(meant)}'"
+        elif not self._bindings.of_chat(chat):
+            hint = None
+        elif chat.startswith(prefix):
+            hint = f"This client calls that chat '{inline(chat.removeprefix(prefix))}'"
+        elif self._client_of(chat):
+            hint = None  # Another client's chats are none of its business.
+        else:
+            hint = (
+                "The chat of that name that was bound on the command line is another one; "
+                f"there, this client's is called '{inline(prefix + chat)}'"
+            )
+        if hint:
+            error.args = (f"{error}. {hint}",)
 
 
 def _left_at(her: MaidRecord) -> float:

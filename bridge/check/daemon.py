@@ -11,7 +11,9 @@ def check_daemon(config: Config, status: DaemonStatus, bindings: list[BindingRow
     if missing := [name for name in config.servers if name not in status["servers"]]:
         report.add("warn", f"it runs without the server {', '.join(missing)}; restart it with this config")
         return
-    if error := status.get("store_error"):
+    if "voices" not in status:
+        report.add("warn", f"it is still of version {status['version']}; restart it")
+    elif error := status.get("store_error"):
         report.add("FAIL", f"{error}. Until the store can be written, no line reaches an agent")
     elif config.http and not status.get("http"):
         report.add(
@@ -25,14 +27,14 @@ def check_daemon(config: Config, status: DaemonStatus, bindings: list[BindingRow
 
 
 def _check_voices(config: Config, status: DaemonStatus, bindings: list[BindingRow], report: Report) -> None:
-    if not (voices := status.get("voices")):
+    if not (voices := status["voices"]):
         report.add(
             "warn",
             "no chat has a voice, so no agent answers players in the game; "
             "turn it on in the bot's chat, or run: maidlink bind CHAT --owner PLAYER --voice",
         )
         return
-    with_maids = {each["chat"] for each in bindings if each["voice"] and each["maids"]}
+    with_maids = {each["chat"] for each in bindings if each["voice_in_effect"] and each["maids"]}
     clients = {f"{client.name}/": client.name for client in config.clients}
     for voice in voices:
         chat = voice["chat"]

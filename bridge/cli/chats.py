@@ -1,5 +1,6 @@
 """Commands about chats and plugins."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -7,10 +8,35 @@ import click
 from bridge import methods
 from bridge.cli.output import daemon_command, show, table
 from bridge.methods import results
-from bridge.text import one_line
+from bridge.text import listed, one_line
 
 maid_option = click.option("--maid", help="A maid, by name or UUID.")
 owner_option = click.option("--owner", help="All of this player's maids, now and later.")
+
+
+def _subject(binding: results.BindingRow) -> str:
+    return binding["name"] or binding.get("maid") or binding["owner"]
+
+
+def _voice(binding: results.BindingRow) -> str:
+    if not binding["voice"]:
+        return "no"
+    if not binding.get("voice_in_effect", True):  # A daemon of 0.2.0 does not say.
+        return "lost"
+    return "partly" if "voice_lost_to" in binding else "yes"
+
+
+def _notes(binding: results.BindingRow) -> Iterator[str]:
+    subject = _subject(binding) + ("" if "maid" in binding else "'s maids")
+    if binding.get("lapsed"):
+        yield f"{subject} got another owner, so its control and voice have lapsed; bind again to renew them"
+    if taken := binding.get("voice_taken_from"):
+        yield f"it has taken the voice of {subject} from {listed(filter(None, taken))}"
+    if holders := binding.get("voice_lost_to"):
+        some = "some of " if binding["voice_in_effect"] else ""
+        yield f"the voice of {some}{subject} is with {listed(filter(None, holders))}"
+    elif _voice(binding) == "lost":
+        yield f"its client has no control over {subject}, so it cannot have the voice"
 
 
 def _render_bindings(bindings: list[results.BindingRow]) -> str:
@@ -18,14 +44,17 @@ def _render_bindings(bindings: list[results.BindingRow]) -> str:
         (
             each["chat"],
             "maid" if "maid" in each else "owner",
-            each["name"] or each.get("maid") or each["owner"],
+            _subject(each),
             each["access"],
-            "yes" if each["voice"] else "no",
+            _voice(each),
             len(each["maids"]),
         )
         for each in bindings
     )
-    return table(["CHAT", "KIND", "NAME", "ACCESS", "VOICE", "MAIDS"], rows) if bindings else "No bindings."
+    if not bindings:
+        return "No bindings."
+    notes = (one_line(f"{each['chat']}: {note}") for each in bindings for note in _notes(each))
+    return "\n".join([table(["CHAT", "KIND", "NAME", "ACCESS", "VOICE", "MAIDS"], rows), *notes])
 
 
 @daemon_command
@@ -39,10 +68,12 @@ def _render_bindings(bindings: list[results.BindingRow]) -> str:
 def bind(socket: str | None, as_json: bool, **params: Any) -> None:
     """Make a chat about a maid, or about all of a player's maids.
 
+    A bot's chats are its own. To bind one, put the name of its HTTP client in front: CLIENT/CHAT.
+
     \b
     Examples:
       maidlink bind my-chat --maid 博丽灵梦 --access control
-      maidlink bind my-chat --owner Steve --voice
+      maidlink bind bot/my-chat --owner Steve --voice
     """
     show(socket, as_json, _render_bindings, methods.Bind(**params))
 

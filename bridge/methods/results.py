@@ -218,11 +218,19 @@ class TurnResult(TypedDict):
 
 
 class BindingRow(TypedDict):
-    """It has either `maid` and `server`, or `owner`. `name` is that maid's or that player's."""
+    """It has either `maid` and `server`, or `owner`. `name` is that maid's or that player's.
+
+    `voice` is what the chat asked for, and `voice_in_effect` whether it answers for any of these maids.
+    In the two lists of chats, null stands for another client's. Only `bind` gives `voice_taken_from`.
+    """
 
     chat: str
     access: Access
     voice: bool
+    voice_in_effect: bool
+    voice_lost_to: NotRequired[list[str | None]]
+    voice_taken_from: NotRequired[list[str | None]]
+    lapsed: bool
     maid: NotRequired[str]
     server: NotRequired[str]
     owner: NotRequired[str]

@@ -58,7 +58,8 @@ async def perform(service: Service, caller: Caller, request: Method[R]) -> R:
     try:
         started = HANDLERS[type(request)](service, caller, request)
         result: R = await started if type(started) is CoroutineType else started
-    except MaidlinkError:
+    except MaidlinkError as error:
+        service.chats.explain(error, caller, getattr(request, "chat", None))
         raise
     except Exception as error:
         log.exception("internal error in %s", request.name)

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from bridge.chats.bindings import Bindings, prefix_of
 from bridge.chats.followers import Followers
+from bridge.chats.owners import Owners
 from bridge.chats.pairing import Pairing
 from bridge.chats.rights import Chats
 from bridge.chats.voice import Voice
@@ -41,6 +42,7 @@ class Service:
         self.players = Players(self.links)
         self.bindings = Bindings(database)
         self.chats = Chats(self.bindings, self.directory, self.players, self._client_of)
+        self.owners = Owners(self.bindings, self.directory, self.events)
         self.chooser = Chooser(self.directory, self.chats, self.players)
         self.pairing = Pairing(self.events)
         self.host = Host()
@@ -69,7 +71,9 @@ class Service:
     async def run(self) -> None:
         """The work that no request starts. Begin it once every server's maids have been restored."""
         async with trio.open_nursery() as nursery:
+            self.owners.fill_in()
             nursery.start_soon(self.journal.run)
+            nursery.start_soon(supervised, "the saving of bindings", self.bindings.keep_saving)
             nursery.start_soon(supervised, "the saving of bookmarks", self.news.run)
             nursery.start_soon(supervised, "the declining of lines", self.voice.run)
             lines = self.history.tail(SOCKET, Wanted(kinds=frozenset({CHAT})), None)
@@ -81,6 +85,7 @@ class Service:
         await self.journal.save_everything()
         if not self.journal.failing:
             await self.news.save()
+            await self.bindings.save()
 
     def caller(self, client: HttpClient) -> Caller:
         servers = None if client.servers is None else frozenset(client.servers)

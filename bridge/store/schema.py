@@ -98,6 +98,10 @@ MIGRATIONS = [
     );
     """,
     """
+    -- Her owner when the binding was made; '' for none. The daemon fills in each NULL from her record.
+    ALTER TABLE bindings ADD COLUMN her_owner TEXT;
+    -- 1 if it lost its control or its voice because she got another owner.
+    ALTER TABLE bindings ADD COLUMN lapsed INTEGER NOT NULL DEFAULT 0;
     -- 1 if the mod that last saw her tells of every revival.
     ALTER TABLE maids ADD COLUMN revival_told INTEGER NOT NULL DEFAULT 0;
     -- JSON: what she had been called until then. `evidence` may now be 'restored', and 'died' is a guess.

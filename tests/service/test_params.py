@@ -170,7 +170,7 @@ async def test_a_roster_that_is_empty_or_too_long_says_so(nursery, autojump_cloc
         ("call_many", FARM | {"owner": "Alex"}, NotFound, "no living maid fits all that was given"),
         ("bind", {"chat": "c"}, Invalid, "give maid or owner, or both for one maid of his"),
         ("unbind", {"chat": "c", "owner": "Steve"}, NotFound, "this chat is not bound to 'Steve'"),
-        ("call", FARM | {"player": "Alex"}, Forbidden, "only her owner may command Ann"),
+        ("call", FARM | {"player": "Alex"}, Forbidden, "only her owner may command Ann; that is Steve"),
     ],
 )
 async def test_a_refusal_names_its_cause(nursery, autojump_clock, method, params, error, message):

@@ -153,7 +153,7 @@ import os, sqlite3, sys
 db = sqlite3.connect(sys.argv[1])
 db.execute("PRAGMA cache_size = 1")
 chats = [(f"{n:500}",) for n in range(2000)]
-db.executemany("INSERT INTO bindings VALUES (?, 'owner', '', 'x', 'read', 0)", chats)
+db.executemany("INSERT INTO bindings VALUES (?, 'owner', '', 'x', 'read', 0, NULL, 0)", chats)
 os._exit(1)
 """
 

@@ -110,6 +110,17 @@ async def test_format_2_opens_whole(folder, stored, monkeypatch, later_steps):
     assert sql(stored, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]
 
 
+@pytest.mark.parametrize("source", [FORMAT_1, FORMAT_2])
+async def test_an_older_binding_takes_the_owner_that_she_has(folder, stored, source):
+    shutil.copy(source, stored)
+    async with live_daemon(folder, DOWN + "[store]\nkeep_days = 36500") as live:
+        her = await live.ask("maid", maid=REIMU)
+    query = (
+        "SELECT her_owner, lapsed, access FROM bindings WHERE chat IN ('群', 'nekro/group') ORDER BY rowid"
+    )
+    assert sql(stored, query) == [(her["owner"], 0, "control"), (None, 0, "read")] and her["owner"]
+
+
 async def test_the_migration_itself_files_her_entries_under_her_first_id(folder, stored):
     shutil.copy(FORMAT_2, stored)
     [(old, new)] = sql(stored, "SELECT old, new FROM revivals")

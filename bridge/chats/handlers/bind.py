@@ -1,6 +1,7 @@
 """Methods that say which maids a chat is about."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from bridge import methods
 from bridge.chats.binding_table import MAID, OWNER, Binding
@@ -26,21 +27,31 @@ async def bind(service: Service, caller: Caller, request: methods.Bind) -> list[
     target = await _target(service, caller, request, command=grants)
     async with bindings.changing:
         # A binding to her under an earlier UUID is this binding.
-        same = _bindings_to(service, chat, target)
-        if not same:
+        if not _bindings_to(service, chat, target):
             _check_room(service, chat)
         await service.journal.flush(WAIT_FOR_DISK)
         covered = service.chats.covered(caller, target)
         for server in {her.server for her in covered}:  # So that the chat has her state after a crash.
             await service.journal.save_maids(server, [her.id for her in covered if her.server == server])
         is_new = not bindings.of_chat(chat)
-        for old in same or [Binding(chat, MAID if target[0] else OWNER, *target, "read")]:
+        her_owner = (covered[0].owner or "").lower() if target[0] and covered else None
+        before = service.chats.voices_over(target, covered)
+        same = _bindings_to(service, chat, target) or [
+            Binding(chat, MAID if target[0] else OWNER, *target, "read")
+        ]
+        for old in (each.under(her_owner) for each in same):
             access = request.access or ("read" if request.voice is None else old.access)
             voice = old.voice if request.voice is None else bindings.newest_voice + 1 if request.voice else 0
-            await bindings.put(Binding(chat, old.kind, old.server, old.uuid, access, voice))
+            await bindings.put(Binding(chat, old.kind, old.server, old.uuid, access, voice, her_owner))
         if is_new:
             service.news.start_chat(chat)
-    return _rows(service, caller, bindings.of_chat(chat).values())
+    changes = zip(before, service.chats.voices_over(target, covered), strict=True)
+    taken = _as_known_to(caller, (was for was, now in changes if was and was != chat == now))
+    rows = _rows(service, caller, bindings.of_chat(chat).values())
+    for row in rows if taken else ():
+        if (row.get("server", ""), row.get("maid") or row["owner"]) in (each.target for each in same):
+            row["voice_taken_from"] = taken
+    return rows
 
 
 async def unbind(service: Service, caller: Caller, request: methods.Unbind) -> list[BindingRow]:
@@ -116,21 +127,28 @@ def _check_room(service: Service, chat: str) -> None:
 
 
 def _rows(service: Service, caller: Caller, bindings: Iterable[Binding]) -> list[BindingRow]:
-    covered: dict[Target, list[MaidSummary]] = {}  # Many chats may be bound to one owner.
+    @cache  # Many chats may be bound to one owner.
+    def about(target: Target) -> tuple[list[MaidSummary], list[str]]:
+        covered = service.chats.covered(caller, target)
+        holders = dict.fromkeys(filter(None, service.chats.voices_over(target, covered)))
+        return [her.summary() for her in covered], list(holders)
+
     rows = []
     for binding in bindings:
         if not service.chats.is_shown(caller, binding):
             continue
-        if binding.target not in covered:
-            covered[binding.target] = [her.summary() for her in service.chats.covered(caller, binding.target)]
-        maids = covered[binding.target]
+        maids, holders = about(binding.target)
         row: BindingRow = {
             "chat": binding.chat.removeprefix(caller.chat_prefix),
             "access": binding.access,
             "voice": bool(binding.voice),
+            "voice_in_effect": bool(binding.voice) and binding.chat in holders,
+            "lapsed": binding.lapsed,
             "name": None,
             "maids": maids,
         }
+        if binding.voice and (others := [each for each in holders if each != binding.chat]):
+            row["voice_lost_to"] = _as_known_to(caller, others)
         if binding.server:
             row["maid"], row["server"] = binding.uuid, binding.server
             row["name"] = maids[0]["name"] if maids else None
@@ -138,3 +156,8 @@ def _rows(service: Service, caller: Caller, bindings: Iterable[Binding]) -> list
             row["owner"], row["name"] = binding.uuid, service.players.name(binding.uuid)
         rows.append(row)
     return rows
+
+
+def _as_known_to(caller: Caller, chats: Iterable[str]) -> list[str | None]:
+    prefix = caller.chat_prefix
+    return list(dict.fromkeys(each[len(prefix) :] if each.startswith(prefix) else None for each in chats))

@@ -58,6 +58,7 @@ async def model_call(service: Service, caller: Caller, request: methods.ModelCal
         else:
             text, failed = await _call_game(service, caller, request, list(tools))
     except MaidlinkError as error:
+        service.chats.explain(error, caller, request.chat)
         text, failed = str(error), True
     return {"text": text, "failed": failed}
 
