@@ -27,9 +27,7 @@ enum Notice {
             "%s は返事ができません。ボットでエラーが起きました。続く場合は管理者に知らせてください。"),
     BUSY(
             "%s is too busy to answer now. Please say it again in a moment.",
-            "%s 现在忙不过来，请稍等一会儿再说一次。",
-            "%s 現在忙不過來，請稍等一會兒再說一次。",
-            "%s は今、手が離せません。少し待ってからもう一度話しかけてください。"),
+            "%s 现在忙不过来，请稍等一会儿再说一次。", "%s 現在忙不過來，請稍等一會兒再說一次。", "%s は今、手が離せません。少し待ってからもう一度話しかけてください。"),
     DECLINED("%s cannot answer this time.", "%s 这次无法回答。", "%s 這次無法回答。", "%s は今回は返事ができません。"),
     TIMED_OUT(
             "No answer came for %s within 60 seconds. Please try again.",
