@@ -1,3 +1,3 @@
 """maidlink. Only `bridge.plugins` is public Python; docs/architecture.md maps the rest."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

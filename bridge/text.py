@@ -147,3 +147,9 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{int(seconds // size)} {unit}"
     return f"{seconds:.0f} s"
+
+
+def version_numbers(version: str) -> tuple[int, ...]:
+    """For comparing: the numbers that a version starts with, so (1, 5) for `1.5.0-forge+mc1.20.1`."""
+    found = re.match(r"\s*v?([0-9]{1,9}(?:\.[0-9]{1,9}){0,9})", version)
+    return tuple(map(int, re.sub(r"(\.0+)+$", "", found[1]).split("."))) if found else ()

@@ -17,7 +17,8 @@ _MODULES = {
     "journal": ("history", "tail"),
     "backup": ("backup",),
     "chats": ("bind", "unbind", "bindings", "pair", "plugins", "wake"),
-    "setup": ("run", "init", "config"),
+    "setup": ("setup",),
+    "daemon": ("run", "init", "config"),
     "agents": ("mcp", "nekro-plugin"),
     "top": ("top",),
     "games": ("demo", "sim", "check"),
@@ -50,9 +51,10 @@ def cli() -> None:
 
     \b
     Examples:
-      maidlink demo                        see it work, with no game
-      maidlink run --config maidlink.toml  run the daemon
-      maidlink status                      ask a running daemon
+      maidlink setup GAME_FOLDER  put our mod into a game
+      maidlink run                run the daemon
+      maidlink status             ask a running daemon
+      maidlink demo               see it work, with no game
     """
 
 

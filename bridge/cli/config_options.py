@@ -1,6 +1,7 @@
 """Options that are typed as in the config, and forgiven as much."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -20,6 +21,21 @@ def typed_as(form: str) -> Callable[[click.Context, click.Parameter, Any], Any]:
     return convert
 
 
+def default_config() -> Path:
+    if (here := Path("maidlink.toml")).exists():
+        return here
+    import platformdirs
+
+    return platformdirs.user_config_path("maidlink", appauthor=False) / here
+
+
+config_option = click.option(
+    "--config",
+    "file",
+    type=click.Path(path_type=Path, readable=False),
+    default=default_config,
+    help="The config file. Default: ./maidlink.toml if it exists, else the one in your config folder.",
+)
 token_option = click.option(
     "--token",
     envvar="MAIDLINK_TOKEN",

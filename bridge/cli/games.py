@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from bridge.cli.config_options import token_option, typed_as
+from bridge.cli.config_options import config_option, token_option, typed_as
 from bridge.cli.output import json_option, print_json, print_text
-from bridge.cli.setup import config_option
 from bridge.dialects import DEFAULT, DIALECTS
 
 dialect_option = click.option(

@@ -7,14 +7,14 @@ from bridge.cli.output import print_text
 from bridge.config.address import Address, is_loopback
 from bridge.config.load import load
 from bridge.config.mod import MOD_CONFIG, admit_mod, write_mod_config
-from bridge.demo.modhost import MOD_JAR
+from bridge.setup.jars import MINECRAFT, jar_of
 
 
 def set_up_mod(file: Path, folder: Path, name: str, address: Address | None, token: str | None) -> None:
     existed, is_server = file.exists(), (folder / "mods").is_dir()
     url, token = admit_mod(file, name, address, token)
     written = write_mod_config(folder, url, token)
-    jar = str(MOD_JAR) if MOD_JAR.exists() else f"{MOD_JAR.name} (scripts/build-mod makes it)"
+    jar = " or ".join(str(jar_of(loader)) for loader in MINECRAFT)
     print_text(f"{'Updated' if existed else 'Wrote'} {file}\nWrote {written}\nThe mod will dial {url}\n")
     if is_server:
         print_text(f"Copy {jar} into {folder / 'mods'}, and start the game.")

@@ -1,146 +1,80 @@
-"""Commands that set the daemon up and run it."""
+"""The command that sets a game and its bots up."""
 
 import sys
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from bridge.cli.config_options import ask, token_option, typed_as
-from bridge.cli.output import json_option, print_json, print_text
-
-config_option = click.option(
-    "--config",
-    "file",
-    type=click.Path(path_type=Path, readable=False),
-    default="maidlink.toml",
-    show_default=True,
-    help="The config file.",
-)
+from bridge.cli.config_options import config_option, default_config, typed_as
+from bridge.cli.output import print_text
+from bridge.config.address import Address
+from bridge.errors import MaidlinkError
+from bridge.setup.folders import Game, as_pasted
+from bridge.setup.game import Wishes, set_up_game
+from bridge.setup.undo import all_or_nothing
+from bridge.setup.words import Line, Refusal, speaks_chinese
+from bridge.text import one_line
 
 
 @click.command()
-@config_option
-def run(file: Path) -> None:
-    """Run the daemon. SIGHUP reloads the config; SIGTERM or Ctrl-C stops it cleanly.
-
-    \b
-    Example:  maidlink run --config maidlink.toml
-    """
-    from bridge.daemon.daemon import run_daemon
-
-    sys.exit(run_daemon(file))
-
-
-@click.command()
-@config_option
-@click.option("--url", callback=typed_as("url"), help="The game's websocket. It is asked for if left out.")
-@token_option
-@click.option("--token-file", help="Have the config name this file, and not hold the token itself.")
+@click.argument("game_folder", required=False)
+@click.option("--name", callback=typed_as("name"), help="The server's name. Default: the one that it has.")
 @click.option(
-    "--name", default="survival", show_default=True, callback=typed_as("name"), help="The server's name."
-)
-@click.option(
-    "--nekro", is_flag=True, help="Add [http] and a client for Nekro Agent, also to an existing config."
-)
-@click.option(
-    "--mod",
-    "server_folder",
-    metavar="SERVER_FOLDER",
-    type=click.Path(path_type=Path, file_okay=False),
-    help="Use our mod: write its config in this folder and the daemon's to match, also an existing one.",
+    "--language",
+    metavar="CODE",
+    callback=typed_as("language"),
+    help="Such as zh_cn or en_us: for the names of maids without a name tag, and for these messages.",
 )
 @click.option(
     "--address",
+    metavar="HOST:PORT",
     callback=typed_as("address"),
-    help="For --nekro: where to listen (Docker's bridge, port 8766). "
-    "For --mod: where the game reaches this machine (127.0.0.1:8767).",
+    help="For a game on another machine: where it reaches this one.",
 )
-def init(
-    file: Path,
-    url: str | None,
-    token: str | None,
-    token_file: str | None,
-    name: str,
-    nekro: bool,
-    server_folder: Path | None,
-    address: Any,
+@config_option
+def setup(
+    game_folder: str | None, name: str | None, language: str | None, address: Address | None, file: Path
 ) -> None:
-    """Write a commented config that only you can read. It never overwrites one.
+    """Put our mod into a game, and write its config and the daemon's. Run it again to upgrade.
+
+    GAME_FOLDER is a server's folder, a .minecraft, a launcher's instance, or a mods folder. With --address it
+    may be left out, and the files to upload are put in a new folder.
 
     \b
     Examples:
-      maidlink init --mod /srv/minecraft
-      maidlink init --url ws://127.0.0.1:8765/maidbridge --token secret
-      maidlink init --nekro --config /etc/maidlink/maidlink.toml
+      maidlink setup /srv/minecraft
+      maidlink setup "D:\\我的世界\\.minecraft"
+      maidlink setup --address home.example.com:8767
     """
-    from bridge.cli.nekro import set_up_nekro
-    from bridge.config import parsers
-    from bridge.config.settings import ServerConfig
-    from bridge.config.write import write_config
-
-    if server_folder:
-        from bridge.cli.mod import set_up_mod
-
-        if url or token_file:
-            raise click.UsageError(
-                "with --mod the game dials the daemon, so leave out --url and --token-file"
-            )
-        if nekro and address:
-            raise click.UsageError("--address is unclear with both --mod and --nekro; run one at a time")
-        # $MAIDLINK_TOKEN may hold another game's token, and the mod gets a fresh one unless told otherwise.
-        typed = click.get_current_context().get_parameter_source("token") is ParameterSource.COMMANDLINE
-        set_up_mod(file, server_folder, name, address, token if typed else None)
-    elif url or not (nekro and file.exists()):
-        if url is None and not file.exists():
-            if not sys.stdin.isatty():
-                raise click.UsageError("give the game's --url, such as ws://127.0.0.1:8765/maidbridge")
-            url = ask("The game's URL", parsers.url, default="ws://127.0.0.1:8765/maidbridge")
-            if not (token or token_file):
-                token = ask("Its token (empty for none)", parsers.token, default="", hide_input=True)
-        write_config(file, ServerConfig(name, url, token), token_file)
-        print_text(f"Wrote {file}")
-    if nekro:
-        set_up_nekro(file, address)
-    elif not token_file:
-        _load(file)
-        print_text(f"Next: maidlink run --config {file}")
+    chinese, existed = speaks_chinese(language), file.exists()
+    try:
+        folder = as_pasted(game_folder or _unnamed_folder(name, address, chinese))
+        with all_or_nothing() as undo:
+            wishes = Wishes(file.absolute(), name, address, language)
+            lines = set_up_game(undo, folder, wishes, partial(_choose, chinese))
+    except MaidlinkError as error:
+        why = error.line.text(chinese) if isinstance(error, Refusal) else str(error)
+        error.args = (f"{why}\n{Line('unchanged').text(chinese)}",)
+        raise
+    command = "maidlink run" if file == default_config() else f'maidlink run --config "{file}"'
+    lines.append(Line("next_again" if existed else "next", command=command))
+    print_text("\n".join(line.text(chinese) for line in lines))
 
 
-@click.group()
-def config() -> None:
-    """Work with a config file.
-
-    \b
-    Example:  maidlink config check --config maidlink.toml
-    """
-
-
-@config.command()
-@config_option
-@json_option
-def check(file: Path, as_json: bool) -> None:
-    """Check a config, and that its plugins load. With --json, print its settings, without secrets.
-
-    \b
-    Example:  maidlink config check --config maidlink.toml --json
-    """
-    loaded = _load(file)
-    if as_json:
-        print_json(loaded.effective())
-    if loaded.plugins.load:
-        from bridge.plugins.check import check_plugins
-
-        check_plugins(loaded.plugins)
-    if not as_json:
-        print_text(f"{file} is valid. Servers: {', '.join(loaded.servers) or 'none'}")
+def _unnamed_folder(name: str | None, address: Address | None, chinese: bool) -> str:
+    if address:
+        return f"maidlink-upload-{name}" if name else "maidlink-upload"
+    if not sys.stdin.isatty():
+        raise Refusal("need_folder")
+    return str(click.prompt(Line("ask_folder").text(chinese)))
 
 
-def _load(file: Path) -> Any:
-    from bridge.config.load import load
-
-    loaded = load(file)
-    for warning in loaded.warnings:
-        click.echo(f"warning: {warning}", err=True)
-    return loaded
+def _choose(chinese: bool, games: Sequence[Game]) -> Game | None:
+    if not sys.stdin.isatty():
+        return None
+    for number, game in enumerate(games, 1):
+        print_text(one_line(f"{number}. {game.folder} ({game.tlm[0].version})"))
+    chosen: int = click.prompt(Line("ask_which").text(chinese), type=click.IntRange(1, len(games)))
+    return games[chosen - 1]

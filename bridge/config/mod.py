@@ -1,9 +1,10 @@
 """Writes the two configs that let our mod dial the daemon."""
 
+import os
 import re
 import secrets
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from bridge.config.address import Address, is_loopback
 from bridge.config.files import GBK, read_file, read_text
@@ -17,13 +18,14 @@ MOD_CONFIG = Path("config", "maidlink.properties")
 USUAL_ADDRESS = Address("127.0.0.1", 8767)
 
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_FOLDER_MARK = "# So that `maidlink setup` can tell a copy of this game from the original, its folder: "
 _LISTEN = """
 # Where our mod dials in. For wss://, add cert_file and key_file.
 [listen]
 address = "{address}"
 """
 _MOD_TEMPLATE = """\
-# The maidlink mod's settings, written by `maidlink init --mod`. Keep the token secret.
+# The maidlink mod's settings, written by maidlink. Keep the token secret.
 url =
 token =
 
@@ -32,6 +34,12 @@ token =
 
 # The most that reading maids may take of each tick, in milliseconds.
 # tick_budget_ms = 1
+
+# The language in which a maid without a name tag is named: zh_cn, zh_tw, ja_jp, en_us or another.
+# language = zh_cn
+
+# Categories of her state that are never read, with commas between them.
+# skip_categories = nearby_entities
 """
 
 
@@ -79,32 +87,57 @@ def _to_bind(dialled: Address) -> Address:
     return Address("::" if ":" in dialled.host else "0.0.0.0", dialled.port)
 
 
-def write_mod_config(server_folder: Path, url: str, token: str) -> Path:
-    """Set the URL and the token, and keep every other line. A value that is replaced stays as a comment."""
+def read_mod_config(server_folder: Path) -> tuple[dict[str, str], str | None]:
+    """Its URL and token if it has them, and the folder that `write_mod_config` marked it with."""
+    file = _mod_config(server_folder)
+    lines = read_text(file).splitlines() if file.exists() else []
+    settings = {key: value for key in ("url", "token") for line in lines if (value := _value_of(key, line))}
+    marks = (unquote(line.removeprefix(_FOLDER_MARK)) for line in lines if line.startswith(_FOLDER_MARK))
+    return settings, next(marks, None)
+
+
+def _mod_config(server_folder: Path) -> Path:
     file = server_folder / MOD_CONFIG
+    # Root may be working in a folder of the game's user, who must not get a copy of some other file.
+    if file.is_symlink():
+        raise ConfigError(f"{file} is a symbolic link, and was not changed")
+    return file
+
+
+def write_mod_config(
+    server_folder: Path, url: str, token: str, *, language: str | None = None, mark_folder: bool = False
+) -> Path:
+    """Set what is given, and keep every other line. A value that is replaced stays as a comment."""
+    file = _mod_config(server_folder)
     try:
-        # Root may be writing into a folder of the game's user, who must not get a copy of some other file.
-        if file.is_symlink():
-            raise ConfigError(f"{file} is a symbolic link, and was not changed")
         text = read_text(file) if file.exists() else _MOD_TEMPLATE
         # GBK is only assumed. Written as GBK again, the lines keep their bytes even if they are Big5.
         encoding = GBK if file.exists() and read_file(file).encoding == GBK else "utf-8"
-        for key, value in (("url", url), ("token", token)):
-            text = _with_setting(text, key, value)
+        for key, value in (("url", url), ("token", token), ("language", language)):
+            text = _with_setting(text, key, value) if value else text
+        if mark_folder:
+            kept = [line for line in text.splitlines() if not line.startswith(_FOLDER_MARK)]
+            mark = _FOLDER_MARK + quote(os.fsencode(server_folder), safe="/\\:")
+            text = "\n".join([*kept, mark, ""])
         write_secret(file, text.encode(encoding), for_owner_of=server_folder)
     except OSError as error:
         raise ConfigError(f"cannot write {file}: {error.strerror}") from None
     return file
 
 
+def _value_of(key: str, line: str) -> str | None:
+    """As the mod reads it: without quotes and a comment. None if the line does not set this key."""
+    found = re.fullmatch(rf"\s*{key}\s*[=:＝：]\s*(.*?)\s*", line, re.IGNORECASE)
+    return found and re.sub(r"(^|\s)[#＃].*", "", found[1]).strip().strip("\"'“”‘’「」＂").strip()
+
+
 def _with_setting(text: str, key: str, value: str) -> str:
     lines, wanted, done = [], f"{key} = {value}", False
     for line in text.splitlines():
-        found = re.fullmatch(rf"\s*{key}\s*[=:＝：]\s*(.*?)\s*", line, re.IGNORECASE)
-        if not found:
+        if (found := _value_of(key, line)) is None:
             lines.append(line)
             continue
-        if found[1] not in ("", value):
+        if found not in ("", value) or (found and "#" in line):
             lines.append(f"# {line}")
         if not done:
             lines.append(wanted)

@@ -38,6 +38,15 @@ def name(value: object) -> str:
     return value
 
 
+def language(value: object) -> str:
+    """A code of Minecraft's, also from a locale's name such as zh_CN.UTF-8."""
+    code = _plain(text(value)).lower().replace("-", "_").partition(".")[0]
+    code = {"zh": "zh_cn", "中文": "zh_cn", "en": "en_us", "ja": "ja_jp"}.get(code, code)
+    if not re.fullmatch(r"[a-z]{2,3}_[a-z]{2,3}|lzh", code):
+        raise ValueError("must be a language code of Minecraft's, such as zh_cn, zh_tw, ja_jp or en_us")
+    return code
+
+
 def boolean(value: object) -> bool:
     truth = _TRUTH.get(str(value).strip().lower())
     if truth is None:

@@ -12,7 +12,7 @@ from bridge.methods.results import DaemonStatus, MethodInfo, PluginInfo, ResyncR
 from bridge.schemas.portable import unportable
 from bridge.service.service import Service
 from bridge.status.streams import describe_command
-from bridge.text import hide_token, inline
+from bridge.text import hide_token, inline, version_numbers
 
 COUNTERS = ("connects", "errors", "snapshots", "deltas", "gaps", "resyncs", "commands", "late_results")
 
@@ -65,6 +65,12 @@ def _server_status(service: Service, caller: Caller, link: Link) -> ServerStatus
         return status
     problems = [TWO_GAMES] if link.rivals.present else []
     problems += link.session.problems() if link.session else []
+    kind, _, version = (mirror.receiver.mod or "").partition(" ")
+    if kind == "maidlink-mod" and version_numbers(version) < version_numbers(__version__):
+        problems.append(
+            f"the game's jar ({inline(version.partition(' ')[0], 40)}) is older than the daemon's "
+            f"({__version__}); to upgrade it, run maidlink setup GAME_FOLDER"
+        )
     for name, why in unportable(mirror.catalog).items():
         problems.append(f"the tool {inline(name, 80)} is not offered to models, because {why}")
     status["departed"] = len(mirror.departed)
