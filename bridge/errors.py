@@ -13,6 +13,7 @@ MaidlinkError           `kind` is the stable word that programs see
 │   └── NoAnswer        a request was sent, and may have been carried out
 ├── ConfigError         exit status 78: starting again would not help
 ├── StoreError
+│   ├── StoreLocked
 │   └── UnusableStore   likewise 78
 └── LinkError           why a connection to a game ended or never began
     ├── PeerIsNative    the dialect was guessed wrongly
@@ -80,6 +81,10 @@ class ConfigError(MaidlinkError):
 
 class StoreError(MaidlinkError):
     kind = "store"
+
+
+class StoreLocked(StoreError):
+    """Another program holds the file's lock."""
 
 
 class UnusableStore(StoreError):

@@ -8,6 +8,7 @@ import click
 
 from bridge import methods
 from bridge.cli.output import daemon_command, follow, show, split_commas
+from bridge.journal.kinds import note_on_unknown
 from bridge.methods.results import Entry
 from bridge.text import parse_duration
 
@@ -60,4 +61,6 @@ def tail(socket: str | None, as_json: bool, **params: Any) -> None:
         when = time.strftime("%m-%d %H:%M:%S", time.localtime(entry["time"]))
         return f"{when} #{entry['id']} {entry['text']}"
 
+    if note := note_on_unknown(params["kinds"] or ()):
+        click.echo(note, err=True)
     follow(socket, as_json, render, methods.Tail(**params))

@@ -2,7 +2,8 @@
 
     events --> observer --> backlog --> writer --> the store --> reader --> history, news
 
-`journal.Journal` is the door to all up to the reader. `history` and `news` put entries into words.
+`journal.Journal` is the door to all up to the reader. `history` and `news` serve a caller, in the words of
+`wording` and `digest`. An entry is a `Row` all the way, until a caller gets it as a `results.Entry`.
 
 An entry and the record of the maid that it is about are written in one transaction. So after a restart the
 saved state says exactly what the journal has told, and comparing it with the game repeats nothing.

@@ -1,12 +1,13 @@
 """Entries that are not on disk yet. What does not fit is counted, and becomes a `missed` entry."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from itertools import count, islice
 
 import trio
 
-from bridge.journal.entries import COMMAND, MISSED, RANKS, ROUTINE, SAID, Row
+from bridge.journal.entries import COMMAND, MISSED, ROUTINE, SAID, Row
 from bridge.jsontext import dumps
 from protocol.messages import CHAT
 
@@ -14,6 +15,9 @@ from protocol.messages import CHAT
 ROUTINE_BYTES = 12 * 1024 * 1024
 NOTABLE_BYTES = 16 * 1024 * 1024
 GAME_EVENT_BYTES = 32 * 1024 * 1024
+# Seconds for which writing waits for an event that would correct a draft: after the last event, and in all.
+HOLD_FOR = 0.5
+HOLD_AT_MOST = 3.0
 
 
 def missed(server: str, time: float, lost: int, run: str = "", n: int = 0) -> Row:
@@ -40,6 +44,9 @@ class Backlog:
         self._taken = 0  # The writer holds the drafts up to this ticket.
         self._bytes = 0
         self._lost: Counter[str] = Counter()
+        self._held: set[int] = set()
+        self._held_since = self._held_until = -math.inf
+        self._released = trio.lowlevel.ParkingLot()
 
     def wake_writer(self, *, urgent: bool = False) -> None:
         self.has_work.set()
@@ -61,10 +68,36 @@ class Backlog:
         return ticket
 
     def _is_worth_more_room(self, draft: Row) -> bool:
-        return bool(draft.run) or (self._bytes < NOTABLE_BYTES and RANKS.get(draft.kind, ROUTINE) != ROUTINE)
+        return bool(draft.run) or (self._bytes < NOTABLE_BYTES and draft.rank != ROUTINE)
+
+    def hold(self, ticket: int) -> None:
+        """Have the writer wait a moment, since the game's next events may correct this draft.
+
+        All drafts wait, so that they keep their order and no record is saved before its entry.
+        """
+        if not self._held:
+            self._held_since = trio.current_time()
+        self._held.add(ticket)
+        self.prolong_hold()
+
+    def prolong_hold(self) -> None:
+        if self._held:
+            self._held_until = min(trio.current_time() + HOLD_FOR, self._held_since + HOLD_AT_MOST)
+
+    def release(self, ticket: int) -> None:
+        self._held.discard(ticket)
+        if not self._held:
+            self._released.unpark_all()
+
+    async def wait_while_held(self) -> None:
+        while self._held and trio.current_time() < self._held_until:
+            with trio.move_on_at(self._held_until):
+                await self._released.park()
+        self._held.clear()
 
     def withdraw(self, ticket: int) -> Row | None:
         """Take a draft back, unless it is written or being written."""
+        self.release(ticket)
         draft = self.drafts.pop(ticket, None) if ticket > self._taken else None
         if draft:
             self._bytes -= _size(draft)

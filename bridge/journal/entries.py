@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from protocol.messages import CHAT, DIED, HURT
+from protocol.messages import CHAT, DIED, HURT, OWNER_JOINED
 
 REVIVED = "revived"
 LEFT = "left"
@@ -16,13 +16,16 @@ LINK = "link"
 SAID = "said"
 MISSED = "missed"
 
-# When the journal is too large, the lower ranks go first. An add-on's kinds are routine.
-ROUTINE, NOTABLE, VITAL = ALL_RANKS = (0, 1, 2)
+# Entries of one rank never crowd out those of a higher, in a text or on the disk. Routine is what a player
+# causes by walking about or logging in, and what a model does itself. An add-on's kinds are changes.
+ROUTINE, CHANGE, NOTABLE, VITAL = ALL_RANKS = (0, 1, 2, 3)
 RANKS = {
-    **dict.fromkeys((ARRIVED, LEFT, TASK, COMMAND), ROUTINE),
+    **dict.fromkeys((ARRIVED, LEFT, COMMAND, OWNER_JOINED), ROUTINE),
+    TASK: CHANGE,
     **dict.fromkeys((HURT, LINK, CHAT, SAID), NOTABLE),
     **dict.fromkeys((DIED, REVIVED, MISSED), VITAL),
 }
+NEW_MAID = '{"reason":"new"}'  # The data of an `arrived` that is a change, unlike a return.
 
 
 class Row(NamedTuple):
@@ -39,6 +42,10 @@ class Row(NamedTuple):
     private: str = ""
     run: str = ""
     n: int = 0
+
+    @property
+    def rank(self) -> int:
+        return CHANGE if self.kind == ARRIVED and self.data == NEW_MAID else RANKS.get(self.kind, CHANGE)
 
 
 @frozen

@@ -2,18 +2,34 @@
 
 import heapq
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from bridge.errors import StoreError
-from bridge.journal.entries import ALL_RANKS, MISSED, RANKS, ROUTINE, VITAL, Group, Row, Selection
+from bridge.journal.entries import (
+    ALL_RANKS,
+    ARRIVED,
+    CHANGE,
+    COMMAND,
+    MISSED,
+    RANKS,
+    ROUTINE,
+    VITAL,
+    Group,
+    Row,
+    Selection,
+)
 from bridge.store import numbers
 
 PRUNED_AT_ONCE = 2000
+NEWEST_OF_A_RANK = 1000  # Entries that an overview has of each rank,
+NEWEST_OF_A_MAID = 6  # and of each maid among those before them.
+FAR_AHEAD = 86400.0  # A stamp that lies more seconds than this in the future comes from a wrong date.
 _COLUMNS = ", ".join(Row._fields)
 _FIRST_ID = "(SELECT nullif(first_id, uuid) FROM lives WHERE (server, uuid) = (?3, ?4))"  # Of a row's maid.
+_HER = "coalesce(first_id, maid)"  # As the index has it.
 _ROW_OVERHEAD = 110  # Bytes, with its three index entries and the slack in SQLite's pages.
 _MAX_SQL_CHOICES = 200
 
@@ -23,6 +39,7 @@ class Page(NamedTuple):
     more: bool
     newest: int  # The highest id in the whole journal, when the page was read.
     pruned: Mapping[str, int]  # By kind, as in the table.
+    more_news: bool = False  # In an overview: not all of the `more` is routine.
 
 
 class Pruning(NamedTuple):
@@ -52,7 +69,7 @@ def append(db: sqlite3.Connection, drafts: Sequence[Row], now: float) -> tuple[l
     sizes = [size_of(row) for row in rows]
     db.executemany(
         f"INSERT INTO journal VALUES ({', '.join('?' * (len(Row._fields) + 3))}, {_FIRST_ID})",
-        [(*row, RANKS.get(row.kind, ROUTINE), written, size) for row, size in zip(rows, sizes, strict=True)],
+        [(*row, row.rank, written, size) for row, size in zip(rows, sizes, strict=True)],
     )
     total = (numbers.get(db, numbers.JOURNAL_BYTES) or 0) + sum(sizes)
     numbers.put(db, numbers.JOURNAL_BYTES, total)
@@ -65,48 +82,112 @@ def get(db: sqlite3.Connection, id: int) -> Row | None:
 
 
 def select(db: sqlite3.Connection, selection: Selection, after: int, limit: int, *, newest: bool) -> Page:
-    """The first `limit` entries after an id, or the newest `limit` of them.
+    """The first `limit` entries after an id, or the newest `limit` of them."""
+    rows = _search(db, selection, _ranks(selection), _start(db, selection, after), limit + 1, newest=newest)
+    return Page(sorted(rows[:limit]), len(rows) > limit, newest_id(db), pruned_ids(db))
 
-    Each index gives ids in order for one key and rank. Those runs are merged, so the work grows with the
-    limit and the number of maids asked for, and not with the journal or with their numbers of lives.
-    """
+
+def overview(db: sqlite3.Connection, selection: Selection, after: int) -> Page:
+    """The entries after an id, for a text. If they are too many, no rank or maid hides another."""
+    after, rows, overflowing = _start(db, selection, after), [], set()
+    for rank in _ranks(selection):
+        found = _search(db, selection, [rank], after, NEWEST_OF_A_RANK + 1, newest=True)
+        rows += found
+        if len(found) > NEWEST_OF_A_RANK:
+            overflowing.add(rank)
+            if rank != ROUTINE:
+                rows += islice(_of_each_maid(db, selection, rank, after, found[-1].id), NEWEST_OF_A_RANK)
+    return Page(sorted(rows), bool(overflowing), newest_id(db), pruned_ids(db), bool(overflowing - {ROUTINE}))
+
+
+def latest(db: sqlite3.Connection, max_bytes: int) -> list[Row]:
+    """The newest entries whose ids have no gap, oldest first."""
+    rows: list[Row] = []
+    expected = newest_id(db)
+    with closing(db.execute(f"SELECT {_COLUMNS} FROM journal ORDER BY id DESC")) as found:
+        for row in map(Row._make, found):
+            if row.id != expected - len(rows) or (max_bytes := max_bytes - size_of(row)) < 0:
+                break
+            rows.append(row)
+    return rows[::-1]
+
+
+def _start(db: sqlite3.Connection, selection: Selection, after: int) -> int:
+    """The id after which a search begins."""
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'journal_by_first_id'").fetchone():
         raise StoreError("the journal cannot be searched until the store is upgraded; is the disk full?")
-    if selection.since is not None:
-        after = max(after, _last_written_before(db, selection.since))
+    return after if selection.since is None else max(after, _last_written_before(db, selection.since))
+
+
+def _ranks(selection: Selection) -> Collection[int]:
+    if (kinds := selection.kinds) is None:
+        return ALL_RANKS
+    return {VITAL, *(RANKS.get(kind, CHANGE) for kind in kinds), *([CHANGE] if ARRIVED in kinds else [])}
+
+
+def _search(
+    db: sqlite3.Connection,
+    selection: Selection,
+    ranks: Collection[int],
+    after: int,
+    limit: int,
+    *,
+    newest: bool,
+) -> list[Row]:
+    """Each index gives ids in order for one key and rank, and those runs are merged.
+
+    So the work grows with the limit and the number of maids asked for, and not with the journal or with
+    their numbers of lives.
+    """
     narrowing, values = _narrowing(selection)
     order = "DESC" if newest else "ASC"
     with ExitStack() as cursors:
         runs = []
-        for index, condition, key in _searches(selection):
+        for rank, (index, condition, key) in product(ranks, _indexes(selection)):
             query = (
                 f"SELECT {_COLUMNS} FROM journal INDEXED BY {index} "
-                f"WHERE {condition} AND id > ? AND {narrowing} ORDER BY id {order}"
+                f"WHERE {condition} AND rank = ? AND id > ? AND {narrowing} ORDER BY id {order}"
             )
-            runs.append(cursors.enter_context(closing(db.execute(query, (*key, after, *values)))))
+            runs.append(cursors.enter_context(closing(db.execute(query, (*key, rank, after, *values)))))
         found = filter(selection.matches, _without_repeats(heapq.merge(*runs, reverse=newest)))
-        rows = list(islice(found, limit + 1))
-    return Page(sorted(rows[:limit]), len(rows) > limit, newest_id(db), pruned_ids(db))
+        return list(islice(found, limit))
 
 
-def _searches(selection: Selection) -> Iterator[tuple[str, str, tuple[object, ...]]]:
+def _of_each_maid(
+    db: sqlite3.Connection, selection: Selection, rank: int, after: int, before: int
+) -> Iterator[Row]:
+    """The newest few between two ids. The index leaps from maid to maid, over however many entries."""
+    narrowing, values = _narrowing(selection)
+    table = "journal INDEXED BY journal_by_first_id"
+    query = (
+        f"SELECT {_COLUMNS} FROM {table} WHERE {_HER} = ? AND rank = ? AND id > ? AND id < ? "
+        f"AND {narrowing} ORDER BY id DESC LIMIT {NEWEST_OF_A_MAID}"
+    )
+    following = f"SELECT {_HER} FROM {table} WHERE {_HER} > ? ORDER BY 1 LIMIT 1"
+    maid: tuple[str] | None = ("",)
+    while maid:
+        found = db.execute(query, (*maid, rank, after, before, *values)).fetchall()
+        yield from filter(selection.matches, map(Row._make, found))
+        maid = db.execute(following, maid).fetchone()
+
+
+def _indexes(selection: Selection) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     """An index, a condition on it, and that condition's values. Together they cover the selection."""
-    kinds, group = selection.kinds, selection.groups[0] if selection.groups else None
+    group = selection.groups[0] if selection.groups else None
     if group is None and selection.visible_owners is not None:
         group = Group(owners=selection.visible_owners)
-    for rank in ALL_RANKS if kinds is None else {VITAL, *(RANKS.get(kind, ROUTINE) for kind in kinds)}:
-        if group is None:
-            yield "journal_by_rank", "rank = ?", (rank,)
-            continue
-        for maid in {"", *(uuid for _, uuid in group.maids)}:  # `link` and `missed` are under "".
-            yield "journal_by_first_id", "coalesce(first_id, maid) = ? AND rank = ?", (maid, rank)
-        for owner in group.owners:
-            yield "journal_by_owner", "owner = ? AND rank = ?", (owner, rank)
+    if group is None:
+        yield "journal_by_rank", "1", ()
+        return
+    for maid in {"", *(uuid for _, uuid in group.maids)}:  # `link` and `missed` are under "".
+        yield "journal_by_first_id", f"{_HER} = ?", (maid,)
+    for owner in group.owners:
+        yield "journal_by_owner", "owner = ?", (owner,)
 
 
 def _narrowing(selection: Selection) -> tuple[str, list[str]]:
     """SQL that skips most of what `Selection.matches` would refuse. It only saves time."""
-    conditions = ["1"]
+    conditions = [f"kind != '{COMMAND}'" if selection.without_commands else "1"]
     values: list[str] = []
     servers = selection.visible_servers if selection.server is None else [selection.server]
     for column, choices in (("kind", selection.kinds), ("server", servers)):
@@ -139,11 +220,27 @@ def _last_written_before(db: sqlite3.Connection, time: float) -> int:
     return low
 
 
-def prune(db: sqlite3.Connection, before: float, max_bytes: float) -> Pruning:
+def _expired(db: sqlite3.Connection, before: float, now: float) -> list[tuple[int, str, int]]:
+    """The ids, kinds and sizes of some entries that are too old."""
+    query = "SELECT id, kind, size FROM journal WHERE id <= ? ORDER BY id LIMIT ?"
+    if found := db.execute(query, (_last_written_before(db, before), PRUNED_AT_ONCE)).fetchall():
+        return found
+    # After one entry with a date far ahead, `written` says nothing of the later ones. They go by their own
+    # times, and that entry goes with the first of them.
+    query = """
+        SELECT id, kind, size FROM journal WHERE id > ?1 AND (time < ?2 OR time > ?3) AND id <= (
+            SELECT max(id) FROM (
+                SELECT id FROM journal WHERE id > ?1 AND time < ?2 ORDER BY id LIMIT ?4
+            )
+        ) ORDER BY id LIMIT ?4"""
+    ahead = now + FAR_AHEAD
+    return db.execute(query, (_last_written_before(db, ahead), before, ahead, PRUNED_AT_ONCE)).fetchall()
+
+
+def prune(db: sqlite3.Connection, before: float, max_bytes: float, now: float) -> Pruning:
     """Drop some of the entries that are too old, or else some of the least important until the rest fit."""
     total = numbers.get(db, numbers.JOURNAL_BYTES) or 0
-    query = "SELECT id, kind, size FROM journal WHERE id <= ? ORDER BY id LIMIT ?"
-    doomed = db.execute(query, (_last_written_before(db, before), PRUNED_AT_ONCE)).fetchall()
+    doomed = _expired(db, before, now)
     total -= sum(size for _, _, size in doomed)
     if not doomed and total > max_bytes:
         query = "SELECT id, kind, size FROM journal INDEXED BY journal_by_rank ORDER BY rank, id LIMIT ?"
@@ -155,7 +252,7 @@ def prune(db: sqlite3.Connection, before: float, max_bytes: float) -> Pruning:
         db.executemany("DELETE FROM journal WHERE id = ?", [(id,) for id, _, _ in doomed])
         db.executemany(
             "INSERT INTO pruned VALUES (?, ?) ON CONFLICT (kind) DO UPDATE SET id = max(id, excluded.id)",
-            {kind if kind in RANKS else "": id for id, kind, _ in doomed}.items(),
+            {kind if kind in RANKS else "": id for id, kind, _ in sorted(doomed)}.items(),
         )
         numbers.put(db, numbers.JOURNAL_BYTES, total)
     return Pruning(pruned_ids(db), not doomed)

@@ -5,9 +5,10 @@ from contextlib import AbstractContextManager, contextmanager
 
 from bridge import methods
 from bridge.config.parsers import player_or_maid_id
-from bridge.errors import NotFound
+from bridge.errors import NotFound, StoreLocked
+from bridge.journal.backlog import HOLD_FOR
 from bridge.journal.history import Wanted
-from bridge.journal.wording import history_text
+from bridge.journal.kinds import kinds_meant, note_on_unknown
 from bridge.maids.caller import Asker, Caller
 from bridge.methods.declare import Feed
 from bridge.methods.results import Entry, HistoryResult
@@ -17,28 +18,35 @@ from bridge.text import duration
 
 DEFAULT_LIMIT = 50
 MAX_CHARACTERS = 2500
-WAIT_FOR_DISK = 0.25
+WAIT_FOR_DISK = HOLD_FOR + 0.25
 
 
 async def get_history(service: Service, caller: Caller, request: methods.History) -> HistoryResult:
-    history, now = service.history, service.events.now()
+    history, journal, now = service.history, service.journal, service.events.now()
     wanted = _wanted(service, caller, request, None if request.within is None else now - request.within)
-    await service.journal.flush(WAIT_FOR_DISK)
+    await journal.flush(WAIT_FOR_DISK)
     selection, after = history.selection(caller, wanted), request.after
-    page = await service.journal.read(
-        selection, after or 0, request.limit or DEFAULT_LIMIT, newest=after is None
-    )
-    rows = told = page.rows
-    if after is not None:
-        if lost := history.lost_before(page, selection, after):
-            rows = told = [lost, *rows]
-    elif request.limit is None:
-        told = await history.with_important(page, selection, 0)
-    text = history_text(history.happenings(told), service.events.now(), MAX_CHARACTERS, page.more)
+    limit, notes = request.limit or DEFAULT_LIMIT, []
+    is_overview = after is None and request.limit is None
+    try:
+        page = await journal.read(selection, after or 0, limit, newest=after is None)
+        for_text = await journal.overview(selection, 0) if is_overview and page.more else page
+    except StoreLocked:
+        if after is not None:  # That reader must get no gap.
+            raise
+        known = journal.in_memory(selection)
+        page = known._replace(rows=known.rows[-limit:], more=True)
+        for_text = known if is_overview else page
+        notes.append("The store is locked by another program, so only the latest entries could be read.")
+    rows, told = page.rows, for_text.rows
+    if after is not None and (lost := history.lost_before(page, selection, after)):
+        rows = told = [lost, *rows]
+    text = history.text(caller, told, MAX_CHARACTERS, more=for_text.more, asked_for=wanted.kinds or ())
     span = "" if request.within is None else f" in the last {duration(request.within)}"
-    text = text or f"Nothing was recorded{span}."
-    if service.journal.failing:
-        text += "\n- The journal cannot be written now, so the latest events may be missing."
+    if journal.failing:
+        notes.append("The journal cannot be written now, so the latest events may be missing.")
+    notes.append(note_on_unknown(sorted(set(request.kinds or ()) - {row.kind for row in told})))
+    text = "\n- ".join(filter(None, [text or f"Nothing was recorded{span}.", *notes]))
     return {"text": text, "entries": history.entries(caller, rows), "more": page.more, "newest": page.newest}
 
 
@@ -66,7 +74,7 @@ def _wanted(
         if request.maid is None
         else _maid(service, Asker(caller, request.chat, player), request.maid, request.server, request.owner)
     )
-    kinds = frozenset(request.kinds) if request.kinds else None
+    kinds = kinds_meant(request.kinds) if request.kinds else None
     return Wanted(
         request.chat, maids, service.players.owner_filter(caller, request.owner), request.server, kinds, since
     )

@@ -1,33 +1,30 @@
 """The journal for one caller: what it asks for and may see, and the entries as it gets them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, partial
-from typing import Any
 
 import trio
-from attrs import evolve, frozen
+from attrs import frozen
 
 from bridge.chats.bindings import Bindings
 from bridge.chats.rights import Chats
 from bridge.errors import StoreError
-from bridge.journal.entries import COMMAND, LINK, MISSED, RANKS, ROUTINE, SAID, Group, Row, Selection
+from bridge.journal.digest import Digest
+from bridge.journal.entries import COMMAND, LINK, MISSED, SAID, Group, Row, Selection
 from bridge.journal.entry_table import Page
 from bridge.journal.journal import Journal
 from bridge.journal.reader import highest_pruned
-from bridge.journal.wording import Happening, entry_text
+from bridge.journal.wording import entry_text, name_and_data
 from bridge.journal.writer import RETRY_AFTER
-from bridge.jsontext import loads
 from bridge.maids.caller import Caller
-from bridge.maids.directory import Directory
+from bridge.maids.directory import Directory, record
 from bridge.maids.players import Players
 from bridge.methods.results import Entry
 from bridge.mirror.bound import Target
-from bridge.text import keys_as_words
-from protocol.messages import CHAT, DIED, HURT
+from bridge.text import name_key
+from protocol.messages import CHAT
 
-MAX_IMPORTANT = 1000  # Entries above the routine that a text is made from.
 TAIL_AT_ONCE = 100
-_IMPORTANT = frozenset(kind for kind, rank in RANKS.items() if rank != ROUTINE)
 
 
 @frozen
@@ -40,14 +37,6 @@ class Wanted:
     server: str | None = None
     kinds: frozenset[str] | None = None
     since: float | None = None
-
-
-def _in_words(row: Row) -> tuple[str, dict[str, Any]]:
-    """Her name and the data. A dedicated server names a maid by a key, also as an attacker."""
-    data = loads(row.data)
-    if row.kind in (DIED, HURT):
-        data |= {key: keys_as_words(data[key]) for key in ("by", "cause") if isinstance(data.get(key), str)}
-    return keys_as_words(row.name), data
 
 
 class History:
@@ -116,21 +105,47 @@ class History:
             return None
         return Row(id, self._now(), "", "", "", "", MISSED, f'{{"reason":"{reason}"}}')
 
-    async def with_important(self, page: Page, selection: Selection, after: int) -> list[Row]:
-        """The rows of a page of the newest, and the deaths and injuries that did not fit into it."""
-        kinds = _IMPORTANT if selection.kinds is None else _IMPORTANT & selection.kinds
-        if not (page.more and kinds):
-            return page.rows
-        older = await self._journal.read(evolve(selection, kinds=kinds), after, MAX_IMPORTANT, newest=True)
-        return [*(row for row in older.rows if row.id < page.rows[0].id), *page.rows]
+    def text(
+        self,
+        caller: Caller,
+        rows: Sequence[Row],
+        max_characters: int,
+        *,
+        more: bool,
+        asked_for: Collection[str] = (),
+        for_turn: bool = False,
+    ) -> str:
+        """A turn names the owners elsewhere, so there they only tell namesakes apart."""
+        several_owners = not for_turn and len({row.owner for row in rows if row.maid}) > 1
 
-    def happenings(self, rows: Iterable[Row]) -> list[Happening]:
-        happenings = []
-        for row in rows:
-            first_id, (name, data) = self._directory.first_id(row.server, row.maid), _in_words(row)
-            owner = self._players.name(row.owner) if row.owner else None
-            happenings.append(Happening(row.time, row.server, first_id, name, owner, row.kind, data))
-        return happenings
+        def owner_name(row: Row) -> str | None:
+            shown = row.owner and (several_owners or has_namesake(row.server, row.maid, row.name, row.owner))
+            return self._players.name(row.owner) if shown else None
+
+        def is_here(row: Row) -> bool:
+            link = self._directory.link(caller, row.server)
+            her = link and record(caller, link, row.maid)
+            return bool(her and not her.departure and her.owner == row.owner)
+
+        has_namesake = cache(partial(self._has_namesake, caller))
+        return Digest(
+            now=self._now(),
+            max_characters=max_characters,
+            for_turn=for_turn,
+            asked_for=asked_for,
+            more=more,
+            first_id=self._directory.first_id,
+            owner_name=owner_name,
+            is_here=is_here,
+        ).text(rows)
+
+    def _has_namesake(self, caller: Caller, server: str, uuid: str, name: str, owner: str) -> bool:
+        """Whether the caller sees a maid of that name who has another owner."""
+        if (link := self._directory.link(caller, server)) is None:
+            return False
+        first_id = self._directory.first_id(server, uuid)
+        others = (record(caller, link, id) for id in link.mirror.index.by_name.get(name_key(name), ()))
+        return any(her and her.owner != owner and her.first_id != first_id for her in others)
 
     def entries(self, caller: Caller, rows: Iterable[Row]) -> list[Entry]:
         # Thousands of chats may be bound to one owner, so each list is made once.
@@ -138,7 +153,7 @@ class History:
         with_a_maid_on = cache(partial(self._chats.with_a_maid_on, caller))
         entries: list[Entry] = []
         for row in rows:
-            name, data = _in_words(row)
+            name, data = name_and_data(row)
             if row.kind == COMMAND and not caller.sees_chats_of(row.private):
                 data = {key: value for key, value in data.items() if key not in ("chat", "player")}
             if row.kind in (CHAT, SAID):

@@ -100,5 +100,13 @@ class Journal:
         """The first `limit` entries after an id, or the newest `limit` of them."""
         return await self._reader.read(selection, after, limit, newest=newest)
 
+    async def overview(self, selection: Selection, after: int) -> Page:
+        """All the entries after an id or, if they are too many, the newest of each rank and of each maid."""
+        return await self._reader.overview(selection, after)
+
+    def in_memory(self, selection: Selection) -> Page:
+        """The newest entries, as far as they can be had without the store."""
+        return self._reader.in_memory(selection, 0)
+
     async def get(self, id: int) -> Row | None:
         return await self._reader.get(id)

@@ -6,7 +6,6 @@ news, but not lose any.
 
 import logging
 from collections.abc import Callable
-from itertools import takewhile
 from typing import NamedTuple
 
 import trio
@@ -17,10 +16,9 @@ from bridge.chats.rights import Chats
 from bridge.errors import StoreError
 from bridge.journal import bookmark_table as bookmarks
 from bridge.journal.bookmark_table import Bookmark, Key
-from bridge.journal.entries import Row, Selection
+from bridge.journal.entries import RANKS, ROUTINE, Row, Selection
 from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal
-from bridge.journal.wording import history_text
 from bridge.maids.caller import Caller
 from bridge.maids.directory import Directory, MaidRecord
 from bridge.store.database import Database
@@ -28,10 +26,11 @@ from bridge.store.database import Database
 log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 1200
-MAX_ENTRIES = 200
 MAX_ABOUT_ONE_MAID = 10_000  # Bookmarks of turns that name their maid. A bound chat's own is never dropped.
 WAIT_FOR_DISK = 0.1
 SAVE_EVERY = 5.0
+# The kinds whose loss a turn tells of. The empty word stands for those of add-ons.
+_NEWS = frozenset({"", *(kind for kind, rank in RANKS.items() if rank != ROUTINE)})
 
 
 class Report(NamedTuple):
@@ -58,6 +57,8 @@ class News:
 
     async def load(self) -> None:
         for key, bookmark in (await bookmarks.load(self._database)).items():
+            if bookmark.id > self._journal.newest:  # The journal was put back, and gives those ids again.
+                self._unsaved[key] = bookmark = bookmark._replace(id=self._journal.newest)
             self._table(key)[key] = bookmark
         for chat, _ in list(self._of_chats):
             if not self._bindings.of_chat(chat):
@@ -104,17 +105,11 @@ class News:
         if journal.has_unwritten(selection):
             await journal.flush(WAIT_FOR_DISK)
             selection = select()  # A maid may have got a new UUID meanwhile.
-        page = await journal.read(selection, after, MAX_ENTRIES, newest=True)
-        rows = [
-            row
-            for row in await history.with_important(page, selection, after)
-            if not self._told(stored_chat, row)
-        ]
-        if lost := history.lost_before(page, selection, after):
+        page = await journal.overview(selection, after)
+        rows = [row for row in page.rows if not self._told(stored_chat, row)]
+        if lost := history.lost_before(page, evolve(selection, kinds=_NEWS), after):
             rows = [lost, *rows]
-        lines = rows and history_text(
-            history.happenings(rows), self._now(), MAX_CHARACTERS, page.more, for_turn=True
-        )
+        lines = rows and history.text(caller, rows, MAX_CHARACTERS, more=page.more_news, for_turn=True)
 
         def mark_told() -> None:
             if her or self._bindings.of_chat(stored_chat):
@@ -160,7 +155,7 @@ class News:
             await self.save()
 
     def _expire(self, before: float) -> None:
-        for key, _ in list(takewhile(lambda item: item[1].time < before, self._about_one_maid.items())):
+        for key in [key for key, bookmark in self._about_one_maid.items() if bookmark.time < before]:
             self._drop(key)
 
     async def save(self) -> None:

@@ -10,6 +10,7 @@ from attrs import define, field
 from bridge import events
 from bridge.chats.rights import Chats
 from bridge.journal.backlog import Backlog, missed
+from bridge.journal.deaths import Deaths
 from bridge.journal.entries import ARRIVED, COMMAND, LEFT, LINK, RANKS, REVIVED, SAID, TASK, Row
 from bridge.journal.server_table import MAX_RUNS, ServerMemory
 from bridge.jsontext import dumps
@@ -17,7 +18,7 @@ from bridge.mirror.mirror import Mirror
 from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY, Health, health_of, may_be_hurt
 from bridge.text import cut, inline
 from protocol.limits import MAX_WORD_LENGTH
-from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, NO_VOICE, SAY, Maid
+from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, NO_VOICE, OWNER_JOINED, SAY, Maid
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ class _Server:
     health_to_watch: set[str] = field(factory=set)  # Those who are hurt, or whose health has not been seen.
     # The tickets of drafts that late news of a death would correct, by her UUID and their kind.
     doubtful: dict[tuple[str, str], int] = field(factory=dict)
+    deaths: Deaths = field(factory=Deaths)
 
     @property
     def sends_events(self) -> bool:
@@ -68,24 +70,23 @@ class Observer:
         self._servers[mirror.server] = server
         for uuid, gone in mirror.departed.items():
             self._compare(server, uuid, gone.maid.values, 0)
+            if gone.reason == DIED:
+                server.deaths.note_told(uuid)
 
     def unwatch(self, server: str) -> None:
         self._servers.pop(server, None)
 
     def _add(self, about: AboutMaid, kind: str, data: Mapping[str, Any], private: str = "") -> int | None:
-        run, n = (about.run, about.n) if isinstance(about, events.GameEvent) else ("", 0)
-        name, owner = _as_stored(about)
-        return self._backlog.add(
-            Row(0, about.time, about.server, about.maid, name, owner, kind, dumps(data), private, run, n)
-        )
+        return self._backlog.add(_draft(about, kind, data, private))
 
     # The state.
 
     def _arrived(self, event: events.Arrived) -> None:
         server, time, uuid, how = self._servers[event.server], event.time, event.maid, event.how
         if how == "returned":  # She was alive all the while, so no later death corrects these.
-            server.doubtful.pop((uuid, LEFT), None)
-            server.doubtful.pop((uuid, REVIVED), None)
+            for kind in (LEFT, REVIVED):
+                self._backlog.release(server.doubtful.pop((uuid, kind), 0))
+            self._stand_in_for_event(server, uuid)
         if how == "returned" or (
             how == "new" and server.knows_maids and uuid not in server.mirror.lineage.predecessor
         ):
@@ -104,18 +105,32 @@ class Observer:
                 event, LEFT, {"reason": cut(event.reason, MAX_WORD_LENGTH), "seen": event.seen}
             )
             if ticket and server.sends_events:
-                self._doubt(server, event.maid, LEFT, ticket)
+                self._doubt(server, event.maid, LEFT, ticket, hold=not event.seen)
         elif not server.sends_events:
             self._add(event, DIED, {})
+        elif given_up := server.deaths.expect_event(_draft(event, DIED, {}), server.mirror.clock()):
+            self._backlog.add(given_up)
         self._backlog.wake_writer()  # Her record is to be saved, entry or not.
 
     def _revived(self, event: events.Revived) -> None:
         if event.restored:
             return
+        server = self._servers[event.server]
+        self._stand_in_for_event(server, event.was)
         if ticket := self._add(event, REVIVED, {"was": event.was, "guessed": event.guessed}):
-            self._doubt(self._servers[event.server], event.was, REVIVED, ticket)
+            # If we missed some of her lives, it comes after the death in the last of them.
+            last_life = server.mirror.lineage.predecessor.get(event.maid, event.was)
+            awaited = server.sends_events and not server.deaths.is_told(last_life)
+            self._doubt(server, last_life, REVIVED, ticket, hold=awaited)
 
-    def _doubt(self, server: _Server, uuid: str, kind: str, ticket: int) -> None:
+    def _stand_in_for_event(self, server: _Server, uuid: str) -> None:
+        """Write a death that the state has shown, if we still wait for its event."""
+        if (draft := server.deaths.give_up_on(uuid)) and (ticket := self._backlog.add(draft)):
+            self._doubt(server, uuid, DIED, ticket, hold=True)
+
+    def _doubt(self, server: _Server, uuid: str, kind: str, ticket: int, *, hold: bool) -> None:
+        if hold:
+            self._backlog.hold(ticket)
         if len(server.doubtful) > 2 * len(self._backlog.drafts):
             server.doubtful = {
                 key: each for key, each in server.doubtful.items() if each in self._backlog.drafts
@@ -141,12 +156,11 @@ class Observer:
 
     def _compare(self, server: _Server, uuid: str, values: Mapping[str, str | None], time: float) -> None:
         """The first value that is seen of a maid is no news."""
-        if task := values.get(TASK_KEY):
+        if task := cut(values.get(TASK_KEY) or "", MAX_WORD_LENGTH):
             before = server.tasks.get(uuid, task)
             server.tasks[uuid] = task
             if before != task:
-                change = {"from": cut(before, MAX_WORD_LENGTH), "to": cut(task, MAX_WORD_LENGTH)}
-                self._derive(server, uuid, time, TASK, change)
+                self._derive(server, uuid, time, TASK, {"from": before, "to": task})
         if values.get(HEALTH_KEY) and not server.sends_events:
             health = health_of(values) or _UNKNOWN_HEALTH
             was_hurt = server.hurt.get(uuid)
@@ -172,6 +186,7 @@ class Observer:
             server.knows_maids = True
         if event.state == "live":
             server.down_since = None
+            server.deaths.wait_anew(server.mirror.clock())
             if server.memory.down:
                 self._link(server, down=False)
         elif server.down_since is None:
@@ -182,6 +197,9 @@ class Observer:
             await trio.sleep(CHECK_LINKS_EVERY)
             for server in self._servers.values():
                 since = server.down_since
+                if since is None:
+                    for uuid in server.deaths.overdue(server.mirror.true_at):
+                        self._stand_in_for_event(server, uuid)
                 if (
                     since is not None
                     and not server.memory.down
@@ -214,6 +232,9 @@ class Observer:
     def _game_event(self, event: events.GameEvent) -> None:
         server, run, n = self._servers[event.server], event.run, event.n
         last = server.accepted.get(run, 0)
+        self._backlog.prolong_hold()
+        if event.kind == DIED:
+            server.deaths.note_told(event.maid)
         if n <= last:  # A repeat. If it is on disk, the game has missed the acknowledgement.
             if n <= (stored := server.memory.runs.get(run, 0)):
                 self._hub.publish(events.EventsStored(event.server, self._hub.now(), run, stored))
@@ -227,7 +248,7 @@ class Observer:
             self._died(server, event)
         elif event.kind == CHAT:
             self._chat(event)
-        elif event.kind == HURT or (event.kind and event.kind not in RANKS):
+        elif event.kind in (HURT, OWNER_JOINED) or (event.kind and event.kind not in RANKS):
             self._add(event, event.kind, event.data)
         else:
             if event.kind:
@@ -239,7 +260,8 @@ class Observer:
 
     def _died(self, server: _Server, event: events.GameEvent) -> None:
         """If the state came first, she did not just leave, and her revival comes after her death."""
-        self._backlog.withdraw(server.doubtful.pop((event.maid, LEFT), 0))
+        for kind in (LEFT, DIED):
+            self._backlog.withdraw(server.doubtful.pop((event.maid, kind), 0))
         revival = self._backlog.withdraw(server.doubtful.pop((event.maid, REVIVED), 0))
         self._add(event, DIED, event.data)
         if revival:
@@ -259,6 +281,13 @@ class Observer:
     def _events_stored(self, event: events.EventsStored) -> None:
         if server := self._servers.get(event.server):
             _remember(server.memory.runs, event.run, event.n)
+
+
+def _draft(about: AboutMaid, kind: str, data: Mapping[str, Any], private: str = "") -> Row:
+    run, n = (about.run, about.n) if isinstance(about, events.GameEvent) else ("", 0)
+    return Row(
+        0, about.time, about.server, about.maid, *_as_stored(about), kind, dumps(data), private, run, n
+    )
 
 
 def _as_stored(her: AboutMaid | events.Arrived | Maid) -> tuple[str, str]:

@@ -1,7 +1,8 @@
 """The journal as its readers see it: only what is on disk. The newest entries are also kept in memory."""
 
+import sqlite3
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import takewhile
 
 import trio
@@ -12,6 +13,7 @@ from bridge.journal.entry_table import Page
 from bridge.store.database import Database
 
 CACHE_BYTES = 512 * 1024  # As rows count on disk. In memory they take about twice that.
+WAIT_FOR_LOCK = 0.3
 
 
 class Reader:
@@ -24,10 +26,13 @@ class Reader:
         self._readers = trio.lowlevel.ParkingLot()
 
     async def load(self) -> None:
-        nothing: tuple[int, dict[str, int]] = 0, {}
-        self.newest, self._pruned = await self._database.read(
-            lambda db: (table.newest_id(db), table.pruned_ids(db)), nothing, since=2
+        nothing: tuple[int, dict[str, int], list[Row]] = 0, {}, []
+        self.newest, self._pruned, rows = await self._database.read(
+            lambda db: (table.newest_id(db), table.pruned_ids(db), table.latest(db, CACHE_BYTES)),
+            nothing,
+            since=2,
         )
+        self._cache, self._cache_bytes = deque(rows), sum(map(table.size_of, rows))
 
     # What the writer calls.
 
@@ -57,17 +62,27 @@ class Reader:
 
     async def read(self, selection: Selection, after: int, limit: int, *, newest: bool = False) -> Page:
         """The first `limit` entries after an id, or the newest `limit` of them."""
-        if after >= self.newest - len(self._cache):
-            later = takewhile(lambda row: row.id > after, reversed(self._cache))
-            rows = list(filter(selection.matches, later))[::-1]
-            return Page(
-                rows[-limit:] if newest else rows[:limit], len(rows) > limit, self.newest, self._pruned
-            )
-        return await self._database.read(
-            lambda db: table.select(db, selection, after, limit, newest=newest),
-            Page([], False, 0, {}),
-            since=2,
-        )
+        if self._is_cached(after):
+            page = self.in_memory(selection, after)
+            rows = page.rows
+            return page._replace(rows=rows[-limit:] if newest else rows[:limit], more=len(rows) > limit)
+        return await self._from_disk(lambda db: table.select(db, selection, after, limit, newest=newest))
+
+    async def overview(self, selection: Selection, after: int) -> Page:
+        if self._is_cached(after):
+            return self.in_memory(selection, after)
+        return await self._from_disk(lambda db: table.overview(db, selection, after))
+
+    def in_memory(self, selection: Selection, after: int) -> Page:
+        later = takewhile(lambda row: row.id > after, reversed(self._cache))
+        rows, more = list(filter(selection.matches, later))[::-1], not self._is_cached(after)
+        return Page(rows, more, self.newest, self._pruned, more)
+
+    def _is_cached(self, after: int) -> bool:
+        return after >= self.newest - len(self._cache)
+
+    async def _from_disk(self, work: Callable[[sqlite3.Connection], Page]) -> Page:
+        return await self._database.read(work, Page([], False, 0, {}), since=2, wait=WAIT_FOR_LOCK)
 
     async def get(self, id: int) -> Row | None:
         if id > self.newest:

@@ -1,7 +1,8 @@
 """How old is too old, when the machine's date may be wrong.
 
 Expiry cannot be undone, and one start with a date far ahead must not cause it. So ages are counted up to a
-trusted time, which is stored, and which gains on the machine's date only while the daemon runs.
+trusted time, which is stored, and which moves towards the machine's date only while the daemon runs. So one
+start with a date far behind does not hold expiry back either.
 """
 
 import trio
@@ -29,11 +30,12 @@ class Retention:
             # Format 1 has no such time. The date is believed unless it would make every saved maid expire.
             newest = await maids.newest_time(self._database)
             trusted = newest if newest is not None and now - newest > self.keep_days * DAY else now
-        self._trusted, self._trusted_as_of = min(trusted, now), trio.current_time()
+        self._trusted, self._trusted_as_of = trusted, trio.current_time()
 
     def _advance(self) -> float:
         ran, self._trusted_as_of = trio.current_time() - self._trusted_as_of, trio.current_time()
-        self._trusted = min(self._events.now(), self._trusted + CATCH_UP * ran)
+        step = CATCH_UP * ran
+        self._trusted = max(self._trusted - step, min(self._events.now(), self._trusted + step))
         return self._trusted
 
     def cutoff(self) -> float:

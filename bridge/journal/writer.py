@@ -109,6 +109,7 @@ class Writer:
             await self._save_present()
         if expiring or self._too_large:
             await self._prune()
+            await self._shrink()
         if expiring:
             self._expiry_due = now + EXPIRE_EVERY
 
@@ -121,18 +122,25 @@ class Writer:
             await self._saver.note_all_saved(mirror.server, as_of)
 
     async def _prune(self) -> None:
-        before, size = self._retention.cutoff(), self.max_bytes * PRUNE_TO
+        before, size, now = self._retention.cutoff(), self.max_bytes * PRUNE_TO, self._events.now()
         while True:
-            pruning = await self._database.write(lambda db: table.prune(db, before, size))
+            pruning = await self._database.write(lambda db: table.prune(db, before, size, now))
             self._reader.note_pruned(pruning.pruned)
             if pruning.done:
                 self._too_large = False
                 return
             await self._write_entries()
 
+    async def _shrink(self) -> None:
+        try:
+            await self._database.shrink()
+        except StoreError as error:  # It takes room for a copy, and nothing depends on it.
+            log.warning("cannot shrink the store's file: %s", error)
+
     async def _write_entries(self) -> None:
         """Write only those that wait now, so that a flood cannot starve the other jobs."""
         for _ in range(math.ceil(len(self._backlog.drafts) / SLICE)):
+            await self._backlog.wait_while_held()
             if taken := self._backlog.take(SLICE):
                 await self._write(taken)
 

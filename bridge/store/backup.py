@@ -45,6 +45,7 @@ def _copy(store: Path, target: str) -> None:
         source.rollback()
         if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise StoreError(f"{store} is damaged, so no backup was written")
+        copy.execute("VACUUM")  # The unused pages were copied too.
 
 
 def _is_store(file: Path) -> bool:

@@ -7,13 +7,14 @@ import fcntl
 import logging
 import os
 import sqlite3
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 import trio
 
-from bridge.errors import StoreError, Unavailable, UnusableStore
+from bridge.errors import StoreError, StoreLocked, Unavailable, UnusableStore
 from bridge.store import schema
 
 log = logging.getLogger(__name__)
@@ -21,6 +22,10 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 FILE_NAME = "maidlink.db"
 MAX_WAITING = 1024
+WAIT_FOR_LOCK = 5.0
+ONE_TRY = 0.1  # Seconds that the thread waits for a lock. Between two tries, other work has its turn.
+SHRINK_FROM = 0.25  # The share of the file that must be unused.
+_STEPS_BETWEEN_CHECKS = 10_000  # Of SQLite's virtual machine: about a millisecond.
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _NO_SPACE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
@@ -34,6 +39,8 @@ class Database:
         self._version = 0
         self._damaged = False
         self._turn = trio.CapacityLimiter(1)  # Work runs in the order that it was asked for.
+        self._writing = trio.StrictFIFOLock()  # Writes keep their order even while one waits for a lock.
+        self._abandoned: threading.Event | None = None  # Of the work on the thread, if that may be stopped.
 
     async def open(self) -> None:
         await self._in_thread(self._open)
@@ -46,9 +53,13 @@ class Database:
         """Bring the file to today's format. Call it after loading, so that a damaged file is not changed."""
         await self._in_thread(self._migrate_if_there_is_room)
 
-    async def read(self, work: Callable[[sqlite3.Connection], T], empty: T, since: int = 1) -> T:
+    async def read(
+        self, work: Callable[[sqlite3.Connection], T], empty: T, since: int = 1, wait: float = WAIT_FOR_LOCK
+    ) -> T:
         """`empty` is the answer while the file is older than the format `since`, which made the tables."""
-        return await self._in_thread(lambda: work(self._opened()) if self._version >= since else empty)
+        return await self._until_abandoned(
+            lambda: work(self._opened()) if self._version >= since else empty, trio.current_time() + wait
+        )
 
     async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """One transaction, which is on disk when this returns."""
@@ -63,11 +74,56 @@ class Database:
             self.error = None
             return result
 
-        return await self._in_thread(transact)
+        deadline = trio.current_time() + WAIT_FOR_LOCK
+        _check_queue(self._writing.statistics().tasks_waiting)
+        try:
+            async with self._writing:
+                return await self._when_unlocked(transact, deadline)
+        except StoreLocked as error:
+            self.error = str(error)
+            raise
+
+    async def shrink(self) -> None:
+        """Give the disk back what was deleted, if that is much. SQLite would only use it again."""
+
+        def vacuum() -> None:
+            db = self._opened()
+            free, pages = (db.execute(f"PRAGMA {n}_count").fetchone()[0] for n in ("freelist", "page"))
+            if free > SHRINK_FROM * pages and not self._damaged:
+                db.execute("VACUUM")
+
+        await self._until_abandoned(vacuum, trio.current_time())
+
+    async def _until_abandoned(self, work: Callable[[], T], deadline: float) -> T:
+        """The work stops when its caller is cancelled, so that it does not hold up the next."""
+        abandoned = threading.Event()
+
+        def watched() -> T:
+            self._abandoned = abandoned
+            try:
+                return work()
+            finally:
+                self._abandoned = None
+
+        try:
+            return await self._when_unlocked(watched, deadline)
+        finally:
+            abandoned.set()
+
+    def _is_abandoned(self) -> bool:
+        return self._abandoned is not None and self._abandoned.is_set()
+
+    async def _when_unlocked(self, work: Callable[[], T], deadline: float) -> T:
+        while True:
+            try:
+                return await self._in_thread(work)
+            except StoreLocked:
+                if trio.current_time() >= deadline:
+                    raise
+            await trio.sleep(ONE_TRY)
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
-        if self._turn.statistics().tasks_waiting >= MAX_WAITING:
-            raise StoreError("the store is too busy; the disk may be stuck")
+        _check_queue(self._turn.statistics().tasks_waiting)
         # A caller that is cancelled does not wait for a slow disk. Its write is whole or absent, and the
         # limiter stays taken until the thread is done, so two threads never share the connection.
         return await trio.to_thread.run_sync(
@@ -78,6 +134,10 @@ class Database:
         try:
             return work()
         except sqlite3.Error as error:
+            if _code(error) == sqlite3.SQLITE_BUSY:
+                raise StoreLocked("the store is locked; close the other program that uses it") from error
+            if _code(error) == sqlite3.SQLITE_INTERRUPT:
+                raise StoreError("the work was abandoned") from error
             if _code(error) in _DAMAGED:
                 self._damaged = True
                 failure: StoreError = self.unusable(f"is damaged ({error})")
@@ -104,9 +164,13 @@ class Database:
             ) from None
         except OSError as error:
             raise StoreError(f"cannot open {self.path}: {error.strerror}; check state_dir") from None
-        self._connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
-        self._check(self._connection)
-        self._connection.execute("PRAGMA synchronous = EXTRA")
+        self._connection = db = sqlite3.connect(
+            self.path, timeout=WAIT_FOR_LOCK, isolation_level=None, check_same_thread=False
+        )
+        self._check(db)
+        db.execute("PRAGMA synchronous = EXTRA")
+        db.execute(f"PRAGMA busy_timeout = {int(ONE_TRY * 1000)}")
+        db.set_progress_handler(self._is_abandoned, _STEPS_BETWEEN_CHECKS)
 
     def _migrate_if_there_is_room(self) -> None:
         """If there is none, each later write tries again."""
@@ -115,7 +179,8 @@ class Database:
         except sqlite3.Error as error:
             if _code(error) not in (*_NO_SPACE, sqlite3.SQLITE_BUSY):
                 raise
-            self.error = f"the store cannot be made or upgraded: {error}; is the disk full?"
+            hint = "; is the disk full?" if _code(error) in _NO_SPACE else "."
+            self.error = f"the store cannot be made or upgraded: {error}{hint}"
             log.error("%s Reads and commands go on.", self.error)
 
     def _check(self, connection: sqlite3.Connection) -> None:
@@ -156,6 +221,11 @@ class Database:
         if self._folder_lock is not None:
             os.close(self._folder_lock)
         self._connection = self._folder_lock = None
+
+
+def _check_queue(waiting: int) -> None:
+    if waiting >= MAX_WAITING:
+        raise StoreError("the store is too busy; the disk may be stuck")
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -122,6 +122,10 @@ MIGRATIONS = [
     ALTER TABLE journal ADD COLUMN first_id TEXT;
     UPDATE journal SET first_id = (SELECT first_id FROM lives WHERE (server, uuid) = (journal.server, maid))
         WHERE maid IN (SELECT uuid FROM lives WHERE uuid != first_id);
+    -- A new rank above the routine, for tasks, new maids and add-ons' kinds.
+    UPDATE journal SET rank = rank + 1
+        WHERE kind NOT IN ('left', 'arrived', 'command', 'owner_joined')
+        OR (kind, data) = ('arrived', '{"reason":"new"}');
     DROP INDEX journal_by_maid;
     CREATE INDEX journal_by_first_id ON journal (coalesce(first_id, maid), rank);
     -- A chat's turns about her go on from the place of her latest life.

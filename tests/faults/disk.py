@@ -2,12 +2,11 @@
 
 import trio
 
-from bridge.errors import StoreError
-from bridge.store.database import Database
+from bridge.errors import StoreError, StoreLocked
+from bridge.store.database import ONE_TRY, Database
 from tests.support.rig import InlineDatabase
 
 SLOWEST = 0.8  # Seconds for one piece of work.
-BUSY_TIMEOUT = 5.0  # How long SQLite waits for a lock.
 
 
 class Disk:
@@ -51,7 +50,7 @@ class Mount(Database):
     async def _work_slowly(self, work, done, results):
         disk = self.disk
         before = disk.random.uniform(0, seconds := disk.seconds)
-        await trio.sleep(before + min(BUSY_TIMEOUT, max(0, disk.locked_until - trio.current_time() - before)))
+        await trio.sleep(before + min(ONE_TRY, max(0, disk.locked_until - trio.current_time() - before)))
         results.append(self._try(work))
         await trio.sleep(seconds - before)
         self._thread.release()
@@ -65,8 +64,10 @@ class Mount(Database):
 
     def _work(self, work):
         disk, now, connection = self.disk, trio.current_time(), self._connection
-        if self.killed or now < disk.locked_until - 1e-6:
-            raise StoreError("the store cannot be used: database is locked")
+        if self.killed:
+            raise StoreError("the daemon was killed")
+        if now < disk.locked_until - 1e-6:
+            raise StoreLocked("the store is locked")
         connection.execute(f"PRAGMA query_only = {int(now < disk.full_until)}")
         changes = connection.total_changes
         result = self._explained(work)

@@ -4,7 +4,7 @@ import trio
 
 from bridge.journal import news as recent
 from bridge.plugins.values import Values
-from tests.journal.test_reading import change_tasks, news
+from tests.journal.test_reading import news
 from tests.support.stage import her, staged
 
 
@@ -27,13 +27,15 @@ async def test_unbinding_a_chat_costs_another_no_news(nursery, autojump_clock):
     assert await news(stage, "other", maid="a") == ["- Ann died"]
 
 
-async def test_of_too_much_news_a_turn_has_the_latest(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr(recent, "MAX_ENTRIES", 2)
+async def test_a_bookmark_beyond_a_restored_journal_hides_no_news(nursery, autojump_clock):
     stage = await staged(nursery, {"a": her(), "b": her("Bea")})
     await stage.ask("bind", chat="c", owner="Steve")
-    await change_tasks(stage, 3)
-    await stage.delta(remove={"b": "unloaded"})
-    assert (await news(stage))[1:] == ["- Bea left (unloaded)", "- There are more entries than these."]
+    await news(stage, maid="a")
+    await stage.stop()
+    stage.database.sql("UPDATE bookmarks SET id = 900")
+    await stage.start()
+    await stage.delta(remove={"a": "died"})
+    assert await news(stage) == ["- Ann died"] and await news(stage) == []
 
 
 async def test_unbinding_a_chat_leaves_the_values_of_a_users_plugin_called_recent(nursery, autojump_clock):

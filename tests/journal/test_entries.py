@@ -212,3 +212,11 @@ async def test_a_record_is_never_saved_before_its_entry(nursery, autojump_clock)
     await stage.service.journal.save_maids("s", ["a"])
     await stage.restart(clean=False)
     assert await stage.kinds() == ["left"]  # The cause is lost with the crash, but that she went is not.
+
+
+async def test_a_long_task_is_remembered_only_as_far_as_it_is_told(nursery, autojump_clock):
+    stage = await staged(nursery)
+    await stage.delta(set={"a": {"work_task": "x" * 5000}})
+    [entry] = await stage.entries()
+    remembered = stage.service.journal._observer._servers["s"].tasks["a"]
+    assert remembered == entry["data"]["to"] and len(remembered) < 300

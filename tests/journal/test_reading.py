@@ -79,6 +79,7 @@ def test_the_indexes_find_exactly_what_a_selection_matches(drafts, selection, af
         matching[-limit:] if newest else matching[:limit],
         len(matching) > limit,
     )
+    assert table.overview(db, selection, after).rows == matching
     db.close()
 
 
@@ -104,13 +105,13 @@ async def test_a_noisy_night_is_folded_and_its_death_is_told(nursery, autojump_c
     await trio.sleep(7300)
     await change_tasks(stage, 80)
     lines = (await stage.ask("history", within=8 * 3600))["text"].splitlines()
-    assert lines[0] == "- 2 h ago: Bea died" and "(50 times since" in lines[1] and len(lines) == 3
+    assert lines[0] == "- 2 h ago: Bea died" and "(80 times since" in lines[1] and len(lines) == 2
 
 
 async def test_when_the_text_must_be_cut_deaths_and_injuries_stay(nursery, autojump_clock):
     stage = await staged(nursery, {str(n): her(f"Maid number {n}") for n in range(300)})
     await stage.delta(set={"1": {"healthy": "1.0 (max 20.0)"}}, remove={"0": "died"})
-    await stage.delta(remove=dict.fromkeys(stage.maids, "unloaded"))
+    await stage.delta(set={id: {"work_task": f"tlm:{id}"} for id in stage.maids})
     text = (await stage.ask("history", limit=1000))["text"]
     assert len(text) <= 2500 and "number 0 died" in text and "number 1 was badly hurt" in text
     assert "- Not shown, to save space: " in text

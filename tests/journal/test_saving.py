@@ -18,7 +18,7 @@ async def test_a_departure_that_could_not_be_saved_is_tried_again(nursery, autoj
     stage = await staged(nursery, features=["events"])
     await stage.service.save()
     stage.database.broken = True
-    await stage.delta(remove={"a": "died"})  # No entry carries her record: this mod tells of deaths itself.
+    await stage.delta(remove={"a": "died"})  # No entry carries her record, while we wait for the event.
     await trio.sleep(1)
     stage.database.broken = False
     await trio.sleep(3)
@@ -56,10 +56,10 @@ async def test_an_event_that_is_on_disk_is_acknowledged_again(nursery, autojump_
 
 async def test_entries_that_overflow_are_no_event_of_any_run(nursery, autojump_clock, monkeypatch):
     monkeypatch.setattr(backlog, "ROUTINE_BYTES", 1)
-    stage = await staged(nursery)
-    await stage.delta(add={"b": her("Bea"), "c": her("Cat")})
+    stage = await staged(nursery, {"b": her("Bea"), "c": her("Cat")})
+    await stage.delta(remove=dict.fromkeys("bc", "unloaded"))
     await trio.sleep(1)
-    assert await stage.kinds() == ["arrived", "missed"]
+    assert await stage.kinds() == ["left", "missed"]
     assert stage.database.sql("SELECT * FROM event_runs") == []
 
 

@@ -67,7 +67,7 @@ async def test_a_death_between_two_deltas_reaches_her_chat(nursery, autojump_clo
     await stage.delta(remove={"a": "died"})
     with stage.now("tail", chat="c") as tail:
         await stage.event("died", "b", past=["a"], cause="lava")
-        assert [each["kind"] for each in await drain(tail)] == ["revived", "died"]
+        assert [each["kind"] for each in await drain(tail)] == ["died", "revived", "died"]
     await stage.restart(clean=False)
     assert "Ann died (cause: lava)" in str(await stage.ask("history", chat="c"))
     row = await stage.ask("maid", maid="Ann", chat="c")
@@ -127,7 +127,8 @@ async def test_her_first_id_outlives_her_record(nursery, autojump_clock):
     assert [(each["id"], each["first_id"]) for each in await stage.ask("maids")] == [("b", "a")]
 
 
-async def test_reading_about_her_costs_the_same_after_many_lives(nursery, autojump_clock):
+async def test_reading_about_her_costs_the_same_after_many_lives(nursery, autojump_clock, monkeypatch):
+    monkeypatch.setattr("bridge.journal.reader.CACHE_BYTES", 0)
     stage, old, costs = await bound(nursery), "a", []
     for round in range(2):
         for new in (f"{round}-{number}" for number in range(150)):

@@ -53,6 +53,21 @@ async def test_a_date_far_ahead_deletes_nothing(nursery, autojump_clock, put_rig
     assert (await stage.ask("maid", maid="a"))["age"] < 100
 
 
+@pytest.mark.parametrize("wrong_by", [365 * DAY, -365 * DAY])
+async def test_one_entry_with_a_wrong_date_does_not_stop_expiry(nursery, autojump_clock, wrong_by):
+    stage, ahead = await three_who_left(nursery)
+    for ahead[0], task in (wrong_by, "wrong"), (0, "old"):
+        await stage.restart()
+        await stage.delta(add={task: her(task)})
+        await trio.sleep(1)
+    assert ("an unknown time ago: wrong" in (await stage.ask("history"))["text"]) == (wrong_by > 0)
+    await trio.sleep(100)
+    await stage.delta(add={"young": her("young")})
+    stage.configure(keep_days=0.001)
+    await trio.sleep(1)
+    assert [each["name"] for each in await stage.entries()] == ["young"]
+
+
 async def test_a_living_bound_maid_never_expires(nursery, autojump_clock):
     stage, _ = await three_who_left(nursery)
     await stage.ask("bind", chat="c", owner=STEVE)

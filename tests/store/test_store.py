@@ -14,6 +14,7 @@ import trio
 from bridge.client import DaemonError
 from bridge.errors import MaidlinkError, NotFound, StoreError, Unavailable, UnusableStore
 from bridge.journal import server_table as servers
+from bridge.journal.entries import ALL_RANKS, Row
 from bridge.plugins import values
 from bridge.plugins.values import Values
 from bridge.store import schema
@@ -135,6 +136,15 @@ async def test_the_migration_itself_files_her_entries_under_her_first_id(folder,
         old: "oldest",
         new: "oldest",
     }
+
+
+async def test_the_migration_ranks_entries_as_new_ones_are_ranked(folder, stored):
+    shutil.copy(FORMAT_2, stored)
+    await (database := Database(folder / "state")).open()
+    await database.upgrade()
+    await database.close()
+    rows = sql(stored, f"SELECT rank, {', '.join(Row._fields)} FROM journal")
+    assert all(rank == Row(*row).rank for rank, *row in rows) and {row[0] for row in rows} == set(ALL_RANKS)
 
 
 async def test_a_key_in_an_old_store_is_read_as_words(folder, stored):
