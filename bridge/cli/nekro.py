@@ -4,14 +4,14 @@ import fcntl
 import socket
 import struct
 import sys
-from importlib.resources import files
 from pathlib import Path
 
+from bridge.cli.bots import copy_plugin
 from bridge.cli.output import print_text
 from bridge.config.address import Address, is_loopback
 from bridge.config.load import load
 from bridge.config.write import add_nekro
-from bridge.errors import ConfigError, Invalid
+from bridge.errors import ConfigError
 
 PORT = 8766
 USUAL_BRIDGE = "172.17.0.1"
@@ -50,22 +50,8 @@ If Nekro's Compose file lacks it (the one with NapCat does), add under the servi
 def install_plugin(folder: Path) -> Path:
     """Copy the plugin's package into Nekro's data folder, or its workdir, and give the copy's path."""
     workdir = folder if folder.resolve().name == "workdir" else folder / "plugins" / "workdir"
-    package = workdir / "maidlink"
-    modules = files("bridge.bots").joinpath("nekro").iterdir()
-    sources = {package / each.name: each.read_bytes() for each in modules if each.name.endswith(".py")}
-    try:
-        package.mkdir(parents=True, exist_ok=True)
-        for file in list(package.glob("*.py")):
-            if file.is_symlink() or file.read_bytes() != sources.get(file):
-                file.replace(file.with_suffix(".py.old"))
-        for file, source in sources.items():
-            file.write_bytes(source)
-        # Release 0.1.0 was this one file. Nekro would load it too, under the same name.
-        if (single := workdir / "maidlink.py").exists():
-            single.replace(single.with_suffix(".py.old"))
-    except OSError as error:
-        raise Invalid(f"cannot write {error.filename or package}: {error.strerror}") from None
-    return package
+    # Release 0.1.0 was one file. Nekro would load it too, under the same name.
+    return copy_plugin("nekro", workdir / "maidlink", outdated=[workdir / "maidlink.py"])
 
 
 def _docker_host() -> str:

@@ -76,7 +76,8 @@ def daemon(tmp_path_factory, dialect, maids, more_config):
 @pytest.fixture
 def chat(nekro, daemon):
     nekro.run(nekro.plugin.disable())
-    nekro.run(nekro.plugin.store.delete(store_key="journal"))
+    for key in ("journal", "pairs", "greetings"):
+        nekro.run(nekro.plugin.store.delete(store_key=key))
     nekro.config.AI_DEBOUNCE_WAIT_SECONDS = 0
     chat = Chat(nekro)
     chat.settings.URL, chat.settings.TOKEN, chat.settings.INJECT_TIMEOUT = daemon.url, daemon.token, 10

@@ -1,7 +1,5 @@
 """Alerts, from a death in the game to a message in the chat."""
 
-import time
-
 import pytest
 from inside_nekro import Chat
 from processes import CIRNO, REIMU, SAKUYA, wait_for
@@ -9,7 +7,7 @@ from processes import CIRNO, REIMU, SAKUYA, wait_for
 
 @pytest.fixture(autouse=True)
 def alerts(nekro, monkeypatch):
-    monkeypatch.setattr(module := nekro.module("alerts"), "GATHER_FOR", 0.5)
+    monkeypatch.setattr(module := nekro.module("kit.alerts"), "GATHER_FOR", 0.5)
     monkeypatch.setattr(module, "ONE_MESSAGE_IN", 0.5)
     return module
 
@@ -126,39 +124,10 @@ def test_alerts_go_on_after_the_daemons_store_is_replaced(chat, daemon, nekro):
         file.unlink()
     daemon.start()
     chat.send("/maid.bind owner Steve")
-    follower = nekro.module("journal").follower()
+    follower = nekro.module("bot").kit.follower
     nekro.wait_for(lambda: follower.subscriptions[chat.key].told < 2)
     happen(daemon, f"kill {REIMU}")
     assert f"{REIMU}（Steve）死了" in nekro.wait_for(chat.received)[0]
-
-
-def test_the_words_for_each_kind(nekro, alerts):
-    nekro.plugin.get_config().LANGUAGE = "zh"
-    subscription = alerts.Subscription("text", list(alerts.KINDS), told=0)
-    for id, (kind, data) in enumerate(
-        [
-            ("link", {"down": True}),
-            ("link", {"down": False}),
-            ("left", {"reason": "unloaded", "seen": False}),
-            ("revived", {"guessed": True}),
-            ("task", {"to": "touhou_little_maid:idle"}),
-            ("task", {"to": "touhou_little_maid:farm"}),
-            ("died", {"cause": "灵梦 tried to swim in lava", "dimension": "minecraft:the_nether"}),
-            ("missed", {}),
-        ],
-        start=1,
-    ):
-        entry = {"id": id, "kind": kind, "data": data, "server": "demo", "maid": "1", "name": "灵梦"}
-        subscription.add(entry, time.time() - (3 * 3600 + 5 if id == 1 else 0))
-    assert subscription.bursts[0].text().splitlines() == [
-        "3 小时前：连不上游戏 demo 了。",
-        "游戏 demo 恢复了。",
-        "灵梦离开了：可能未加载、被收起或已死亡。",
-        "灵梦好像复活了（按名字和主人推测）。",
-        "灵梦改做“农场”了。（共 2 次）",
-        "灵梦死了。死因：熔岩。地点：下界。",
-        "有些记录丢失了，可能漏掉了提醒。",
-    ]
 
 
 def test_a_text_alert_takes_none_of_the_quota_and_the_model_knows_of_it(chat, daemon, nekro, monkeypatch):

@@ -1,11 +1,10 @@
 """What people type, and the replies."""
 
 import re
-import runpy
 
 import pytest
 from inside_nekro import ALEX, STEVE, STRANGER
-from processes import CIRNO, REIMU, ROOT, SAKUYA, wait_for
+from processes import CIRNO, REIMU, SAKUYA, wait_for
 
 MARKUP = [
     "[@id:all@]",
@@ -30,29 +29,6 @@ def assert_inert(text):
 
     assert normalize_onebot_cq_at_markup(text) == text and fix_raw_response(text) == text.strip()
     assert not re.search(r"@|\[CQ:|\[SANDBOX|<(?!/?(context|block))", text)
-
-
-def test_the_names_are_the_daemons(nekro):
-    theirs, ours = runpy.run_path(str(ROOT / "bridge/schemas/game_words.py")), nekro.module("names")
-    assert {ours.NAMESPACE + path: row for path, row in ours.TASKS.items()} == {
-        id: row[:2] for id, row in theirs["TASKS"].items()
-    }
-    assert {id: row[:2] for id, row in theirs["SCHEDULES"].items()} == ours.SCHEDULES
-
-
-def test_what_a_player_cannot_see_is_left_out_as_the_daemon_does(nekro):
-    theirs, ours = runpy.run_path(str(ROOT / "bridge/text.py"))["one_line"], nekro.module("text")
-    every_character = "".join(f"a{chr(code)}梦{chr(code) * 3}" for code in range(0x110000))
-    assert ours.visible(every_character) == theirs(every_character, 10**8)
-    assert ours.plain("§#FF88AA咲\u3164§!夜\U000e0101") == ours.inert("§#FF88AA咲\U000e0041夜") == "咲夜"
-
-
-def test_each_reply_is_wholly_in_one_language(nekro):
-    for word, (chinese, english) in nekro.module("words").WORDS.items():
-        latin = re.sub(r"/maid\.\w+|maidlink|Minecraft|UUID|\[players]|\{:g}", "", chinese)
-        assert not re.search("[A-Za-z]", latin), word
-        assert not re.search("[\u3000-\u9fff\uff00-\uffef]", english), word
-        assert chinese.count("{") == english.count("{"), word
 
 
 def test_an_owner_commands_in_a_read_chat(chat, daemon):
@@ -146,7 +122,7 @@ def test_pages_and_namesakes(chat):
 
 @pytest.mark.parametrize("maids", [[(name, "Steve") for name in MARKUP]], ids=[""])
 def test_no_name_or_argument_becomes_markup(chat, daemon, nekro, monkeypatch):
-    monkeypatch.setattr(nekro.module("alerts"), "MAX_LINES", len(MARKUP))
+    monkeypatch.setattr(nekro.module("kit.alerts"), "MAX_LINES", len(MARKUP))
     chat.send("/maid.bind owner Steve control")
     chat.send("/maid.alerts text")
     lines = ["list", "status", "task farm all", "task farm", "sit nobody"]

@@ -242,7 +242,7 @@ def test_a_daemon_that_is_down_hangs_or_refuses_the_token(chat, nekro, daemon):
 
 def test_a_command_whose_answer_is_lost_is_unknown(chat, daemon, monkeypatch):
     chat.send("/maid.bind owner Steve control")
-    monkeypatch.setattr(chat.nekro.module("daemon"), "CALL_TIMEOUT", 0.3)
+    monkeypatch.setattr(chat.nekro.module("kit.daemon"), "CALL_TIMEOUT", 0.3)
     daemon.game.tell("stall 2.5")
     assert chat.model("maid_switch_task", "farm", "灵梦").startswith("UNKNOWN: ")
     assert chat.send("/maid.task farm all", "10").startswith("结果未知")
@@ -252,7 +252,10 @@ def test_a_command_whose_answer_is_lost_is_unknown(chat, daemon, monkeypatch):
 def test_an_upgrade_keeps_the_settings_and_the_store(chat, nekro):
     from nekro_agent.models.db_plugin_data import DBPluginData
 
-    assert nekro.settings_at_start == nekro.released_settings | {"OWNER_COMMANDS": False}
+    assert nekro.settings_at_start == nekro.released_settings | {
+        "OWNER_COMMANDS": False,
+        "BIND_ON_PAIR": True,
+    }
     workdir = nekro.home / "data/plugins/workdir"
     assert sorted(each.name for each in workdir.iterdir()) == ["maidlink", "maidlink.py.old"]
     # The one row that release 0.1.0 stored for a chat.

@@ -78,7 +78,7 @@ def test_a_stranger_in_the_chat_cannot_use_the_speakers_rights(chat, daemon):
 
 
 def test_no_run_for_an_old_line_a_repeated_one_or_with_voice_off(chat, daemon, nekro, monkeypatch):
-    journal, voice = nekro.module("journal"), nekro.module("voice")
+    kit, voice = nekro.module("bot").kit, nekro.module("kit.voice")
     chat.send("/maid.bind owner Steve")
     chat.send("/maid.voice on")
     with monkeypatch.context() as patch:
@@ -91,7 +91,7 @@ def test_no_run_for_an_old_line_a_repeated_one_or_with_voice_off(chat, daemon, n
     assert nekro.exchange.prompts == []
 
     # An alert that is not sent yet makes the stream start again in front of the line.
-    monkeypatch.setattr(nekro.module("alerts"), "GATHER_FOR", 3600)
+    monkeypatch.setattr(nekro.module("kit.alerts"), "GATHER_FOR", 3600)
     chat.send("/maid.alerts text")
     daemon.game.tell(f"kill {SAKUYA}")
     speak(daemon, REIMU, "only once")
@@ -99,7 +99,7 @@ def test_no_run_for_an_old_line_a_repeated_one_or_with_voice_off(chat, daemon, n
     chat.expect()
     nekro.run(nekro.plugin.disable())
     nekro.run(nekro.plugin.enable())
-    nekro.wait_for(lambda: any(each.bursts for each in journal.follower().subscriptions.values()))
+    nekro.wait_for(lambda: any(each.bursts for each in kit.follower.subscriptions.values()))
 
     chat.send("/maid.voice off")
     daemon.game.tell(f"chat {REIMU} anybody?")
@@ -109,7 +109,7 @@ def test_no_run_for_an_old_line_a_repeated_one_or_with_voice_off(chat, daemon, n
 
 
 def test_a_line_is_heard_although_nekros_clock_is_ahead(chat, daemon, nekro, monkeypatch):
-    for name in ("daemon", "voice"):
+    for name in ("kit.daemon", "kit.voice"):
         monkeypatch.setattr(nekro.module(name), "time", SimpleNamespace(time=lambda: time.time() + 600))
     chat.send("/maid.bind owner Steve")
     chat.send("/maid.voice on")
@@ -126,13 +126,6 @@ def test_a_line_that_will_get_no_answer_is_declined(chat, daemon, nekro, monkeyp
     async def block(*_):
         return MsgSignal.BLOCK_TRIGGER
 
-    async def spy(verb, *path, **options):
-        if path == ("decline",):
-            declined.append(options["body"])
-        return await ask(verb, *path, **options)
-
-    declined, ask = [], nekro.module("daemon").ask
-    monkeypatch.setattr(nekro.module("daemon"), "ask", spy)
     chat.send("/maid.bind owner Steve")
     chat.send("/maid.voice on")
     if why in ("observe", "disabled"):
@@ -141,7 +134,31 @@ def test_a_line_that_will_get_no_answer_is_declined(chat, daemon, nekro, monkeyp
         monkeypatch.setattr(nekro.collector.get_plugin("KroMiose.basic"), "on_system_message_method", block)
     elif why == "no model":
         monkeypatch.setattr(nekro.config, "USE_MODEL_GROUP", "missing")
-    line, began = speak(daemon, REIMU, "在吗"), time.monotonic()
-    assert nekro.wait_for(lambda: declined) == [{"reply_to": line, "reason": "failed", "chat": chat.key}]
+    speak(daemon, REIMU, "在吗")
+    began = time.monotonic()
+    nekro.wait_for(lambda: daemon.game.said("notice"))
+    assert daemon.get("status")["voices"][0]["declined"] == 1
     assert time.monotonic() - began < 45, "it was not the deadline"
     assert bool(nekro.exchange.prompts) == (why == "silent")
+
+
+def test_he_pairs_and_she_greets_him_without_his_rights(chat, daemon):
+    daemon.game.tell("pair Alex")
+    code = daemon.game.said("pair ")[-1].split()[-1]
+    assert chat.send("/maid.pair", STRANGER).startswith(
+        "请在游戏里输入 /maidlink pair，再在这里发送 /maid.pair"
+    )
+    assert chat.send(f"/maid.pair {code}", STRANGER).startswith("配对成功：你是玩家 Alex。")
+    assert chat.send("/maid.task 种地", STRANGER) == f"{CIRNO}：已切换到“农场”"
+    assert "- Speaker: Alex" in chat.ask("你好", user=STRANGER).state
+    chat.send("/maid.voice on")
+    chat.send("/maid.greet on")
+    her = f"demo/{daemon.roster()[CIRNO]['id']}"
+    chat.expect('maid_switch_task("idle")', f'maid_say("欢迎回来。", maid="{her}")')
+    daemon.game.tell("join Alex")
+    exchange = chat.finish()
+    assert "Alex has just logged in" in exchange.prompts[0] and f'maid="{her}"' in exchange.prompts[0]
+    assert exchange.results[0].startswith("Not done (forbidden)")
+    assert wait_for(lambda: daemon.game.said("bubble")) == [f"bubble {CIRNO}: 欢迎回来。"]
+    assert chat.send("/maid.unpair", STRANGER) == "已解除和玩家 Alex 的配对。"
+    assert chat.send("/maid.bindings").startswith("本聊天还没有绑定女仆。")

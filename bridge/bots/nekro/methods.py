@@ -9,18 +9,18 @@ from typing import Any
 from nekro_agent.api.plugin import SandboxMethodType
 from nekro_agent.api.schemas import AgentCtx
 
-from . import calls, daemon, prompt, runs, voice
-from .calls import QUERY_CONTEXT, SWITCH_TASK, Selection, as_list
-from .daemon import Problem
-from .names import NAMESPACE
+from ..kit import Problem, calls, inert, plain, reference
+from ..kit.calls import QUERY_CONTEXT, SWITCH_TASK, Selection, as_list
+from ..kit.names import NAMESPACE
+from ..kit.text import hours_in, keyword
+from . import prompt, runs, voice
+from .bot import kit
 from .settings import plugin
-from .text import inert, keyword, plain
 
 # Nekro cuts an AGENT method's result to 1,000 characters. This type's is not cut, and may be text.
 ANSWERS = SandboxMethodType.MULTIMODAL_AGENT
 PAGE = 4000
 MAX_READS = 100
-_HOURS_IN = {"": 1, "h": 1, "小时": 1, "m": 1 / 60, "min": 1 / 60, "分钟": 1 / 60, "d": 24, "天": 24}
 
 
 async def _answer(chat: str, work: Awaitable[str], page: object = None) -> str:
@@ -57,12 +57,13 @@ def _refusal(problem: Problem) -> str:
     text = f"Not done ({problem.kind}): {problem}"
     if problem.data.get("reason") == "not_owner":
         text += ". Her owner can type /maid.task, /maid.sit, /maid.follow or /maid.schedule himself."
+        text += " To be known as her owner, he types /maidlink pair in the game, and /maid.pair CODE here."
     return text
 
 
 async def _select(chat: str, maid: object, owner: object) -> Selection:
     run = runs.run_of(chat)
-    maids = await calls.select(chat, maid, run.speaker, owner)
+    maids = await calls.select(kit.daemon, chat, maid, run.speaker, owner)
     return Selection(name=run.spoken_to) if maids == Selection() else maids
 
 
@@ -73,8 +74,8 @@ async def _command(chat: str, maid: object, owner: object, tool: str, args: Any)
         args = None
     if not isinstance(args, dict):
         raise Problem("invalid", "arguments must be a dict of plain values")
-    player = await runs.commander(chat, await daemon.need_bindings(chat))
-    result = await calls.call(chat, await _select(chat, maid, owner), tool, args, player)
+    player = await runs.commander(chat, await kit.daemon.need_bindings(chat))
+    result = await calls.call(kit.daemon, chat, await _select(chat, maid, owner), tool, args, player)
     if "results" in result:
         return str(result["text"])
     if "id" not in result:  # A plugin's tool that was given no maid, or an answer that was lost.
@@ -82,7 +83,7 @@ async def _command(chat: str, maid: object, owner: object, tool: str, args: Any)
     text = f"{result['code']}: {result['text']}\n- Maid: {plain(result['name'])}"
     if "problem" not in result and "fresh" not in result:
         with suppress(Problem):
-            context = await daemon.ask("GET", "maids", daemon.reference(result), "context")
+            context = await kit.daemon.ask("GET", "maids", reference(result), "context")
             text += "\n".join([", whose state is now:", *context["text"].splitlines()[1:-1]])
     return text
 
@@ -92,17 +93,17 @@ async def _maids_to_read(chat: str, maids: Selection) -> list[Any]:
     if names := maids.names or as_list(maids.name):
         player = maids.owner or speaker
         return [
-            await daemon.ask("GET", "maids", name, chat=chat, player=player) for name in names[:MAX_READS]
+            await kit.daemon.ask("GET", "maids", name, chat=chat, player=player) for name in names[:MAX_READS]
         ]
     if maids.several:
-        return list((await daemon.ask("GET", "roster", chat=chat, owner=maids.owner))["maids"])
+        return list((await kit.daemon.ask("GET", "roster", chat=chat, owner=maids.owner))["maids"])
     # Whatever a call's outcome, its result says whom the daemon takes when no maid is named.
-    result = await daemon.ask("POST", "chats", chat, "tools", QUERY_CONTEXT, body={}, player=speaker)
+    result = await kit.daemon.ask("POST", "chats", chat, "tools", QUERY_CONTEXT, body={}, player=speaker)
     return [result] if "id" in result else []
 
 
 async def _read(chat: str, category: object, maid: object, owner: object) -> str:
-    await daemon.need_bindings(chat)
+    await kit.daemon.need_bindings(chat)
     categories = [each.strip() for given in as_list(category) for each in re.split("[,，、]", given)]
     categories = list(dict.fromkeys(filter(None, categories))) or ["status"]
     selection, lines = await _select(chat, maid, owner), []
@@ -117,7 +118,7 @@ async def _read(chat: str, category: object, maid: object, owner: object) -> str
             for each in others:
                 try:
                     lines.append(
-                        (await daemon.ask("GET", "maids", daemon.reference(her), "context", each))["text"]
+                        (await kit.daemon.ask("GET", "maids", reference(her), "context", each))["text"]
                     )
                 except Problem as problem:
                     if "choices" not in problem.data:
@@ -125,7 +126,7 @@ async def _read(chat: str, category: object, maid: object, owner: object) -> str
                     refused[each] = str(problem) + _method_for(problem.data.get("tool"))
         lines = [*refused.values(), *lines] or ["No maid fits."]
     if len(others) < len(categories):
-        lines.append((await daemon.ask("GET", "roster", chat=chat, owner=selection.owner))["text"])
+        lines.append((await kit.daemon.ask("GET", "roster", chat=chat, owner=selection.owner))["text"])
     return "\n".join(lines)
 
 
@@ -193,17 +194,16 @@ async def maid_history(_ctx: AgentCtx, hours: Any = 24, maid: Any = "", owner: A
     """
 
     async def tell(chat: str) -> str:
-        span = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) *(\S*?)(?:ours?|ays?|s)?", keyword(hours or 24))
-        if not span or span[2] not in _HOURS_IN:
+        if (span := hours_in(hours or 24)) is None:
             raise Problem("invalid", "hours must be a number, such as 8")
-        await daemon.need_bindings(chat)
+        await kit.daemon.need_bindings(chat)
         speaker = runs.run_of(chat).speaker
-        maids = await calls.select(chat, maid, speaker, owner)
+        maids = await calls.select(kit.daemon, chat, maid, speaker, owner)
         query: dict[str, Any] = {"chat": chat, "owner": maids.owner, "player": speaker}
-        within = min(float(span[1]) * _HOURS_IN[span[2]] * 3600, 10**9)
         names: list[Any] = maids.names or [maids.name]
         results = [
-            await daemon.ask("GET", "history", maid=name, within=within, **query) for name in names[:10]
+            await kit.daemon.ask("GET", "history", maid=name, within=span * 3600, **query)
+            for name in names[:10]
         ]
         return "\n".join(each["text"] for each in results)
 
@@ -215,12 +215,12 @@ async def maid_help(_ctx: AgentCtx, page: Any = 1) -> str:
     """Explain what each maid category, task and tool is for, and what it needs."""
 
     async def explain(chat: str) -> str:
-        await daemon.need_bindings(chat)
+        await kit.daemon.need_bindings(chat)
         lines = []
-        for tool in await daemon.ask("GET", "tools", chat=chat, portable="true"):
+        for tool in await kit.daemon.ask("GET", "tools", chat=chat, portable="true"):
             if tool["name"] in (QUERY_CONTEXT, SWITCH_TASK):
                 method = "maid_query" if tool["name"] == QUERY_CONTEXT else "maid_switch_task"
-                description = prompt.choice_parameter(tool)["description"]
+                description = calls.choice_parameter(tool)["description"]
                 lines.append(f"{method}: {description}".replace(f"- {NAMESPACE}", "- "))
             else:
                 properties = tool["parameters"].get("properties") or {}
@@ -241,10 +241,10 @@ async def maid_wake_plugin(_ctx: AgentCtx, name: Any, turns: Any = 5) -> str:
     """
 
     async def wake(chat: str) -> str:
-        await daemon.need_bindings(chat)
+        await kit.daemon.need_bindings(chat)
         count = min(int(str(turns)), 20) if str(turns).isdecimal() else 5
         # One more, since fetching its text here takes a turn.
-        await daemon.ask(
+        await kit.daemon.ask(
             "POST", "chats", chat, "wake", body={"plugin": str(name), "turns": count and count + 1}
         )
         blocks = (await prompt.take_turn(chat, runs.run_of(chat)))["blocks"]

@@ -8,12 +8,12 @@ from nekro_agent.api.core import config as nekro_config
 from nekro_agent.api.schemas import AgentCtx
 from nekro_agent.models.db_chat_channel import DBChatChannel
 
-from . import daemon, runs, voice
-from .calls import QUERY_CONTEXT, SWITCH_TASK
-from .daemon import Problem
-from .names import short_id
+from ..kit import Problem, inert, plain
+from ..kit.calls import QUERY_CONTEXT, SWITCH_TASK, choices_of
+from ..kit.names import short_id
+from . import runs, voice
+from .bot import kit
 from .settings import inject_timeout, plugin
-from .text import inert, plain
 
 MAX_TOOLS = 30
 
@@ -30,16 +30,16 @@ async def inject(_ctx: AgentCtx) -> str:
             why = "maidlink refused the plugin's token"
     with suppress(Exception):
         async with asyncio.timeout(1):
-            if await daemon.was_bound(chat):
+            if await kit.daemon.was_bound(chat):
                 return f"The maids' state is unavailable right now ({why}). Say so; do not guess it."
     return ""
 
 
 async def _state(chat: str) -> str:
     run = await runs.begin(chat)
-    if not (bindings := await daemon.bindings(chat)):
+    if not (bindings := await kit.daemon.bindings(chat)):
         return ""
-    tools = await daemon.ask("GET", "tools", chat=chat, portable="true")
+    tools = await kit.daemon.ask("GET", "tools", chat=chat, portable="true")
     speech = await voice.for_prompt(chat) if any(each["voice"] for each in bindings) else []
     run.calls_left = await _scripts_in_a_run(chat) - 1
     # The turn comes last. It uses up the chat's news, which a timeout after it would lose.
@@ -60,7 +60,7 @@ async def _state(chat: str) -> str:
 
 async def take_turn(chat: str, run: runs.Run) -> Any:
     body = {"message": run.message} | ({"player": run.speaker} if run.speaker else {})
-    return await daemon.ask("POST", "chats", chat, "turn", body=body)
+    return await kit.daemon.ask("POST", "chats", chat, "turn", body=body)
 
 
 def tagged(block: Any) -> str:
@@ -69,15 +69,6 @@ def tagged(block: Any) -> str:
         return f"<context>\n{inert(block['text'])}\n</context>"
     name = inert(plain(block["name"], 100)).replace('"', "'").replace(">", "＞")
     return f'<block name="{name}">\n{inert(block["text"])}\n</block>'
-
-
-def choice_parameter(tool: Any) -> Any:
-    """The category of the tool that reads one, or the task of the tool that switches to one."""
-    return tool["parameters"]["properties"]["category_id" if tool["name"] == QUERY_CONTEXT else "task_id"]
-
-
-def choices_of(tool: Any) -> list[str]:
-    return list(choice_parameter(tool).get("enum", ()))
 
 
 def _choices(tools: list[Any]) -> list[str]:

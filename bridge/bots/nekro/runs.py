@@ -4,17 +4,17 @@ import asyncio
 import re
 import time
 from collections import OrderedDict
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from nekro_agent.api.schemas import AgentCtx
 from nekro_agent.models.db_chat_channel import DBChatChannel
 from nekro_agent.models.db_chat_message import DBChatMessage
 from nekro_agent.services.message_service import message_service
 from nekro_agent.services.plugin.collector import plugin_collector
 
-from .settings import player_of, plugin, settings
+from .settings import plugin, settings
 
 LINE_NOTE = "[In Minecraft] "  # How the notes start that carry a player's line from the game.
 LONGEST_RUN = 1200.0  # A trigger older than this is waiting for no run.
@@ -111,9 +111,8 @@ def add_trigger(chat: str, trigger: Trigger) -> None:
         waiting[:2] = [Trigger(None, "", time=waiting[1].time, is_sure=is_sure)]
 
 
-@plugin.mount_on_user_message()
-async def on_user_message(_ctx: AgentCtx, message: Any) -> None:
-    """Never raises: in Nekro that would lose the message."""
+async def note_message(message: Any, player_of: Callable[[str, str], Awaitable[str | None]]) -> None:
+    """Keep a person's message if it may start a run. Never raises."""
     player, is_sure = None, False
     with suppress(Exception):
         channel = await DBChatChannel.get_channel(chat_key=message.chat_key)
@@ -125,14 +124,14 @@ async def on_user_message(_ctx: AgentCtx, message: Any) -> None:
         )
         if not (is_sure or config.AI_CHAT_RANDOM_REPLY_PROBABILITY > 0 or _another_plugin_may_trigger()):
             return
-        player = player_of(message.adapter_key, message.sender_id)
+        player = await player_of(message.adapter_key, message.sender_id)
     add_trigger(message.chat_key, Trigger(player, message.content_text[:MAX_MESSAGE], is_sure=is_sure))
-    # A timer can start a run without leaving a note, and must not find a message that Nekro ignored.
+    # A timer can start a run without a note, and must not find a message that Nekro ignored.
     asyncio.get_running_loop().call_later(SCHEDULED_WITHIN + 0.1, _forget_ignored, message.chat_key)
 
 
 def _another_plugin_may_trigger() -> bool:
-    """A plugin's hook for messages can force a run for any of them. The one hook that Nekro ships is empty."""
+    """A plugin's hook for messages can force a run for any of them. Nekro's own hook is empty."""
     others = [each for each in plugin_collector.get_all_active_plugins() if each is not plugin]
     return any(each.on_user_message_method and not each.is_builtin for each in others)
 

@@ -36,20 +36,16 @@ class Settings(ConfigBase):
         description="在只读的聊天里，仅当触发回复的消息全部来自她的主人 / "
         "In a read chat, only when all that triggered the run came from her owner",
     )
+    BIND_ON_PAIR: bool = Field(
+        default=True,
+        title="配对时绑定该玩家的女仆 / Pairing binds the player's maids",
+        description="只读地绑定到他配对时所在的聊天 / For reading, to the chat in which he pairs",
+    )
     INJECT_TIMEOUT: float = Field(default=1.5, title="读取状态的时限（秒） / Seconds to wait for the state")
 
 
 def settings() -> Any:
     return plugin.get_config(Settings)  # On each use: the web UI changes it in place.
-
-
-def is_english() -> bool:
-    return str(settings().LANGUAGE).strip().lower().startswith("en")
-
-
-def player_of(adapter: str, account: str) -> str | None:
-    players = {str(key).strip(): str(player).strip() for key, player in dict(settings().PLAYERS).items()}
-    return players.get(f"{adapter}:{account}") or players.get(account) or None
 
 
 def inject_timeout() -> float:

@@ -5,8 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from . import daemon
-from .daemon import Problem
+from .daemon import Daemon, Problem
 from .text import keyword
 
 SWITCH_TASK = "switch_work_task"
@@ -35,7 +34,9 @@ def as_list(given: object) -> list[str]:
     return [str(each).strip() for each in values if each is not None and keyword(each) not in ("", "null")]
 
 
-async def select(chat: str, maid: object, speaker: str | None, owner: object = None) -> Selection:
+async def select(
+    daemon: Daemon, chat: str, maid: object, speaker: str | None, owner: object = None
+) -> Selection:
     names, of = as_list(maid), next(iter(as_list(owner)), None)
     word = keyword(names[0]) if len(names) == 1 else ""
     if word in _EVERYONE or (of and not names):
@@ -54,10 +55,19 @@ async def select(chat: str, maid: object, speaker: str | None, owner: object = N
     return Selection(name=names[0] if names else None)
 
 
-async def call(chat: str, maids: Selection, tool: str, args: Any, player: str | None) -> Any:
+async def call(daemon: Daemon, chat: str, maids: Selection, tool: str, args: Any, player: str | None) -> Any:
     """A result of `call`, or one of `call_many`, which has `results`."""
     if maids.several:
         return await daemon.command_with(
             "calls", tool=tool, args=args, maids=maids.names, owner=maids.owner, chat=chat, player=player
         )
     return await daemon.command("chats", chat, "tools", tool, body=args, maid=maids.name, player=player)
+
+
+def choice_parameter(tool: Any) -> Any:
+    """The category of the tool that reads one, or the task of the tool that switches to one."""
+    return tool["parameters"]["properties"]["category_id" if tool["name"] == QUERY_CONTEXT else "task_id"]
+
+
+def choices_of(tool: Any) -> list[str]:
+    return list(choice_parameter(tool).get("enum", ()))

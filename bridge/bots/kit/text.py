@@ -24,8 +24,8 @@ _HIDDEN = re.compile(
 _COLOUR_CODE = re.compile("§(?:#[0-9a-f]{6}|.)?", re.IGNORECASE)
 _JOINER = "[\u200c\u200d\ufe00-\ufe0f]"  # An emoji needs one or two. More could carry hidden text.
 _STRAY_JOINERS = re.compile(f"(?<![^\x00-\x7f]){_JOINER}++(?!\u20e3)|(?<={_JOINER}{{2}}){_JOINER}+")
-_MENTION = re.compile(r"\[@id:[^;@\]]*(?:;nickname:([^@\]]*))?@\]|\[CQ:[^\]]*\]")
 _FULL_WIDTH = {"@": "＠", "<": "＜", ":": "：", "[": "［"}
+_HOURS_IN = {"": 1, "h": 1, "小时": 1, "m": 1 / 60, "min": 1 / 60, "分钟": 1 / 60, "d": 24, "天": 24}
 
 
 def visible(text: str) -> str:
@@ -45,11 +45,12 @@ def plain(text: object, limit: int = 60) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
-def without_mentions(text: str) -> str:
-    """For the game, where a mention would show as its code."""
-    return _MENTION.sub(lambda match: match[1] or "", text)
-
-
 def keyword(word: object) -> str:
     """What is compared with the plugin's own words: case and width do not count."""
     return unicodedata.normalize("NFKC", str(word)).casefold().strip()
+
+
+def hours_in(given: object) -> float | None:
+    """From `8`, `8 hours`, `30m` or `2天`."""
+    span = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) *(\S*?)(?:ours?|ays?|s)?", keyword(given))
+    return min(float(span[1]) * _HOURS_IN[span[2]], 250_000) if span and span[2] in _HOURS_IN else None

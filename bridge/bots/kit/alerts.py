@@ -1,28 +1,21 @@
-"""Tells a chat what happened, unasked. Nekro limits nothing, so a burst becomes one message."""
+"""Tells a chat what happened, unasked. A bot limits nothing, so a burst becomes one message."""
 
-import asyncio
 import math
 import time
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from nekro_agent.api.schemas import AgentCtx
-from nekro_agent.models.db_chat_channel import DBChatChannel
-from nekro_agent.models.db_chat_message import DBChatMessage
-
-from . import names, runs
-from .settings import plugin
+from . import names
+from .bot import Bot
 from .text import inert, plain
-from .words import ago, joined, maid_label, say
+from .words import Words
 
 KINDS = ("died", "revived", "hurt", "link", "left", "arrived", "task")  # What is cut last comes first.
 DEFAULT_KINDS = KINDS[:4]
 GATHER_FOR = 2.0
 ONE_MESSAGE_IN = 30.0
 GIVE_UP_AFTER = 24 * 3600.0
-MODEL_TELLS_WITHIN = 180.0
 MAX_LINES = 8
 MAX_KEPT = 100
 _JUST_NOW = 120.0
@@ -47,6 +40,11 @@ class Burst:
     alerts: dict[tuple[str, ...], Alert] = field(default_factory=dict)
     dropped: Counter[str] = field(default_factory=Counter)
 
+    def add(self, words: Words, entry: Any, happened: float) -> None:
+        self.last_id = entry["id"]
+        key = (entry["kind"], str(entry["server"]), str(entry["maid"]), str(entry["data"].get("down")))
+        self.put(key, Alert(entry["id"], entry["kind"], describe(words, entry), happened))
+
     def put(self, key: tuple[str, ...], alert: Alert) -> None:
         times = alert.times + (self.alerts[key].times if key in self.alerts else 0)
         self.alerts[key] = replace(alert, times=times)
@@ -54,18 +52,21 @@ class Burst:
             least = self.alerts.pop(max(self.alerts, key=lambda each: _rank(self.alerts[each])))
             self.dropped[least.kind] += least.times
 
-    def text(self) -> str:
+    def text(self, words: Words, most: int) -> str:
         ranked = sorted(self.alerts.values(), key=_rank)
         lines, cut = [], self.dropped.copy()
-        for alert in sorted(ranked[:MAX_LINES], key=lambda each: each.id):
+        for alert in sorted(ranked[:most], key=lambda each: each.id):
             age = time.time() - alert.happened
-            line = say("when", ago(age), alert.text) if age > _JUST_NOW else alert.text
-            lines.append(say("times", line, alert.times) if alert.times > 1 else line)
-        for alert in ranked[MAX_LINES:]:
+            line = words.say("when", words.ago(age), alert.text) if age > _JUST_NOW else alert.text
+            lines.append(words.say("times", line, alert.times) if alert.times > 1 else line)
+        for alert in ranked[most:]:
             cut[alert.kind] += alert.times
         if cut:
             lines.append(
-                say("also", joined(f"{say(f'kind {kind}')} ×{count}" for kind, count in cut.items()))
+                words.say(
+                    "also",
+                    words.joined(f"{words.say(f'kind {kind}')} ×{count}" for kind, count in cut.items()),
+                )
             )
         return inert("\n".join(lines))
 
@@ -85,15 +86,13 @@ class Subscription:
         self.bursts: list[Burst] = []  # The one that is being sent or tried again, and then the next.
         self.is_sending = False
 
-    def add(self, entry: Any, happened: float) -> None:
+    def add(self, words: Words, entry: Any, happened: float) -> None:
         id, kind = entry["id"], entry["kind"]
         if id <= self.told or (kind != "missed" and kind not in self.kinds):
             return
         if len(self.bursts) < (2 if self.is_sending else 1):
             self.bursts.append(Burst(id, id))
-        self.bursts[-1].last_id = id
-        key = (kind, str(entry["server"]), str(entry["maid"]), str(entry["data"].get("down")))
-        self.bursts[-1].put(key, Alert(id, kind, describe(entry), happened))
+        self.bursts[-1].add(words, entry, happened)
 
     def rewind(self, id: int) -> None:
         self.told = min(self.told, id)
@@ -109,37 +108,13 @@ class Subscription:
         return self.is_sending
 
 
-async def _post(chat: str, text: str, by_model: bool) -> None:
-    channel = await DBChatChannel.get_channel(chat_key=chat)
-    if not channel.is_active:
-        return
-    ctx = await AgentCtx.create_by_chat_key(chat)
-    if by_model and not channel.observe_mode and await _model_tells(ctx, text):
-        return
-    # Nekro counts every recorded message of the bot against the chat's quota of replies, but no note.
-    await ctx.send_text(text, record=False)
-    with suppress(Exception):  # It has been told, and must not be told again.
-        await ctx.push_system(say("was_told", text))
-
-
-async def _model_tells(ctx: AgentCtx, text: str) -> bool:
-    """Whether the bot posted anything after the note. A run may fail, or never start."""
-    replies = DBChatMessage.filter(chat_key=ctx.chat_key, sender_id="-1").exclude(sender_name="SYSTEM")
-    before = await replies.order_by("-id").first()
-    await ctx.push_system(say("for_agent", text), trigger_agent=True)
-    with suppress(TimeoutError):
-        async with asyncio.timeout(MODEL_TELLS_WITHIN):
-            await runs.until_idle(ctx.chat_key)
-    return bool(await replies.filter(id__gt=before.id if before else 0).exists())
-
-
-async def send(chat: str, subscription: Subscription) -> None:
+async def send(bot: Bot, words: Words, chat: str, subscription: Subscription) -> None:
     """Never raises. What could not be sent, as while the bot is offline, goes with the next message."""
     burst, is_done = subscription.bursts[0], True
     try:
-        await _post(chat, burst.text(), subscription.mode == "agent")
+        await bot.post(chat, burst.text(words, MAX_LINES), subscription.mode == "agent")
     except Exception as error:
-        plugin.logger.warning(f"maidlink: cannot send an alert to {chat} ({type(error).__name__})")
+        bot.warn(f"maidlink: cannot send an alert to {chat} ({type(error).__name__})")
         is_done = time.time() - burst.began > GIVE_UP_AFTER
     later = subscription.bursts[1:]
     if is_done:
@@ -154,29 +129,39 @@ async def send(chat: str, subscription: Subscription) -> None:
     subscription.sent_at, subscription.is_sending = time.time(), False
 
 
-def describe(entry: Any) -> str:
+def describe(words: Words, entry: Any) -> str:
     kind, data = entry["kind"], entry["data"]
     if kind == "missed":
-        return say("missed")
+        return words.say("missed")
     if kind == "link":
-        return say("link_down" if data.get("down") else "link_back", plain(entry["server"]))
-    her = maid_label(entry)
+        return words.say("link_down" if data.get("down") else "link_back", plain(entry["server"]))
+    her = words.maid_label(entry)
     if kind == "revived":
-        return say("seems_revived" if data.get("guessed") else "revived", her)
+        return words.say("seems_revived" if data.get("guessed") else "revived", her)
     if kind == "left":
-        return say("left", her, names.absence(data.get("reason"), bool(data.get("seen"))))
+        return words.say("left", her, names.absence(words, data.get("reason"), bool(data.get("seen"))))
     if kind == "task":
-        return say("changed_task", her, names.task(data.get("to", "?")))
+        return words.say("changed_task", her, names.task(words, data.get("to", "?")))
     details = []
     if kind == "hurt" and "health" in data and "max_health" in data:
-        details.append(say("health", round(data["health"], 1), round(data["max_health"], 1)))
+        details.append(words.say("health", round(data["health"], 1), round(data["max_health"], 1)))
     if data.get("cause"):
-        details.append(say("cause", names.cause(data["cause"])))
+        details.append(words.say("cause", names.cause(words, data["cause"])))
     if data.get("by"):
-        details.append(say("by", names.creature(data["by"])))
-    place = [names.dimension(data["dimension"])] if data.get("dimension") else []
+        details.append(words.say("by", names.creature(words, data["by"])))
+    return words.sentences([words.say(kind, her), *details, *place(words, data)])
+
+
+def place(words: Words, data: Any) -> list[str]:
+    """Where it happened and where her things are, as far as an entry's data says."""
+    spot = [names.dimension(words, data["dimension"])] if data.get("dimension") else []
     if data.get("position"):
-        place.append(", ".join(str(math.floor(each)) for each in data["position"]))
-    if place:
-        details.append(say("place", " ".join(place)))
-    return " ".join([say(kind, her), *details]).replace("。 ", "。")
+        spot.append(_blocks(data["position"]))
+    sentences = [words.say("place", " ".join(spot))] if spot else []
+    if isinstance(tombstone := data.get("tombstone"), list):
+        sentences.append(words.say("tombstone", _blocks(tombstone)))
+    return sentences
+
+
+def _blocks(position: list[Any]) -> str:
+    return ", ".join(str(math.floor(each)) for each in position[:3] if isinstance(each, int | float))

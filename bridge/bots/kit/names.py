@@ -1,12 +1,11 @@
 """The game's ids and English words as people read them. A dedicated server has no translations."""
 
-from .settings import is_english
 from .text import plain
-from .words import say
+from .words import Words
 
 NAMESPACE = "touhou_little_maid:"
 
-# The plugin imports nothing of the daemon. A test holds these two copies to bridge/schemas/game_words.py.
+# The kit imports nothing of the daemon. A test holds these two copies to bridge/schemas/game_words.py.
 TASKS = {
     "idle": ("空闲", "Idle"),
     "attack": ("攻击", "Attack"),
@@ -38,6 +37,8 @@ _DIMENSIONS = {
     "minecraft:the_nether": ("下界", "the Nether"),
     "minecraft:the_end": ("末地", "the End"),
 }
+# An event has the id, and a maid's own values have these words.
+_DIMENSIONS |= dict(zip(("Overworld", "Nether", "End"), _DIMENSIONS.values(), strict=True))
 # A cause is the id of a kind of damage, or the game's death message. Each row has the Chinese, the English,
 # the ids, and phrases of the messages.
 _CAUSES = (
@@ -71,33 +72,33 @@ def short_id(id: str) -> str:
     return id.removeprefix(NAMESPACE)
 
 
-def task(id: str) -> str:
+def task(words: Words, id: str) -> str:
     """An add-on's task keeps its id, which is also what people can type for it."""
     known = id.startswith(NAMESPACE) and short_id(id) in TASKS
-    return TASKS[short_id(id)][is_english()] if known else plain(id)
+    return TASKS[short_id(id)][words.is_english] if known else plain(id)
 
 
-def schedule(id: str) -> str:
-    return SCHEDULES[id][is_english()] if id in SCHEDULES else plain(id)
+def schedule(words: Words, id: str) -> str:
+    return SCHEDULES[id][words.is_english] if id in SCHEDULES else plain(id)
 
 
-def dimension(id: str) -> str:
-    return _DIMENSIONS[id][is_english()] if id in _DIMENSIONS else plain(id)
+def dimension(words: Words, id: str) -> str:
+    return _DIMENSIONS[id][words.is_english] if id in _DIMENSIONS else plain(id)
 
 
-def creature(name: str) -> str:
-    return plain(name if is_english() else _CREATURES.get(name, name))
+def creature(words: Words, name: str) -> str:
+    return plain(name if words.is_english else _CREATURES.get(name, name))
 
 
-def cause(given: str) -> str:
+def cause(words: Words, given: str) -> str:
     for *translations, ids, phrases in _CAUSES:
         if given in ids.split() or any(f" {phrase}" in f" {given}" for phrase in phrases):
-            return translations[is_english()]
+            return translations[words.is_english]
     return plain(given, 120)
 
 
-def absence(reason: str | None, seen: bool) -> str:
+def absence(words: Words, reason: str | None, seen: bool) -> str:
     """Why a maid is not in the world, as far as the game has said."""
     if reason in ("died", "unseen") or (seen and reason in ("unloaded", "stored")):
-        return say(f"absent {reason}")
-    return say("absent otherwise" if seen else "absent unknown")
+        return words.say(f"absent {reason}")
+    return words.say("absent otherwise" if seen else "absent unknown")

@@ -1,0 +1,44 @@
+"""Installs a bot's plugin: its glue from bridge/bots, with a copy of the kit inside."""
+
+import re
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from bridge.errors import Invalid
+
+# Here the kit stands beside the glue, and in a bot inside it.
+_IMPORT_OF_KIT = re.compile(rb"^([ \t]*from )\.(\.+kit\b)", re.MULTILINE)
+
+
+def copy_plugin(bot: str, package: Path, outdated: Iterable[Path] = ()) -> Path:
+    """Make `package` the plugin of bridge/bots/`bot`, and give it.
+
+    No file is lost: one that differs, a module that is no longer ours, and each of `outdated` gets `.old`
+    added to its name.
+    """
+    bots = files("bridge.bots")
+    sources = dict(_files_in(bots / "kit", package / "kit"))
+    for file, source in _files_in(bots / bot, package):
+        sources[file] = _IMPORT_OF_KIT.sub(rb"\1\2", source) if file.suffix == ".py" else source
+    folders = sorted({file.parent for file in sources})
+    try:
+        for folder in folders:
+            folder.mkdir(parents=True, exist_ok=True)
+        for file in {*sources, *outdated, *(file for folder in folders for file in folder.glob("*.py"))}:
+            if file.is_symlink() or (file.exists() and file.read_bytes() != sources.get(file)):
+                file.replace(file.with_name(f"{file.name}.old"))
+        for file, source in sources.items():
+            file.write_bytes(source)
+    except OSError as error:
+        raise Invalid(f"cannot write {error.filename or package}: {error.strerror}") from None
+    return package
+
+
+def _files_in(folder: Traversable, target: Path) -> Iterator[tuple[Path, bytes]]:
+    for each in folder.iterdir():
+        if each.is_file():
+            yield target / each.name, each.read_bytes()
+        elif each.name != "__pycache__":
+            yield from _files_in(each, target / each.name)
