@@ -29,6 +29,11 @@ def dump(host):
     return json.loads(host.tell("dump"))
 
 
+def games_own(values):
+    """Without those that the mod adds, of which the host knows nothing."""
+    return {key: value for key, value in values.items() if not key.startswith("maidlink_")}
+
+
 def logged(host, text):
     return [line for line in list(host.lines) if text in line]
 

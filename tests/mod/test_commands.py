@@ -13,14 +13,14 @@ def switcher(peer):
 def test_the_four_results_come_after_the_change(linked):
     peer, _ = linked
     id, switch = switcher(peer)
-    for task, code in [
-        ("attack", "OK"),
-        ("attack", "NO_CHANGE"),
-        ("feed_animal", "OK"),  # The hook says NO_CHANGE, since she holds the sword already.
-        ("fishing", "MISSING_REQUIRED_ITEM"),
-        ("honey", "PARTIAL_OK"),
+    for task, code, text in [
+        ("attack", "OK", None),  # The game's condition of an extinguisher is only for a bonus.
+        ("attack", "NO_CHANGE", None),
+        ("feed_animal", "OK", None),  # The hook says NO_CHANGE, since she holds the sword already.
+        ("fishing", "MISSING_REQUIRED_ITEM", "a required item is missing; unmet: has_fishing_rod"),
+        ("honey", "PARTIAL_OK", "some requirements are missing; unmet: has_shears"),
     ]:
-        assert switch(task) == (code, None)
+        assert switch(task) == (code, text and f"Switched to task {TLM}{task}, but {text}")
         values = peer.maids[id]["values"]
         assert (values["work_task"], values["mainhand_item"]) == (TLM + task, "[Iron Sword]x1")
 

@@ -11,7 +11,7 @@ import pytest
 from bridge import __version__
 from bridge.demo.modhost import HOST_JAR, MOD_JAR, java_tool, mod_host
 from bridge.demo.processes import wait_for
-from tests.mod.support import dump, logged, peer_and_host
+from tests.mod.support import TLM, dump, games_own, logged, peer_and_host
 
 ROOT = Path(__file__).parents[2]
 MEMBERS = "maidlink/tlm/game-members.txt"
@@ -75,6 +75,42 @@ def test_in_a_game_that_differs_it_says_what_is_missing_and_the_game_runs_on(fol
         assert "maidlink" not in host.hear("with the threads")
 
 
+@pytest.mark.parametrize(
+    ("stub", "member", "lost"),
+    [
+        ("ServerPlayer", "getLanguage", "/maidlink"),
+        ("FavorabilityManager", "getLevel", "maidlink_details"),
+        ("EntityMaid", "teleportToOwner", "come_to_owner"),
+        ("Pair", "getSecond", "check_work"),
+        ("MaidTombstoneEvent", "getTombstone", "tombstone"),
+    ],
+)
+def test_an_extra_that_lacks_a_member_costs_only_itself(folder, stub, member, lost):
+    with peer_and_host(folder, classes=[differing(folder, stub, f" {member}(", " renamed(")]) as (peer, host):
+        [warning] = logged(host, "maidlink runs without")
+        assert lost in warning and logged(host, f"{stub} {member} ")
+        assert peer.call(peer.id_of("灵梦"), "switch_work_task", task_id=TLM + "torch")[0] == "OK"
+        host.tell("run Steve maidlink")
+        host.tell("kill 灵梦")
+        found = {each["id"] for each in peer.catalog["categories"]} | peer.events(1)[0]["data"].keys()
+        found |= {each["name"] for each in peer.catalog["tools"]}
+        found |= {"/maidlink"} if logged(host, "notice Steve: [maidlink]") else set()
+        assert {"/maidlink", "maidlink_details", "come_to_owner", "check_work", "tombstone"} - found == {lost}
+        assert not logged(host, "failed.")
+
+
+def test_without_the_private_text_of_a_models_persona_her_owners_is_still_read(folder):
+    with peer_and_host(folder, classes=[differing(folder, "CharacterSetting", "rawSetting", "renamed")]) as (
+        peer,
+        host,
+    ):
+        id = host.tell("persona 灵梦 Lazy")
+        wait_for(
+            "her persona", lambda: peer.call(id, "check_work") and "Lazy" in peer.maids[id]["values"].values()
+        )
+        assert len(logged(host, "Reading the personas of models")) == 1
+
+
 def test_if_the_game_would_ask_more_of_the_mark_no_maid_is_marked(folder):
     classes = differing(
         folder, "TaskDataKey", "ResourceLocation getKey();", "ResourceLocation getKey(); int size();"
@@ -93,7 +129,7 @@ def test_without_the_private_map_of_items_it_reads_the_public_lines(folder):
         id = host.tell("hurt 灵梦 9")
         # This label has a colon of its own, so the line is split elsewhere, and still reads the same.
         expected = dump(host)["maids"][id]["values"] | {"teahouse_cups": "cups ready: 0"}
-        wait_for("her values", lambda: peer.maids[id]["values"] == expected)
+        wait_for("her values", lambda: games_own(peer.maids[id]["values"]) == expected)
         assert labels["teahouse_cups"] == "Tea"
 
 

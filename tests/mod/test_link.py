@@ -17,7 +17,7 @@ import trustme
 from bridge.demo.modhost import MOD_JAR, mod_host
 from bridge.demo.processes import MAIDLINK, free_port, running, wait_for
 from bridge.errors import MaidlinkError
-from tests.mod.support import TLM, TOKEN, Daemon, dump, logged, maidlink
+from tests.mod.support import TLM, TOKEN, Daemon, dump, games_own, logged, maidlink
 
 RELEASE = "19d3142"
 # A busy machine can hold the game thread between its look at the clock and the tool's. Stalls are far longer.
@@ -151,7 +151,7 @@ def mirrored(daemon):
         maid["id"]: (
             maid["name"],
             maid["owner"],
-            {k: v for k, v in maid["values"].items() if "faulty" not in k},
+            {k: v for k, v in games_own(maid["values"]).items() if "faulty" not in k},
         )
         for maid in present
         if maid["fresh"]

@@ -1,7 +1,7 @@
 """The catalog, the maids and their events, as the jar reads them from the stand-in game."""
 
 from bridge.demo.processes import wait_for
-from bridge.sim.content import CATEGORIES
+from bridge.sim.content import CATALOG
 from tests.mod.support import STEVE, dump, logged, peer_and_host
 
 
@@ -10,10 +10,17 @@ def test_the_catalog_comes_from_the_registers(linked):
     listed = {each["id"]: (each["prompt"], each["items"]) for each in peer.catalog["categories"]}
     assert listed == {
         each.id: (each.prompt, [{"key": item.key, "label": item.label} for item in each.items])
-        for each in CATEGORIES
+        for each in CATALOG.categories
     }
     tools = {tool["name"]: tool["parameters"] for tool in peer.catalog["tools"]}
-    assert list(tools) == ["switch_sit", "switch_follow_state", "switch_schedule", "teahouse_serve"]
+    assert list(tools) == [
+        "switch_sit",
+        "switch_follow_state",
+        "switch_schedule",
+        "teahouse_serve",
+        "come_to_owner",
+        "check_work",
+    ]
     assert repr(tools["teahouse_serve"]["properties"]["cups"]["maximum"]) == "8"
 
     host.tell("task script:dance Dance for her owner")
@@ -23,7 +30,7 @@ def test_the_catalog_comes_from_the_registers(linked):
 
 def test_tools_are_listed_before_there_is_a_maid(folder):
     with peer_and_host(folder, maids=0) as (peer, host):
-        assert len(peer.catalog["tools"]) == 4
+        assert len(peer.catalog["tools"]) == 6
         id = host.tell("untamed")
         wait_for("her", lambda: id in peer.maids)
         assert peer.maids[id].keys() == {"name", "aliases", "owner", "values"}
@@ -69,7 +76,7 @@ def test_injuries_and_deaths_are_events(linked):
     host.tell("kill 灵梦")
     events = peer.events(3)
     assert {(each["maid"], each["name"], each["owner"]) for each in events} == {(id, "博丽灵梦", STEVE)}
-    place = {"position": position, "dimension": "minecraft:the_nether"}
+    place = {"position": position, "tombstone": position, "dimension": "minecraft:the_nether"}
     assert [(each["n"], each["kind"], each["data"]) for each in events] == [
         (1, "hurt", {"health": 7.0, "max_health": 20.0, "by": "Zombie"}),
         (2, "hurt", {"health": 6.3, "max_health": 20.0, "by": "Zombie"}),

@@ -1,5 +1,6 @@
 """What a player types and what an agent answers arrive as they were written, unless they imitate a tag."""
 
+from bridge.text import one_line
 from tests.mod.test_speech import SAY
 
 TEXTS = {
@@ -19,3 +20,14 @@ def test_brackets_pass_in_both_directions_but_no_context_block_does(linked):
         assert peer.events(count)[-1]["data"]["text"] == expected
         assert peer.call(maid, SAY, text=typed, reply_to=count)[0] == "OK"
         assert host.hear("bubble").endswith(f": {expected}")
+
+
+def test_the_mod_drops_what_the_daemon_drops(linked):
+    peer, host = linked
+    hidden = [chr(code) for code in range(0x20, 0xE1000) if one_line(f"a{chr(code)}") == "a"]
+    hidden = [each for each in hidden if not "\ud800" <= each <= "\udfff" and each < "\U000e0200"]
+    texts = ["§#FF88AA咲§隐夜§#12", "👩\u200d🍳 1\ufe0f\u20e3 好\u200d\ufe0f\ufe01"]
+    texts += ["ab".join(["", *hidden[start : start + 300], "cd"]) for start in range(0, len(hidden), 300)]
+    for count, text in enumerate(texts, start=1):
+        host.tell(f"chat 灵梦 {text}")
+        assert peer.events(count)[-1]["data"]["text"] == one_line(text) != text

@@ -31,16 +31,13 @@ public final class Replies {
         chinese = language.toLowerCase(Locale.ROOT).matches("zh.*|lzh");
     }
 
-    public List<String> forAnyone(Status status, boolean operator) {
+    public String link(Status status, boolean operator) {
         if (status.linked()) {
-            return List.of(line("The link is up.", "连接正常。"));
+            return line("The link is up.", "连接正常。");
         }
-        return List.of(
-                operator
-                        ? line("The link is down.", "连接已断开。")
-                        : line(
-                                "The link is down. An operator's /maidlink shows why.",
-                                "连接已断开。管理员输入 /maidlink 可以看到原因。"));
+        return operator
+                ? line("The link is down.", "连接已断开。")
+                : line("The link is down. An operator's /maidlink shows why.", "连接已断开。管理员输入 /maidlink 可以看到原因。");
     }
 
     public List<String> forOperator(Status status, String versions) {

@@ -21,14 +21,18 @@ public final class Naming {
     private static final long WAIT_AT_START_MS = 2000;
     private static final Pattern DOTTED_WORD = Pattern.compile("[\\w./-]+\\.[\\w/-]+");
 
-    /** Only the game thread uses {@code byKey}, which spares it the look-ups for each maid in each second. */
-    private record Read(String language, ModelNames names, Map<String, Name> byKey) {}
+    /** Only the game thread uses the maps, which spare it the look-ups for each maid in each second. */
+    private record Read(String language, ModelNames names, Map<String, Name> byKey, Map<String, Name> byModel) {
+        Read(String language, ModelNames names) {
+            this(language, names, new HashMap<>(), new HashMap<>());
+        }
+    }
 
     private final Path gameFolder;
     private final Path configFile;
     private final Log log;
     private final CountDownLatch firstRead = new CountDownLatch(1);
-    private volatile Read read = new Read(null, ModelNames.EMPTY, new HashMap<>());
+    private volatile Read read = new Read(null, ModelNames.EMPTY);
 
     private Naming(Path gameFolder, Path configFile, Log log) {
         this.gameFolder = gameFolder;
@@ -58,17 +62,14 @@ public final class Naming {
     synchronized void refresh() {
         String language = ConfigFile.language(configFile);
         if (!language.equals(read.language())) {
-            read = new Read(language, ModelNames.read(gameFolder, language, log), new HashMap<>());
+            read = new Read(language, ModelNames.read(gameFolder, language, log));
         }
         firstRead.countDown();
     }
 
     /** {@code onServer} is what the server itself makes of the key, which serves for an add-on's own key. */
     public Name ofKey(String key, String onServer) {
-        Read now = read;
-        if (now.byKey().size() >= MOST_KEYS) {
-            now.byKey().clear();
-        }
+        Read now = withRoom();
         return now.byKey().computeIfAbsent(key, absent -> {
             boolean addOns = !onServer.equals(key) && now.names().translate(key).equals(key);
             String braced = "{" + key + "}";
@@ -79,8 +80,21 @@ public final class Naming {
     }
 
     public Name ofModel(String modelId) {
-        ModelNames names = read.names();
-        return new Name(names.name(modelId), names.aliases(modelId));
+        Read now = withRoom();
+        return now.byModel()
+                .computeIfAbsent(
+                        modelId,
+                        absent ->
+                                new Name(now.names().name(modelId), now.names().aliases(modelId)));
+    }
+
+    private Read withRoom() {
+        Read now = read;
+        if (now.byKey().size() + now.byModel().size() >= MOST_KEYS) {
+            now.byKey().clear();
+            now.byModel().clear();
+        }
+        return now;
     }
 
     /** One of the game's messages, with a name in the place of each model's key. */

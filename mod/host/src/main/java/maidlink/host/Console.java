@@ -27,7 +27,8 @@ import net.neoforged.neoforge.event.entity.living.LivingDeathEvent;
 final class Console {
     private static final String HELP = "stall [SECONDS], cut [SECONDS], restart [SECONDS], unload MAID, load MAID,"
             + " kill MAID, revive MAID, hurt MAID [HEALTH], chat MAID TEXT, give MAID PLAYER,"
-            + " spawn MODEL_ID, name MAID TEXT, altar MAID, untamed, tame, stop."
+            + " spawn MODEL_ID, name MAID TEXT, altar MAID, untamed, tame, join PLAYER, leave PLAYER,"
+            + " run PLAYER COMMAND, stop."
             + " Console.java has more, for tests";
 
     private final Host host;

@@ -11,8 +11,11 @@ import com.github.tartaricacid.touhoulittlemaid.api.event.MaidTaskEnableEvent;
 import com.github.tartaricacid.touhoulittlemaid.api.task.FunctionCallSwitchResult;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import com.google.gson.JsonObject;
+import com.mojang.datafixers.util.Pair;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import net.neoforged.bus.api.EventPriority;
 import net.neoforged.neoforge.common.NeoForge;
 import net.neoforged.neoforge.event.entity.living.LivingDeathEvent;
@@ -66,6 +69,15 @@ final class FaultyAddOn {
             @Override
             public FunctionCallSwitchResult onFunctionCallSwitch(EntityMaid maid) {
                 throw new IllegalStateException("the hook broke");
+            }
+        });
+        Tasks.add(new Tasks.Task("faulty:conditions", null, null) {
+            @Override
+            public List<Pair<String, Predicate<EntityMaid>>> getConditionDescription(EntityMaid maid) {
+                Predicate<EntityMaid> forClients = each -> {
+                    throw new NoClassDefFoundError("net/minecraft/client/Minecraft");
+                };
+                return List.of(new Pair<>("sees_recipe", forClients), new Pair<>("has_pot", each -> false));
             }
         });
         Tasks.add(new Tasks.Task("faulty:forbidden", null, null));

@@ -13,6 +13,7 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import net.minecraft.commands.Commands;
 import net.minecraft.nbt.CompoundTag;
 import net.minecraft.server.MinecraftServer;
 import net.neoforged.neoforge.common.NeoForge;
@@ -116,7 +117,10 @@ public final class Host {
     }
 
     private void serve() {
+        Commands commands = Players.newCommands();
         MinecraftServer server = new MinecraftServer();
+        server.commands = commands;
+        server.dedicated = !Boolean.getBoolean("singleplayer");
         NeoForge.EVENT_BUS.post(new ServerAboutToStartEvent(server));
         openWorld(server);
         Console console = new Console(this);

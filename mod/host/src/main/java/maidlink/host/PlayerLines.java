@@ -2,6 +2,7 @@ package maidlink.host;
 
 import com.github.tartaricacid.touhoulittlemaid.ai.agent.skill.SkillInstance;
 import com.github.tartaricacid.touhoulittlemaid.ai.agent.skill.SkillLoader;
+import com.github.tartaricacid.touhoulittlemaid.ai.manager.setting.CharacterSetting;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.SchedulePos;
 import java.util.function.Supplier;
@@ -28,8 +29,21 @@ final class PlayerLines {
             case "entity" -> {
                 return number(world, first, named);
             }
+            case "leash" -> named.get().leashed = true;
+            case "ysm" -> named.get().ysmModel = rest;
+            case "favor" -> named.get().favorability = Integer.parseInt(rest);
+            case "pack_persona" -> CharacterSetting.BY_MODEL.put(named.get().model, new CharacterSetting(rest));
+            case "no_tombstones" -> world.cancelTombstones();
+            case "ticks" -> {
+                return world.tick;
+            }
+            case "abyss" -> {
+                EntityMaid maid = named.get();
+                maid.y = -130;
+                world.fall(maid);
+            }
             default -> {
-                return null;
+                return Players.obey(world, verb, first, rest);
             }
         }
         return "done";

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import net.minecraft.core.BlockPos;
 import net.minecraft.nbt.CompoundTag;
 import net.minecraft.network.chat.Component;
 
@@ -38,6 +39,9 @@ final class Saves {
         values.put("Schedule", maid.schedule);
         values.put("Sitting", maid.sitting);
         values.put("Following", maid.following);
+        values.put("Favorability", maid.favorability);
+        BlockPos home = maid.getSchedulePos().stayedAt;
+        values.put("Home", new int[] {home.getX(), home.getY(), home.getZ()});
         values.put("Hand", maid.hand);
         CompoundTag inventory = new CompoundTag();
         inventory.values.putAll(maid.backpack);
@@ -83,6 +87,10 @@ final class Saves {
         maid.schedule = (MaidSchedule) values.get("Schedule");
         maid.sitting = (Boolean) values.get("Sitting");
         maid.following = (Boolean) values.get("Following");
+        maid.favorability = (Integer) values.getOrDefault("Favorability", maid.favorability);
+        if (values.get("Home") instanceof int[] home) {
+            maid.getSchedulePos().stayedAt = new BlockPos(home[0], home[1], home[2]);
+        }
         maid.hand = (String) values.get("Hand");
         tag.getCompound("Inventory").values.forEach((item, count) -> maid.backpack.put(item, (Integer) count));
         MaidAIChatManager chat = maid.getAiChatManager();

@@ -5,7 +5,10 @@ import com.github.tartaricacid.touhoulittlemaid.api.task.IAttackTask;
 import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import com.github.tartaricacid.touhoulittlemaid.entity.task.TaskManager;
+import com.mojang.datafixers.util.Pair;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import net.minecraft.resources.ResourceLocation;
 
@@ -14,6 +17,20 @@ final class Tasks {
     static final String TLM = "touhou_little_maid:";
 
     private static final String BREW_TEA = "teahouse:brew_tea";
+
+    /** The game's keys, each with the item that meets it. A + marks one that she need not hold in her hand. */
+    private static final Map<String, List<String>> CONDITIONS = Map.ofEntries(
+            Map.entry("attack", List.of("assault_weapon:Iron Sword", "extinguisher:Extinguisher")),
+            Map.entry("ranged_attack", List.of("has_bow:Bow", "has_arrow:+Arrow")),
+            Map.entry("crossbow_attack", List.of("has_crossbow:Crossbow", "has_ammunition:+Arrow")),
+            Map.entry("danmaku_attack", List.of("has_gohei:Hakurei Gohei")),
+            Map.entry("trident_attack", List.of("has_trident:Trident")),
+            Map.entry("honey", List.of("has_bottle:+Glass Bottle", "has_shears:Shears")),
+            Map.entry("milk", List.of("has_bucket:+Bucket")),
+            Map.entry("torch", List.of("has_torch:+Torch")),
+            Map.entry("fishing", List.of("has_fishing_rod:Fishing Rod")),
+            Map.entry("extinguishing", List.of("has_extinguisher:Extinguisher")),
+            Map.entry("feed_animal", List.of("assault_weapon:Iron Sword")));
 
     static class Task implements IMaidTask {
         private final ResourceLocation id;
@@ -34,6 +51,19 @@ final class Tasks {
         @Override
         public String getMaidActionSummary() {
             return summary;
+        }
+
+        @Override
+        public List<Pair<String, Predicate<EntityMaid>>> getConditionDescription(EntityMaid maid) {
+            return CONDITIONS.getOrDefault(id.text().replace(TLM, ""), List.of()).stream()
+                    .map(condition -> condition.split(":"))
+                    .map(parts -> new Pair<String, Predicate<EntityMaid>>(parts[0], each -> has(each, parts[1])))
+                    .toList();
+        }
+
+        private static boolean has(EntityMaid maid, String wanted) {
+            String item = wanted.replace("+", "");
+            return item.equals(maid.hand) || wanted.startsWith("+") && maid.backpack.containsKey(item);
         }
 
         @Override

@@ -121,6 +121,9 @@ final class Tools {
     private static String follow(EntityMaid maid, JsonObject args) {
         boolean before = maid.following;
         maid.following = args.get("follow").getAsBoolean();
+        if (before && !maid.following) {
+            maid.getSchedulePos().setHomeModeEnable(maid);
+        }
         BlockPos home = maid.getSchedulePos().point;
         if (before && !maid.following && home != null) {
             maid.x = home.getX();

@@ -2,6 +2,8 @@ package maidlink.host;
 
 import com.github.tartaricacid.touhoulittlemaid.api.event.MaidAndItemTransformEvent;
 import com.github.tartaricacid.touhoulittlemaid.api.event.MaidDamageEvent;
+import com.github.tartaricacid.touhoulittlemaid.api.event.MaidTombstoneEvent;
+import com.github.tartaricacid.touhoulittlemaid.entity.item.EntityTombstone;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import com.github.tartaricacid.touhoulittlemaid.entity.task.TaskManager;
 import java.util.ArrayList;
@@ -18,7 +20,6 @@ import net.minecraft.server.level.ServerLevel;
 import net.minecraft.world.damagesource.DamageSource;
 import net.minecraft.world.entity.Entity;
 import net.minecraft.world.entity.LivingEntity;
-import net.minecraft.world.entity.player.Player;
 import net.minecraft.world.entity.schedule.Activity;
 import net.minecraft.world.level.Level;
 import net.neoforged.neoforge.common.NeoForge;
@@ -46,6 +47,7 @@ final class World {
             "hong_meiling");
 
     private static final int CORPSE_TICKS = 20;
+    private static final int LOWEST_TOMBSTONE = -59;
 
     final MinecraftServer server;
     final ServerLevel overworld;
@@ -62,7 +64,7 @@ final class World {
     final Map<EntityMaid, CompoundTag> saved = new HashMap<>();
 
     private final Map<EntityMaid, Long> corpses = new HashMap<>();
-    private long tick;
+    long tick;
     private int nextNumber = ZOMBIE;
 
     World(MinecraftServer server, long seed, int creatures) {
@@ -75,11 +77,8 @@ final class World {
         for (int i = 1; i < creatures; i++) {
             creature("minecraft:villager", "Villager");
         }
-        Map.of(STEVE, "Steve", ALEX, "Alex").forEach((id, name) -> {
-            LivingEntity player = new Player();
-            player.name = Component.literal(name);
-            player.level = overworld;
-            server.onlinePlayers.put(id, player);
+        Players.NAMES.forEach((id, name) -> {
+            Players.join(this, id);
             UsernameCache.NAMES.put(id, name);
         });
     }
@@ -150,6 +149,7 @@ final class World {
         EntityMaid maid = newMaid(overworld);
         maid.model = model;
         maid.owner = owner;
+        maid.getSchedulePos().setHomeModeEnable(maid);
         maid.backpack.put("Iron Sword", 1);
         maid.backpack.put("Glass Bottle", 3);
         maid.backpack.put("Torch", 16);
@@ -247,7 +247,24 @@ final class World {
             maid.getCombatTracker().lastBlow = "died";
             corpses.put(maid, tick + CORPSE_TICKS);
             dropFilm(maid);
+            bury(maid);
         }
+    }
+
+    /** Only a maid with an owner gets a tombstone, and it stands above the world's floor. */
+    private void bury(EntityMaid maid) {
+        if (maid.owner != null) {
+            EntityTombstone stone = new EntityTombstone();
+            stone.x = maid.x;
+            stone.y = Math.max(maid.y, LOWEST_TOMBSTONE);
+            stone.z = maid.z;
+            NeoForge.EVENT_BUS.post(new MaidTombstoneEvent(maid, stone));
+        }
+    }
+
+    /** As a mod with graves of its own does. */
+    void cancelTombstones() {
+        NeoForge.EVENT_BUS.addListener(MaidTombstoneEvent.class, event -> event.setCanceled(true));
     }
 
     /** Only a maid with an owner leaves one. */

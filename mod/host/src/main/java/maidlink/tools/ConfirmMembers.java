@@ -49,7 +49,7 @@ public final class ConfirmMembers {
     public static void main(String[] arguments) throws IOException {
         ConfirmMembers sources = new ConfirmMembers(arguments[1]);
         for (String line : Files.readAllLines(Path.of(arguments[0]))) {
-            if (!line.isBlank() && !line.startsWith("#")) {
+            if (!line.isBlank() && !line.startsWith("#") && !line.startsWith("extra ")) {
                 Element found = sources.find(line.split(" "));
                 System.out.println((found == null ? "WRONG" : sources.origin(found)) + " " + line);
             }

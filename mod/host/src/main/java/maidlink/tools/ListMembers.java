@@ -12,6 +12,7 @@ import java.util.concurrent.Executor;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -29,6 +30,7 @@ public final class ListMembers {
             #
             # class|interface TYPE, subtype TYPE ANCESTOR, extendable TYPE, new TYPE DESCRIPTOR,
             # and KIND TYPE NAME DESCRIPTOR for a method or a field, which may be inherited.
+            # What follows `extra NAME` is needed only by that extra, and costs only that extra if it is missing.
             """;
     private static final Pattern TYPE_IN_DESCRIPTOR = Pattern.compile("L([\\w/$]+);");
 
@@ -43,27 +45,52 @@ public final class ListMembers {
     private ListMembers() {}
 
     public static void main(String[] arguments) throws IOException, ClassNotFoundException {
-        ListMembers list = new ListMembers();
+        List<ClassReader> classes = new ArrayList<>();
         try (JarFile jar = new JarFile(arguments[0])) {
             for (JarEntry entry : Collections.list(jar.entries())) {
                 if (entry.getName().endsWith(".class")) {
-                    new ClassReader(jar.getInputStream(entry)).accept(list.new ClassScan(), 0);
+                    classes.add(new ClassReader(jar.getInputStream(entry)));
                 }
             }
         }
+        Extras extras = new Extras(classes);
+        List<List<String>> core = paragraphs(extras.coreAnd(null));
+        Set<String> checked = core.stream().flatMap(List::stream).collect(Collectors.toSet());
+        System.out.print(HEADER);
+        core.forEach(ListMembers::print);
+        for (String extra : extras.names()) {
+            print(List.of("extra " + extra));
+            for (List<String> lines : paragraphs(extras.coreAnd(extra))) {
+                print(lines.stream().filter(line -> !checked.contains(line)).toList());
+            }
+        }
+    }
+
+    private static void print(List<String> paragraph) {
+        if (!paragraph.isEmpty()) {
+            System.out.print("\n" + String.join("\n", paragraph) + "\n");
+        }
+    }
+
+    /** The lines about each type that these classes need. */
+    private static List<List<String>> paragraphs(List<ClassReader> classes) throws ClassNotFoundException {
+        ListMembers list = new ListMembers();
+        classes.forEach(each -> each.accept(list.new ClassScan(), 0));
         for (String[] call : list.calls) {
             // A call on a class of the jar may reach a method that it inherits from the game.
             String parent = list.parents.get(call[1]);
             list.note(
                     call[0], parent != null && stubHas(parent, call[2], call[3]) ? parent : call[1], call[2], call[3]);
         }
-        System.out.print(HEADER);
+        List<List<String>> paragraphs = new ArrayList<>();
         for (String type : list.types) {
             Class<?> stub = load(type);
-            System.out.printf("\n%s %s\n", stub.isInterface() ? "interface" : "class", type);
-            list.nearestAncestors(stub).forEach(ancestor -> System.out.printf("subtype %s %s\n", type, ancestor));
-            list.members.getOrDefault(type, Set.of()).forEach(line -> System.out.print(line + "\n"));
+            List<String> lines = new ArrayList<>(List.of((stub.isInterface() ? "interface " : "class ") + type));
+            list.nearestAncestors(stub).forEach(ancestor -> lines.add("subtype " + type + " " + ancestor));
+            lines.addAll(list.members.getOrDefault(type, Set.of()));
+            paragraphs.add(lines);
         }
+        return paragraphs;
     }
 
     private static Class<?> load(String type) throws ClassNotFoundException {

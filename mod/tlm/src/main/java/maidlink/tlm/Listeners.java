@@ -20,11 +20,20 @@ import net.minecraft.world.entity.LivingEntity;
 /** Passes the game's events to the core. It is made once, and single player runs one server after another past it. */
 final class Listeners {
     /** The parts that live as long as one server. */
-    record Running(Session<EntityMaid> session, Maids maids, Names names, Lives lives, Voice voice) {}
+    record Running(
+            MinecraftServer server,
+            Session<EntityMaid> session,
+            Maids maids,
+            Names names,
+            Lives lives,
+            Voice voice,
+            Runnable logins) {}
 
     private final Log log;
     private final Faults faults;
     private final Path config = Loader.configFolder().resolve(ConfigFile.NAME);
+    /** Null if it is switched off. */
+    private MaidlinkCommand command;
     /** That of the newest server. */
     private Naming naming;
     /** Null between servers. The client's thread posts some of these events too, and reads this. */
@@ -42,6 +51,13 @@ final class Listeners {
                 .leavingItem(event.getMaid(), event.getData()));
         self.on(MaidAndItemTransformEvent.ToItem.class, (now, event) -> now.maids()
                 .storing(event.getMaid()));
+        if (Extra.TOMBSTONES.isOn()) {
+            Tombstones.passTo(self);
+        }
+        if (Extra.COMMAND.isOn()) {
+            self.command = new MaidlinkCommand(() -> self.running, faults);
+            self.command.surviveReloads();
+        }
         return self;
     }
 
@@ -74,9 +90,13 @@ final class Listeners {
         Session<EntityMaid> session =
                 new Session<>(Startup.resource("name.txt"), config, maids, naming, server, log, faults);
         Voice voice = new Voice(session, maids, log, faults);
-        running = new Running(session, maids, names, lives, voice);
+        Runnable logins = Extra.LOGINS.isOn() ? new Logins(server, maids, session.engine()) : () -> {};
+        running = new Running(server, session, maids, names, lives, voice, logins);
         session.start();
         voice.start();
+        if (command != null) {
+            command.registerOn(server);
+        }
     }
 
     /** The loader says so while the maids are still loaded, unless the server has crashed, and again afterwards. */
@@ -92,6 +112,7 @@ final class Listeners {
     void ticked(Running now) {
         now.session().onTick();
         now.voice().keepSite();
+        now.logins().run();
     }
 
     /** She is marked at once, since the link may be down for all of her life, and her film is made from what she has. */

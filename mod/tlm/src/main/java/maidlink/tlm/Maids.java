@@ -93,6 +93,12 @@ final class Maids implements Game<EntityMaid> {
     public Content<EntityMaid> content(EntityMaid example) {
         Content.Builder<EntityMaid> content = new Content.Builder<>(faults);
         contexts.list(content, example);
+        if (Extra.DETAILS.isOn()) {
+            Details.list(content, names);
+        }
+        if (Extra.PERSONA.isOn()) {
+            Persona.list(content, faults);
+        }
         tasks.list(content);
         tools.list(content);
         skills.list(content);

@@ -5,6 +5,7 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import maidlink.text.Log;
 
 /**
@@ -18,12 +19,28 @@ final class MemberCheck {
 
     private MemberCheck() {}
 
-    /** Logs what is missing, if anything. */
+    /** Whether the core can run. It logs what is missing, and switches off each extra that lacks a member. */
     static boolean passes(Log log) {
-        List<String> lines = Startup.resource("game-members.txt")
-                .lines()
-                .filter(line -> !line.isBlank() && !line.startsWith("#"))
-                .toList();
+        String[] parts = Startup.resource("game-members.txt").split("\\Rextra ");
+        List<String> lines = members(parts[0].lines());
+        if (!hasAll(lines, "maidlink is switched off", log)) {
+            return false;
+        }
+        log.info(Startup.resource("name.txt") + " found all " + lines.size() + " classes and members that it needs.");
+        for (int i = 1; i < parts.length; i++) {
+            Extra extra = Extra.valueOf(parts[i].lines().findFirst().orElseThrow());
+            if (!hasAll(members(parts[i].lines().skip(1)), "maidlink runs without " + extra.description, log)) {
+                extra.switchOff();
+            }
+        }
+        return true;
+    }
+
+    private static List<String> members(Stream<String> lines) {
+        return lines.filter(line -> !line.isBlank() && !line.startsWith("#")).toList();
+    }
+
+    private static boolean hasAll(List<String> lines, String otherwise, Log log) {
         List<String> missing = new ArrayList<>();
         for (String line : lines) {
             try {
@@ -34,12 +51,9 @@ final class MemberCheck {
                 missing.add(line + "  (" + error.getClass().getSimpleName() + ")");
             }
         }
-        if (missing.isEmpty()) {
-            log.info(Startup.resource("name.txt") + " found all " + lines.size()
-                    + " classes and members that it needs.");
-        } else {
+        if (!missing.isEmpty()) {
             log.warn(
-                    "maidlink is switched off, because this game differs from the one that it was written for. The game"
+                    otherwise + ", because this game differs from the one that it was written for. The game"
                             + " is not affected. Please send us these lines. Missing:\n  "
                             + String.join("\n  ", missing),
                     null);

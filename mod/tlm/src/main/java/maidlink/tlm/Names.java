@@ -30,6 +30,11 @@ final class Names {
         return text.equals(UNLISTED) ? naming.ofModel(maid.getModelId()) : new Name(text, List.of());
     }
 
+    /** Her model's name, whatever her own is. */
+    String ofModel(EntityMaid maid) {
+        return naming.ofModel(maid.getModelId()).shown();
+    }
+
     /** Null if the damage has none. */
     String attacker(DamageSource source) {
         Entity attacker = source.getEntity();

@@ -4,6 +4,7 @@ import com.github.tartaricacid.touhoulittlemaid.api.task.IAttackTask;
 import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import com.github.tartaricacid.touhoulittlemaid.entity.task.TaskManager;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -79,18 +80,24 @@ final class Tasks {
         if (code == Code.NO_CHANGE && !same) {
             code = Code.OK;
         }
-        String note = null;
+        List<String> clauses = new ArrayList<>(List.of(line(code, id)));
         boolean tookTarget = false;
         if (maid.getScheduleDetail() != Activity.WORK) {
-            note = "she is outside her working hours (schedule " + String.valueOf(maid.getSchedule())
-                    + "), and will not work until they begin" + (aims ? ", so she has not taken the target" : "");
+            clauses.add("she is outside her working hours (schedule " + String.valueOf(maid.getSchedule())
+                    + "), and will not work until they begin" + (aims ? ", so she has not taken the target" : ""));
         } else if (aims) {
             Outcome aimed = tools.call(maid, TOOL, Map.of("task_id", id, "entity_id", target))
                     .poll();
-            note = aimed == null ? "the game has not said whether she took the target" : aimed.text();
-            tookTarget = note != null && note.startsWith(TARGET_TAKEN);
+            String note = aimed == null || aimed.text() == null
+                    ? "the game has not said whether she took the target"
+                    : aimed.text();
+            tookTarget = note.startsWith(TARGET_TAKEN);
+            clauses.add(note);
         }
-        String text = note == null ? null : line(code, id) + "; " + note;
+        if (Extra.WORK.isOn()) {
+            clauses.addAll(Work.conditions(maid, faults));
+        }
+        String text = clauses.size() == 1 ? null : String.join("; ", clauses);
         if (aims && code != Code.MISSING_REQUIRED_ITEM && code != Code.PARTIAL_OK) {
             code = tookTarget ? Code.OK : Code.PARTIAL_OK;
         }

@@ -8,6 +8,7 @@ import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import com.github.tartaricacid.touhoulittlemaid.entity.task.TaskManager;
 import com.google.gson.Gson;
 import com.mojang.serialization.JsonOps;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import maidlink.game.Content;
 import maidlink.game.Progress;
 import maidlink.text.Faults;
@@ -31,7 +33,12 @@ final class Tools {
 
     private record Described(String summary, Map<?, ?> schema) {}
 
+    private static final Map<String, Object> NO_ARGUMENTS = Map.of("type", "object", "properties", Map.of());
+
     private final Faults faults;
+    /** The tools that this mod adds. */
+    private final Map<String, Function<EntityMaid, Outcome>> ours = new HashMap<>();
+
     private final Map<String, Described> described = new LinkedHashMap<>();
 
     /** The game's register is closed before a server starts, so the tools are described once, and not in a tick. */
@@ -47,6 +54,15 @@ final class Tools {
                 }
             });
         });
+        add(Extra.SUMMONS, "come_to_owner", "Teleport her to her owner", maid -> Summons.perform(maid, this));
+        add(Extra.WORK, "check_work", "Say why she is not doing her task", maid -> Work.check(maid, faults));
+    }
+
+    /** The summary goes into each request to a model, so it is short. An add-on's tool of the same name goes first. */
+    private void add(Extra extra, String name, String summary, Function<EntityMaid, Outcome> perform) {
+        if (extra.isOn() && described.putIfAbsent(name, new Described(summary, NO_ARGUMENTS)) == null) {
+            ours.put(name, perform);
+        }
     }
 
     private static Described describe(ITool<?> tool, EntityMaid maid) {
@@ -60,6 +76,9 @@ final class Tools {
     }
 
     Progress perform(EntityMaid maid, String name, Map<String, Object> args) {
+        if (ours.containsKey(name)) {
+            return Progress.done(ours.get(name).apply(maid));
+        }
         return LEFT_OUT.contains(name) ? rejected("That tool is not offered") : call(maid, name, args);
     }
 

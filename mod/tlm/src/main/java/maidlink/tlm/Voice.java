@@ -29,7 +29,7 @@ final class Voice {
     /** Nothing can listen on port 0. The site is saved, and the game posts to this URL once the mod is removed. */
     private static final String NOWHERE = "http://127.0.0.1:0/maidlink";
 
-    private static final String LENT_PERSONA = "(maidlink)";
+    static final String LENT_PERSONA = "(maidlink)";
     private static final String TLM = "com.github.tartaricacid.touhoulittlemaid.";
 
     /** It keeps the type "openai", because a client without this mod could not read a site of a new type. */
@@ -130,7 +130,7 @@ final class Voice {
     private void lendPersonas() {
         maids.forEachMaid(maid -> {
             MaidAIChatManager chat = maid.getAiChatManager();
-            if (SITE.equals(chat.llmSite) && (chat.customSetting == null || chat.customSetting.isBlank())) {
+            if (isHers(maid) && (chat.customSetting == null || chat.customSetting.isBlank())) {
                 lent.put(chat, chat.customSetting);
                 chat.customSetting = LENT_PERSONA;
             }
@@ -190,6 +190,11 @@ final class Voice {
                 .dropWhile(name -> name.startsWith(TLM + "ai."))
                 .findFirst()
                 .orElse(""));
+    }
+
+    /** Whether her owner has chosen this site for her. */
+    static boolean isHers(EntityMaid maid) {
+        return SITE.equals(maid.getAiChatManager().llmSite);
     }
 
     static void endThinking(LLMCallback callback) {

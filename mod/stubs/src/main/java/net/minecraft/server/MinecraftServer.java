@@ -8,15 +8,21 @@ import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
+import net.minecraft.commands.Commands;
 import net.minecraft.server.level.ServerLevel;
-import net.minecraft.world.entity.LivingEntity;
+import net.minecraft.server.level.ServerPlayer;
+import net.minecraft.server.players.PlayerList;
 
 /** Belongs to the thread that makes it. Its tasks run between ticks, and also while it is paused. */
 public class MinecraftServer implements Executor {
     public final List<ServerLevel> levels = new ArrayList<>();
-    public final Map<UUID, LivingEntity> onlinePlayers = new HashMap<>();
+    public final Map<UUID, ServerPlayer> onlinePlayers = new HashMap<>();
     public final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
     public volatile boolean stopped;
+    /** A reload replaces them. */
+    public Commands commands;
+
+    public boolean dedicated;
     /** Set while a player's packet is handled, which is itself a task. */
     public boolean runningTask;
 
@@ -25,6 +31,18 @@ public class MinecraftServer implements Executor {
     public Iterable<ServerLevel> getAllLevels() {
         checkThread();
         return levels;
+    }
+
+    public Commands getCommands() {
+        return commands;
+    }
+
+    public PlayerList getPlayerList() {
+        return new PlayerList(this);
+    }
+
+    public boolean isDedicatedServer() {
+        return dedicated;
     }
 
     @Override

@@ -23,6 +23,7 @@ public abstract class Entity {
     public int y = 64;
     public int z;
     public RemovalReason removal;
+    public boolean spectator;
 
     public UUID getUUID() {
         return uuid;
@@ -51,6 +52,10 @@ public abstract class Entity {
 
     public RemovalReason getRemovalReason() {
         return removal;
+    }
+
+    public boolean isSpectator() {
+        return spectator;
     }
 
     public void sendSystemMessage(Component message) {

@@ -16,6 +16,10 @@ public class LivingEntity extends Entity {
         return health;
     }
 
+    public boolean isSleeping() {
+        return false;
+    }
+
     public float getMaxHealth() {
         return 20;
     }

@@ -6,6 +6,7 @@ import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
 import com.github.tartaricacid.touhoulittlemaid.entity.ai.brain.MaidSchedule;
 import com.github.tartaricacid.touhoulittlemaid.entity.chatbubble.ChatBubbleManager;
 import com.github.tartaricacid.touhoulittlemaid.entity.data.MaidTaskDataMaps;
+import com.github.tartaricacid.touhoulittlemaid.entity.favorability.FavorabilityManager;
 import com.github.tartaricacid.touhoulittlemaid.entity.task.TaskManager;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,6 +31,13 @@ public class EntityMaid extends TamableAnimal {
     public boolean sitting;
     public boolean following;
     public int cups;
+    public int favorability = 70;
+    public int experience;
+    public boolean leashed;
+    /** Null unless she wears a model of the mod Yes Steve Model. */
+    public String ysmModel;
+
+    private final FavorabilityManager favorabilityManager = new FavorabilityManager(this);
 
     private final SchedulePos home = new SchedulePos();
     private MaidAIChatManager chat;
@@ -71,6 +79,50 @@ public class EntityMaid extends TamableAnimal {
 
     public String getModelId() {
         return model;
+    }
+
+    public boolean isYsmModel() {
+        return ysmModel != null;
+    }
+
+    public String getYsmModelId() {
+        return ysmModel;
+    }
+
+    public int getFavorability() {
+        return favorability;
+    }
+
+    public FavorabilityManager getFavorabilityManager() {
+        return favorabilityManager;
+    }
+
+    public int getExperience() {
+        return experience;
+    }
+
+    public boolean isMaidInSittingPose() {
+        return sitting;
+    }
+
+    @Override
+    public boolean isSleeping() {
+        return getScheduleDetail() == Activity.REST;
+    }
+
+    public boolean canBrainMoving() {
+        return !sitting && !isSleeping() && !leashed;
+    }
+
+    /** It needs ground near his height, and checks nothing else: she goes to his coordinates in her own dimension. */
+    public boolean teleportToOwner(LivingEntity owner) {
+        level.server.checkThread();
+        if (Math.abs(owner.y - y) > 1) {
+            return false;
+        }
+        x = owner.x + 2;
+        z = owner.z + 2;
+        return true;
     }
 
     public <T> T getData(TaskDataKey<T> key) {

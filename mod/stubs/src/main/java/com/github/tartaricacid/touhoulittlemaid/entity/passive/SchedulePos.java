@@ -8,7 +8,10 @@ public final class SchedulePos {
     /** Null until a compass has set it. */
     public BlockPos point;
 
-    public ResourceLocation dimension;
+    /** Where she stood when she was last told to stay. It is kept when she follows again. */
+    public BlockPos stayedAt = new BlockPos(0, 0, 0);
+
+    public ResourceLocation dimension = new ResourceLocation("minecraft:overworld");
 
     public boolean isConfigured() {
         return point != null;
@@ -16,6 +19,18 @@ public final class SchedulePos {
 
     public ResourceLocation getDimension() {
         return dimension;
+    }
+
+    public BlockPos getWorkPos() {
+        return point == null ? stayedAt : point;
+    }
+
+    /** Without a compass, her home is where she stands. */
+    public void setHomeModeEnable(EntityMaid maid) {
+        if (point == null) {
+            stayedAt = new BlockPos(maid.x, maid.y, maid.z);
+            dimension = maid.level.dimension().location();
+        }
     }
 
     public BlockPos getNearestPos(EntityMaid maid) {

@@ -1,6 +1,7 @@
 package com.github.tartaricacid.touhoulittlemaid.ai.manager.entity;
 
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.summary.HistorySummaryCallback;
+import com.github.tartaricacid.touhoulittlemaid.ai.manager.setting.CharacterSetting;
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.site.AvailableSites;
 import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.LLMClient;
 import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.LLMMessage;
@@ -9,6 +10,7 @@ import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import com.github.tartaricacid.touhoulittlemaid.util.CappedQueue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
@@ -43,6 +45,10 @@ public final class MaidAIChatManager {
         return chatLanguage;
     }
 
+    public Optional<CharacterSetting> getSetting() {
+        return Optional.ofNullable(CharacterSetting.BY_MODEL.get(maid.getModelId()));
+    }
+
     public CappedQueue<LLMMessage> getHistory() {
         return history;
     }
@@ -73,12 +79,13 @@ public final class MaidAIChatManager {
 
     private void tryToChat(String text, LLMSite site) {
         LLMClient client = site.client();
-        if (customSetting.isBlank()) {
+        if (customSetting.isBlank() && getSetting().isEmpty()) {
             client.chat(new AutoGenSettingCallback(this)); // The line itself is dropped.
             return;
         }
         List<LLMMessage> messages = new ArrayList<>();
-        messages.add(new LLMMessage("system", "You are " + customSetting));
+        CharacterSetting persona = customSetting.isBlank() ? getSetting().get() : new CharacterSetting(customSetting);
+        messages.add(new LLMMessage("system", persona.getSetting(maid, chatLanguage)));
         history.getDeque().descendingIterator().forEachRemaining(messages::add);
         messages.add(new LLMMessage("player", withContext.apply("<context>- Time: 07:00\n</context>", text)));
         history.add(new LLMMessage("player", text));

@@ -1,0 +1,5 @@
+package net.neoforged.neoforgespi.language;
+
+public interface IModFileInfo {
+    String versionString();
+}

@@ -1,0 +1,172 @@
+"""The categories, tools and events that the mod adds to the game's own."""
+
+import json
+
+from bridge.demo.modhost import mod_host
+from bridge.demo.processes import wait_for
+from bridge.sim.content import OUR_CATEGORIES, OUR_TOOLS
+from tests.mod.support import STEVE, TLM, TOKEN, Daemon, dump, logged
+
+MOST_TOOL_CHARACTERS = 8099
+
+
+def values(peer, id):
+    """A command reads all of its maid."""
+    peer.call(id, "check_work")
+    return peer.maids[id]["values"]
+
+
+def test_they_are_described_as_the_simulator_describes_them(linked):
+    peer, _ = linked
+    categories = {each["id"]: each for each in peer.catalog["categories"]}
+    assert all(categories[each.id]["summary"] == each.summary for each in OUR_CATEGORIES)
+    assert categories["maidlink_persona"]["interval_ms"] == 60_000
+    assert peer.catalog["tools"][-2:] == [
+        {"name": each.name, "summary": each.summary, "parameters": each.parameters} for each in OUR_TOOLS
+    ]
+
+
+def test_the_tools_that_go_into_every_request_stay_short(folder):
+    daemon = Daemon(folder)
+    with daemon.running(), mod_host(folder / "game", daemon.url, TOKEN):
+        daemon.live()
+        tools = [
+            {key: tool[key] for key in ("name", "description", "parameters")}
+            for tool in daemon.ask("model_tools")
+        ]
+    assert {"come_to_owner", "check_work"} <= {tool["name"] for tool in tools}
+    size = len(json.dumps(tools, separators=(",", ":"), ensure_ascii=False))
+    assert size <= MOST_TOOL_CHARACTERS
+
+
+def test_her_details(linked):
+    peer, host = linked
+    host.tell("still")
+    id = host.tell("name 灵梦 小红")
+    hers = values(peer, id)
+    assert {key.removeprefix("maidlink_"): hers[key] for key in hers if key.startswith("maidlink_")} == {
+        "model": "博丽灵梦",
+        "favorability": "70 (level 1)",
+        "experience": "0",
+        "home": hers["maidlink_home"].partition(" in ")[0] + " in minecraft:overworld",
+        "owner_online": "yes",
+        "persona": "None",
+    }
+    peer.call(id, "switch_follow_state", follow=True)
+    assert values(peer, id)["maidlink_home"] == "None", "the game keeps her old point, which means nothing"
+    for line in ("favor 小红 384", "ysm 小红 fox", "compass 小红 minecraft:the_nether 0", "leave Steve"):
+        host.tell(line)
+    hers = values(peer, id)
+    assert hers["maidlink_home"] == hers["self_position"] + " in minecraft:the_nether"
+    assert (hers["maidlink_favorability"], hers["maidlink_model"]) == ("384 (level 3)", "fox")
+    assert hers["maidlink_owner_online"] == "no"
+
+
+def test_her_persona_is_her_owners_text_or_else_her_models_and_bare(linked):
+    peer, host = linked
+    id = peer.id_of("灵梦")
+    host.tell("pack_persona 灵梦 A shrine maiden.")
+    assert values(peer, id)["maidlink_persona"] == "A shrine maiden."
+    host.tell("persona 灵梦 很懒，爱喝茶")
+    assert values(peer, id)["maidlink_persona"] == "很懒，爱喝茶"
+
+
+def test_she_comes_and_does_not_go_home_again(linked):
+    peer, host = linked
+    host.tell("still")
+    id = peer.id_of("灵梦")
+    assert peer.call(id, "come_to_owner") == ("OK", "She is with her owner now, and follows him")
+    hers = peer.maids[id]["values"]
+    assert (hers["self_position"], hers["follow_state"]) == ("2, 64, 2", "yes")
+    assert dump(host)["maids"][id]["history"] == []
+
+
+def test_she_comes_only_when_following_him_would_bring_her(linked):
+    peer, host = linked
+    host.tell("still")
+    id = peer.id_of("灵梦")
+
+    def refused(why):
+        before = values(peer, id)
+        code, text = peer.call(id, "come_to_owner")
+        return code == "REJECTED" and why in text and peer.maids[id]["values"] == before
+
+    for line, why in [
+        ("leave Steve", "not online"),
+        ("player Steve dead", "dead"),
+        ("player Steve spectator", "spectator"),
+        ("player Steve nether", "another dimension, minecraft:the_nether"),
+        ("player Steve flying", "no safe ground"),
+    ]:
+        host.tell(line)
+        assert refused(why), line
+        host.tell("join Steve")
+    host.tell("leash 灵梦")
+    assert refused("leashed")
+    peer.call(id, "switch_schedule", schedule="NIGHT")
+    assert refused("asleep")
+    peer.call(id, "switch_sit", sit=True)
+    assert refused("sitting")
+
+
+def test_check_work_names_all_that_keeps_her_from_her_task(linked):
+    peer, _ = linked
+    id = peer.id_of("灵梦")
+    assert peer.call(id, "check_work") == ("OK", f"Task {TLM}idle: nothing is amiss")
+    peer.call(id, "switch_work_task", task_id=TLM + "ranged_attack")
+    peer.call(id, "switch_sit", sit=True)
+    peer.call(id, "switch_schedule", schedule="NIGHT")
+    assert peer.call(id, "check_work")[1] == (
+        f"Task {TLM}ranged_attack: unmet: has_bow, has_arrow; she is asleep; she is sitting; "
+        "she is off duty, since her schedule is NIGHT"
+    )
+
+
+def test_a_condition_that_throws_is_not_taken_for_met_and_spoils_no_switch(faulty):
+    peer, host = faulty
+    id, found = peer.id_of("灵梦"), "could not be tested: sees_recipe; unmet: has_pot"
+    switched = peer.call(id, "switch_work_task", task_id="faulty:conditions")
+    assert switched == ("OK", f"Switched to task faulty:conditions; {found}")
+    assert peer.call(id, "check_work")[1] == f"Task faulty:conditions: {found}"
+    assert len(logged(host, "The condition faulty:conditions sees_recipe")) == 1
+
+
+def test_a_login_is_told_once_of_his_nearest_loaded_maid(linked):
+    peer, host = linked
+    host.tell("still")
+    host.tell("tick 0.005")
+
+    def ticks_pass(count):
+        until = int(host.tell("ticks")) + count
+        wait_for("the ticks", lambda: int(host.tell("ticks")) > until)
+
+    nearest = peer.id_of("咲夜")
+    for name in ("灵梦", "咲夜", "琪露诺"):
+        peer.call(peer.id_of(name), "come_to_owner")
+    host.tell("portal 灵梦")
+    host.tell("unload 琪露诺")
+    host.tell("logout")
+    ticks_pass(20)
+    host.tell("join Alex")  # His only maid is not loaded.
+    host.tell("join Steve")
+    ticks_pass(250)
+    peer.settle()
+    [event] = peer.events(1)
+    assert (event["kind"], event["maid"]) == ("owner_joined", nearest)
+    assert event["data"] == {"player": STEVE, "player_name": "Steve"}
+
+
+def test_a_death_has_a_tombstone_only_if_the_game_made_one(linked):
+    peer, host = linked
+    for line in ("abyss 灵梦", "untamed", "kill 露米娅", "no_tombstones", "kill 咲夜"):
+        host.tell(line)
+    fallen, untamed, cancelled = (event["data"] for event in peer.events(3))
+    x, y, z = fallen["position"]
+    assert y == -130 and fallen["tombstone"] == [x, -59, z]
+    assert "tombstone" not in untamed and "tombstone" not in cancelled
+
+
+def test_a_death_just_before_the_server_stops_is_not_lost(linked):
+    peer, host = linked
+    print("kill 灵梦\nrestart 0", file=host.process.stdin, flush=True)
+    assert "tombstone" in peer.events(1)[0]["data"]

@@ -1,0 +1,88 @@
+"""/maidlink and /maidlink pair, as players and the console type them."""
+
+import re
+
+import pytest
+
+from bridge import __version__
+from bridge.client import DaemonError
+from bridge.demo.modhost import mod_host
+from bridge.demo.processes import wait_for
+from tests.mod.support import STEVE, TOKEN, Daemon, logged, peer_and_host
+
+
+def told(host, who, command):
+    """All that anybody is told, which must go to him alone."""
+    before = len(logged(host, "notice "))
+    host.tell(f"run {who} {command}")
+    lines = logged(host, "notice ")[before:]
+    assert all(line.startswith(f"notice {who}: ") for line in lines)
+    return "\n".join(lines)
+
+
+def test_a_player_sees_the_link_and_his_own_maids_in_his_language(linked):
+    _, host = linked
+    host.tell("site 咲夜 deepseek")
+    steves = told(host, "Steve", "/maidlink")
+    assert "连接正常" in steves and "版本" not in steves and "琪露诺" not in steves
+    assert steves.count("博丽灵梦") == 2 and steves.count("咲夜") == 1, "only one has our site"
+    host.tell("player Alex en_gb")
+    assert "Your loaded maids: 琪露诺\n" in told(host, "Alex", "maidlink")
+    host.tell("unload 琪露诺")
+    assert "None of your maids" in told(host, "Alex", "maidlink")
+
+
+def test_only_an_operator_gets_the_cause_the_versions_and_the_cost(folder):
+    daemon = Daemon(folder)
+    with mod_host(folder / "game", daemon.url, TOKEN) as host:
+        wait_for("a failed attempt", lambda: logged(host, "is down"))
+        plain = told(host, "Steve", "maidlink")
+        assert "连接已断开" in plain and "原因：" not in plain and "listen" not in plain
+        host.tell("player Steve op")
+        assert "请启动守护进程" in told(host, "Steve", "maidlink")
+        consoles = told(host, "console", "maidlink")
+        assert "Cure: start the daemon" in consoles and "your maids" not in consoles.lower()
+        assert re.search(rf"maidlink-mod {__version__} .*Forge \d.*TLM 1\.5\.3", consoles)
+        assert "无法生成配对码" in told(host, "Steve", "maidlink pair")
+        with daemon.running():
+            daemon.live()
+            consoles = told(host, "console", "maidlink")
+        assert "The link is up" in consoles and "Cause" not in consoles
+        assert float(re.search(r"([\d.]+) ms at most", consoles)[1]) > 0
+
+
+def test_in_single_player_he_gets_the_cause_without_cheats(folder):
+    with mod_host(folder, singleplayer=True) as host:
+        wait_for("a failed attempt", lambda: logged(host, "is down"))
+        assert "maidlink.properties" in told(host, "Steve", "maidlink")
+
+
+def test_the_commands_survive_a_reload_and_another_server(folder):
+    with peer_and_host(folder) as (peer, host):
+        for count, line in enumerate(["run console reload", "restart 0", "run console reload"], start=1):
+            host.tell(line)
+            if line == "restart 0":
+                wait_for("the next hello", lambda: len(peer.all("hello")) == 2)
+            assert told(host, "Steve", "maidlink").count("连接正常") == 1
+            reply = told(host, "Steve", "maidlink pair")
+            assert wait_for("the code", lambda count=count: peer.all("pair")[count - 1 :])[0]["code"] in reply
+
+
+def test_a_code_proves_a_player_once_and_is_in_no_log(folder):
+    daemon = Daemon(folder)
+    with daemon.running(), mod_host(folder / "game", daemon.url, TOKEN) as host:
+        daemon.live()
+        assert "Only a player" in told(host, "console", "maidlink pair")
+        [code] = re.findall("[A-Z0-9]{8}", told(host, "Steve", "maidlink pair"))
+        daemon.ask("call", maid="灵梦", tool="check_work")  # Two answers later, the code has arrived.
+        daemon.ask("call", maid="灵梦", tool="check_work")
+        assert daemon.ask("pair", code=code.lower()) == {
+            "server": "s",
+            "player": STEVE,
+            "player_name": "Steve",
+        }
+        with pytest.raises(DaemonError, match="code"):
+            daemon.ask("pair", code=code)
+        assert len(logged(host, code)) == 1 and code not in (folder / "daemon.log").read_text(
+            encoding="utf-8"
+        )
