@@ -72,7 +72,9 @@ class JournalReferee:
         self._events = {}  # What the mod has recorded, by run and n.
         self._dropped = set()  # The events that its log had no room for.
         self._journalled = Counter()  # For each run, the n up to which entries or `missed` cover it.
-        self._names = {}  # Of each UUID. No two maids share a name, so this tells who is who.
+        self._who = {}  # For each UUID, the first that she had.
+        self._names = {}  # Of each UUID.
+        self._owners = {}  # All that each maid has had, by her first UUID.
         self._voices = [(0.0, [])]  # From when the disk had which bindings with a voice, the newest first.
         self._bound = {}  # For each chat and target: when its `bind` was answered.
         self._revivals = {}  # For each new UUID: the id of its `revived` entry, and the old UUID.
@@ -85,7 +87,10 @@ class JournalReferee:
     # What the game does.
 
     def meet(self, maids):
-        self._names |= {maid.id: maid.name for maid in maids}
+        for maid in maids:
+            self._names[maid.id] = maid.name
+            first = self._who.setdefault(maid.id, self._who.get(maid.was, maid.id))
+            self._owners.setdefault(first, set()).add(maid.owner)
 
     def recorded(self, run, event, dropped):
         self._events[run, event.n] = event
@@ -119,7 +124,7 @@ class JournalReferee:
             self.rows[row.id] = row
             self.note(f"entry {row.id}: {row.kind} {row.name} {row.maid[:8]} {row.private} {row.data[:90]}")
             self._check_row(row, json.loads(row.data))
-        voices = self._sql("SELECT chat, target FROM bindings WHERE voice ORDER BY voice DESC")
+        voices = self._sql("SELECT chat, target, her_owner FROM bindings WHERE voice ORDER BY voice DESC")
         if voices != self._voices[-1][1]:
             self._voices.append((trio.current_time(), voices))
 
@@ -131,9 +136,7 @@ class JournalReferee:
             self._deaths.append(row)
         elif row.kind == "revived":
             self._revivals[row.maid] = row.id, data["was"]
-            self.require(
-                13, self._names[data["was"]] == self._names[row.maid], f"entry {row.id} joins two maids"
-            )
+            self.require(13, self._who[data["was"]] == self._who[row.maid], f"entry {row.id} joins two maids")
         elif row.kind == "chat":
             self.counts["lines"] += 1
             voices = self._possible_voices(row, self.lines[data["text"]].spoken)
@@ -156,14 +159,24 @@ class JournalReferee:
             self.require(7, same, f"entry {row.id} is not {event}")
 
     def _possible_voices(self, row, since):
-        """The daemon may have heard the line at any time since, and may not know her other UUIDs."""
-        possible = set()
+        """The daemon may have heard the line at any time since, and may not know her other UUIDs.
+
+        A voice that was bound under another owner is never hers. If she has had another, any may have lapsed.
+        """
+        possible, her = set(), self._who[row.maid]
+        was_given_away = len(self._owners[her]) > 1
+        self.counts["lines after a change of owner"] += was_given_away
         for start, voices in reversed(self._voices):
-            able = [(chat, target) for chat, target in voices if sees(client_of(chat), row.owner)]
+            able = [
+                (chat, target)
+                for chat, target, her_owner in voices
+                if sees(client_of(chat), row.owner)
+                and (target == row.owner or her_owner in (None, row.owner))
+            ]
             for chat, target in able:
-                if self._names.get(target) == self._names[row.maid]:
+                if self._who.get(target) == her:
                     possible.add(chat)
-                if target == row.maid:
+                if target == row.maid and not was_given_away:
                     break
             else:
                 possible.add(next((chat for chat, target in able if target == row.owner), ""))
@@ -181,9 +194,9 @@ class JournalReferee:
 
     def unbinding(self, chat, target):
         """From now on, the chat has no claim to news of that owner, or of that maid under any UUID."""
-        same = self._names.get(target, target)
+        same = self._who.get(target, target)
         own = self._bound.get(chat, {})
-        self._bound[chat] = {each: own[each] for each in own if self._names.get(each, each) != same}
+        self._bound[chat] = {each: own[each] for each in own if self._who.get(each, each) != same}
 
     def _may_see(self, client, chat, row):
         if row.kind in ("link", "missed"):
@@ -196,9 +209,12 @@ class JournalReferee:
 
     def _earlier_ids(self, uuid, before):
         """Her UUID, and those that the journal had joined to it before this entry."""
-        yield uuid
-        while uuid in self._revivals and self._revivals[uuid][0] <= before:
-            yield (uuid := self._revivals[uuid][1])
+        found = []
+        while uuid not in found:  # A restored world can make a ring of them.
+            found.append(uuid)
+            if uuid in self._revivals and self._revivals[uuid][0] <= before:
+                uuid = self._revivals[uuid][1]
+        return found
 
     def _is_owed(self, client, chat, row):
         if not self._may_see(client, chat, row):
@@ -220,7 +236,7 @@ class JournalReferee:
             self.require(8, False, f"{who} got {entry}, which is not on disk")
             return
         self.require(11 if row.kind == "chat" else 9, self._may_see(client, chat, row), f"{who} got {entry}")
-        same = self._names.get(entry["first_id"]) == self._names.get(entry["maid"])
+        same = self._who.get(entry["first_id"]) == self._who.get(entry["maid"])
         self.require(13, same, f"{entry} has another maid's first_id")
         if row.kind == "command" and client not in (SOCKET, client_of(row.private)):
             self.require(9, not {"chat", "player"} & entry["data"].keys(), f"{who} got {entry}")
@@ -286,9 +302,19 @@ class JournalReferee:
     def turn(self, client, chat, text):
         self.check_text(client, chat, text)
         self.counts["turns"] += 1
+        self._check_net_change(text)
         for row in self._deaths:
             if _tells_of(text, row) or ("Some entries are lost" in text and self._is_pruned(row)):
                 self._told.add((stored(client, chat), row.id))
+
+    def _check_net_change(self, text):
+        """Each life leaves or comes back once at most. Only a restored world adds a return after a death."""
+        moves = [line for line in text.splitlines() if re.search(r" (left \(|came back)", line)]
+        self.counts["comings and goings told"] += len(moves)
+        for name, lives in Counter(self._names.values()).items():
+            deaths = sum(row.name == name for row in self._deaths) if self.counts["restored worlds"] else 0
+            told = sum(line.count(name) * _times(line) for line in moves)
+            self.require(14, told <= lives + deaths, f"a turn has {name} come or go {told} times")
 
     def check_deaths(self, client, chat, up_to):
         for row in self._deaths:
@@ -300,12 +326,16 @@ class JournalReferee:
     def check_bindings(self, rows, maids, names_was):
         """`rows` are the socket's `bindings`, once the mirror equals the game."""
         for maid in maids:
-            earlier = list(self._earlier_ids(maid.id, len(self.rows)))[1:]
+            earlier = self._earlier_ids(maid.id, len(self.rows))[1:]
             if names_was and maid.was:
                 earlier += self._earlier_ids(maid.was, len(self.rows))
+            # Only a restored world brings her back from before these.
+            later = [
+                each for each in self._revivals if maid.id in self._earlier_ids(each, len(self.rows))[1:]
+            ]
             for chat, own in self._bound.items():
-                for old in sorted(own.keys() & earlier):
-                    self.counts["bindings across a revival"] += 1
+                for old in sorted(own.keys() & {*earlier, *later}):
+                    self.counts[f"bindings across a {'restored world' if old in later else 'revival'}"] += 1
                     found = [
                         her["id"]
                         for row in rows
@@ -321,12 +351,17 @@ class JournalReferee:
         )
 
 
+def _times(line):
+    return int(folded[1]) if (folded := re.search(r"(\d+) times since", line)) else 1
+
+
 def _tells_of(text, death):
     """By its killer, if any. A line for several deaths, and the list of those cut, have only her name."""
     killer = json.loads(death.data).get("by")
     for line in text.splitlines():
         if death.name in line.partition("Those who died")[2]:
             return True
-        if f"{death.name} died" in line and (not killer or f"{killer} " in line or " times since " in line):
+        named = re.search(rf"{re.escape(death.name)}( \([^)]*\))? died", line)  # Perhaps with her owner.
+        if named and (not killer or f"{killer} " in line or " times since " in line):
             return True
     return False

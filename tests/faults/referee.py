@@ -21,7 +21,8 @@ PROMISES = {
     10: "a line is answered at most once, and only by her voice or the socket",
     11: "a line reaches no client but her voice's",
     12: "a chat's turns lose no death",
-    13: "a binding follows a revival that the game named",
+    13: "a binding follows a revival that the game named, and a restored world, and never a namesake",
+    14: "a turn tells the net change of a maid's comings and goings",
 }
 
 

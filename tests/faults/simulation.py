@@ -4,6 +4,7 @@ import logging
 import math
 from collections import deque
 from contextlib import suppress
+from copy import deepcopy
 from itertools import count
 from random import Random
 from types import SimpleNamespace
@@ -103,12 +104,28 @@ def mode_of(seed):
     return "maidbridge" if seed % 8 == 7 else ("dial", "listen")[seed % 4 == 1]
 
 
+def plot_of(seed):
+    """What is special about the world. Namesakes have two owners, and twins have one.
+
+    Beside a mod that names no revivals the daemon may guess wrongly about twins, or undo a guess in a
+    restored world. So those two plots have only today's mod.
+    """
+    plot = ("plain", "plain", "namesakes", "twins", "restores")[seed % 5]
+    return "namesakes" if plot != "plain" and mode_of(seed) == "maidbridge" else plot
+
+
 class Simulation:
     def __init__(self, seed):
         self.seed, self.random = seed, Random(seed)
         self.mode = mode_of(seed)
         self.native = self.mode != "maidbridge"
         self.world = World(seed, self.random.choice([3, 4]) if self.native else 3, mishaps_a_minute=0)
+        self.plot, self.walking_until = plot_of(seed), 0.0
+        first, same_owner, other_owner, *_ = self.world.maids.values()
+        if namesake := {"twins": same_owner, "namesakes": other_owner}.get(self.plot):
+            namesake.model, namesake.tag = first.model, first.tag
+        self.never_given = (first, other_owner) if self.plot == "namesakes" else ()
+        self.save_world()
         self.referee = Referee(self.world, self.native)
         self.disk = Disk(self.random)
         self.journal_referee = JournalReferee(self.referee, self.disk)
@@ -139,11 +156,12 @@ class Simulation:
 
     async def run_game(self, task_status):
         origin, rate = self.random.choice([0, -(10**9), 2**62]), self.random.uniform(0.9991, 1.001)
+        lacking = () if self.plot in ("twins", "restores") else self.random.choice(OLDER_MODS)
         self.game = Game(
             self.world,
             clock_ms=lambda: origin + int(trio.current_time() * 1000 * rate),
             ticks_a_step=TICKS_A_STEP,
-            without=self.random.choice(OLDER_MODS) if self.native else ("events", "speech", "was", "extras"),
+            without=lacking if self.native else ("events", "speech", "was", "extras"),
         )
         run, log_size = f"run-{next(self.numbers)}", self.random.choice([2, MAX_KEPT_EVENTS])
         self.game.events = WatchedLog(run, log_size, self.journal_referee)
@@ -178,7 +196,21 @@ class Simulation:
             self.fates.append((random.choice(["line"] * 5 + ["injury", "death"] * 2 + ["new owner"]), 2))
         while self.fates and (tamed := [maid for maid in self.world.maids.values() if maid.owner]):
             self.befall(random.choice(tamed), *self.fates.pop())
+        if trio.current_time() < self.walking_until:
+            for maid in list(self.world.maids.values()):
+                if maid.owner and random.random() < 0.5:
+                    self.befall(maid, "unload", 0.5)
+        self.journal_referee.meet(self.world.maids.values())
         self.referee.look()
+
+    def save_world(self):
+        world = self.world
+        self.saved_world = deepcopy((world.maids, world._away, world.left))
+
+    def restore_world(self):
+        world = self.world
+        world.maids, world._away, world.left = deepcopy(self.saved_world)
+        self.journal_referee.counts["restored worlds"] += 1
 
     def befall(self, maid, fate, seconds):
         self.referee.note(f"{fate}: {maid.name} {maid.id[:8]}")
@@ -188,7 +220,9 @@ class Simulation:
         elif fate == "injury":
             self.world.hurt(maid.id, 20.0 if maid.badly_hurt else 4.0, zombie)
         elif fate == "new owner":
-            [maid.owner] = PLAYERS.keys() - {maid.owner}
+            if maid not in self.never_given:
+                [maid.owner] = PLAYERS.keys() - {maid.owner}
+                self.journal_referee.meet([maid])
         else:
             reason = "died" if fate == "death" else "unloaded"
             self.world.remove(maid.id, reason, seconds * self.random.uniform(0.1, 1.5), zombie)
@@ -309,6 +343,8 @@ class Simulation:
         faults = ["cut", "half open", "delay", "backlog", "deaf game", "stall", "stall", "reload", "resync"]
         faults += ["restart the game", "stop", "kill", "kill after a commit", "unload", "death", "refuse"]
         faults += ["slow disk", "slow disk", "full disk", "locked disk", "small journal"]
+        faults += ["walk about", "walk about", "new owner"]
+        faults += ["save the world", *["restore the world"] * 4] if self.plot == "restores" else []
         faults += ["skip", "skip"] if self.native else ["untamed"]
         fault = random.choice(faults + ["replace", "replace"] * (self.mode == "listen"))
         self.referee.note(f"fault: {fault} ({seconds} s)")
@@ -328,8 +364,14 @@ class Simulation:
                 rig.now("resync", server="s")
         elif fault == "replace":
             self.dial_in(rig)
-        elif fault == "restart the game":
+        elif fault == "walk about":
+            self.walking_until = now + min(seconds, 4)
+        elif fault == "save the world":
+            self.save_world()
+        elif fault in ("restart the game", "restore the world"):
             self.game_life.cancel()
+            if fault == "restore the world":
+                self.restore_world()
             self.game_life = await self.nursery.start(self.run_game)
         elif fault in ("stop", "kill", "kill after a commit"):
             await self.restart_daemon(fault, seconds)
@@ -344,7 +386,7 @@ class Simulation:
             self.configure_service()
         elif fault == "untamed":
             self.world.add("wild", None)
-        elif fault in ("unload", "death"):
+        elif fault in ("unload", "death", "new owner"):
             self.fates.append((fault, seconds / 2))
         elif end is None:
             pass
@@ -366,6 +408,7 @@ class Simulation:
         referee, rig, world = self.referee, self.rig, self.world
         referee.note("the faults stop")
         self.fates.clear()
+        self.walking_until = 0.0
         rig.up, rig.delay, self.busy = True, 0.005, False
         self.clients.busy = False
         self.disk.mend()

@@ -3,8 +3,10 @@
 import pytest
 from attrs import evolve
 
+from bridge.chats.binding_table import Binding
 from bridge.chats.rights import Chats
 from bridge.chats.voice import Voice
+from bridge.journal import digest
 from bridge.journal import server_table as servers
 from bridge.journal.entries import Selection
 from bridge.journal.history import History
@@ -14,10 +16,11 @@ from bridge.link.maidbridge.poller import Poller
 from bridge.link.native import NativeSession
 from bridge.link.session import Outcome
 from bridge.mirror import revival
+from bridge.mirror.lineage import Lineage
 from bridge.tools.commands import Commands
 from protocol.modclock import ModClock
 from protocol.receiver import Receiver
-from tests.faults.simulation import mode_of, report, simulate
+from tests.faults.simulation import mode_of, plot_of, report, simulate
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -130,6 +133,31 @@ def ignore_was(patch):
     patch(revival, "claimed_by", lambda maid: [])
 
 
+def ignore_a_new_owner(patch):
+    patch(Binding, "under", lambda self, owner: self)
+
+
+def part_her_lives_in_a_restored_world(patch):
+    patch(Lineage, "last_sure", lambda self, uuid: uuid)
+
+
+def take_a_namesake_for_her(patch):
+    by_was = revival.Revivals.by_was
+
+    def by_name_alone(self, uuid, maid):
+        dead = (id for id, gone in self._departures.records.items() if gone.maid.name == maid.name)
+        return by_was(self, uuid, evolve(maid, was=next(dead, maid.was), earlier=()))
+
+    patch(revival.Revivals, "by_was", by_name_alone)
+
+
+def tell_every_step(patch):
+    patch(digest, "_without_round_trips", list)
+
+
+PLOT_NEEDED = {part_her_lives_in_a_restored_world: "restores", take_a_namesake_for_her: "twins"}
+
+
 @pytest.mark.parametrize(
     ("promise", "sabotage"),
     [
@@ -146,11 +174,17 @@ def ignore_was(patch):
         (10, send_answers_as_plain_speech),
         (11, show_lines_to_every_client),
         (11, never_move_a_voice),
+        (11, ignore_a_new_owner),
         (12, start_news_afresh),
         (13, ignore_was),
+        (13, part_her_lives_in_a_restored_world),
+        (13, take_a_namesake_for_her),
+        (14, tell_every_step),
     ],
 )
 def test_the_referee_catches(promise, sabotage, monkeypatch):
     sabotage(monkeypatch.setattr)
     seeds = (seed for seed in range(200) if (mode_of(seed) == "maidbridge") == (promise == 5))
+    if plot := PLOT_NEEDED.get(sabotage):
+        seeds = (seed for seed in seeds if plot_of(seed) == plot)
     assert any(promise in simulate(seed).referee.violations for seed in seeds)
