@@ -41,7 +41,7 @@ class _Server:
     hurt: dict[str, bool] = field(factory=dict)
     health_to_watch: set[str] = field(factory=set)  # Those who are hurt, or whose health has not been seen.
     # The tickets of drafts that late news of a death would correct, by her UUID and their kind.
-    doubtful: dict[tuple[str, str], int] = field(factory=dict)
+    correctable: dict[tuple[str, str], int] = field(factory=dict)
     deaths: Deaths = field(factory=Deaths)
 
     @property
@@ -85,7 +85,7 @@ class Observer:
         server, time, uuid, how = self._servers[event.server], event.time, event.maid, event.how
         if how == "returned":  # She was alive all the while, so no later death corrects these.
             for kind in (LEFT, REVIVED):
-                self._backlog.release(server.doubtful.pop((uuid, kind), 0))
+                self._backlog.release(server.correctable.pop((uuid, kind), 0))
             self._stand_in_for_event(server, uuid)
         if how == "returned" or (
             how == "new" and server.knows_maids and uuid not in server.mirror.lineage.predecessor
@@ -105,7 +105,7 @@ class Observer:
                 event, LEFT, {"reason": cut(event.reason, MAX_WORD_LENGTH), "seen": event.seen}
             )
             if ticket and server.sends_events:
-                self._doubt(server, event.maid, LEFT, ticket, hold=not event.seen)
+                self._keep_correctable(server, event.maid, LEFT, ticket, hold=not event.seen)
         elif not server.sends_events:
             self._add(event, DIED, {})
         elif given_up := server.deaths.expect_event(_draft(event, DIED, {}), server.mirror.clock()):
@@ -121,21 +121,21 @@ class Observer:
             # If we missed some of her lives, it comes after the death in the last of them.
             last_life = server.mirror.lineage.predecessor.get(event.maid, event.was)
             awaited = server.sends_events and not server.deaths.is_told(last_life)
-            self._doubt(server, last_life, REVIVED, ticket, hold=awaited)
+            self._keep_correctable(server, last_life, REVIVED, ticket, hold=awaited)
 
     def _stand_in_for_event(self, server: _Server, uuid: str) -> None:
         """Write a death that the state has shown, if we still wait for its event."""
         if (draft := server.deaths.give_up_on(uuid)) and (ticket := self._backlog.add(draft)):
-            self._doubt(server, uuid, DIED, ticket, hold=True)
+            self._keep_correctable(server, uuid, DIED, ticket, hold=True)
 
-    def _doubt(self, server: _Server, uuid: str, kind: str, ticket: int, *, hold: bool) -> None:
+    def _keep_correctable(self, server: _Server, uuid: str, kind: str, ticket: int, *, hold: bool) -> None:
         if hold:
             self._backlog.hold(ticket)
-        if len(server.doubtful) > 2 * len(self._backlog.drafts):
-            server.doubtful = {
-                key: each for key, each in server.doubtful.items() if each in self._backlog.drafts
+        if len(server.correctable) > 2 * len(self._backlog.drafts):
+            server.correctable = {
+                key: each for key, each in server.correctable.items() if each in self._backlog.drafts
             }
-        server.doubtful[uuid, kind] = ticket
+        server.correctable[uuid, kind] = ticket
 
     def _forgotten(self, event: events.Forgotten) -> None:
         server = self._servers[event.server]
@@ -261,8 +261,8 @@ class Observer:
     def _died(self, server: _Server, event: events.GameEvent) -> None:
         """If the state came first, she did not just leave, and her revival comes after her death."""
         for kind in (LEFT, DIED):
-            self._backlog.withdraw(server.doubtful.pop((event.maid, kind), 0))
-        revival = self._backlog.withdraw(server.doubtful.pop((event.maid, REVIVED), 0))
+            self._backlog.withdraw(server.correctable.pop((event.maid, kind), 0))
+        revival = self._backlog.withdraw(server.correctable.pop((event.maid, REVIVED), 0))
         self._add(event, DIED, event.data)
         if revival:
             self._backlog.add(revival)
