@@ -92,6 +92,22 @@ def test_a_death_that_another_mod_cancels_is_none(faulty):
     assert [each["maid"] for each in peer.events(1)] == [dead] and saved in peer.maids
 
 
+def test_what_maids_have_in_common_is_read_once_and_what_is_hers_stays_hers(folder):
+    with peer_and_host(folder, maids=25) as (peer, host):
+        for line in ("still", "portal 灵梦", "hurt 咲夜 12"):
+            host.tell(line)
+
+        def agrees():
+            truth = dump(host)["maids"]
+            return all(truth[id]["values"].items() <= maid["values"].items() for id, maid in peer.maids.items())
+
+        wait_for("the game's own values", agrees)
+        calls = wait_for("many rounds", lambda: (now := dump(host)["calls"])["biome"] > 1000 and now)
+        assert max(calls["game_time"], calls["healthy"]) < calls["biome"] / 2
+        assert calls["user_healthy"] < calls["user_name"] / 2
+        assert not logged(host, "failed.")
+
+
 def test_a_getter_that_throws_costs_only_its_value(faulty):
     peer, host = faulty
     untamed = host.tell("untamed")

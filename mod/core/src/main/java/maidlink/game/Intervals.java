@@ -15,14 +15,17 @@ final class Intervals {
     private static final double WORTH_A_FALL = 0.85;
     private static final int STEP_MS = 50;
 
+    private final int[] least;
     private final int[] declared;
     private final double[] peaks;
     private long windowBegan;
     private boolean changed;
 
-    Intervals(int categories, long now) {
-        declared = new int[categories];
-        peaks = new double[categories];
+    /** No category's interval is ever under its entry in {@code least}. */
+    Intervals(int[] least, long now) {
+        this.least = least;
+        declared = least.clone();
+        peaks = new double[least.length];
         windowBegan = now;
     }
 
@@ -40,7 +43,7 @@ final class Intervals {
         if (now - windowBegan >= QUIET_MS) {
             windowBegan = now;
             for (int i = 0; i < declared.length; i++) {
-                int enough = roundUp(peaks[i] * MARGIN);
+                int enough = Math.max(least[i], roundUp(peaks[i] * MARGIN));
                 if (enough < declared[i] * WORTH_A_FALL) {
                     declared[i] = enough;
                     changed = true;

@@ -21,7 +21,9 @@ final class Reader<M> {
     private final Faults faults;
     private final List<Catalog.Category> categories;
     private final List<List<Function<M, String>>> getters;
+    private final List<SharedGetter<M>> shared = new ArrayList<>();
     private List<Update> batch = new ArrayList<>();
+    private long sharedInStep;
 
     Reader(Game<M> game, Content<M> content, Faults faults) {
         this.game = game;
@@ -30,6 +32,11 @@ final class Reader<M> {
         getters = content.getters().stream()
                 .<List<Function<M, String>>>map(ArrayList::new)
                 .toList();
+        getters.stream().flatMap(List::stream).forEach(getter -> {
+            if (getter instanceof SharedGetter<M> each) {
+                shared.add(each);
+            }
+        });
     }
 
     /** Reads one category. The number after the last category stands for her identity. */
@@ -37,6 +44,10 @@ final class Reader<M> {
         if (category == getters.size()) {
             identify(maid);
             return;
+        }
+        if (step != sharedInStep) {
+            sharedInStep = step;
+            shared.forEach(SharedGetter::expire);
         }
         List<Function<M, String>> items = getters.get(category);
         String[] values = new String[items.size()];
@@ -59,6 +70,7 @@ final class Reader<M> {
     }
 
     void readWhole(Tracked<M> maid, long step) {
+        shared.forEach(SharedGetter::expire); // Her command may have changed what was read earlier in this step.
         for (int category = 0; category <= getters.size(); category++) {
             read(maid, category, step);
         }

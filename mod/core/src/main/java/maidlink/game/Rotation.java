@@ -6,6 +6,9 @@ import java.util.ArrayDeque;
 final class Rotation<M> {
     static final long NEVER = Long.MAX_VALUE / 2;
 
+    /** A rest ends when this much of the promised age has passed, which leaves time to read everybody. */
+    private static final double RESTING_SHARE = 0.85;
+
     final int index;
     final boolean prompt;
     /** In steps: the period that the plan has given, and the one that it gives a cheap category with time to spare. */
@@ -15,13 +18,17 @@ final class Rotation<M> {
     /** What one read costs, on average. */
     double costNanos = 1000;
 
+    private final int freshEnoughMs;
     private final ArrayDeque<Tracked<M>> unread = new ArrayDeque<>();
     private final ArrayDeque<Tracked<M>> read = new ArrayDeque<>();
 
     /** The step at which the next read would come if the reads of a period were spread evenly over it. */
     private double evenPace;
 
-    Rotation(int index, boolean prompt) {
+    private boolean resting;
+
+    Rotation(int index, boolean prompt, int freshEnoughMs) {
+        this.freshEnoughMs = freshEnoughMs;
         this.index = index;
         this.prompt = prompt;
     }
@@ -41,7 +48,7 @@ final class Rotation<M> {
     }
 
     /** Gives the next maid, and puts her at the back as read at this step. */
-    Tracked<M> next(long step) {
+    Tracked<M> next(long step, long nowMs) {
         Tracked<M> maid;
         if (unreadDueAt() <= readDueAt()) {
             maid = unread.remove();
@@ -50,14 +57,26 @@ final class Rotation<M> {
             maid = read.remove();
         }
         maid.readAt[index] = step;
+        maid.readAtMs[index] = nowMs;
         read.add(maid);
         evenPace = Math.max(evenPace, step - 1) + (double) period / (read.size() + unread.size());
         return maid;
     }
 
-    /** How many steps old the oldest sample will be, at the least, when it is replaced after this step. */
-    long oldest(long step) {
-        return read.isEmpty() ? period : Math.max(period, step + 1 - read.peek().readAt[index]);
+    /**
+     * While all its samples are fresh enough, only new maids are read. That goes by the clock, because ticks may change
+     * their length several times in so long a wait.
+     */
+    void restIfFresh(long nowMs) {
+        resting = oldestByClock(nowMs) < RESTING_SHARE * freshEnoughMs;
+    }
+
+    /** How old the oldest sample will be, at the least, when it is replaced after this step. */
+    double oldestMs(long step, long nowMs, double tickMs) {
+        if (freshEnoughMs > 0) {
+            return Math.max(period * tickMs, oldestByClock(nowMs) + tickMs);
+        }
+        return tickMs * (read.isEmpty() ? period : Math.max(period, step + 1 - read.peek().readAt[index]));
     }
 
     /** One slow read may be a garbage collection or the loading of a class, so it counts only so far. */
@@ -65,12 +84,16 @@ final class Rotation<M> {
         costNanos += (Math.min(nanos, 4 * costNanos + 1000) - costNanos) / 8;
     }
 
+    private long oldestByClock(long nowMs) {
+        return read.isEmpty() ? 0 : nowMs - read.peek().readAtMs[index];
+    }
+
     private long unreadDueAt() {
         return unread.isEmpty() ? NEVER : unread.peek().arrivedStep;
     }
 
     private long readDueAt() {
-        if (read.isEmpty()) {
+        if (read.isEmpty() || resting) {
             return NEVER;
         }
         // A slowed category is read early at an even pace, or it would idle for a period and then fall behind.

@@ -68,10 +68,13 @@ final class Sampler<M> {
         catalog = content.catalog();
         reader = new Reader<>(game, content, faults);
         for (Catalog.Category category : catalog.categories()) {
-            rotations.add(new Rotation<>(rotations.size(), category.prompt()));
+            rotations.add(new Rotation<>(rotations.size(), category.prompt(), category.freshEnoughMs()));
         }
-        rotations.add(new Rotation<>(rotations.size(), false)); // For names and owners.
-        intervals = new Intervals(catalog.categories().size(), nanos.getAsLong() / 1_000_000);
+        rotations.add(new Rotation<>(rotations.size(), false, 0)); // For names and owners.
+        int[] least = catalog.categories().stream()
+                .mapToInt(Catalog.Category::freshEnoughMs)
+                .toArray();
+        intervals = new Intervals(least, nanos.getAsLong() / 1_000_000);
     }
 
     /** Says that a maid may have come or gone, so that the next scan is soon. */
@@ -109,18 +112,19 @@ final class Sampler<M> {
             return;
         }
         long deadline = began + exchange.budgetNanos();
+        long nowMs = began / 1_000_000;
         if (scanDue) {
             scan(deadline);
         }
         if (step >= plannedAt) {
-            plan(tickMs);
+            plan(nowMs, tickMs);
         }
         if (!catalogSent) {
-            declare(began / 1_000_000, tickMs); // The first catalog must come before the first sample.
+            declare(nowMs, tickMs); // The first catalog must come before the first sample.
         }
-        sample(deadline);
+        sample(nowMs, deadline);
         announceArrivals(tickMs);
-        declare(began / 1_000_000, tickMs);
+        declare(nowMs, tickMs);
         reader.handOver(exchange, false);
     }
 
@@ -216,7 +220,7 @@ final class Sampler<M> {
                 .toList();
     }
 
-    private void plan(double tickMs) {
+    private void plan(long nowMs, double tickMs) {
         plannedAt = step + SCAN_EVERY_STEPS;
         List<SamplingPlan.Demand> demands = new ArrayList<>();
         for (Rotation<M> rotation : rotations) {
@@ -226,10 +230,11 @@ final class Sampler<M> {
         for (Rotation<M> rotation : rotations) {
             rotation.period = periods[rotation.index];
             rotation.usualPeriod = SamplingPlan.usualPeriod(rotation.prompt, tickMs);
+            rotation.restIfFresh(nowMs);
         }
     }
 
-    private void sample(long deadline) {
+    private void sample(long nowMs, long deadline) {
         long now = nanos.getAsLong();
         boolean first = true;
         for (Rotation<M> rotation = mostOverdue(); rotation != null; rotation = mostOverdue()) {
@@ -240,7 +245,7 @@ final class Sampler<M> {
                     return;
                 }
                 first = false;
-                Tracked<M> maid = rotation.next(step);
+                Tracked<M> maid = rotation.next(step, nowMs);
                 if (game.isAlive(maid.maid)) {
                     reader.read(maid, rotation.index, step);
                 } else {
@@ -287,7 +292,7 @@ final class Sampler<M> {
 
     private void declare(long nowMs, double tickMs) {
         for (int i = 0; i < rotations.size() - 1; i++) {
-            intervals.observe(i, rotations.get(i).oldest(step) * tickMs);
+            intervals.observe(i, rotations.get(i).oldestMs(step, nowMs, tickMs));
         }
         boolean changed = intervals.review(nowMs);
         if (!catalogSent) {

@@ -10,6 +10,8 @@ final class Tracked<M> {
     final long arrivedStep;
     /** For each rotation, the step at which she was last read. */
     final long[] readAt;
+    /** The same, in the clock's milliseconds. */
+    final long[] readAtMs;
 
     /** The game may replace her object and keep her UUID. */
     M maid;
@@ -28,6 +30,7 @@ final class Tracked<M> {
         this.id = id;
         arrivedStep = step;
         readAt = new long[rotations];
+        readAtMs = new long[rotations];
         unread = rotations;
     }
 }

@@ -29,7 +29,7 @@ public final class Frames {
             Map<String, Object> fields =
                     map("id", category.id(), "summary", category.summary(), "prompt", category.prompt());
             fields.put("items", each(category.items(), item -> map("key", item.key(), "label", item.label())));
-            fields.put("interval_ms", Math.max(intervalsMs[categories.size()], category.freshEnoughMs()));
+            fields.put("interval_ms", intervalsMs[categories.size()]);
             categories.add(fields);
         }
         Map<String, Object> frame = map("type", "catalog", "categories", categories);

@@ -7,7 +7,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import maidlink.text.Faults;
 import maidlink.wire.Identity;
 import maidlink.wire.Outcome;
@@ -34,6 +36,10 @@ public final class FakeGame implements Game<FakeGame.Maid> {
     final List<Maid> examples = new ArrayList<>();
     final Map<String, Long> costs = new HashMap<>();
     final Map<String, Integer> calls = new HashMap<>();
+    final Map<String, Integer> freshEnoughMs = new HashMap<>();
+    /** What the glue would put around a key's getter. */
+    final Map<String, UnaryOperator<Function<Maid, String>>> sharing = new HashMap<>();
+
     final Faults faults;
     List<String> keys = KEYS;
     long nanos = -7_000_000_000L; // The real clock may be negative too.
@@ -87,11 +93,18 @@ public final class FakeGame implements Game<FakeGame.Maid> {
         examples.add(example);
         Content.Builder<Maid> content = new Content.Builder<>(faults);
         for (String key : keys) {
-            content.category(key, "", key.equals("status"), List.of(new Content.Builder.Source<>(key, key, maid -> {
-                calls.merge(key, 1, Integer::sum);
-                spend(key);
-                return Objects.requireNonNull(maid.values.get(key));
-            })));
+            Function<Maid, String> getter = sharing.getOrDefault(key, own -> own)
+                    .apply(maid -> {
+                        calls.merge(key, 1, Integer::sum);
+                        spend(key);
+                        return Objects.requireNonNull(maid.values.get(key));
+                    });
+            content.category(
+                    key,
+                    "",
+                    key.equals("status"),
+                    List.of(new Content.Builder.Source<>(key, key, getter)),
+                    freshEnoughMs.getOrDefault(key, 0));
         }
         tasks.forEach(task -> content.task(task, null));
         if (example != null) {

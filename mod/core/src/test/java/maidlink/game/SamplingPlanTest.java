@@ -32,7 +32,7 @@ class SamplingPlanTest {
 
     @Test
     void intervalsRiseAtOnceAndFallOnlyAfterAQuietWhile() {
-        Intervals intervals = new Intervals(1, 1000);
+        Intervals intervals = new Intervals(new int[1], 1000);
         List<Integer> told = new ArrayList<>();
         for (long now = 1000; now <= 1000 + 3 * Intervals.QUIET_MS; now += 1000) {
             intervals.observe(0, now == 3000 ? 240 : 200);

@@ -59,6 +59,39 @@ class SamplingTest extends Rig {
     }
 
     @Test
+    void aCategoryThatMayBeAMinuteOldIsReadOnceInAMinute() {
+        game.freshEnoughMs.put("bag", 60_000);
+        addMaids(24);
+        ticksWithTrueIntervals(3600);
+        assertEquals(List.of(250L, 60_000L, 1200L), intervals());
+        assertEquals(25 * 4, game.calls.get("bag"));
+        assertEquals(1, mirror.all("catalog").size());
+
+        Maid late = game.add();
+        engine.expectChange();
+        ticks(3);
+        assertEquals("0", seen(late, "bag"));
+        call(reimu, "set", "bag", "full");
+        assertEquals("full", seen(reimu, "bag"));
+    }
+
+    @Test
+    void thatMinuteStaysTrueWhenTheServerIsSlowForAPartOfIt() {
+        game.freshEnoughMs.put("bag", 60_000);
+        ticks(1);
+        for (int round = 0; round < 3; round++) {
+            for (long each : new long[] {200_000_000, 50_000_000}) {
+                tickNanos = each;
+                for (long until = engine.now() + 35_000; engine.now() < until; ticks(1)) {
+                    reimu.values.put("bag", String.valueOf(engine.now()));
+                    assertTrue(engine.now() - Long.parseLong((String) seen(reimu, "bag")) <= mirror.interval(1));
+                }
+            }
+        }
+        assertEquals(60_000, mirror.interval(1));
+    }
+
+    @Test
     void aCostlyCategorySlowsDownAloneAndRecovers() {
         addMaids(99);
         ticksWithTrueIntervals(40);

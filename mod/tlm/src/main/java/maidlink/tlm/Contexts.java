@@ -48,8 +48,8 @@ final class Contexts {
 
     private Source<EntityMaid> source(String key) {
         IMaidContext item = (IMaidContext) items.get(key);
-        return new Source<>(
-                key, faults.orElse("The label of " + key, () -> item.label(), key), maid -> item.getValue(maid));
+        String label = faults.orElse("The label of " + key, () -> item.label(), key);
+        return new Source<>(key, label, Sharing.of(key, maid -> item.getValue(maid), faults));
     }
 
     /** Reads a category through the public call, which gives one {@code - label: value} line for each key. */
