@@ -82,3 +82,9 @@ def test_every_guarantee_names_a_test_that_exists():
     code = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("tests/**/test_*.py"))
     named = set(re.findall(r"`(test_\w+)`", page("guarantees.md")))
     assert named and named <= set(re.findall(r"def (test_\w+)", code))
+
+
+def test_the_architecture_names_real_files():
+    text = page("architecture.md").partition("## Why it is built")[0]
+    for path in re.findall(r"`(\w+/[\w/.]*)`", text):
+        assert any((ROOT / top / path).exists() for top in ("", "bridge", "bridge/bots")), path
