@@ -51,7 +51,7 @@ class NativeMod:
         """Serve until the connection ends, and give the peer's close code."""
         close_code = None
         self._game.after_tick.append(self._on_tick)
-        self._game.on_pair.append(self._queue)
+        self._game.on_pair.append(send := self._queue)
         try:
             with self._game.connection(), self._overflowed:
                 async with trio.open_nursery() as nursery:
@@ -69,7 +69,7 @@ class NativeMod:
                 close_code = error.close_code
         finally:
             self._game.after_tick.remove(self._on_tick)
-            self._game.on_pair.remove(self._queue)
+            self._game.on_pair.remove(send)
         return close_code
 
     # On the network's thread.

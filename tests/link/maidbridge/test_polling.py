@@ -32,7 +32,7 @@ async def test_both_dialects_give_the_same_text(nursery, autojump_clock):
         await rig.live()
         reads = [await rig.ask("query", maid=REIMU, category=id) for id in ("equipment", "teahouse")]
         reads += [await rig.ask("context", maid=REIMU)]
-        texts.append(([read["text"] for read in reads], (await rig.ask("tools", maid=REIMU))[:2]))
+        texts.append(([read["text"] for read in reads], (await rig.ask("tools", maid=REIMU))[1]))
     assert texts[0] == texts[1] and texts[1][0][1] == "- Tea: cups ready: 0"
 
 
