@@ -10,8 +10,10 @@
     <module>core</module>
     <module>stubs</module>
     <module>tlm</module>
-    <module>neoforge</module>
     <module>host</module>
+    <module>neoforge</module>
+    <module>forge-host</module>
+    <module>forge</module>
   </modules>
 
   <properties>
@@ -24,7 +26,7 @@
 
   <dependencyManagement>
     <dependencies>
-      <!-- These three are the game's own libraries, at the versions that it runs. -->
+      <!-- These three are the game's own libraries, at the versions that NeoForge runs. -->
       <dependency>
         <groupId>net.neoforged</groupId>
         <artifactId>bus</artifactId>
@@ -42,13 +44,14 @@
       </dependency>
       <dependency>
         <groupId>org.ow2.asm</groupId>
-        <artifactId>asm</artifactId>
+        <artifactId>asm-commons</artifactId>
         <version>9.7.1</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
 
   <build>
+    <finalName>${project.artifactId}</finalName>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -79,6 +82,23 @@
           <version>3.6.0</version>
           <configuration>
             <createDependencyReducedPom>false</createDependencyReducedPom>
+            <transformers>
+              <!-- Log4j needs its classes for Java 9 and later. -->
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                <manifestEntries>
+                  <Multi-Release>true</Multi-Release>
+                </manifestEntries>
+              </transformer>
+            </transformers>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>**/module-info.class</exclude>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                </excludes>
+              </filter>
+            </filters>
           </configuration>
           <executions>
             <execution>
@@ -87,6 +107,15 @@
               </goals>
             </execution>
           </executions>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.5.0</version>
+          <configuration>
+            <mainClass>maidlink.tools.WriteJar</mainClass>
+            <classpathScope>compile</classpathScope>
+          </configuration>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

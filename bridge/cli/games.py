@@ -19,7 +19,8 @@ dialect_option = click.option(
 @dialect_option
 @click.option("--once", is_flag=True, help="Exit after the tour: 0 only if every step gave what it should.")
 @click.option("--mod", is_flag=True, help="Let our mod's jar be the game, on its stand-in host. Needs Java.")
-def demo(dialect: str, once: bool, mod: bool) -> None:
+@click.option("--loader", type=click.Choice(["neoforge", "forge"]), help="For --mod: which jar (neoforge).")
+def demo(dialect: str, once: bool, mod: bool, loader: str | None) -> None:
     """Show the real daemon at work against the simulated game.
 
     \b
@@ -29,7 +30,9 @@ def demo(dialect: str, once: bool, mod: bool) -> None:
 
     if mod and dialect != DEFAULT.name:
         raise click.UsageError(f"our mod speaks the {DEFAULT.name} dialect, so leave out --dialect")
-    sys.exit(run_demo(dialect, once, mod))
+    if loader and not mod:
+        raise click.UsageError("--loader chooses one of our mod's jars, so add --mod")
+    sys.exit(run_demo(dialect, once, mod, loader or "neoforge"))
 
 
 @click.command()

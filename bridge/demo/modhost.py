@@ -13,6 +13,11 @@ from bridge.demo.processes import DemoFailed, GameConsole, running_game
 BUILT = Path(__file__).parents[2] / "mod" / "target"
 MOD_JAR = BUILT / f"maidlink-neoforge-1.21.1-{__version__}.jar"
 HOST_JAR = BUILT / "stand-in-host.jar"
+# The mod and the stand-in, for each loader.
+JARS = {
+    "neoforge": (MOD_JAR, HOST_JAR),
+    "forge": (BUILT / f"maidlink-forge-1.20.1-{__version__}.jar", BUILT / "stand-in-host-forge.jar"),
+}
 
 
 def java_tool(name: str) -> str:
@@ -28,6 +33,7 @@ def mod_host(
     url: str | None = None,
     token: str = "",
     *,
+    loader: str = "neoforge",
     classes: Sequence[Path] = (),
     with_mod: bool = True,
     **properties: int | bool | str,
@@ -37,17 +43,18 @@ def mod_host(
     `properties` are those of Host.java, such as `maids=25`, and `relay=True` for the line `cut`. Console.java
     has the lines to `tell`. Folders in `classes` take the place of the host's own classes.
     """
-    if not (MOD_JAR.exists() and HOST_JAR.exists()):
+    mod_jar, host_jar = JARS[loader]
+    if not (mod_jar.exists() and host_jar.exists()):
         raise DemoFailed("the mod is not built; run scripts/demo --mod, or scripts/build-mod, in a checkout")
     (folder / "mods").mkdir(parents=True, exist_ok=True)
     if with_mod:
-        shutil.copy(MOD_JAR, folder / "mods")
+        shutil.copy(mod_jar, folder / "mods")
     else:
-        (folder / "mods" / MOD_JAR.name).unlink(missing_ok=True)
+        (folder / "mods" / mod_jar.name).unlink(missing_ok=True)
     if url:
         write_mod_config(folder, url, token)
     options = [f"-D{name}={str(value).lower()}" for name, value in properties.items()]
-    class_path = os.pathsep.join(map(str, [*classes, HOST_JAR]))
+    class_path = os.pathsep.join(map(str, [*classes, host_jar]))
     command = [java_tool("java"), "-Xmx1g", *options, "-cp", class_path, "maidlink.host.Host"]
     with running_game(command, cwd=folder) as host:
         host.hear("the server has started")

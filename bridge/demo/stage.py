@@ -67,17 +67,17 @@ class Stage:
 
 
 @contextmanager
-def open_stage(dialect: str, mod: bool = False) -> Iterator[Stage]:
-    """The game is the simulator, which the daemon dials, or with `mod` our jar, which dials the daemon."""
+def open_stage(dialect: str, loader: str | None = None) -> Iterator[Stage]:
+    """The game is the simulator, which the daemon dials, or our jar for `loader`, which dials it."""
     token = secrets.token_hex(16)
     with ExitStack() as stack:
         # $TMPDIR can be too long for a socket's path.
         short = None if len(tempfile.gettempdir()) < 60 else "/tmp"
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="maidlink-", dir=short)))
         stage = Stage(folder)
-        if mod:
+        if loader:
             address = f"127.0.0.1:{free_port()}"
-            host = mod_host(folder / "game", f"ws://{address}/demo", token, relay=True)
+            host = mod_host(folder / "game", f"ws://{address}/demo", token, loader=loader, relay=True)
             stage.game = stack.enter_context(host)
             link = f'[listen]\naddress = "{address}"\n'
         else:

@@ -22,11 +22,11 @@ ALEXS_MAID = "琪露诺"
 CHAT = "friends"
 
 
-def run_demo(dialect: str, once: bool, mod: bool = False) -> int:
+def run_demo(dialect: str, once: bool, mod: bool = False, loader: str = "neoforge") -> int:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     finished = False
-    with suppress(KeyboardInterrupt), open_stage(dialect, mod) as stage:
+    with suppress(KeyboardInterrupt), open_stage(dialect, loader if mod else None) as stage:
         if mod:
             _introduce_mod(stage)
         else:

@@ -7,7 +7,7 @@
     <version>${revision}</version>
   </parent>
   <artifactId>host</artifactId>
-  <description>The stand-in for a Minecraft server, which loads the built jar, and the tools for the list of members.</description>
+  <description>The stand-in for a Minecraft server, which loads the built jar, and the tools that write and check the jars.</description>
 
   <dependencies>
     <dependency>
@@ -17,7 +17,7 @@
     </dependency>
     <dependency>
       <groupId>org.ow2.asm</groupId>
-      <artifactId>asm</artifactId>
+      <artifactId>asm-commons</artifactId>
     </dependency>
   </dependencies>
 
@@ -27,23 +27,6 @@
         <artifactId>maven-shade-plugin</artifactId>
         <configuration>
           <outputFile>../target/stand-in-host.jar</outputFile>
-          <transformers>
-            <!-- Log4j needs its classes for Java 9 and later. -->
-            <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-              <manifestEntries>
-                <Multi-Release>true</Multi-Release>
-              </manifestEntries>
-            </transformer>
-          </transformers>
-          <filters>
-            <filter>
-              <artifact>*:*</artifact>
-              <excludes>
-                <exclude>**/module-info.class</exclude>
-                <exclude>META-INF/MANIFEST.MF</exclude>
-              </excludes>
-            </filter>
-          </filters>
         </configuration>
       </plugin>
     </plugins>

@@ -17,7 +17,7 @@
     </dependency>
     <dependency>
       <groupId>maidlink</groupId>
-      <artifactId>stubs</artifactId>
+      <artifactId>host</artifactId>
       <version>${revision}</version>
       <scope>provided</scope>
     </dependency>
@@ -38,10 +38,24 @@
         </configuration>
       </plugin>
       <plugin>
-        <artifactId>maven-shade-plugin</artifactId>
-        <configuration>
-          <outputFile>../target/maidlink-neoforge-1.21.1-${revision}.jar</outputFile>
-        </configuration>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>mod</id>
+            <phase>package</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <arguments>
+                <argument>${basedir}/../target/maidlink-neoforge-1.21.1-${revision}.jar</argument>
+                <argument>${basedir}/../core/target/core.jar</argument>
+                <argument>${basedir}/target/neoforge.jar</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from bridge.client import Client
-from bridge.demo.modhost import mod_host
+from bridge.demo.modhost import JARS, mod_host
 from tests.mod.support import TOKEN, Daemon
 
 # How many maids, and how many microseconds each getter is slowed by.
@@ -47,11 +47,11 @@ def ages(daemon, host, changes):
     return found
 
 
-def run_case(folder, maids, slow_us, seconds):
+def run_case(folder, maids, slow_us, seconds, loader):
     daemon = Daemon(folder)
     with (
         daemon.running(),
-        mod_host(folder / "game", daemon.url, TOKEN, maids=maids, creatures=CREATURES) as host,
+        mod_host(folder / "game", daemon.url, TOKEN, loader=loader, maids=maids, creatures=CREATURES) as host,
     ):
         daemon.live()
         ticks(host, WARM_UP_TICKS, 0.003)
@@ -82,11 +82,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=30, help="to measure each case, and changes to time")
     parser.add_argument("--maids", type=int, help="run only the cases with this many")
+    parser.add_argument("--loader", choices=JARS, default="neoforge")
     options = parser.parse_args()
     for maids, slow_us in CASES:
         if options.maids in (None, maids):
             with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-                run_case(Path(folder), maids, slow_us, options.seconds)
+                run_case(Path(folder), maids, slow_us, options.seconds, options.loader)
 
 
 if __name__ == "__main__":

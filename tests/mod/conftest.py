@@ -6,14 +6,20 @@ from tests.mod.support import logged, peer_and_host
 
 
 @pytest.fixture
-def linked(folder):
+def loader():
+    """`on_both_loaders` takes the place of this."""
+    return "neoforge"
+
+
+@pytest.fixture
+def linked(folder, loader):
     """A peer and a host. The mod must have had nothing to complain of."""
-    with peer_and_host(folder) as (peer, host):
+    with peer_and_host(folder, loader=loader) as (peer, host):
         yield peer, host
         assert not logged(host, "failed.")
 
 
 @pytest.fixture
-def faulty(folder):
-    with peer_and_host(folder, faulty=True) as both:
+def faulty(folder, loader):
+    with peer_and_host(folder, loader=loader, faulty=True) as both:
         yield both

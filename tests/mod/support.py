@@ -8,16 +8,19 @@ import time
 from contextlib import contextmanager, suppress
 
 import msgpack
+import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
 from bridge.client import Client
-from bridge.demo.modhost import mod_host
+from bridge.demo.modhost import JARS, mod_host
 from bridge.demo.processes import MAIDLINK, free_port, running, wait_for
 
 TOKEN = "the-mods-own-secret"
 TLM = "touhou_little_maid:"
 STEVE = "00000000-0000-4000-8000-000000000001"
+# For a test of code that differs by loader, or that calls a member which Forge renames.
+on_both_loaders = pytest.mark.parametrize("loader", JARS)
 
 
 def maidlink(*arguments, **options):

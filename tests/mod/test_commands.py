@@ -1,6 +1,6 @@
 """Task switches and tools, through the jar."""
 
-from tests.mod.support import TLM, dump
+from tests.mod.support import TLM, dump, on_both_loaders
 
 
 def switcher(peer):
@@ -25,6 +25,7 @@ def test_the_four_results_come_after_the_change(linked):
         assert (values["work_task"], values["mainhand_item"]) == (TLM + task, "[Iron Sword]x1")
 
 
+@on_both_loaders
 def test_a_switch_tells_of_the_target_and_of_her_hours(linked):
     peer, host = linked
     id, switch = switcher(peer)
@@ -46,6 +47,7 @@ def test_a_switch_tells_of_the_target_and_of_her_hours(linked):
     assert dump(host)["maids"][id]["history"] == []
 
 
+@on_both_loaders
 def test_a_switch_makes_the_checks_of_the_games_screen(faulty):
     peer, host = faulty
     id, switch = switcher(peer)
@@ -59,6 +61,7 @@ def test_a_switch_makes_the_checks_of_the_games_screen(faulty):
     assert peer.maids[id]["values"]["work_task"] == "faulty:throws"
 
 
+@on_both_loaders
 def test_a_target_is_never_a_player_a_maid_or_a_pet(linked):
     peer, host = linked
     id, switch = switcher(peer)
@@ -72,6 +75,7 @@ def test_a_target_is_never_a_player_a_maid_or_a_pet(linked):
     assert switch("feed_animal", entity_id=41)[0] == "OK"
 
 
+@on_both_loaders
 def test_she_stays_only_where_the_games_screen_would_let_her(linked):
     peer, host = linked
     id = peer.id_of("灵梦")
@@ -95,6 +99,7 @@ def test_she_stays_only_where_the_games_screen_would_let_her(linked):
     assert peer.call(id, "switch_follow_state", follow=False)[0] == "NO_CHANGE"
 
 
+@on_both_loaders
 def test_tools_answer_in_the_games_words_and_leave_her_history_alone(faulty):
     peer, host = faulty
     id = peer.id_of("灵梦")

@@ -5,7 +5,7 @@ import json
 from bridge.demo.modhost import mod_host
 from bridge.demo.processes import wait_for
 from bridge.sim.content import OUR_CATEGORIES, OUR_TOOLS
-from tests.mod.support import STEVE, TLM, TOKEN, Daemon, dump, logged
+from tests.mod.support import STEVE, TLM, TOKEN, Daemon, dump, logged, on_both_loaders
 
 MOST_TOOL_CHARACTERS = 8099
 
@@ -39,6 +39,7 @@ def test_the_tools_that_go_into_every_request_stay_short(folder):
     assert size <= MOST_TOOL_CHARACTERS
 
 
+@on_both_loaders
 def test_her_details(linked):
     peer, host = linked
     host.tell("still")
@@ -81,6 +82,7 @@ def test_she_comes_and_does_not_go_home_again(linked):
     assert dump(host)["maids"][id]["history"] == []
 
 
+@on_both_loaders
 def test_she_comes_only_when_following_him_would_bring_her(linked):
     peer, host = linked
     host.tell("still")
@@ -109,6 +111,7 @@ def test_she_comes_only_when_following_him_would_bring_her(linked):
     assert refused("sitting")
 
 
+@on_both_loaders
 def test_check_work_names_all_that_keeps_her_from_her_task(linked):
     peer, _ = linked
     id = peer.id_of("灵梦")
@@ -131,6 +134,7 @@ def test_a_condition_that_throws_is_not_taken_for_met_and_spoils_no_switch(fault
     assert len(logged(host, "The condition faulty:conditions sees_recipe")) == 1
 
 
+@on_both_loaders
 def test_a_login_is_told_once_of_his_nearest_loaded_maid(linked):
     peer, host = linked
     host.tell("still")
@@ -156,6 +160,7 @@ def test_a_login_is_told_once_of_his_nearest_loaded_maid(linked):
     assert event["data"] == {"player": STEVE, "player_name": "Steve"}
 
 
+@on_both_loaders
 def test_a_death_has_a_tombstone_only_if_the_game_made_one(linked):
     peer, host = linked
     for line in ("abyss 灵梦", "untamed", "kill 露米娅", "no_tombstones", "kill 咲夜"):

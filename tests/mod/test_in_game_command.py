@@ -8,7 +8,7 @@ from bridge import __version__
 from bridge.client import DaemonError
 from bridge.demo.modhost import mod_host
 from bridge.demo.processes import wait_for
-from tests.mod.support import STEVE, TOKEN, Daemon, logged, peer_and_host
+from tests.mod.support import STEVE, TOKEN, Daemon, logged, on_both_loaders, peer_and_host
 
 
 def told(host, who, command):
@@ -20,6 +20,7 @@ def told(host, who, command):
     return "\n".join(lines)
 
 
+@on_both_loaders
 def test_a_player_sees_the_link_and_his_own_maids_in_his_language(linked):
     _, host = linked
     host.tell("site 咲夜 deepseek")
@@ -32,9 +33,10 @@ def test_a_player_sees_the_link_and_his_own_maids_in_his_language(linked):
     assert "None of your maids" in told(host, "Alex", "maidlink")
 
 
-def test_only_an_operator_gets_the_cause_the_versions_and_the_cost(folder):
+@on_both_loaders
+def test_only_an_operator_gets_the_cause_the_versions_and_the_cost(folder, loader):
     daemon = Daemon(folder)
-    with mod_host(folder / "game", daemon.url, TOKEN) as host:
+    with mod_host(folder / "game", daemon.url, TOKEN, loader=loader) as host:
         wait_for("a failed attempt", lambda: logged(host, "is down"))
         plain = told(host, "Steve", "maidlink")
         assert "连接已断开" in plain and "原因：" not in plain and "listen" not in plain
@@ -57,8 +59,9 @@ def test_in_single_player_he_gets_the_cause_without_cheats(folder):
         assert "maidlink.properties" in told(host, "Steve", "maidlink")
 
 
-def test_the_commands_survive_a_reload_and_another_server(folder):
-    with peer_and_host(folder) as (peer, host):
+@on_both_loaders
+def test_the_commands_survive_a_reload_and_another_server(folder, loader):
+    with peer_and_host(folder, loader=loader) as (peer, host):
         for count, line in enumerate(["run console reload", "restart 0", "run console reload"], start=1):
             host.tell(line)
             if line == "restart 0":

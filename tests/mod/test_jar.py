@@ -1,6 +1,9 @@
 """What is in the jar, and how it starts and stops."""
 
+import json
+import os
 import re
+import shutil
 import subprocess
 import tomllib
 import zipfile
@@ -9,34 +12,43 @@ from pathlib import Path
 import pytest
 
 from bridge import __version__
-from bridge.demo.modhost import HOST_JAR, MOD_JAR, java_tool, mod_host
+from bridge.demo.modhost import JARS, java_tool, mod_host
 from bridge.demo.processes import wait_for
-from tests.mod.support import TLM, dump, games_own, logged, peer_and_host
+from tests.mod.support import TLM, dump, games_own, logged, on_both_loaders, peer_and_host
 
 ROOT = Path(__file__).parents[2]
 MEMBERS = "maidlink/tlm/game-members.txt"
+METADATA = {"neoforge": ["META-INF/neoforge.mods.toml"], "forge": ["META-INF/mods.toml", "pack.mcmeta"]}
+TABLE = ROOT / "mod/forge/srg.tsv"
 
 
-def differing(folder, stub, old, new):
+def differing(folder, stub, old, new, loader="neoforge"):
     """A folder of classes, in which one stub has been changed."""
     [source] = (ROOT / "mod/stubs/src").rglob(f"{stub}.java")
     text = source.read_text(encoding="utf-8")
     assert old in text
     (changed := folder / source.name).write_text(text.replace(old, new), encoding="utf-8")
-    subprocess.run([java_tool("javac"), "-cp", HOST_JAR, "-d", folder / "classes", changed], check=True)
+    subprocess.run(
+        [java_tool("javac"), "-cp", JARS[loader][1], "-d", folder / "classes", changed], check=True
+    )
     return folder / "classes"
 
 
-def test_the_jar_holds_only_our_classes_and_the_core_names_nothing_of_the_game():
-    with zipfile.ZipFile(MOD_JAR) as jar:
-        files = {name: jar.read(name) for name in jar.namelist() if not name.endswith("/")}
+def files_of(jar_file):
+    with zipfile.ZipFile(jar_file) as jar:
+        return {name: jar.read(name) for name in jar.namelist() if not name.endswith("/")}
+
+
+@on_both_loaders
+def test_the_jar_holds_only_our_classes_and_the_core_names_nothing_of_the_game(loader):
+    files = files_of(JARS[loader][0])
     others = {
         name
         for name in files
         if not re.match("maidlink/(command|config|game|link|names|text|wire|tlm)/", name)
     }
-    assert others == {"META-INF/MANIFEST.MF", "META-INF/neoforge.mods.toml"}
-    metadata = tomllib.loads(files["META-INF/neoforge.mods.toml"].decode())
+    assert others == {"META-INF/MANIFEST.MF", *METADATA[loader]}
+    metadata = tomllib.loads(files[METADATA[loader][0]].decode())
     assert metadata["mods"][0]["version"] == __version__ and "mixins" not in metadata
     for name, data in files.items():
         if name.endswith(".class"):
@@ -46,10 +58,44 @@ def test_the_jar_holds_only_our_classes_and_the_core_names_nothing_of_the_game()
             )
 
 
-def test_the_list_of_members_is_that_of_the_built_jar():
-    command = [java_tool("java"), "-cp", HOST_JAR, "maidlink.tools.ListMembers", MOD_JAR]
+def test_forge_is_told_in_its_own_words_that_only_the_server_needs_the_mod():
+    files = files_of(JARS["forge"][0])
+    metadata = tomllib.loads(files["META-INF/mods.toml"].decode())
+    assert metadata["mods"][0]["displayTest"] == "IGNORE_SERVER_VERSION"
+    needs = {each["modId"]: each["mandatory"] for each in metadata["dependencies"]["maidlink"]}
+    assert needs == {"forge": True, "minecraft": True, "touhou_little_maid": True}
+    assert json.loads(files["pack.mcmeta"])["pack"]["pack_format"] == 15
+    assert not [name for name, data in files.items() if b"neoforged" in data]
+
+
+@on_both_loaders
+def test_the_jar_has_no_trace_of_when_or_with_what_it_was_packed(loader):
+    with zipfile.ZipFile(JARS[loader][0]) as jar:
+        assert jar.namelist() == sorted(jar.namelist())
+        assert jar.read("META-INF/MANIFEST.MF").split() == [b"Manifest-Version:", b"1.0"]
+        packing = {(each.date_time, each.compress_type, each.extra[:2]) for each in jar.infolist()}
+        assert packing == {((2024, 8, 8, 0, 0, 0), zipfile.ZIP_STORED, b"")}
+
+
+def test_renaming_fails_on_a_member_with_no_row_and_on_a_row_with_no_use(folder):
+    table = folder / "srg.tsv"
+    table.write_text(TABLE.read_text().replace("\tgetMaxHealth\t", "\tgetMostHealth\t"))
+    jars = [ROOT / f"mod/{module}/target/{module}.jar" for module in ("core", "forge", "forge-host")]
+    command = [java_tool("java"), "-cp", os.pathsep.join(map(str, jars)), "maidlink.tools.WriteJar"]
+    done = subprocess.run(
+        [*command, "--rename", table, folder / "out.jar", *jars[:2]], capture_output=True, text=True
+    )
+    assert done.returncode == 1 and not (folder / "out.jar").exists()
+    assert "no row for net/minecraft/world/entity/LivingEntity getMaxHealth ()F" in done.stderr
+    assert "nothing uses the row for net/minecraft/world/entity/LivingEntity getMostHealth" in done.stderr
+
+
+@on_both_loaders
+def test_the_list_of_members_is_that_of_the_built_jar(loader):
+    mod_jar, host_jar = JARS[loader]
+    command = [java_tool("java"), "-cp", host_jar, "maidlink.tools.ListMembers", mod_jar]
     listed = subprocess.run(command, capture_output=True, check=True).stdout
-    with zipfile.ZipFile(MOD_JAR) as jar:
+    with zipfile.ZipFile(mod_jar) as jar:
         assert jar.read(MEMBERS) == listed, "run scripts/build-mod --members, and confirm what is new"
 
 
@@ -111,6 +157,37 @@ def test_without_the_private_text_of_a_models_persona_her_owners_is_still_read(f
         assert len(logged(host, "Reading the personas of models")) == 1
 
 
+def test_the_forge_jar_checks_the_names_that_forge_gives(folder):
+    classes = differing(folder, "DamageSource", "getMsgId", "m_1_", "forge")
+    with mod_host(folder, loader="forge", classes=[classes]) as host:
+        wait_for("the list", lambda: logged(host, "DamageSource m_19385_ ()Ljava/lang/String;"))
+        assert logged(host, "maidlink is switched off") and len(dump(host)["maids"]) == 5
+
+
+@on_both_loaders
+def test_the_stand_in_refuses_the_other_loaders_jar(folder, loader):
+    [other] = [jars[0] for name, jars in JARS.items() if name != loader]
+    (folder / "mods").mkdir()
+    shutil.copy(other, folder / "mods")
+    done = subprocess.run(
+        [java_tool("java"), "-cp", JARS[loader][1], "maidlink.host.Host"],
+        cwd=folder,
+        input="",
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "not a mod for this loader" in done.stdout
+
+
+@on_both_loaders
+def test_each_tick_counts_once(linked):
+    peer, host = linked
+    host.tell("pause")
+    beats = len(peer.all("heartbeat"))
+    wait_for("two heartbeats", lambda: len(peer.all("heartbeat")) > beats + 1)
+    assert peer.all("heartbeat")[-1]["tick"] == dump(host)["tick"] > 0
+
+
 def test_if_the_game_would_ask_more_of_the_mark_no_maid_is_marked(folder):
     classes = differing(
         folder, "TaskDataKey", "ResourceLocation getKey();", "ResourceLocation getKey(); int size();"
@@ -133,6 +210,7 @@ def test_without_the_private_map_of_items_it_reads_the_public_lines(folder):
         assert labels["teahouse_cups"] == "Tea"
 
 
+@on_both_loaders
 def test_one_server_after_another_leaves_no_thread_behind(linked):
     peer, host = linked
     for count, line in enumerate(["restart 0", "crash 0", "restart 0"], start=1):
@@ -144,6 +222,7 @@ def test_one_server_after_another_leaves_no_thread_behind(linked):
     assert [event["n"] for event in peer.all("event")] == [1, 1, 1]
 
 
+@on_both_loaders
 def test_a_paused_game_is_read_and_commanded(linked):
     peer, host = linked
     host.tell("pause")

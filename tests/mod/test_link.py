@@ -14,20 +14,21 @@ from pathlib import Path
 import pytest
 import trustme
 
-from bridge.demo.modhost import MOD_JAR, mod_host
+from bridge.demo.modhost import JARS, mod_host
 from bridge.demo.processes import MAIDLINK, free_port, running, wait_for
 from bridge.errors import MaidlinkError
-from tests.mod.support import TLM, TOKEN, Daemon, dump, games_own, logged, maidlink
+from tests.mod.support import TLM, TOKEN, Daemon, dump, games_own, logged, maidlink, on_both_loaders
 
 RELEASE = "19d3142"
 # A busy machine can hold the game thread between its look at the clock and the tool's. Stalls are far longer.
 LEEWAY_NS = 300_000_000
 
 
-def test_the_demo_takes_the_tour_with_the_jar():
-    demo = maidlink("demo", "--mod", "--once")
+@on_both_loaders
+def test_the_demo_takes_the_tour_with_the_jar(loader):
+    demo = maidlink("demo", "--mod", "--loader", loader, "--once")
     assert demo.returncode == 0, demo.stdout + demo.stderr
-    assert MOD_JAR.name in demo.stdout and "calls itself: maidlink-mod " in demo.stdout
+    assert JARS[loader][0].name in demo.stdout and "calls itself: maidlink-mod " in demo.stdout
 
 
 def test_it_passes_the_conformance_test(folder):

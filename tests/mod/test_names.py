@@ -4,7 +4,7 @@ import json
 import zipfile
 
 from bridge.demo.processes import wait_for
-from tests.mod.support import dump, logged, peer_and_host
+from tests.mod.support import dump, logged, on_both_loaders, peer_and_host
 
 REIMU = {"博麗靈夢", "博麗 霊夢", "Reimu Hakurei"}
 
@@ -14,6 +14,7 @@ def spawned(peer, host, model):
     return wait_for(model, lambda: peer.maids.get(id))
 
 
+@on_both_loaders
 def test_a_maid_without_a_name_tag_has_the_name_of_her_model_from_the_first_snapshot(linked):
     peer, host = linked
     assert not any(maid["tagged"] for maid in dump(host)["maids"].values())
@@ -66,6 +67,7 @@ def test_a_users_pack_names_its_models_and_no_key_is_left(folder):
         assert peer.events(1)[0]["data"]["cause"] == "was doomed to fall by 猫头鹰"
 
 
+@on_both_loaders
 def test_a_maid_is_named_as_an_attacker_in_a_death_message_and_in_a_notice(linked):
     peer, host = linked
     for line in ("foe 咲夜", "hurt 灵梦 3", "kill 灵梦", "fall 琪露诺"):

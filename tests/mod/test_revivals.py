@@ -4,7 +4,7 @@ import pytest
 
 from bridge.demo.modhost import mod_host
 from bridge.demo.processes import wait_for
-from tests.mod.support import dump, logged, peer_and_host
+from tests.mod.support import dump, logged, on_both_loaders, peer_and_host
 
 WAYS = ["revive", "altar"]
 
@@ -29,6 +29,7 @@ def test_she_comes_back_without_her_name_tag_and_with_her_old_uuid(linked, end, 
     assert (maid["name"], maid["was"]) == ("博丽灵梦", dead)
 
 
+@on_both_loaders
 def test_a_slab_a_chunk_and_a_portal_are_no_revival_and_forget_none(linked):
     peer, host = linked
     dead = host.tell("kill 灵梦")
@@ -41,6 +42,7 @@ def test_a_slab_a_chunk_and_a_portal_are_no_revival_and_forget_none(linked):
     assert not peer.maids[other].keys() & {"was", "earlier"}
 
 
+@on_both_loaders
 def test_of_namesakes_each_is_linked_to_herself(linked):
     peer, host = linked
     dead = [host.tell("spawn touhou_little_maid:rumia") for _ in range(20)]

@@ -4,7 +4,7 @@ import pytest
 
 from bridge.demo.modhost import HOST_JAR, java_tool
 from bridge.demo.processes import running_game, wait_for
-from tests.mod.support import STEVE, dump, logged, peer_and_host
+from tests.mod.support import STEVE, dump, logged, on_both_loaders, peer_and_host
 
 SAY, DECLINE = "maidlink:say", "maidlink:decline"
 
@@ -14,6 +14,7 @@ def texts(peer):
     return [event["data"]["text"] for event in peer.all("event")]
 
 
+@on_both_loaders
 def test_she_thinks_until_the_answer_is_her_bubble(linked):
     peer, host = linked
     host.tell("language 灵梦 zh_cn")
@@ -45,6 +46,7 @@ def test_speaking_unasked_leaves_a_waiting_line_and_her_history_alone(linked):
     host.hear("bubble 博丽灵梦: 我回来了")
 
 
+@on_both_loaders
 def test_the_owner_is_told_why_no_answer_comes(linked):
     peer, host = linked
     host.tell("language 灵梦 zh_cn")

@@ -2,9 +2,10 @@
 
 from bridge.demo.processes import wait_for
 from bridge.sim.content import CATALOG
-from tests.mod.support import STEVE, dump, logged, peer_and_host
+from tests.mod.support import STEVE, dump, logged, on_both_loaders, peer_and_host
 
 
+@on_both_loaders
 def test_the_catalog_comes_from_the_registers(linked):
     peer, host = linked
     listed = {each["id"]: (each["prompt"], each["items"]) for each in peer.catalog["categories"]}
@@ -39,6 +40,7 @@ def test_tools_are_listed_before_there_is_a_maid(folder):
         wait_for("her owner", lambda: peer.maids[id].get("owner_name") == "Steve")
 
 
+@on_both_loaders
 def test_each_way_of_leaving_has_its_word(linked):
     peer, host = linked
     ways = {
@@ -65,6 +67,7 @@ def test_a_maid_whose_health_is_not_a_number_leaves_for_no_known_reason(linked):
     assert not peer.all("event")
 
 
+@on_both_loaders
 def test_injuries_and_deaths_are_events(linked):
     peer, host = linked
     host.tell("still")
@@ -84,6 +87,7 @@ def test_injuries_and_deaths_are_events(linked):
     ]
 
 
+@on_both_loaders
 def test_a_death_that_another_mod_cancels_is_none(faulty):
     peer, host = faulty
     host.tell("rename 灵梦 藤原妹红")

@@ -79,7 +79,7 @@ class Daemon:
         start = f'state_dir = "."\n[debug]\nsocket = "s"\n{more_config}\n'
         if dialect == "mod":
             (mods := folder / "server/mods").mkdir(parents=True)
-            shutil.copy(next((ROOT / "mod/target").glob("maidlink-*.jar")), mods)
+            shutil.copy(next((ROOT / "mod/target").glob("maidlink-neoforge-*.jar")), mods)
             maidlink("init", "--mod", mods.parent, "--config", self.config, "--address", str(free_port()))
             self.config.write_text(start + self.config.read_text().replace("timeout = 2.0", "timeout = 20"))
             java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"

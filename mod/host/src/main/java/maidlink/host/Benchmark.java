@@ -60,13 +60,13 @@ final class Benchmark implements Runnable {
             for (int i = 0; i < callsBefore.length; i++) {
                 callsBefore[i] = categories.get(i).get(0).calls;
             }
-            measure(0, tick, Host::postTick);
+            measure(0, tick, Flavour::postTick);
             return;
         }
         measure(1, tick, () -> floor(tick));
         measure(2, tick, () -> {});
         if (tick + 1 == cpu[0].length) {
-            host.endOfTick = Host::postTick;
+            host.endOfTick = Flavour::postTick;
             host.tickNanos = normalTickNanos;
             Map<String, Object> figures = Map.of(
                     "mod_cpu", cpu[0], "floor_cpu", cpu[1], "empty_cpu", cpu[2], "mod_wall", wall[0], "calls", calls);

@@ -20,7 +20,7 @@ final class Dump {
         }
         Map<String, Object> calls = new LinkedHashMap<>();
         Contexts.ITEMS.forEach((key, item) -> calls.put(key, item.calls));
-        Map<String, Object> dump = new LinkedHashMap<>(Map.of("maids", maids, "calls", calls));
+        Map<String, Object> dump = new LinkedHashMap<>(Map.of("maids", maids, "calls", calls, "tick", world.tick));
         if (AvailableSites.LLM_SITES.get("maidlink") instanceof LLMOpenAISite site) {
             dump.put(
                     "site",

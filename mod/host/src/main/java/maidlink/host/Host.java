@@ -21,7 +21,6 @@ import net.neoforged.neoforge.event.server.ServerAboutToStartEvent;
 import net.neoforged.neoforge.event.server.ServerStartedEvent;
 import net.neoforged.neoforge.event.server.ServerStoppedEvent;
 import net.neoforged.neoforge.event.server.ServerStoppingEvent;
-import net.neoforged.neoforge.event.tick.ServerTickEvent;
 
 /**
  * A stand-in for a Minecraft server. It loads the jars in {@code mods/} of its working folder, ticks a small world, and
@@ -43,7 +42,7 @@ public final class Host {
     boolean paused;
     long tickNanos = TICK_NANOS;
     /** Takes the place of the tick's event while a benchmark runs. */
-    Runnable endOfTick = Host::postTick;
+    Runnable endOfTick = Flavour::postTick;
 
     private final Queue<String> input = new ConcurrentLinkedQueue<>();
     private volatile boolean inputEnded;
@@ -91,10 +90,6 @@ public final class Host {
             System.out.println("the server has stopped, with the threads " + threadNames());
             Thread.sleep(host.restart ? host.downMs : 0);
         }
-    }
-
-    static void postTick() {
-        NeoForge.EVENT_BUS.post(new ServerTickEvent.Post());
     }
 
     /** Stops this server and starts another in the same JVM. */

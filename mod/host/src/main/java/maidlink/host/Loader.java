@@ -12,7 +12,7 @@ import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import net.neoforged.fml.common.Mod;
 
-/** Loads mods as NeoForge does: a jar's metadata names the mod, and an annotation marks the class to make. */
+/** Loads mods as the loaders do: a jar's metadata names the mod, and an annotation marks the class to make. */
 final class Loader {
     private Loader() {}
 
@@ -29,12 +29,16 @@ final class Loader {
     private static void load(Path file) throws IOException, ReflectiveOperationException {
         ClassLoader loader = new URLClassLoader(new URL[] {file.toUri().toURL()}, Loader.class.getClassLoader());
         try (JarFile jar = new JarFile(file.toFile())) {
+            for (String needed : Flavour.metadata()) {
+                if (jar.getEntry(needed) == null) {
+                    System.out.println(file + " has no " + needed + ", so it is not a mod for this loader");
+                    System.exit(1);
+                }
+            }
             String metadata = new String(
-                    jar.getInputStream(jar.getEntry("META-INF/neoforge.mods.toml"))
-                            .readAllBytes(),
-                    StandardCharsets.UTF_8);
+                    jar.getInputStream(jar.getEntry(Flavour.metadata().get(0))).readAllBytes(), StandardCharsets.UTF_8);
             for (JarEntry entry : Collections.list(jar.entries())) {
-                // Like NeoForge, this reads the bytes, so that no other class of the mod is loaded.
+                // Like them, this reads the bytes, so that no other class of the mod is loaded.
                 byte[] bytes = jar.getInputStream(entry).readAllBytes();
                 if (entry.getName().endsWith(".class")
                         && new String(bytes, StandardCharsets.ISO_8859_1).contains(Mod.class.descriptorString())) {

@@ -64,7 +64,7 @@ final class Tools {
             return new Codec<>() {
                 @Override
                 public <T> DataResult<JsonObject> parse(DynamicOps<T> ops, T input) {
-                    return () -> Optional.of((JsonObject) input).filter(args -> fits(args.get(argument)));
+                    return Flavour.parsed(Optional.of((JsonObject) input).filter(args -> fits(args.get(argument))));
                 }
             };
         }

@@ -1,7 +1,6 @@
 package maidlink.host;
 
 import com.github.tartaricacid.touhoulittlemaid.api.event.MaidAndItemTransformEvent;
-import com.github.tartaricacid.touhoulittlemaid.api.event.MaidDamageEvent;
 import com.github.tartaricacid.touhoulittlemaid.api.event.MaidTombstoneEvent;
 import com.github.tartaricacid.touhoulittlemaid.entity.item.EntityTombstone;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
@@ -26,7 +25,6 @@ import net.neoforged.neoforge.common.NeoForge;
 import net.neoforged.neoforge.common.UsernameCache;
 import net.neoforged.neoforge.event.entity.EntityJoinLevelEvent;
 import net.neoforged.neoforge.event.entity.EntityLeaveLevelEvent;
-import net.neoforged.neoforge.event.entity.living.LivingDamageEvent;
 import net.neoforged.neoforge.event.entity.living.LivingDeathEvent;
 
 /** The stand-in's maids, and the events that the game posts for them, in the game's order. A seed decides all of it. */
@@ -238,10 +236,8 @@ final class World {
     }
 
     private void damage(EntityMaid maid, float health, DamageSource source, String message) {
-        NeoForge.EVENT_BUS.post(new MaidDamageEvent(maid));
-        maid.health = health;
+        Flavour.damage(maid, health, source);
         maid.getCombatTracker().lastBlow = message + foe.getName().getString();
-        NeoForge.EVENT_BUS.post(new LivingDamageEvent.Post(maid, source));
         if (health <= 0
                 && !NeoForge.EVENT_BUS.post(new LivingDeathEvent(maid, source)).isCanceled()) {
             maid.getCombatTracker().lastBlow = "died";

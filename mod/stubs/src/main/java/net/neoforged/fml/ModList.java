@@ -5,7 +5,7 @@ import net.neoforged.neoforgespi.language.IModFileInfo;
 
 public class ModList {
     private static final Map<String, String> VERSIONS =
-            Map.of("neoforge", "21.1.0-stand-in", "touhou_little_maid", "1.5.3-stand-in");
+            Map.of("neoforge", "21.1.0-stand-in", "forge", "47.4.0-stand-in", "touhou_little_maid", "1.5.3-stand-in");
 
     public static ModList get() {
         return new ModList();
