@@ -26,6 +26,24 @@ async def test_an_alert_outlasts_a_failed_send_and_a_restart_and_is_told_once(gr
     assert "died" not in revival
 
 
+async def test_an_alert_that_is_being_sent_at_a_stop_is_not_repeated(group):
+    class SlowBot(type(group.bot)):
+        async def post(self, *message):
+            await super().post(*message)
+            await asyncio.sleep(0.5)  # As while it notes the alert for its model.
+
+    group.bot = SlowBot(group.bot.given)
+    await group.restart()
+    await group.type("bind owner Steve")
+    await group.type("alerts text")
+    await group.happen(f"kill {group.hers.id}", "died")
+    await until(lambda: group.bot.posts)
+    await group.restart()
+    await group.happen(f"revive {group.hers.id}", "revived")
+    await until(lambda: len(group.bot.posts) > 1)
+    assert "died" not in group.bot.posts[1][1]
+
+
 @pytest.fixture
 async def talk(group):
     await group.type("bind owner Steve")

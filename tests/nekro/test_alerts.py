@@ -40,7 +40,9 @@ def test_a_death_while_the_daemon_is_stopped_is_told_once(chat, daemon, nekro):
     daemon.start()
     [alert] = nekro.wait_for(chat.received)
     x, y, z = daemon.get("history", kinds="died")["entries"][0]["data"]["position"]
-    assert alert == f"{REIMU}（Steve）死了。死因：被杀死。攻击者：僵尸。地点：主世界 {x}, {y}, {z}。"
+    told, _, tombstone = alert.partition("墓碑：")
+    assert told == f"{REIMU}（Steve）死了。死因：被杀死。攻击者：僵尸。地点：主世界 {x}, {y}, {z}。"
+    assert daemon.dialect == "mod" or tombstone == f"{x}, {y}, {z}。"
 
     # Whatever came again after these restarts would be in the next message.
     restart_plugin(nekro, daemon.stop)

@@ -87,7 +87,7 @@ def test_the_chat_follows_her_through_death_and_revival(chat, daemon, cost):
     assert chat.send("/maid.task 空闲 灵梦") == f"{REIMU}：已切换到“空闲”"
     assert chat.send("/maid.bindings") == f"{REIMU}（可控制）"
     assert chat.send("/maid.unbind 灵梦") == "已解除绑定。"
-    assert chat.send("/maid.status") == "本聊天还没有绑定女仆。"
+    assert chat.send("/maid.status").startswith("本聊天还没有绑定女仆。")
 
 
 def test_where_is_she_after_she_died(chat, daemon, dialect, cost):

@@ -18,6 +18,7 @@ from .words import Words
 STORE_KEY = "journal"
 KINDS = ",".join([*alerts.KINDS, "chat", greetings.KIND])
 TICK = 0.25
+FINISH_SENDING_WITHIN = 3.0
 RETRY_AFTER = (0.5, 1.0, 2.0, 5.0)
 
 
@@ -95,7 +96,16 @@ class Follower:
                     await asyncio.sleep(RETRY_AFTER[-1])
 
     async def _send(self, chat: str, subscription: Subscription) -> None:
-        await alerts.send(self._bot, self._words, chat, subscription)
+        sending = asyncio.create_task(alerts.send(self._bot, self._words, chat, subscription))
+        try:
+            await asyncio.shield(sending)
+        except (
+            asyncio.CancelledError
+        ):  # The chat may have it already, and would get it again after a restart.
+            await asyncio.wait([sending], timeout=FINISH_SENDING_WITHIN)
+            sending.cancel()
+            await asyncio.wait([sending])
+            raise
         with suppress(Exception):  # At once, so that a crash repeats nothing. `run` tries again and logs.
             await self.save()
 
