@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Self, TypeVar, cast
 
-from bridge import paths
 from bridge.errors import MaidlinkError, NoAnswer, NoDaemon, TooLarge
 from bridge.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS, CallMany, ModelCall
 from bridge.methods.declare import Method, Stream
+from bridge.system import paths
 from bridge.system.connect import connect_to_daemon
 from protocol.codes import Code
 

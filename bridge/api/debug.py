@@ -16,7 +16,7 @@ from bridge.methods import MAX_REQUEST_BYTES, METHODS
 from bridge.methods.declare import Feed, Stream
 from bridge.service.dispatch import perform
 from bridge.service.service import Service
-from bridge.system.listener import check_still_open
+from bridge.system.listener import DebugListener, check_still_open
 from bridge.text import listed, one_line
 from bridge.transport.limit import LimitedListener, keep_serving
 
@@ -44,15 +44,20 @@ class _Request(NamedTuple):
     params: dict[str, object]
 
 
-async def serve_debug(listener: trio.SocketListener, service: Service) -> None:
-    limited = [LimitedListener(listener, MAX_CONNECTIONS)]
-    serve = partial(trio.serve_listeners, partial(_serve, service), limited)
-    await keep_serving("the debug socket", limited, serve)
+async def serve_debug(debug: DebugListener, service: Service) -> None:
+    limited = LimitedListener(debug.listener, MAX_CONNECTIONS, needs_token=debug.needs_token)
+    serve = partial(trio.serve_listeners, partial(_serve, debug, limited, service), [limited])
+    await keep_serving("the debug socket", [limited], serve)
 
 
-async def _serve(service: Service, stream: trio.SocketStream) -> None:
+async def _serve(
+    debug: DebugListener, limited: LimitedListener, service: Service, stream: trio.SocketStream
+) -> None:
     try:
-        await _Connection(service, stream).run()
+        if await debug.admit(stream):
+            if slot := limited.slots.get(stream):
+                slot.has_token = slot.busy = True
+            await _Connection(service, stream).run()
     except* (trio.BrokenResourceError, trio.ClosedResourceError, OSError):
         pass
     except* Exception:

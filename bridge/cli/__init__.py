@@ -1,18 +1,18 @@
 """The `maidlink` command. A subcommand's module is imported only when it is used."""
 
 import importlib
-import io
 import sys
 
 import click
 
 from bridge import __version__
 from bridge.errors import MaidlinkError, first_leaf
+from bridge.system.terminal import set_up_streams
 from bridge.text import escape_controls
 
 _MODULES = {
     "reads": ("help", "status", "maids", "roster", "maid", "context", "query", "tools"),
-    "calls": ("call", "call_many", "model_tools", "model_call", "say", "decline", "turn", "resync"),
+    "calls": ("call", "call_many", "model_tools", "model_call", "say", "decline", "turn", "resync", "reload"),
     "streams": ("watch", "trace"),
     "journal": ("history", "tail"),
     "backup": ("backup",),
@@ -59,12 +59,10 @@ def cli() -> None:
 
 
 def main() -> None:
-    if sys.platform == "win32":
-        sys.exit("maidlink runs on Linux and macOS. On Windows, use WSL 2.")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    set_up_streams()
     try:
-        cli(prog_name="maidlink")
+        # On Windows click would expand `~`, `?` and `[...]`, which are in maids' ids, lines and jars' names.
+        cli(prog_name="maidlink", windows_expand_args=False)
     except (MaidlinkError, ExceptionGroup) as outer:
         if not isinstance(error := first_leaf(outer), MaidlinkError):
             raise

@@ -5,15 +5,16 @@ from pathlib import Path
 
 import click
 
-from bridge import methods, paths
+from bridge import methods
 from bridge.cli.output import print_text, socket_option
 from bridge.client import Client
 from bridge.config.load import load
 from bridge.errors import NoDaemon, NotFound
 from bridge.store.backup import back_up
 from bridge.store.database import FILE_NAME
+from bridge.system import paths
 
-SYSTEM_STATE = Path("/var/lib/maidlink")
+SYSTEM_STATE = Path(paths.SYSTEM_STATE)
 
 
 @click.command()

@@ -188,3 +188,18 @@ def resync(socket: str | None, as_json: bool, server: str) -> None:
     Example:  maidlink resync survival
     """
     show(socket, as_json, lambda _: f"Asked {server} for a snapshot.", methods.Resync(server=server))
+
+
+@daemon_command
+def reload(socket: str | None, as_json: bool) -> None:
+    """Have the daemon read its config file again. If that is wrong, the old config stays.
+
+    \b
+    Example:  maidlink reload
+    """
+
+    def render(result: results.ReloadResult) -> str:
+        waiting = [f"{key} has changed, but that needs a restart." for key in result["needs_restart"]]
+        return "\n".join([f"Reloaded {result['file']}.", *result["warnings"], *waiting])
+
+    show(socket, as_json, render, methods.Reload())

@@ -1,9 +1,5 @@
 """What `maidlink init --nekro` and `maidlink nekro-plugin` do."""
 
-import fcntl
-import socket
-import struct
-import sys
 from pathlib import Path
 
 from bridge.cli.bots import copy_plugin
@@ -12,10 +8,9 @@ from bridge.config.address import Address, is_loopback
 from bridge.config.load import load
 from bridge.config.write import add_nekro
 from bridge.errors import ConfigError
+from bridge.system.docker import docker_host
 
 PORT = 8766
-USUAL_BRIDGE = "172.17.0.1"
-_SIOCGIFADDR = 0x8915
 
 
 def set_up_nekro(file: Path, address: Address | None) -> None:
@@ -24,7 +19,7 @@ def set_up_nekro(file: Path, address: Address | None) -> None:
         raise ConfigError(
             f"{file} has a client called nekro already, and was not changed; its token is there"
         )
-    bridge = _docker_host()
+    bridge = docker_host()
     address = before.http.address if before.http else address or Address(bridge, PORT)
     token = add_nekro(file, address)
     scheme = "https" if before.http and before.http.cert_file else "http"
@@ -52,16 +47,3 @@ def install_plugin(folder: Path) -> Path:
     workdir = folder if folder.resolve().name == "workdir" else folder / "plugins" / "workdir"
     # Release 0.1.0 was one file. Nekro would load it too, under the same name.
     return copy_plugin("nekro", workdir / "maidlink", outdated=[workdir / "maidlink.py"])
-
-
-def _docker_host() -> str:
-    """Where a container's host.docker.internal leads. Docker Desktop forwards it to loopback."""
-    if sys.platform != "linux":
-        return "127.0.0.1"
-    try:
-        with socket.socket(
-            socket.AF_INET, socket.SOCK_DGRAM
-        ) as probe:  # It asks the kernel, and sends nothing.
-            return socket.inet_ntoa(fcntl.ioctl(probe, _SIOCGIFADDR, struct.pack("256s", b"docker0"))[20:24])
-    except OSError:
-        return USUAL_BRIDGE

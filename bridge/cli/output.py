@@ -1,7 +1,6 @@
 """What the commands that talk to the daemon share: their two options, and how they print."""
 
 import json
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from bridge.client import Client
 from bridge.errors import MaidlinkError
 from bridge.methods.declare import Method, Stream
 from bridge.methods.results import MaidRow, ServerStatus
+from bridge.system.terminal import output_is_read_as_utf8
 from bridge.text import duration, escape_controls, one_line
 
 R = TypeVar("R")
@@ -21,7 +21,7 @@ socket_option = click.option(
     "--socket",
     metavar="PATH",
     envvar="MAIDLINK_SOCKET",
-    help="The daemon's debug socket. Default: $MAIDLINK_SOCKET, your runtime folder, then /run/maidlink.",
+    help="The daemon's debug socket. Default: $MAIDLINK_SOCKET, your own daemon's, then the service's.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 
@@ -71,7 +71,7 @@ def print_text(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    print_text(json.dumps(value, ensure_ascii="utf" not in (sys.stdout.encoding or "").lower()))
+    print_text(json.dumps(value, ensure_ascii=not output_is_read_as_utf8()))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -1,15 +1,7 @@
 """`maidlink top`: a live view of links, maids and commands. `top_view` draws it."""
 
-import os
-import re
-import select
-import signal
-import sys
-import termios
 import time
-import tty
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import click
 from rich.console import Console
@@ -22,13 +14,13 @@ from bridge.client import Client
 from bridge.errors import MaidlinkError
 from bridge.methods import Roster, Status
 from bridge.methods.results import DaemonStatus, MaidRow
+from bridge.system.signals import treat_any_stop_as_ctrl_c
+from bridge.system.terminal import keyboard
 from bridge.text import one_line
 
 REFRESH_EVERY = 1.0
 PATIENCE = 3.0  # While it waits for a daemon that hangs, the last picture passes for live.
-_KEY = re.compile(r"\x1b[\[O][\d;]*.|.", re.DOTALL)
-# Terminals differ in what they send for the same key.
-_LETTERS = {"A": "k", "B": "j", "5~": "b", "6~": " ", "H": "g", "1~": "g", "F": "G", "4~": "G"}
+_LETTERS = {"up": "k", "down": "j", "page up": "b", "page down": " ", "home": "g", "end": "G"}
 
 
 @click.command()
@@ -47,10 +39,10 @@ def top(socket: str | None, sort: str, once: bool) -> None:
     if once or not console.is_terminal:
         console.print(view.render(*state, console.width, None))
         return
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the terminal is put back.
+    treat_any_stop_as_ctrl_c()  # So that the terminal is put back.
     with (
         suppress(KeyboardInterrupt),
-        _keyboard() as read_keys,
+        keyboard() as read_keys,
         Live(console=console, screen=True, auto_refresh=False) as live,
     ):
         problem, due = None, time.monotonic() + REFRESH_EVERY
@@ -59,7 +51,7 @@ def top(socket: str | None, sort: str, once: bool) -> None:
             for key in read_keys(max(0, due - time.monotonic())):
                 if key == "q":
                     return
-                _press(view, key, len(state[1]))
+                _press(view, _LETTERS.get(key, key), len(state[1]))
             if time.monotonic() >= due:
                 try:
                     state, problem = fetch(socket), None
@@ -82,29 +74,3 @@ def _press(view: View, key: str, maids: int) -> None:
         view.sort, view.reverse, view.first = orders[(orders.index(view.sort) + 1) % len(orders)], False, 0
     elif key == "r":
         view.reverse, view.first = not view.reverse, 0
-
-
-@contextmanager
-def _keyboard() -> Iterator[Callable[[float], list[str]]]:
-    """Gives a function that waits some seconds for keys, and returns them as letters."""
-
-    def wait(seconds: float) -> list[str]:
-        time.sleep(seconds)
-        return []
-
-    def read(seconds: float) -> list[str]:
-        if not select.select([sys.stdin], [], [], seconds)[0]:
-            return []
-        typed = os.read(sys.stdin.fileno(), 1024).decode(errors="ignore") or "q"  # The terminal has closed.
-        return [_LETTERS.get(key[2:], key) for key in _KEY.findall(typed)]
-
-    if not (sys.stdin and sys.stdin.isatty()):
-        yield wait
-        return
-    before = termios.tcgetattr(sys.stdin)
-    try:
-        tty.setcbreak(sys.stdin)
-        yield read
-    finally:
-        with suppress(termios.error):
-            termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 from attrs import evolve
 
-from bridge import paths
 from bridge.config.address import is_loopback
 from bridge.config.files import GBK, TextFile, parse_toml, read_file
 from bridge.config.keys import read_values
@@ -16,6 +15,7 @@ from bridge.config.table import Table
 from bridge.config.tls import client_context, server_context
 from bridge.dialects import DIALECTS
 from bridge.errors import ConfigError
+from bridge.system import paths
 
 
 def load(file: Path) -> Config:

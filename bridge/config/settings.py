@@ -4,6 +4,7 @@ Each key of the config file is declared here and nowhere else: its place, how it
 whether it needs a restart. `load.py` holds the rules that span several keys.
 """
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -87,7 +88,7 @@ class HttpClient:
 
 def _plugin_sources(table: Table, key: str) -> tuple[str, ...]:
     return tuple(
-        str(table.beside(each)) if each.endswith(".py") or "/" in each else each
+        str(table.beside(each)) if each.endswith(".py") or os.path.dirname(each) else each
         for each in table.many(key, parsers.text)
     )
 

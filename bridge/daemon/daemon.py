@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -12,26 +12,27 @@ import trio
 
 from bridge import __version__
 from bridge.api.debug import serve_debug
-from bridge.clock import Clock, system_clock
 from bridge.config.keys import reloaded
 from bridge.config.load import load
 from bridge.config.settings import Config
 from bridge.config.tls import server_context
 from bridge.daemon.commandlog import log_command
-from bridge.daemon.logs import set_up_logging
+from bridge.daemon.logs import LogHandler, set_up_logging
 from bridge.daemon.servers import Servers
 from bridge.errors import MaidlinkError, first_leaf
 from bridge.events import CommandEnded
 from bridge.link.listen import listen
-from bridge.paths import linked_from_home
+from bridge.methods.results import ReloadResult
 from bridge.plugins.handlers.hooks import run_hooks
 from bridge.plugins.handlers.requests import serve_plugins
 from bridge.plugins.shutdown import exit_despite_plugins
 from bridge.service.service import Service
 from bridge.store.database import Database
 from bridge.supervise import supervised
+from bridge.system.clock import Clock, system_clock
 from bridge.system.listener import open_debug_listener
-from bridge.system.signals import reloads_until_stop
+from bridge.system.paths import linked_from_home
+from bridge.system.signals import RELOAD, signals_until_stop
 from bridge.system.systemd import feed_watchdog, notify, report_status
 from bridge.transport.accept import bound_address, open_listeners
 from bridge.transport.dial import dial
@@ -46,13 +47,15 @@ class Daemon:
     def __init__(self, service: Service, servers: Servers) -> None:
         self.service, self._servers = service, servers
 
-    async def reconfigure(self, new: Config) -> None:
+    async def reconfigure(self, new: Config) -> list[str]:
+        """Gives the keys whose change must wait for a restart."""
         config, waiting = reloaded(self.service.config, new)
         await self._servers.apply(config.servers)
         self.service.configure(config)
         await self.service.players.refresh()
         for key in waiting:
             log.warning("%s has changed, but that needs a restart; the old setting stays until then", key)
+        return list(waiting)
 
     def describe(self) -> str:
         mirrors = [link.mirror for link in self.service.links.values()]
@@ -104,7 +107,7 @@ def run_daemon(file: Path) -> int:
     handler = set_up_logging()
 
     async def main() -> None:
-        with reloads_until_stop() as reloads:
+        with signals_until_stop(dict.fromkeys(RELOAD)) as hangups:
             config = _load(file)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(supervised, "the summary of repeated log lines", handler.keep_summarising)
@@ -115,9 +118,11 @@ def run_daemon(file: Path) -> int:
                     nursery.start_soon(
                         supervised, "the status for systemd", partial(report_status, daemon.describe)
                     )
-                    async for _ in reloads:
-                        handler.forget()  # Whoever asks for a reload should see its errors again.
-                        await _reload(daemon, file)
+                    daemon.service.reload = partial(_reload, daemon, file, handler, turn := trio.Lock())
+                    async for _ in hangups:
+                        with suppress(MaidlinkError):  # The log has it.
+                            await daemon.service.reload()
+                    await turn.acquire()  # No reload may start a link once they are being stopped.
                     notify("STOPPING=1")
                     log.info("stopping")
                 nursery.cancel_scope.cancel()
@@ -145,14 +150,21 @@ def _load(file: Path) -> Config:
     return config
 
 
-async def _reload(daemon: Daemon, file: Path) -> None:
-    notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
-    try:
-        await daemon.reconfigure(await trio.to_thread.run_sync(_load, file))
-        log.info("reloaded %s", file)
-    except MaidlinkError as error:
-        log.error("not reloaded, so the old config stays: %s", error)
-    except Exception:
-        log.exception("internal error in a reload")
-    finally:
-        notify("READY=1")
+async def _reload(daemon: Daemon, file: Path, handler: LogHandler, turn: trio.Lock) -> ReloadResult:
+    async with turn:
+        handler.forget()  # Whoever asks for a reload should see its errors again.
+        notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
+        try:
+            with trio.CancelScope(shield=True):  # A client that hangs up must not leave it half done.
+                config = await trio.to_thread.run_sync(_load, file)
+                waiting = await daemon.reconfigure(config)
+        except MaidlinkError as error:
+            log.error("%s", refusal := f"not reloaded, so the old config stays: {error}")
+            raise MaidlinkError(refusal, **error.data) from None
+        except Exception:
+            log.exception("internal error in a reload")
+            raise MaidlinkError("internal error in a reload; the daemon's log has more") from None
+        finally:
+            notify("READY=1")
+    log.info("reloaded %s", file)
+    return {"file": str(file.absolute()), "warnings": list(config.warnings), "needs_restart": waiting}

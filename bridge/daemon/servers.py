@@ -5,11 +5,11 @@ from random import Random
 
 import trio
 
-from bridge.clock import Clock
 from bridge.config.settings import ServerConfig
 from bridge.link.link import Link
 from bridge.mirror.mirror import Mirror
 from bridge.service.service import Service
+from bridge.system.clock import Clock
 from bridge.transport.dial import Dialer
 
 

@@ -1,5 +1,6 @@
 """Starts processes, waits for them, and talks to a game through its console."""
 
+import os
 import random
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from bridge.errors import MaidlinkError
+from bridge.system.signals import STOPPABLE, ask_to_stop
 
 T = TypeVar("T")
 PATIENCE = 30.0
@@ -45,11 +47,17 @@ def free_port() -> int:
 
 @contextmanager
 def running(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[str]"]:
+    ours = tuple(command[: len(MAIDLINK)]) == MAIDLINK
+    if ours:
+        options = {"env": os.environ | {"PYTHONIOENCODING": "utf-8"}, **STOPPABLE, **options}
     process = subprocess.Popen(command, encoding="utf-8", errors="replace", **options)
     try:
         yield process
     finally:
-        process.terminate()
+        if ours:
+            ask_to_stop(process)
+        else:
+            process.terminate()
         with suppress(subprocess.TimeoutExpired):
             process.wait(10)
         process.kill()

@@ -21,6 +21,7 @@ from bridge.demo.processes import (
 )
 from bridge.errors import MaidlinkError, NoAnswer
 from bridge.sim.content import PLAYERS
+from bridge.system.paths import MAX_SOCKET_PATH_BYTES
 
 
 class Stage:
@@ -72,7 +73,7 @@ def open_stage(dialect: str, loader: str | None = None) -> Iterator[Stage]:
     token = secrets.token_hex(16)
     with ExitStack() as stack:
         # $TMPDIR can be too long for a socket's path.
-        short = None if len(tempfile.gettempdir()) < 60 else "/tmp"
+        short = "/tmp" if len(tempfile.gettempdir()) + 48 > MAX_SOCKET_PATH_BYTES else None
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="maidlink-", dir=short)))
         stage = Stage(folder)
         if loader:
@@ -94,4 +95,6 @@ def open_stage(dialect: str, loader: str | None = None) -> Iterator[Stage]:
             stage.start_daemon()
             yield stage
         except MaidlinkError as error:
-            raise DemoFailed(f"{error}\nThe daemon's log:\n{stage.log.read_text(errors='replace')}") from None
+            raise DemoFailed(
+                f"{error}\nThe daemon's log:\n{stage.log.read_text('utf-8', 'replace')}"
+            ) from None

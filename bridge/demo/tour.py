@@ -1,11 +1,7 @@
 """The steps of the demo. Each prints what the daemon really said, and checks it."""
 
 import json
-import os
 import re
-import shlex
-import signal
-import sys
 import textwrap
 from contextlib import suppress
 from typing import Any
@@ -14,6 +10,8 @@ from bridge.demo.processes import DemoFailed, wait_for
 from bridge.demo.stage import Stage, open_stage
 from bridge.dialects import MAIDBRIDGE, NATIVE
 from bridge.sim.content import TLM
+from bridge.system.signals import USER, treat_any_stop_as_ctrl_c
+from bridge.system.wording import shell_line_for, shell_line_to_follow
 from bridge.text import one_line
 
 MAID = "博丽灵梦"
@@ -23,8 +21,7 @@ CHAT = "friends"
 
 
 def run_demo(dialect: str, once: bool, mod: bool = False, loader: str = "neoforge") -> int:
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    treat_any_stop_as_ctrl_c()
     finished = False
     with suppress(KeyboardInterrupt), open_stage(dialect, loader if mod else None) as stage:
         if mod:
@@ -245,12 +242,11 @@ def _death(stage: Stage, knows_deaths: bool) -> None:
 def _suggest(stage: Stage, mod: bool) -> None:
     # A JVM uses these signals itself.
     stall = f"   kill -USR1 {stage.game.process.pid}   # stalls the game for 5 s; -USR2 cuts the link\n"
-    programs = shlex.quote(os.path.dirname(sys.executable))
     print(
         f"""
 Both are still running. In a second terminal, try:
 
-   export PATH={programs}:"$PATH" MAIDLINK_SOCKET={shlex.quote(stage.socket)}
+   {shell_line_for(stage.socket)}
    maidlink top
    maidlink history --within 8h
    maidlink say --maid 灵梦 回家吃饭了
@@ -258,7 +254,7 @@ Both are still running. In a second terminal, try:
    maidlink call {MAID} switch_work_task task_id=brew_tea
    maidlink query {MAID} teahouse
    maidlink watch {MAID}
-{"" if mod else stall}   tail -f {shlex.quote(str(stage.log))}
+{stall if USER and not mod else ""}   {shell_line_to_follow(str(stage.log))}
 
 Ctrl-C stops both.""",
         flush=True,

@@ -62,7 +62,7 @@ class Asker(NamedTuple):
     player: str | None = None
 
 
-# The socket's file mode decides who gets this far.
+# The rights on the socket's file decide who gets this far.
 SOCKET = Caller("socket")
 
 

@@ -312,6 +312,10 @@ class Resync(Method[results.ResyncResult], name="resync"):
     server: ServerName
 
 
+class Reload(Method[results.ReloadResult], name="reload", waits=True):
+    """Read the config file again. If it is wrong, the old config stays."""
+
+
 class Trace(Stream[results.TraceEvent], name="trace"):
     """Stream a server's frames, decoded, in both directions."""
 

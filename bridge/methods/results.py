@@ -262,6 +262,12 @@ class ResyncResult(TypedDict):
     requested: bool
 
 
+class ReloadResult(TypedDict):
+    file: str
+    warnings: list[str]
+    needs_restart: list[str]
+
+
 # The items of `watch` and `trace`.
 
 

@@ -12,7 +12,6 @@ from itertools import chain, islice
 
 from attrs import evolve
 
-from bridge.clock import Clock
 from bridge.events import CatalogChanged, Departed, Event, Events, GameEvent, StateChanged, ValuesChanged
 from bridge.methods.results import LinkState
 from bridge.mirror.arrivals import Arrivals
@@ -23,6 +22,7 @@ from bridge.mirror.index import Index
 from bridge.mirror.naming import named, with_names
 from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
 from bridge.mirror.revival import Revivals
+from bridge.system.clock import Clock
 from bridge.text import inline
 from protocol.messages import FEATURE_REVIVALS, Catalog, Category, Changes, FromMod, Maid
 from protocol.receiver import Applied, Gap, Receiver, Synced

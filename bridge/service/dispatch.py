@@ -46,6 +46,7 @@ HANDLERS = dict(
         methods.Help.handled_by(status.list_methods),
         methods.Status.handled_by(status.get_status),
         methods.Resync.handled_by(status.resync),
+        methods.Reload.handled_by(status.reload),
         methods.Plugins.handled_by(status.list_plugins),
         methods.Watch.handled_by(watch.watch),
         methods.Trace.handled_by(watch.trace),

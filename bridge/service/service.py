@@ -1,7 +1,7 @@
 """The parts that the methods' handlers work with, put together."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 import trio
@@ -24,6 +24,7 @@ from bridge.maids.chooser import Chooser
 from bridge.maids.contexts import Contexts
 from bridge.maids.directory import Directory
 from bridge.maids.players import Players
+from bridge.methods.results import ReloadResult
 from bridge.plugins.host import Host
 from bridge.status.streams import Streams
 from bridge.store.database import Database
@@ -36,6 +37,7 @@ class Service:
     def __init__(self, config: Config, database: Database, now: Callable[[], float] = time.time) -> None:
         self.links: dict[str, Link] = {}
         self.addresses: dict[str, str | None] = {}  # Where the daemon listens; None while it cannot.
+        self.reload: Callable[[], Awaitable[ReloadResult]] | None = None  # Set by whoever knows the file.
         self.database = database
         self.events = Events(now)
         self.directory = Directory(self.links)

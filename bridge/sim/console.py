@@ -1,9 +1,8 @@
-"""Faults and events on demand: lines on standard input, and two signals."""
+"""Faults and events on demand: lines on standard input."""
 
 import math
-import os
-import signal
-from collections.abc import AsyncIterator, Callable
+import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 import trio
@@ -11,10 +10,10 @@ import trio
 from bridge.sim.content import PLAYERS
 from bridge.sim.game import Game
 from bridge.sim.maid import MAX_HEALTH, SimMaid
+from bridge.system import terminal
 from bridge.text import name_key
 
 DEFAULT_SECONDS = 5.0
-FAULT_SIGNALS: dict[int, str] = {signal.SIGUSR1: "stall", signal.SIGUSR2: "cut"}
 HELP = (
     "stall [SECONDS], cut [SECONDS], restart [SECONDS], unload MAID, kill MAID, revive MAID [altar], "
     "hurt MAID [HEALTH], chat MAID TEXT, name MAID TEXT, give MAID PLAYER, untamed, tame, "
@@ -116,17 +115,10 @@ def _number(text: str, default: float) -> float:
 
 
 async def read_input(game: Game) -> None:
-    # A job in the background would be stopped for reading the terminal. This makes it an error.
-    signal.signal(signal.SIGTTIN, signal.SIG_IGN)
+    terminal.fail_reads_in_background()
     pending = b""
     with suppress(OSError):
-        while data := await trio.to_thread.run_sync(os.read, 0, 4096, abandon_on_cancel=True):
+        while data := await trio.to_thread.run_sync(terminal.read_input, abandon_on_cancel=True):
             *lines, pending = (pending[-4096:] + data).split(b"\n")
             for line in lines:
-                game.report(obey(game, line.decode(errors="replace")))
-
-
-async def read_signals(game: Game, signals: AsyncIterator[int]) -> None:
-    """Returns at any signal but the two faults."""
-    while (number := await anext(signals)) in FAULT_SIGNALS:
-        game.report(obey(game, FAULT_SIGNALS[number]))
+                game.report(obey(game, line.decode(sys.stdin.encoding, "replace").rstrip("\r")))

@@ -1,6 +1,5 @@
 """`maidlink sim` as a process."""
 
-import signal
 from contextlib import suppress
 from random import Random
 
@@ -9,16 +8,17 @@ import trio
 from bridge.config.address import Address
 from bridge.config.settings import ServerConfig
 from bridge.dialects import DIALECTS
-from bridge.sim.console import FAULT_SIGNALS, HELP, read_input, read_signals
+from bridge.sim.console import HELP, obey, read_input
 from bridge.sim.game import Game
 from bridge.sim.network import SERVERS, keep_dialling
+from bridge.system.signals import USER, signals_until_stop
 from bridge.transport.accept import bound_address, open_listeners
 
 
 async def run_sim(game: Game, address: Address, link: ServerConfig) -> None:
     """Dial `link.url`, or with none, listen on `address`."""
     game.report = _report
-    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *FAULT_SIGNALS) as signals:
+    with signals_until_stop(dict(zip(USER, ("stall", "cut"), strict=False))) as faults:
         async with trio.open_nursery() as nursery:
             if link.url:
                 nursery.start_soon(keep_dialling, game, link, Random())
@@ -29,7 +29,8 @@ async def run_sim(game: Game, address: Address, link: ServerConfig) -> None:
             _report(f"{len(game.world.maids)} maids; type: {HELP}")
             nursery.start_soon(game.run)
             nursery.start_soon(read_input, game)
-            await read_signals(game, signals)
+            async for fault in faults:
+                _report(obey(game, fault))
             nursery.cancel_scope.cancel()
 
 

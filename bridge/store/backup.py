@@ -5,9 +5,11 @@ import sqlite3
 import tempfile
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
 from bridge.errors import StoreError
 from bridge.store.schema import APPLICATION_ID
+from bridge.system.wording import AS_ADMINISTRATOR
 
 WAIT_FOR_LOCK = 30.0
 
@@ -20,15 +22,15 @@ def back_up(store: Path, target: Path) -> None:
             raise StoreError(f"{target} is there already, and is not an earlier backup; choose another file")
         descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
         try:
-            _copy(store, name)
-            os.fsync(descriptor)
+            with open(descriptor, "wb") as opened:  # Windows does not rename a file that is open.
+                _copy(store, name)
+                os.fsync(opened)
             os.replace(name, target)
         finally:
-            os.close(descriptor)
             Path(name).unlink(missing_ok=True)
     except OSError as error:
         path = store if error.filename == str(store) else target
-        advice = "; try it with sudo" if isinstance(error, PermissionError) else ""
+        advice = f"; try it {AS_ADMINISTRATOR}" if isinstance(error, PermissionError) else ""
         raise StoreError(f"cannot back up: {path}: {error.strerror}{advice}") from None
     except sqlite3.Error as error:
         raise StoreError(f"cannot back up {store}: {error}") from None
@@ -36,7 +38,8 @@ def back_up(store: Path, target: Path) -> None:
 
 def _copy(store: Path, target: str) -> None:
     # Opened for writing, so that half a transaction from a crash is rolled back and not copied.
-    source = sqlite3.connect(f"{store.resolve().as_uri()}?mode=rw", uri=True, timeout=WAIT_FOR_LOCK)
+    # `as_uri` would make a host of a network drive's server, and SQLite refuses that.
+    source = sqlite3.connect(f"file:{quote(bytes(store.resolve()))}?mode=rw", uri=True, timeout=WAIT_FOR_LOCK)
     with closing(source), closing(sqlite3.connect(target)) as copy:
         source.execute("BEGIN")  # The read below takes the lock, with a timeout that `backup` does not have.
         if source.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:

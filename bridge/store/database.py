@@ -3,7 +3,6 @@
 It uses a rollback journal, not WAL: the store stays one file, and reading needs no free space.
 """
 
-import fcntl
 import logging
 import os
 import sqlite3
@@ -16,6 +15,7 @@ import trio
 
 from bridge.errors import StoreError, StoreLocked, Unavailable, UnusableStore
 from bridge.store import schema
+from bridge.system.locks import lock_folder
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class Database:
         self.path = folder / FILE_NAME
         self.error: str | None = None  # Of the last write.
         self._connection: sqlite3.Connection | None = None
-        self._folder_lock: int | None = None
+        self._unlock_folder: Callable[[], None] | None = None
         self._version = 0
         self._damaged = False
         self._turn = trio.CapacityLimiter(1)  # Work runs in the order that it was asked for.
@@ -155,8 +155,7 @@ class Database:
     def _open(self) -> None:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._folder_lock = os.open(self.path.parent, os.O_RDONLY)
-            fcntl.flock(self._folder_lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            self._unlock_folder = lock_folder(self.path.parent)
             os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600))
         except BlockingIOError:
             raise Unavailable(
@@ -218,9 +217,9 @@ class Database:
     def _close(self) -> None:
         if self._connection:
             self._connection.close()
-        if self._folder_lock is not None:
-            os.close(self._folder_lock)
-        self._connection = self._folder_lock = None
+        if self._unlock_folder:
+            self._unlock_folder()
+        self._connection = self._unlock_folder = None
 
 
 def _check_queue(waiting: int) -> None:

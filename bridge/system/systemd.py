@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+import sys
 from collections.abc import Callable
 
 import trio
@@ -13,14 +14,15 @@ STATUS_EVERY = 0.5
 
 
 def notify(*assignments: str) -> None:
-    if not (address := os.environ.get("NOTIFY_SOCKET")):
-        return
-    try:
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sock:
-            sock.settimeout(0.5)
-            sock.sendto("\n".join(assignments).encode(), "\0" + address[1:] if address[0] == "@" else address)
-    except OSError as error:
-        log.warning("cannot notify systemd: %s", error)
+    address = os.environ.get("NOTIFY_SOCKET")
+    if sys.platform != "win32" and address:
+        address = "\0" + address[1:] if address[0] == "@" else address
+        try:
+            with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sock:
+                sock.settimeout(0.5)
+                sock.sendto("\n".join(assignments).encode(), address)
+        except OSError as error:
+            log.warning("cannot notify systemd: %s", error)
 
 
 async def feed_watchdog() -> None:

@@ -7,6 +7,9 @@ assert sys.platform == "win32"  # On other systems, mypy stops reading here.
 
 import msvcrt
 import os
+import signal
+import time
+from functools import cache
 from pathlib import Path
 
 import pywintypes
@@ -15,6 +18,7 @@ import win32file
 import win32security
 
 _SYSTEM, _ADMINISTRATORS = "SY", "BA"  # They can read any file, as root can.
+_CLOSING = (2, 5, 6)  # CTRL_CLOSE_EVENT, CTRL_LOGOFF_EVENT and CTRL_SHUTDOWN_EVENT.
 
 
 def create_private(file: Path, for_owner_of: Path | None) -> int:
@@ -45,3 +49,28 @@ def create_private(file: Path, for_owner_of: Path | None) -> int:
     except pywintypes.error as error:
         raise OSError(None, error.strerror, str(file), error.winerror) from None
     return msvcrt.open_osfhandle(handle.Detach(), os.O_WRONLY | os.O_NOINHERIT)
+
+
+@cache
+def terminate_when_console_closes() -> None:
+    """Turn the closing of the window into SIGTERM, and keep the process alive while it deals with that.
+
+    Windows ends the process as soon as the handler returns, or else after about 5 s.
+    """
+
+    def handle(event: int) -> bool:
+        if event in _CLOSING:
+            signal.raise_signal(signal.SIGTERM)
+            time.sleep(30)  # On a thread of its own, which ends with the process.
+        return False
+
+    win32api.SetConsoleCtrlHandler(handle, True)
+
+
+def send_ctrl_break(group: int) -> bool:
+    """False if we have no console to send it through. Python 3.11's `os.kill` raises `SystemError` then."""
+    try:
+        win32api.GenerateConsoleCtrlEvent(signal.CTRL_BREAK_EVENT, group)
+    except pywintypes.error:
+        return False
+    return True

@@ -2,7 +2,6 @@
 
 import hmac
 import logging
-import os
 import socket
 import ssl
 from collections.abc import Awaitable, Callable
@@ -16,6 +15,7 @@ from websockets.typing import Subprotocol
 
 from bridge.config.address import Address
 from bridge.errors import Unavailable, first_leaf
+from bridge.system.wording import describe_errno
 from bridge.text import without_bearer
 from bridge.transport.limit import LimitedListener, keep_serving
 from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
@@ -35,7 +35,7 @@ async def open_listeners(address: Address) -> list[trio.SocketListener]:
     except OSError as outer:
         error = first_leaf(outer.__cause__ or outer)
         errno = getattr(error, "errno", None)
-        why = os.strerror(errno) if errno and not isinstance(error, socket.gaierror) else error
+        why = describe_errno(errno) if errno and not isinstance(error, socket.gaierror) else error
         raise Unavailable(f"cannot listen on {address}: {why}", errno=errno) from None
 
 

@@ -1,6 +1,5 @@
 """Opens a websocket, and says in plain words why that failed."""
 
-import os
 import socket
 import ssl
 from collections.abc import AsyncIterator, Callable
@@ -23,6 +22,7 @@ from bridge.errors import (
     PeerIsNative,
     first_leaf,
 )
+from bridge.system.wording import describe_errno
 from bridge.text import hide_token, one_line
 from bridge.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
 from protocol.limits import SUBPROTOCOL
@@ -134,5 +134,5 @@ def _explain(error: BaseException, token: str | None) -> str:
     if isinstance(error, socket.gaierror):
         return f"the host name is unknown ({error.strerror})"
     if isinstance(error, OSError) and error.errno:
-        return os.strerror(error.errno)
+        return describe_errno(error.errno)
     return one_line(hide_token(str(error), token), 200) or type(error).__name__

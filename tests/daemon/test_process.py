@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 import trio
 
+from bridge.client import DaemonError
 from tests.support.live import NOBODY, TOKEN, server, start_game, write_config
 from tests.support.process import MAIDLINK, daemon_process
 from tests.support.rig import REIMU, outcome, until
@@ -55,6 +56,21 @@ async def test_sighup(folder, nursery, systemd):
         assert "the old config stays" in daemon.log and "did you mean servers?" in daemon.log
         assert list(await reload(server(game.url, "new"))) == ["new"]
         assert TOKEN not in daemon.log
+
+
+async def test_reload_tells_its_caller_how_it_went(folder):
+    async with daemon_process(folder) as daemon:
+        file = write_config(folder, server(f"ws://{NOBODY}") + '[listen]\naddress = "0"')
+        done = await trio.run_process([*MAIDLINK, "reload", "--socket", daemon.socket], capture_stdout=True)
+        assert done.stdout.decode().splitlines() == [
+            f"Reloaded {file}.",
+            "[listen] has changed, but that needs a restart.",
+        ]
+        write_config(folder, "[srevers.s]")
+        with pytest.raises(DaemonError, match=r"old config stays.*did you mean servers") as refusal:
+            await daemon.ask("reload")
+        assert refusal.value.data["kind"] == "config"
+        assert list((await daemon.ask("status"))["servers"]) == ["s"]
 
 
 async def test_sigterm_lets_a_command_finish_and_takes_no_more(folder, nursery, systemd):

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from bridge import paths
 from bridge.config.load import load
 from bridge.daemon.daemon import open_daemon
+from bridge.system import paths
 
 
 @pytest.fixture(autouse=True)

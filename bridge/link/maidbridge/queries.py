@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import trio
 
-from bridge.clock import Clock
 from bridge.link.maidbridge import replies
 from bridge.link.maidbridge.channel import Channel
 from bridge.link.maidbridge.pacing import Budget
 from bridge.link.maidbridge.replies import Payload, Summary
+from bridge.system.clock import Clock
 from protocol.messages import Catalog, Tool
 
 

@@ -8,7 +8,14 @@ from bridge.errors import Unavailable
 from bridge.link.link import Link
 from bridge.link.rivals import TWO_GAMES
 from bridge.maids.caller import Caller
-from bridge.methods.results import DaemonStatus, MethodInfo, PluginInfo, ResyncResult, ServerStatus
+from bridge.methods.results import (
+    DaemonStatus,
+    MethodInfo,
+    PluginInfo,
+    ReloadResult,
+    ResyncResult,
+    ServerStatus,
+)
 from bridge.schemas.portable import unportable
 from bridge.service.service import Service
 from bridge.status.streams import describe_command
@@ -89,6 +96,12 @@ def resync(service: Service, caller: Caller, request: methods.Resync) -> ResyncR
         raise Unavailable(f"{request.server} is not connected; a snapshot comes by itself when it is")
     link.session.resync()
     return {"server": request.server, "requested": True}
+
+
+async def reload(service: Service, caller: Caller, request: methods.Reload) -> ReloadResult:
+    if service.reload is None:
+        raise Unavailable("this daemon was not started from a config file")
+    return await service.reload()
 
 
 def list_plugins(service: Service, caller: Caller, request: methods.Plugins) -> list[PluginInfo]:

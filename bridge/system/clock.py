@@ -15,4 +15,7 @@ def system_clock() -> Clock:
     """
     if sys.platform == "linux":
         return partial(time.clock_gettime, time.CLOCK_BOOTTIME)
-    return partial(time.clock_gettime, time.CLOCK_MONOTONIC)  # On macOS this one counts sleep.
+    elif sys.platform == "win32":  # noqa: RET505 (mypy skips only a branch)
+        return time.monotonic  # On Windows it counts sleep.
+    else:
+        return partial(time.clock_gettime, time.CLOCK_MONOTONIC)  # On macOS this one counts sleep.
