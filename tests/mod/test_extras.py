@@ -173,5 +173,5 @@ def test_a_death_has_a_tombstone_only_if_the_game_made_one(linked):
 
 def test_a_death_just_before_the_server_stops_is_not_lost(linked):
     peer, host = linked
-    print("kill 灵梦\nrestart 0", file=host.process.stdin, flush=True)
+    print("pause\nkill 灵梦\nrestart 0", file=host.process.stdin, flush=True)
     assert "tombstone" in peer.events(1)[0]["data"]
