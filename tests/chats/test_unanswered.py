@@ -6,7 +6,7 @@ import trio
 from bridge.config.settings import HttpClient
 from bridge.errors import Forbidden, Invalid
 from bridge.maids.caller import SOCKET, Caller
-from tests.service.test_voice import BOT, OTHER, hear, voiced
+from tests.chats.test_voice import BOT, OTHER, hear, voiced
 from tests.support.rig import ALEX, REIMU, game_rig, outcome
 
 CLIENTS = (HttpClient("bot", "token", "control"), HttpClient("other", "token-2", "control"))

@@ -6,8 +6,8 @@ import trio
 from bridge.config.settings import HttpClient
 from bridge.errors import Forbidden, MaidlinkError
 from bridge.maids.caller import SOCKET
-from tests.service.test_unanswered import CLIENTS
-from tests.service.test_voice import BOT, OTHER, hear
+from tests.chats.test_unanswered import CLIENTS
+from tests.chats.test_voice import BOT, OTHER, hear
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import SPEECH, her, staged
 
