@@ -3,7 +3,7 @@
 from attrs import astuple, evolve, field, frozen
 
 from bridge.methods.results import Access
-from bridge.mirror.bound import Target
+from bridge.mirror.targets import Target
 from bridge.store.database import Database
 
 MAID = "maid"

@@ -9,7 +9,7 @@ import trio
 from bridge.chats import binding_table as stored
 from bridge.chats.binding_table import Binding
 from bridge.errors import StoreError
-from bridge.mirror.bound import Bound, Target
+from bridge.mirror.targets import BoundTargets, Target
 from bridge.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ class Bindings:
     """Chat keys are as stored here, with their client's prefix."""
 
     def __init__(self, database: Database) -> None:
-        self.bound = Bound()
+        self.bound = BoundTargets()
         self.counts: Counter[str] = Counter()  # By `prefix_of`.
         self.newest_voice = 0
         self.changing = trio.StrictFIFOLock()  # Hold it from the checks to the end of a change.

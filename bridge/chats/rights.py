@@ -9,7 +9,7 @@ from bridge.errors import Forbidden, MaidlinkError, NotFound
 from bridge.maids.caller import SOCKET, Asker, Caller
 from bridge.maids.directory import Directory, MaidRecord, record
 from bridge.maids.players import Players
-from bridge.mirror.bound import Target
+from bridge.mirror.targets import Target
 from bridge.text import inline
 
 

@@ -12,7 +12,7 @@ from bridge.journal.kinds import kinds_meant, note_on_unknown
 from bridge.maids.caller import Asker, Caller
 from bridge.methods.declare import Feed
 from bridge.methods.results import Entry, HistoryResult
-from bridge.mirror.bound import Target
+from bridge.mirror.targets import Target
 from bridge.service.service import Service
 from bridge.text import duration
 

@@ -20,7 +20,7 @@ from bridge.maids.caller import Caller
 from bridge.maids.directory import Directory, record
 from bridge.maids.players import Players
 from bridge.methods.results import Entry
-from bridge.mirror.bound import Target
+from bridge.mirror.targets import Target
 from bridge.text import name_key
 from protocol.messages import CHAT
 

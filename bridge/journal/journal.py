@@ -16,8 +16,8 @@ from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
 from bridge.journal.saver import Saver
 from bridge.journal.writer import Writer
-from bridge.mirror.bound import Bound
 from bridge.mirror.mirror import Mirror
+from bridge.mirror.targets import BoundTargets
 from bridge.store.database import Database
 from bridge.supervise import supervised
 
@@ -25,7 +25,7 @@ MAX_DRAFTS_SEARCHED = 1000
 
 
 class Journal:
-    def __init__(self, database: Database, events: Events, bound: Bound, chats: Chats) -> None:
+    def __init__(self, database: Database, events: Events, bound: BoundTargets, chats: Chats) -> None:
         self._database = database
         self._backlog = backlog = Backlog()
         self._reader = Reader(database)

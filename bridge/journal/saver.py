@@ -11,9 +11,9 @@ from bridge.journal import maid_table as maids
 from bridge.journal import server_table as servers
 from bridge.journal.backlog import Backlog, records_changed_by
 from bridge.journal.maid_table import Saved
-from bridge.mirror.bound import Bound
 from bridge.mirror.mirror import Mirror
 from bridge.mirror.records import DIED
+from bridge.mirror.targets import BoundTargets
 from bridge.store.database import Database
 
 # Maids are copied this many at a time, so that neither the event loop nor the store is held long.
@@ -42,7 +42,7 @@ def _with_earlier(mirror: Mirror, uuids: Iterable[str]) -> dict[str, None]:
 
 
 class Saver:
-    def __init__(self, database: Database, events: Events, bound: Bound, backlog: Backlog) -> None:
+    def __init__(self, database: Database, events: Events, bound: BoundTargets, backlog: Backlog) -> None:
         self._database, self._events, self._bound, self._backlog = database, events, bound, backlog
         self._servers: dict[str, _Restored] = {}
         self._all_saved_as_of: dict[str, float] = {}

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from bridge.events import Events, Forgotten
-from bridge.mirror.bound import Bound
 from bridge.mirror.index import Index, owner_of
 from bridge.mirror.lineage import Lineage, Replacement
 from bridge.mirror.records import DIED, Departure
+from bridge.mirror.targets import BoundTargets
 from protocol.limits import MAX_EARLIER, MAX_MAIDS
 
 MAX_DEPARTED = 5000
@@ -17,7 +17,7 @@ OLD_LIVES_KEPT = 16  # Records of one maid. Each is looked at when she is sought
 
 
 class Departures:
-    def __init__(self, server: str, index: Index, events: Events, bound: Bound) -> None:
+    def __init__(self, server: str, index: Index, events: Events, bound: BoundTargets) -> None:
         self.records: dict[str, Departure] = {}  # Oldest first.
         self.unsaved: dict[str, None] = {}  # The UUIDs whose record or replacement the store lacks.
         self.lineage = bound.lineages[server] = Lineage(self.mark_unsaved, self.is_target)

@@ -15,13 +15,13 @@ from attrs import evolve
 from bridge.events import CatalogChanged, Departed, Event, Events, GameEvent, StateChanged, ValuesChanged
 from bridge.methods.results import LinkState
 from bridge.mirror.arrivals import Arrivals
-from bridge.mirror.bound import Bound, Target
 from bridge.mirror.departed import Departures
 from bridge.mirror.freshness import Polled, Pushed
 from bridge.mirror.index import Index
 from bridge.mirror.naming import named, with_names
 from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
 from bridge.mirror.revival import Revivals
+from bridge.mirror.targets import BoundTargets, Target
 from bridge.system.clock import Clock
 from bridge.text import inline
 from protocol.messages import FEATURE_REVIVALS, Catalog, Category, Changes, FromMod, Maid
@@ -38,7 +38,7 @@ _LINK_TROUBLE = {
 
 
 class Mirror:
-    def __init__(self, server: str, clock: Clock, events: Events, bound: Bound) -> None:
+    def __init__(self, server: str, clock: Clock, events: Events, bound: BoundTargets) -> None:
         self.server = server
         self.clock = clock
         self.events = events

@@ -15,7 +15,7 @@ from bridge.errors import Invalid
 from bridge.schemas.catalog import built_in_schemas, on_demand
 from bridge.schemas.checker import Checked, Checker, unknown_choice
 from bridge.schemas.choices import CATEGORY_WORDS, NO_ALIASES, TOOL_WORDS, Aliases, loosen, meanings
-from bridge.schemas.game_words import SCHEDULES, SWITCH_SCHEDULE, is_add_ons
+from bridge.schemas.game_words import SCHEDULES, SWITCH_SCHEDULE, is_from_add_on
 from bridge.schemas.portable import portable_name
 from bridge.schemas.shape import UnusableSchema
 from bridge.text import inline, listed
@@ -69,7 +69,7 @@ def check_call(
         return Checked({"category_id": find_category(args.get("category_id"), catalog, aliases)}, ignored)
     else:
         checker = _checker(tool, _of_game)
-    add_on = is_add_ons(tool.name)  # We know that the game's own take nothing but what they declare.
+    add_on = is_from_add_on(tool.name)  # We know that the game's own take nothing but what they declare.
     try:
         return checker.check(args, aliases, keep_blanks=add_on, keep_undeclared=add_on)
     except Invalid as error:

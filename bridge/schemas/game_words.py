@@ -64,7 +64,7 @@ TRUE_WORDS = frozenset({"true", "yes", "on", "1", "是", "对", "开", "真"})
 FALSE_WORDS = frozenset({"false", "no", "off", "0", "否", "不", "关", "假"})
 
 
-def is_add_ons(tool: str) -> bool:
+def is_from_add_on(tool: str) -> bool:
     return tool not in (
         SWITCH_TASK,
         QUERY_CONTEXT,

@@ -27,7 +27,7 @@ from bridge.cache import cached_per_object
 from bridge.jsontext import dump_bytes, dumps
 from bridge.methods.results import ToolSchema
 from bridge.schemas.catalog import Schema, built_in_schemas
-from bridge.schemas.game_words import is_add_ons
+from bridge.schemas.game_words import is_from_add_on
 from bridge.schemas.shape import ANYTHING, Shape, UnusableSchema, shape_of
 from bridge.text import inline, joined, listed
 from protocol.messages import Catalog
@@ -73,7 +73,7 @@ def within_limit(tools: list[ToolSchema], keep: Collection[str] = ()) -> list[To
     """A list as long as providers take. Add-ons' tools go first, from the end, and then the plugins'."""
     if (excess := len(tools) - MAX_TOOLS) <= 0:
         return tools
-    spare = [tool for tool in tools[::-1] if is_add_ons(tool["name"]) and tool["name"] not in keep]
+    spare = [tool for tool in tools[::-1] if is_from_add_on(tool["name"]) and tool["name"] not in keep]
     spare.sort(key=lambda tool: "read_only" in tool)  # Only a plugin's tool has that key.
     left_out = [tool["name"] for tool in spare[:excess]]
     _warn_once(f"{len(tools)} tools are too many for a model, so these are not offered: {listed(left_out)}")

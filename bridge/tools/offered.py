@@ -5,7 +5,7 @@ Every word here goes into every request to the model, so the words are few.
 
 from bridge.methods.results import OfferedTool, ToolSchema
 from bridge.schemas.catalog import Schema, properties_of
-from bridge.schemas.game_words import is_add_ons
+from bridge.schemas.game_words import is_from_add_on
 from bridge.schemas.portable import within_limit
 from protocol.limits import MAX_SPEECH_LENGTH
 from protocol.messages import QUERY_CONTEXT
@@ -115,7 +115,7 @@ def _offer(tool: ToolSchema) -> OfferedTool:
         "parameters": parameters,
         "read_only": only_reads(tool),
         # What the game's own tools change, the next call can change back. Nobody knows that of the others.
-        "destructive": not (only_reads(tool) or tool is SAY) and is_add_ons(tool["name"]),
+        "destructive": not (only_reads(tool) or tool is SAY) and is_from_add_on(tool["name"]),
         # Only a plugin's tool, which has `read_only`, can reach beyond the game.
         "open_world": "read_only" in tool or tool is COMMAND_MAIDS,
     }

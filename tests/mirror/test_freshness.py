@@ -4,9 +4,9 @@ import pytest
 import trio
 
 from bridge.events import Events
-from bridge.mirror.bound import Bound
 from bridge.mirror.freshness import Polled
 from bridge.mirror.mirror import Mirror
+from bridge.mirror.targets import BoundTargets
 from protocol.messages import Catalog, Category, Heartbeat, Hello, Item, Maid, Snapshot
 from tests.support.stage import staged
 
@@ -16,7 +16,7 @@ BAG = Category("bag", "Her bag", False, (Item("items", "Items"),))
 
 def test_a_polled_category_is_fresh_only_while_its_own_poll_is():
     now = 0.0
-    mirror = Mirror("s", lambda: now, Events(lambda: now), Bound())
+    mirror = Mirror("s", lambda: now, Events(lambda: now), BoundTargets())
     mirror.connect(polled=True)
     for message in (Hello("mod"), Catalog((STATUS, BAG)), Snapshot(1, 0, {"a": Maid("Ann", None, {})}, True)):
         mirror.feed(message, 0)

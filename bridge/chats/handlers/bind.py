@@ -10,7 +10,7 @@ from bridge.errors import Forbidden, Invalid, NotFound
 from bridge.maids.caller import Asker, Caller
 from bridge.maids.players import NOBODY
 from bridge.methods.results import BindingRow, MaidSummary
-from bridge.mirror.bound import Target
+from bridge.mirror.targets import Target
 from bridge.service.service import Service
 from bridge.text import inline
 

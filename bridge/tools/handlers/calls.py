@@ -18,7 +18,7 @@ from bridge.maids.naming import Handles
 from bridge.methods.results import CallManyResult, CallResult
 from bridge.schemas.arguments import check_call, find_tool
 from bridge.schemas.choices import loosen
-from bridge.schemas.game_words import is_add_ons
+from bridge.schemas.game_words import is_from_add_on
 from bridge.service.service import Service
 from bridge.tools.handlers import plugin_tools
 from bridge.tools.handlers.listing import catalogs_in_reach
@@ -87,7 +87,7 @@ def _find(name: str, catalog: Catalog) -> Tool:
 def _usual_timeout(service: Service, tool: str) -> float:
     """`init` writes the default into every config, so only another value counts as a choice."""
     configured = service.config.timeout
-    return ADD_ON_TIMEOUT if configured == DEFAULT_TIMEOUT and is_add_ons(tool) else configured
+    return ADD_ON_TIMEOUT if configured == DEFAULT_TIMEOUT and is_from_add_on(tool) else configured
 
 
 async def _run(

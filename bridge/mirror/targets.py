@@ -9,7 +9,7 @@ from bridge.mirror.lineage import Lineage
 Target = tuple[str, str]
 
 
-class Bound:
+class BoundTargets:
     def __init__(self) -> None:
         # Each counts bindings, and holds no target whose count is 0.
         self.targets: Counter[Target] = Counter()
