@@ -6,14 +6,14 @@ import pytest
 
 from bridge.demo.modhost import mod_host
 from bridge.demo.processes import wait_for
-from tests.mod.support import TOKEN, Daemon, dump, logged, peer_and_host
+from tests.mod.support import TOKEN, Daemon, dump, logged, on_both_loaders, peer_and_host
 
 KEEP_STOCK = "storage:keep_stock"
 
 
 @pytest.fixture
-def addons(folder):
-    with peer_and_host(folder, addons=True) as (peer, host):
+def addons(folder, loader):
+    with peer_and_host(folder, loader=loader, addons=True) as (peer, host):
         yield peer, host
         assert not logged(host, "failed.")
 
@@ -68,6 +68,7 @@ def test_skills_are_read_and_follow_a_reload(addons):
     wait_for("the new skill", lambda: "baking" in tools(peer)["use_skill"]["summary"])
 
 
+@on_both_loaders
 def test_only_what_her_owner_typed_is_his_line_and_the_rest_is_refused_quietly(addons):
     peer, host = addons
     host.tell("persona 灵梦 A shrine maiden")

@@ -109,6 +109,7 @@ def test_her_first_message_is_heard_though_she_has_no_persona(linked):
     assert {id: maid["persona"] for id, maid in dump(host)["maids"].items()} == before
 
 
+@on_both_loaders
 def test_housekeeping_reaches_no_agent_and_changes_nothing(linked):
     peer, host = linked
     host.tell("persona 灵梦 A shrine maiden")

@@ -1,11 +1,13 @@
 package maidlink.host;
 
+import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.MaidAIChatManager;
 import com.github.tartaricacid.touhoulittlemaid.api.event.MaidDamageEvent;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import com.mojang.serialization.DataResult;
 import java.util.List;
 import java.util.Optional;
 import net.minecraft.world.damagesource.DamageSource;
+import net.minecraftforge.common.util.LazyOptional;
 import net.minecraftforge.event.TickEvent;
 import net.minecraftforge.event.entity.living.LivingDamageEvent;
 import net.neoforged.bus.api.EventPriority;
@@ -14,6 +16,7 @@ import net.neoforged.neoforge.common.NeoForge;
 /** What the stand-in does as Forge 1.20.1. It takes the place of the host's class of this name. */
 final class Flavour {
     static {
+        MaidAIChatManager.withTokenCount = LazyOptional::ifPresent;
         // TLM's own listener.
         NeoForge.EVENT_BUS.addListener(EventPriority.HIGHEST, LivingDamageEvent.class, event -> {
             MaidDamageEvent blow = new MaidDamageEvent((EntityMaid) event.getEntity());

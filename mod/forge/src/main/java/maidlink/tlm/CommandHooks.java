@@ -4,8 +4,8 @@ import com.mojang.brigadier.CommandDispatcher;
 import java.util.function.Consumer;
 import maidlink.text.Faults;
 import net.minecraft.commands.CommandSourceStack;
-import net.minecraftforge.fml.ModList;
 import net.minecraftforge.event.RegisterCommandsEvent;
+import net.minecraftforge.fml.ModList;
 import net.minecraftforge.forgespi.language.IModFileInfo;
 
 /** What the command asks of Forge. */

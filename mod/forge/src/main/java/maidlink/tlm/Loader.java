@@ -1,6 +1,7 @@
 package maidlink.tlm;
 
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import net.minecraftforge.common.MinecraftForge;
@@ -11,6 +12,9 @@ import net.minecraftforge.fml.loading.FMLPaths;
 
 /** What the glue asks of Forge. */
 final class Loader {
+    /** The loader's classes that TLM's chat runs through. It keeps a player's count of tokens in a capability. */
+    static final Set<String> WITHIN_CHAT = Set.of("net.minecraftforge.common.util.LazyOptional");
+
     private Loader() {}
 
     /** Listens last, so that an event which another mod cancels is never seen. */

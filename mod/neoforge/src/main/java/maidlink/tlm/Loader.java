@@ -1,6 +1,7 @@
 package maidlink.tlm;
 
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import net.neoforged.bus.api.Event;
@@ -11,6 +12,9 @@ import net.neoforged.neoforge.common.UsernameCache;
 
 /** What the glue asks of NeoForge. */
 final class Loader {
+    /** The loader's classes that TLM's chat runs through. */
+    static final Set<String> WITHIN_CHAT = Set.of();
+
     private Loader() {}
 
     /** Listens last, so that an event which another mod cancels is never seen. */

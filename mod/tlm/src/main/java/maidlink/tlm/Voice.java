@@ -187,7 +187,7 @@ final class Voice {
     private static String caller() {
         return StackWalker.getInstance().walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
                 .dropWhile(name -> name.startsWith(Voice.class.getName()) || name.equals(Faults.class.getName()))
-                .dropWhile(name -> name.startsWith(TLM + "ai."))
+                .dropWhile(name -> name.startsWith(TLM + "ai.") || Loader.WITHIN_CHAT.contains(name))
                 .findFirst()
                 .orElse(""));
     }

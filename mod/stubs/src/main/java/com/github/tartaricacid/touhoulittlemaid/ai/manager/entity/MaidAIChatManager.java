@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /** What the game does with a line for a maid, in the game's order. */
 public final class MaidAIChatManager {
@@ -21,6 +22,9 @@ public final class MaidAIChatManager {
 
     /** Puts the game's context and a line together. Add-ons change this by a mixin. */
     public static BiFunction<String, String, String> withContext = (context, text) -> context + "\n" + text;
+
+    /** Finds the player's count of tokens, and goes on. On Forge that is a call back from the loader. */
+    public static Consumer<Runnable> withTokenCount = Runnable::run;
 
     public final EntityMaid maid;
 
@@ -68,6 +72,10 @@ public final class MaidAIChatManager {
 
     /** It is public in the game too, and add-ons pass it prompts of their own. */
     public void chat(String text) {
+        withTokenCount.accept(() -> summariseAndChat(text));
+    }
+
+    private void summariseAndChat(String text) {
         LLMSite site = getLLMSite();
         if (lastChatTokenUsage >= SUMMARY_FROM_TOKENS && !historySummaryRunning) {
             historySummaryRunning = true;
