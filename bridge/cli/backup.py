@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from bridge import methods
+from bridge.cli.config_options import default_config
 from bridge.cli.output import print_text, socket_option
 from bridge.client import Client
 from bridge.config.load import load
@@ -41,7 +42,7 @@ def _find_store(socket: str | None, config: Path | None) -> Path:
             return Path(client.perform(methods.Status())["store"])
         if socket:
             raise NotFound(f"no daemon answers at {socket}; say where its store is, with --state-dir")
-        config = Path("maidlink.toml") if Path("maidlink.toml").exists() else None
+        config = usual if (usual := default_config()).exists() else None
     default = Path(paths.state_dir())
     folder = load(config).state_dir if config else default
     if folder != default:

@@ -163,6 +163,17 @@ async def test_a_backup_of_a_running_daemon_can_be_restored(folder, nursery):
     assert copy.stat().st_mode & 0o777 == 0o600
 
 
+async def test_a_backup_finds_the_config_that_setup_wrote(folder, monkeypatch):
+    async with live_daemon(folder) as live:
+        await live.ask("bind", chat="c", owner=STEVE)
+    (folder / "maidlink").mkdir()
+    (folder / "maidlink/maidlink.toml").write_text('state_dir = "../state"')
+    for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.chdir(folder / "state")
+    assert await back_up(folder / "copy.db") == (0, "")
+
+
 CRASH = """
 import os, sqlite3, sys
 db = sqlite3.connect(sys.argv[1])
