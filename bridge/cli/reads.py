@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from bridge import methods
-from bridge.cli.output import age, daemon_command, show, table, tick_rate, whereabouts
+from bridge.cli.output import age, daemon_command, show, split_commas, table, tick_rate, whereabouts
 from bridge.methods import results
 from bridge.text import one_line
 
@@ -112,22 +112,15 @@ def maids(socket: str | None, as_json: bool, **params: Any) -> None:
 @click.option("--chat", help="Only this chat's maids.")
 @click.option("--owner", help="Only this player's, by name or UUID.")
 @click.option("--server", help="Only this server's.")
-@click.option(
-    "--show", "shown", multiple=True, help="A category or key whose values to add. Repeat it for several."
-)
+@click.option("--show", multiple=True, callback=split_commas, help="Categories or keys whose values to add.")
 @click.option("--containing", help="Only maids with a value that contains this text.")
-def roster(socket: str | None, as_json: bool, shown: tuple[str, ...], **params: Any) -> None:
+def roster(socket: str | None, as_json: bool, **params: Any) -> None:
     """Print a line for each maid, with her owner, health and task. The badly hurt come first.
 
     \b
     Example:  maidlink roster --owner Steve
     """
-    show(
-        socket,
-        as_json,
-        lambda result: result["text"],
-        methods.Roster(show=[word for each in shown for word in each.split(",")] or None, **params),
-    )
+    show(socket, as_json, lambda result: result["text"], methods.Roster(**params))
 
 
 def _owner(maid: results.MaidRow) -> object:

@@ -63,6 +63,7 @@ SESSION = [
     (f"call {REIMU} switch_work_task farm", 1, "must be NAME=VALUE"),
     (f"call {REIMU} switch_sit --timeout nan", 1, "not a finite number"),
     ("bind c --owner Steve", 0, "c     owner  Steve  read    no     2"),
+    ("roster --show dimension，weather", 0, "Weather: "),
     ("roster --chat c", 0, f"- {REIMU} (Steve): 20/20, farm"),
     ("call_many switch_work_task task_id=种地 --owner Steve", 0, "The game acted for 2 of 2 maids."),
     ("call-many switch_sit sit=false --chat c", 1, "FORBIDDEN"),
