@@ -11,6 +11,7 @@ from bridge.maids.directory import Directory, MaidRecord, record
 from bridge.maids.players import Players
 from bridge.mirror.targets import Target
 from bridge.text import inline
+from protocol.messages import PERSONA
 
 
 class Chats:
@@ -140,6 +141,14 @@ class Chats:
         owner = f"; that is {self._players.label(her.maid)}" if her.owner else "; she has none"
         name = inline(her.maid.name, 60)
         raise Forbidden(f"{scope}only her owner may command {name}{owner}", reason="not_owner")
+
+    def may_read_persona(self, asker: Asker, her: MaidRecord) -> bool:
+        """In a chat, only her owner may."""
+        return asker.chat is None or self._players.find(asker.caller, asker.player) == her.owner
+
+    def authorize_category(self, asker: Asker, her: MaidRecord, category: str) -> None:
+        if category == PERSONA and not self.may_read_persona(asker, her):
+            raise Forbidden("only her owner may ask for her persona", reason="not_owner")
 
     def explain(self, error: MaidlinkError, caller: Caller, chat: str | None) -> None:
         """If an unbound chat has a bound namesake in another caller's space, add that to its error."""

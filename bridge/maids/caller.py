@@ -5,7 +5,6 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from bridge.errors import Forbidden
-from protocol.messages import PERSONA
 
 
 @frozen
@@ -17,7 +16,6 @@ class Caller:
     chat_prefix: str = ""
     commands_per_second: float | None = None
     burst: int = 0
-    personas_of: str | None = None  # A model in a chat reads only those of its speaker's maids. None is all.
 
     @property
     def narrowed(self) -> bool:
@@ -32,10 +30,6 @@ class Caller:
     def sees(self, server: str, owner: str | None) -> bool:
         """Whether it sees a maid of this owner on this server."""
         return self.sees_server(server) and self.sees_owner(owner)
-
-    def sees_category(self, category: str, owner: str) -> bool:
-        """Of a maid whom it sees, and who has this owner."""
-        return category != PERSONA or self.personas_of in (None, owner)
 
     def only_of(self, owner: str | None) -> "Caller":
         """The same caller, who sees at most the maids of the owner with this UUID."""

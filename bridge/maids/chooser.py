@@ -84,6 +84,12 @@ def _by_name_among(name: str, maids: Iterable[MaidRecord]) -> list[MaidRecord]:
     return by_whole_name(name, among) or _fitting(among, cache(lambda whole: is_part(key, name_key(whole))))
 
 
+def could_mean(name: str, her: MaidRecord) -> bool:
+    """Whether this could be her name or id in any form, whoever else it may fit."""
+    stem = name.rpartition("/")[2].partition(TAG)[0].strip()
+    return her.id.lower().startswith(stem.lower()) or bool(_by_name_among(stem, [her]))
+
+
 def _by_name(caller: Caller, links: Sequence[Link], name: str) -> list[MaidRecord]:
     """The indexes only narrow the field."""
     key = name_key(name)

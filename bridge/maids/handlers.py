@@ -84,10 +84,13 @@ def list_maids(service: Service, caller: Caller, request: methods.Maids) -> list
     return rows
 
 
-def get_roster(service: Service, caller: Caller, request: methods.Roster) -> RosterResult:
+def get_roster(
+    service: Service, caller: Caller, request: methods.Roster, player: str | None = None
+) -> RosterResult:
+    """`player` is the one for whom a model asks."""
     maids = maids_that_fit(service, caller, request.chat, request.owner, request.server)
     maids.sort(key=lambda her: roster.urgency(her.maid, her.departure))
-    extras, note = _extras(service, caller, request, maids)
+    extras, note = _extras(service, Asker(caller, request.chat, player), request, maids)
     if request.containing:
         maids = [her for her in maids if her.key in extras]
     sizes = accumulate(len(extras[her.key].text) if extras else 0 for her in maids[:MAX_ROSTER_LINES])
@@ -113,14 +116,22 @@ def get_roster(service: Service, caller: Caller, request: methods.Roster) -> Ros
 
 
 def _extras(
-    service: Service, caller: Caller, request: methods.Roster, maids: list[MaidRecord]
+    service: Service, asker: Asker, request: methods.Roster, maids: list[MaidRecord]
 ) -> tuple[dict[tuple[str, str], Extra], str]:
     """The values of each maid who is to be listed, and a note on a search that may have missed some."""
     if not (maids and (request.show or request.containing)):
         return {}, ""
     catalogs = list({id(her.catalog): her.catalog for her in maids}.values())
-    values = RosterValues(service.contexts, caller, catalogs, request.show or (), service.config.aliases)
-    extras = {her.key: extra for her in maids if (extra := values.of(her, request.containing))}
+    values = RosterValues(service.contexts, catalogs, request.show or (), service.config.aliases)
+    extras = {
+        her.key: extra
+        for her in maids
+        if (
+            extra := values.of(
+                her, request.containing, with_persona=service.chats.may_read_persona(asker, her)
+            )
+        )
+    }
     notes = []
     if not extras:
         notes.append(f"No maid has a value that contains '{inline(request.containing or '', 100)}'.")
@@ -159,4 +170,5 @@ def query(service: Service, caller: Caller, request: methods.Query) -> ContextTe
         category = find_category(request.category, catalog, service.config.aliases, any_category=True)
     except Invalid as error:
         raise NotFound(str(error), **error.data | {"kind": NotFound.kind}) from None
+    service.chats.authorize_category(Asker(caller, request.chat, request.player), her, category)
     return service.contexts.read(her, category)

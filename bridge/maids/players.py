@@ -57,37 +57,33 @@ class Players:
         self._stamps = {}
         self._collect_names()
 
-    def uuid(self, caller: Caller, player: str) -> str:
+    def _called(self, caller: Caller, player: str) -> set[str]:
         """The config's word wins, then the usercaches', and then the mods'. Hidden servers are not asked."""
         with suppress(ValueError):
-            return player_or_maid_id(player)
+            return {player_or_maid_id(player)}
         key = name_key(player)
         if holder := self._configured.get(key):
-            return holder.uuid
+            return {holder.uuid}
         caches = (self._caches[file] for server, file in self._files.items() if caller.sees_server(server))
         holders = [holder for cache in caches for holder in cache.get(key, ())]
         holders = [each for each in holders if not each.expired] or holders
-        uuids = {each.uuid for each in [each for each in holders if each.name == player] or holders}
-        if not uuids:
-            indexes = (link.mirror.index for link in self._visible_links(caller))
-            uuids = {uuid for index in indexes for uuid in index.owners_by_name.get(key, ())}
-        if len(uuids) == 1:
-            return uuids.pop()
-        if uuids:
-            raise Ambiguous(
-                f"the servers know several players called '{inline(player)}'; give the UUID", player=player
-            )
-        raise NotFound(
-            f"{_no_player(player)}; give a UUID, or add the name to [players]",
-            player=player,
-        )
+        if holders := [each for each in holders if each.name == player] or holders:
+            return {each.uuid for each in holders}
+        indexes = (link.mirror.index for link in self._visible_links(caller))
+        return {uuid for index in indexes for uuid in index.owners_by_name.get(key, ())}
 
     def find(self, caller: Caller, player: str | None) -> str | None:
-        """As `uuid`, but a stranger is None. Nobody can be sure that he owns anything."""
-        if player is not None:
-            with suppress(NotFound, Ambiguous):
-                return self.uuid(caller, player)
-        return None
+        """The UUID of the one player who is meant. Nobody can be sure that a stranger owns anything."""
+        uuids = set() if player is None else self._called(caller, player)
+        return uuids.pop() if len(uuids) == 1 else None
+
+    def refusal(self, caller: Caller, player: str, cure: str = "") -> Ambiguous | NotFound:
+        """Why `find` finds nobody by this name."""
+        if self._called(caller, player):
+            problem = f"the servers know several players called '{inline(player)}'"
+            return Ambiguous(f"{problem}; {cure or 'give the UUID'}", player=player)
+        cure = cure or "give a UUID, or add the name to [players]"
+        return NotFound(f"no player is called '{inline(player)}'; {cure}", player=player)
 
     def owner_filter(self, caller: Caller, owner: str | None) -> str | None:
         """The UUID for an `owner` param, which also takes every form in which `label` shows an owner.
@@ -99,7 +95,7 @@ class Players:
         uuid = self.find(caller, owner)
         if not caller.sees_owner(uuid):
             uuid = None
-        if uuid and any(uuid in link.mirror.index.by_owner for link in self._visible_links(caller)):
+        if uuid and self._has_maids(caller, uuid):
             return uuid
         key, labels = name_key(owner), self._labels(caller)
         if uuid:
@@ -108,30 +104,22 @@ class Players:
             return shown_so[0]
         else:
             alike = [label for label in labels.values() if _is_near_miss(owner, label)]
-        if not alike:
-            return uuid or (NOBODY if caller.narrowed else self.uuid(caller, owner))
-        hint = f"if you mean {listed(alike, 5)}, spell it so"
+        if not alike and (uuid or caller.narrowed):
+            return uuid or NOBODY
+        hint = f"if you mean {listed(alike, 5)}, spell it so" if alike else ""
         if uuid:
             raise NotFound(f"the player called '{inline(owner)}' has no maid; {hint}", player=owner)
-        if self._is_shared(caller, owner):
-            raise Ambiguous(
-                f"the servers know several players called '{inline(owner)}'; {hint}", player=owner
-            )
-        raise NotFound(f"{_no_player(owner)}; {hint}", player=owner)
-
-    def _is_shared(self, caller: Caller, name: str) -> bool:
-        try:
-            self.uuid(caller, name)
-        except (Ambiguous, NotFound) as error:
-            return isinstance(error, Ambiguous)
-        return False
+        raise self.refusal(caller, owner, hint)
 
     def names_another(self, caller: Caller, text: str, maid: Maid) -> bool:
         """Whether this text is the name or the UUID of a known player who does not own her."""
-        if (uuid := self.find(caller, text)) is None:
-            return self._is_shared(caller, text)
-        is_known = self.name(uuid) or any(uuid in link.mirror.index.by_owner for link in self._links.values())
-        return bool(is_known) and uuid != owner_of(maid)
+        if len(uuids := self._called(caller, text)) != 1:
+            return bool(uuids)
+        [uuid] = uuids
+        return uuid != owner_of(maid) and bool(self._has_maids(caller, uuid) or self.name_for(caller, uuid))
+
+    def _has_maids(self, caller: Caller, uuid: str) -> bool:
+        return any(uuid in link.mirror.index.by_owner for link in self._visible_links(caller))
 
     def _visible_links(self, caller: Caller) -> list[Link]:
         return [link for server, link in self._links.items() if caller.sees_server(server)]
@@ -151,6 +139,13 @@ class Players:
             filter(None, (link.mirror.index.owner_names.get(uuid) for link in self._links.values())), None
         )
 
+    def name_for(self, caller: Caller, uuid: str) -> str | None:
+        """His name, unless only a server that is hidden from the caller knows it."""
+        name = self.name(uuid)
+        if caller.servers is None or self._has_maids(caller, uuid):
+            return name
+        return name if name and uuid in self._called(caller, name) else None
+
     def owner_name(self, maid: Maid) -> str | None:
         return self._names.get((maid.owner or "").lower()) or maid.owner_name or self.name(maid.owner)
 
@@ -163,10 +158,7 @@ class Players:
             return inline(uuid[:8])
         shown = inline(name, 40)
         # Two players can have one name, as when a server has changed its online mode.
-        with suppress(Ambiguous, NotFound):
-            if self.uuid(SOCKET, name) == uuid:
-                return shown
-        return f"{shown}~{inline(uuid[:8])}"
+        return shown if self.find(SOCKET, name) == uuid else f"{shown}~{inline(uuid[:8])}"
 
     async def watch(self) -> None:
         while True:
@@ -193,10 +185,6 @@ class Players:
         ]
         cached.sort(key=lambda holder: not holder.expired)
         self._names = {holder.uuid: holder.name for holder in [*cached, *self._configured.values()]}
-
-
-def _no_player(name: str) -> str:
-    return f"no player is called '{inline(name)}'"
 
 
 def _is_near_miss(given: str, label: str) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bridge.errors import Invalid
-from bridge.maids.caller import Caller
 from bridge.maids.contexts import Contexts
 from bridge.maids.directory import MaidRecord
 from bridge.schemas.arguments import find_category
@@ -29,21 +28,16 @@ class RosterValues:
     """For one reply."""
 
     def __init__(
-        self,
-        contexts: Contexts,
-        caller: Caller,
-        catalogs: Sequence[Catalog],
-        show: Sequence[str],
-        aliases: Aliases,
+        self, contexts: Contexts, catalogs: Sequence[Catalog], show: Sequence[str], aliases: Aliases
     ) -> None:
         """Each word of `show` must mean something in one of the catalogs."""
-        self._contexts, self._caller = contexts, caller
+        self._contexts = contexts
         self._keys: set[str] = set()
         merged = [contexts.layout(catalog).merged for catalog in catalogs]
         for word in filter(str.strip, show):
             self._keys |= _keys_meant(word, merged, aliases)
 
-    def of(self, her: MaidRecord, containing: str | None) -> Extra | None:
+    def of(self, her: MaidRecord, containing: str | None, *, with_persona: bool) -> Extra | None:
         """None if none of her values contains the text."""
         layout, wanted = self._contexts.layout(her.catalog), _as_searched(containing or "")
         values, parts, is_found = {}, [], False
@@ -51,7 +45,7 @@ class RosterValues:
         for category in layout.merged.categories:
             asked = [item for item in category.items if item.key in self._keys]
             is_searched = bool(wanted) and category.id != PERSONA
-            if not (asked or is_searched) or not self._caller.sees_category(category.id, her.owner):
+            if not (asked or is_searched) or (category.id == PERSONA and not with_persona):
                 continue
             hers = self._contexts.values(her, category.id)
             for item in category.items:

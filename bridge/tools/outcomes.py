@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bridge.text import inline
+from bridge.text import inline, keys_as_words
 from protocol.codes import Code
 from protocol.limits import MAX_VALUE_LENGTH
 from protocol.messages import SAY, SWITCH_TASK
@@ -29,7 +29,7 @@ def speech_text(code: Code, text: str | None) -> str:
 
 def outcome_text(code: Code, text: str | None, tool: str, args: Mapping[str, Any]) -> str:
     """The game's own words win over ours. UNKNOWN always ends with the advice to check."""
-    said = inline(text or "", MAX_VALUE_LENGTH)
+    said = inline(keys_as_words(text or ""), MAX_VALUE_LENGTH)
     if code == Code.UNKNOWN:
         return f"{said.rstrip('. ') or 'The command may or may not have taken effect'}. {_CHECK}"
     if said.strip():

@@ -69,3 +69,13 @@ async def test_status_shows_no_token_that_the_game_sends_back(nursery, autojump_
     status = rig.status()
     assert status["url"] == "ws://game" and len(status["problems"]) == 1
     assert "hunter22" not in str(status)
+
+
+async def test_a_client_is_not_told_who_plays_on_a_hidden_server(nursery, autojump_clock):
+    bear = "00000000-0000-0000-0009-01f2a3b4c5d6"
+    stage = await staged(nursery, {"a": her(owner=bear, owner_name="Bear")})
+    elsewhere = Caller("bot", servers=frozenset(["another"]), chat_prefix="bot/")
+    await stage.ask("bind", elsewhere, chat="c", owner=bear)
+    await stage.ask("bind", elsewhere, chat="c", owner=ALEX)
+    assert [row["name"] for row in await stage.ask("bindings", elsewhere)] == [None, "Alex"]
+    assert [row["name"] for row in await stage.ask("bindings")] == ["Bear", "Alex"]

@@ -85,6 +85,9 @@ async def test_a_tool_needs_its_rights_and_gets_only_the_maids_that_they_cover(r
         assert [each["code"] for each in result["results"]] == ["OK", "FORBIDDEN"]
         assert result["text"].startswith(f"The tool ran for 1 of 2 maids.\n- {REIMU}: OK: mixed:{REIMU}")
         assert {each["tool"] for each in live.now("status")["commands"]} == {"act"}
+        for stray in ({"maid_name": REIMU}, {"master": "Alex"}):  # Without these, it would act for all.
+            assert (await live.ask("call", tool="act", args=stray))["code"] == "INVALID"
+            assert (await live.ask("call", tool="look", args=stray))["code"] == "OK"
 
 
 async def test_only_a_command_counts_against_the_rate(running):

@@ -4,6 +4,8 @@ import pytest
 
 from bridge.errors import NotFound
 from bridge.maids.caller import Caller
+from bridge.tools.outcomes import outcome_text
+from protocol.codes import Code
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import SPEECH, VITAL_CATALOG, her, staged
 
@@ -74,6 +76,11 @@ async def test_a_command_for_an_absent_maid_never_goes_to_her_namesake(nursery, 
         ("Cleo", {"master": "Alex"}, False),
         ("Cleo", {"masters": [ALEX]}, False),
         ("c" * 8, {"master": "Alex"}, False),
+        ("Cleo", {"maid_name": "Ann"}, False),
+        ("Cleo", {"maid_name": "cle"}, True),
+        ("Cleo", {"maidId": "c" * 8}, True),
+        ("Cleo", {"the_maids": ["Ann", "s/Cleo~cccc"]}, True),
+        ("Cleo", {"maid_name": " "}, True),
     ],
 )
 async def test_an_ignored_key_that_may_mean_another_maid_stops_a_command(
@@ -86,6 +93,18 @@ async def test_an_ignored_key_that_may_mean_another_maid_stops_a_command(
     await use(stage, "command_maids", switch | stray | {"args": FARM, "maids": [maid]})
     await use(stage, "say", stray | {"text": "hi", "maid": maid})
     assert len(stage.commands) == (5 if is_sent else 0)
+
+
+async def test_an_ignored_key_that_names_one_maid_does_not_command_all(nursery, autojump_clock):
+    stage = await staged(nursery, {"1": her(), "2": her("Bea")})
+    args = {"tool": "switch_work_task", "owner": "Steve", "args": FARM | {"maid": "Bea"}}
+    assert "Ann: INVALID" in (await use(stage, "command_maids", args))[0]
+    assert [each["maid"] for each in stage.commands] == ["2"]
+
+
+def test_a_maid_in_the_games_answer_is_named_in_words():
+    said = "she is not allowed to attack model.touhou_little_maid.hakurei_reimu.name"
+    assert outcome_text(Code.PARTIAL_OK, said, "tool", {}) == "she is not allowed to attack Hakurei Reimu"
 
 
 async def test_where_several_fitted_the_text_ends_with_whom_it_went_to(nursery, autojump_clock):

@@ -3,6 +3,7 @@
 import pytest
 import trio
 
+from bridge.errors import Forbidden
 from bridge.jsontext import dumps
 from bridge.sim.console import obey
 from bridge.sim.content import TASKS
@@ -110,6 +111,14 @@ async def test_in_a_chat_only_her_owner_gets_her_persona(nursery, autojump_clock
             assert ("dutiful" in (await use(rig, tool, args, chat="c", player=player))[0]) == (
                 player == "Steve"
             )
+    for method, params in [
+        ("query", {"maid": REIMU, "category": "人设"}),
+        ("call", {"tool": "functions.query_game_context", "args": query}),
+    ]:
+        assert "dutiful" in (await rig.ask(method, chat="c", player="Steve", **params))["text"]
+        with pytest.raises(Forbidden, match="only her owner"):
+            await rig.ask(method, chat="c", player="Alex", **params)
+    assert "dutiful" not in str(await rig.ask("roster", chat="c", show=["maidlink_persona"]))
     assert (
         (await rig.ask("maid", maid=REIMU))["age"]
         < 2

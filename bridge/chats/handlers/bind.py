@@ -105,7 +105,7 @@ async def _target(
     if uuid and uuid != NOBODY:
         return "", uuid
     if caller.owners is None:
-        return "", players.uuid(caller, request.owner)  # It says why the name finds nobody.
+        raise players.refusal(caller, request.owner)
     raise Forbidden(f"the client {caller.name} may not see the maids of '{inline(request.owner)}'")
 
 
@@ -153,7 +153,7 @@ def _rows(service: Service, caller: Caller, bindings: Iterable[Binding]) -> list
             row["maid"], row["server"] = binding.uuid, binding.server
             row["name"] = maids[0]["name"] if maids else None
         else:
-            row["owner"], row["name"] = binding.uuid, service.players.name(binding.uuid)
+            row["owner"], row["name"] = binding.uuid, service.players.name_for(caller, binding.uuid)
         rows.append(row)
     return rows
 

@@ -141,9 +141,8 @@ async def _run(
         )
         result["code"], result["text"] = outcome.code, outcome_text(outcome.code, outcome.text, name, args)
         result["args"] = args
-    elif not asker.caller.sees_category(args["category_id"], her.owner):
-        raise Forbidden("only her owner may ask for her persona", reason="not_owner")
     else:
+        service.chats.authorize_category(asker, her, args["category_id"])
         context = service.contexts.read(her, args["category_id"])
         result["text"], result["fresh"], result["age"] = context["text"], context["fresh"], context["age"]
         if "why" in context:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from attrs import evolve
-
 from bridge import methods
 from bridge.chats.handlers.say import say
 from bridge.errors import Forbidden, Invalid, MaidlinkError
@@ -14,7 +12,6 @@ from bridge.jsontext import dumps
 from bridge.maids.caller import Asker, Caller
 from bridge.maids.context_text import context_block
 from bridge.maids.handlers import get_roster, maids_that_fit
-from bridge.maids.players import NOBODY
 from bridge.methods.results import CallResult, ModelAnswer, OfferedTool, ToolSchema
 from bridge.schemas.arguments import check_arguments, find_tool
 from bridge.schemas.catalog import properties_of
@@ -47,8 +44,6 @@ async def model_call(service: Service, caller: Caller, request: methods.ModelCal
     """A refusal is an answer too, since the model can often mend its call."""
     tools = offered.tools_by_name(_of_games(service, caller, request.chat))
     tool = tools.get(request.tool)
-    if request.chat is not None:
-        caller = evolve(caller, personas_of=service.players.find(caller, request.player) or NOBODY)
     try:
         reads = request.tool == QUERY_CONTEXT or (tool is not None and offered.only_reads(tool))
         if (request.read_only or not caller.control) and not reads:
@@ -96,7 +91,7 @@ async def _call_own(service: Service, caller: Caller, request: methods.ModelCall
     elif tool is offered.GET_CONTEXT:
         text = _context(service, caller, methods.Context.parse({"maid": ""} | with_player))
     elif tool is offered.GET_ROSTER:
-        text = get_roster(service, caller, methods.Roster.parse(args))["text"]
+        text = get_roster(service, caller, methods.Roster.parse(args), request.player)["text"]
     elif tool is offered.GET_HISTORY:
         text = (await get_history(service, caller, methods.History.parse(with_player)))["text"]
     elif tool is offered.COMMAND_MAIDS:

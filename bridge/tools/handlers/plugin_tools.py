@@ -132,9 +132,9 @@ async def run(
         service.commands.charge(asker.caller)
     try:
         checked = check_call(tool.declared, args, None, service.config.aliases)
-        if choice:
-            ignored = {**(ignored or {}), **{key: args.get(key) for key in checked.ignored}}
-            check_ignored_keys(service.players, asker.caller, choice, ignored, command=not tool.read_only)
+        ignored = {**(ignored or {}), **{key: args.get(key) for key in checked.ignored}}
+        for each in [choice] if choice else () if tool.read_only else map(Choice, maids):
+            check_ignored_keys(service.players, asker.caller, each, ignored, command=not tool.read_only)
     except Invalid as problem:
         if named and not tool.read_only:
             service.commands.refuse(asker, named, name, args, Outcome(Code.INVALID))
