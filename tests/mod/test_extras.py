@@ -63,6 +63,7 @@ def test_her_details(linked):
     assert hers["maidlink_owner_online"] == "no"
 
 
+@on_both_loaders
 def test_her_persona_is_her_owners_text_or_else_her_models_and_bare(linked):
     peer, host = linked
     id = peer.id_of("灵梦")

@@ -103,7 +103,9 @@ def test_what_maids_have_in_common_is_read_once_and_what_is_hers_stays_hers(fold
 
         def agrees():
             truth = dump(host)["maids"]
-            return all(truth[id]["values"].items() <= maid["values"].items() for id, maid in peer.maids.items())
+            return all(
+                truth[id]["values"].items() <= maid["values"].items() for id, maid in peer.maids.items()
+            )
 
         wait_for("the game's own values", agrees)
         calls = wait_for("many rounds", lambda: (now := dump(host)["calls"])["biome"] > 1000 and now)

@@ -1,10 +1,8 @@
 package maidlink.tlm;
 
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import maidlink.game.Engine;
@@ -51,13 +49,7 @@ final class Logins implements Runnable {
     }
 
     private void tellOf(ServerPlayer player) {
-        List<EntityMaid> his = new ArrayList<>();
-        maids.forEachMaid(maid -> {
-            if (player.getUUID().equals(maid.getOwnerUUID())) {
-                his.add(maid);
-            }
-        });
-        his.stream()
+        maids.ownedBy(player.getUUID()).stream()
                 .min(Comparator.comparingDouble(maid -> distance(maid, player)))
                 .ifPresent(maid -> engine.ownerJoined(
                         maid, player.getUUID(), player.getName().getString()));

@@ -87,12 +87,9 @@ final class MaidlinkCommand {
             lines.addAll(replies.forOperator(status, Startup.resource("name.txt") + ", " + CommandHooks.versions()));
         }
         if (player != null) {
-            List<Replies.Maid> his = new ArrayList<>();
-            now.maids().forEachMaid(maid -> {
-                if (player.getUUID().equals(maid.getOwnerUUID())) {
-                    his.add(new Replies.Maid(now.names().of(maid).shown(), Voice.isHers(maid)));
-                }
-            });
+            List<Replies.Maid> his = now.maids().ownedBy(player.getUUID()).stream()
+                    .map(maid -> new Replies.Maid(now.names().of(maid).shown(), Voice.isHers(maid)))
+                    .toList();
             lines.addAll(replies.forPlayer(his));
         }
         return lines;

@@ -1,7 +1,9 @@
 package maidlink.tlm;
 
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -50,6 +52,17 @@ final class Maids implements Game<EntityMaid> {
                 }
             }
         }
+    }
+
+    /** Those of his maids who are loaded and alive. */
+    List<EntityMaid> ownedBy(UUID player) {
+        List<EntityMaid> his = new ArrayList<>();
+        forEachMaid(maid -> {
+            if (player.equals(maid.getOwnerUUID())) {
+                his.add(maid);
+            }
+        });
+        return his;
     }
 
     @Override
