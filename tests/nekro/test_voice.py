@@ -162,3 +162,18 @@ def test_he_pairs_and_she_greets_him_without_his_rights(chat, daemon):
     assert wait_for(lambda: daemon.game.said("bubble")) == [f"bubble {CIRNO}: 欢迎回来。"]
     assert chat.send("/maid.unpair", STRANGER) == "已解除和玩家 Alex 的配对。"
     assert chat.send("/maid.bindings").startswith("本聊天还没有绑定女仆。")
+
+
+def test_her_persona_is_for_her_own_lines_and_her_owner(chat, daemon):
+    persona = daemon.get(f"maids/{daemon.roster()[REIMU]['id']}/context/maidlink_persona")["text"]
+    assert persona.startswith("- Persona: ")
+    chat.send("/maid.bind 灵梦")
+    chat.send("/maid.voice on")
+    calls = ('maid_query("人设")', 'maid_use_tool("Query Game Context", {"category_id": "persona"})')
+    exchange = chat.ask("她的人设是什么", *calls, user=STRANGER)
+    assert persona not in "".join(exchange.prompts)
+    assert all("only her owner may ask" in each for each in exchange.results)
+    assert all(persona in each for each in chat.ask("她的人设是什么", *calls).results)
+    chat.expect('maid_say("好的。")')
+    speak(daemon, REIMU, "你好")
+    assert persona in chat.finish().state

@@ -13,6 +13,7 @@ from ..kit import Problem, calls, inert, plain, reference
 from ..kit.calls import QUERY_CONTEXT, SWITCH_TASK, Selection, as_list
 from ..kit.names import NAMESPACE
 from ..kit.text import hours_in, keyword
+from ..kit.voice import PERSONA
 from . import prompt, runs, voice
 from .bot import kit
 from .settings import plugin
@@ -74,6 +75,8 @@ async def _command(chat: str, maid: object, owner: object, tool: str, args: Any)
         args = None
     if not isinstance(args, dict):
         raise Problem("invalid", "arguments must be a dict of plain values")
+    if re.sub("[^a-z]", "", keyword(tool)) == QUERY_CONTEXT.replace("_", ""):
+        return await _read(chat, args.get("category_id"), maid, owner)
     player = await runs.commander(chat, await kit.daemon.need_bindings(chat))
     result = await calls.call(kit.daemon, chat, await _select(chat, maid, owner), tool, args, player)
     if "results" in result:
@@ -117,9 +120,7 @@ async def _read(chat: str, category: object, maid: object, owner: object) -> str
             lines.append(f"{plain(her.get('handle') or her['name'], 160)}{owned}:")
             for each in others:
                 try:
-                    lines.append(
-                        (await kit.daemon.ask("GET", "maids", reference(her), "context", each))["text"]
-                    )
+                    lines.append(await _category(chat, reference(her), each))
                 except Problem as problem:
                     if "choices" not in problem.data:
                         raise
@@ -128,6 +129,16 @@ async def _read(chat: str, category: object, maid: object, owner: object) -> str
     if len(others) < len(categories):
         lines.append((await kit.daemon.ask("GET", "roster", chat=chat, owner=selection.owner))["text"])
     return "\n".join(lines)
+
+
+async def _category(chat: str, maid: str, category: str) -> str:
+    """Her persona is her owner's to ask for. It goes by many names, so it is known by its text."""
+    text: str = (await kit.daemon.ask("GET", "maids", maid, "context", category))["text"]
+    if text and inert(text) == await kit.voice.persona(maid):
+        call = {"tool": QUERY_CONTEXT, "args": {"maid": maid, "category_id": PERSONA}, "chat": chat}
+        speaker = runs.run_of(chat).speaker
+        text = (await kit.daemon.ask("POST", "model", "calls", body=call | {"player": speaker}))["text"]
+    return text
 
 
 def _method_for(tool: str | None) -> str:
