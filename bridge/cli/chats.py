@@ -65,6 +65,7 @@ def _render_bindings(bindings: list[results.BindingRow]) -> str:
 @click.option(
     "--voice/--no-voice", default=None, help="Whether the chat answers for those maids in the game."
 )
+@click.option("--if-free", is_flag=True, default=None, help="With --voice: do not take it from another chat.")
 def bind(socket: str | None, as_json: bool, **params: Any) -> None:
     """Make a chat about a maid, or about all of a player's maids.
 

@@ -255,6 +255,7 @@ class Bind(Method[list[results.BindingRow]], name="bind", routes=[Route("PUT", "
     owner: Owner | None = None
     access: Annotated[results.Access, About("What the chat may do; read unless given")] | None = None
     voice: Annotated[bool, About("Whether the chat answers for those maids in the game")] | None = None
+    if_free: Annotated[bool, About("With voice: do not take it from another chat")] | None = None
     server: ServerName | None = None
 
 

@@ -112,11 +112,8 @@ class Pairing:
         return lines
 
     async def _give_free_voice(self, chat: str, player: str) -> bool:
-        """Only `bind` tells whether another chat has it. Giving it up again returns it to that chat."""
-        his = _binding_to(player, await self._daemon.bind(chat, owner=player, voice=True))
-        if is_taken := bool(his and his.get("voice_taken_from")):
-            await self._daemon.bind(chat, owner=player, voice=False)
-        return not is_taken
+        his = _binding_to(player, await self._daemon.bind(chat, owner=player, voice=True, if_free=True))
+        return bool(his and his["voice"])
 
     async def unpair(self, sender: Sender) -> str:
         say, key = self._words.say, f"{sender.platform}:{sender.account}"

@@ -39,9 +39,14 @@ async def bind(service: Service, caller: Caller, request: methods.Bind) -> list[
         same = _bindings_to(service, chat, target) or [
             Binding(chat, MAID if target[0] else OWNER, *target, "read")
         ]
+        # A voice over an owner's maids never takes one from a chat that has it for a single maid.
+        rivals = before if target[0] else service.chats.voices_over(target, [])
+        is_withheld = request.voice and request.if_free and any(each not in (None, chat) for each in rivals)
         for old in (each.under(her_owner) for each in same):
             access = request.access or ("read" if request.voice is None else old.access)
-            voice = old.voice if request.voice is None else bindings.newest_voice + 1 if request.voice else 0
+            voice = bindings.newest_voice + 1 if request.voice else 0
+            if request.voice is None or is_withheld:
+                voice = old.voice
             await bindings.put(Binding(chat, old.kind, old.server, old.uuid, access, voice, her_owner))
         if is_new:
             service.news.start_chat(chat)
