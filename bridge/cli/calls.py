@@ -7,22 +7,23 @@ from typing import Any
 import click
 
 from bridge import methods
+from bridge.cli import filters
 from bridge.cli.output import daemon_command, show, table
 from bridge.errors import Invalid
 from bridge.jsontext import loads
 from bridge.methods import results
+from bridge.methods.declare import Method
 from protocol.codes import ACTED
+
+as_player_option = click.option("--player", help="Act on behalf of this player.")
+in_chat_option = click.option("--chat", help="Act among this chat's maids, and with its rights.")
+timeout_option = click.option(
+    "--timeout", type=float, help="Seconds to wait for the game. Default: the config's."
+)
 
 
 def _command_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        click.option("--owner", help="Only this player's maids."),
-        click.option("--player", help="Act on behalf of this player."),
-        click.option("--chat", help="Act among this chat's maids, and with its rights."),
-        click.option("--timeout", type=float, help="Seconds to wait for the game. Default: the config's."),
-    ):
-        command = option(command)
-    return command
+    return timeout_option(in_chat_option(as_player_option(filters.owner(command))))
 
 
 def _is_argument(word: str) -> bool:
@@ -41,8 +42,9 @@ def _arguments(words: Sequence[str]) -> dict[str, Any]:
     return args
 
 
-def _outcome(result: results.CallResult) -> str:
-    return f"{result['code']}: {result['text']}"
+def _show_outcome(socket: str | None, as_json: bool, request: Method[results.CallResult]) -> None:
+    result = show(socket, as_json, "{0[code]}: {0[text]}".format, request)
+    sys.exit(result["code"] not in ACTED)
 
 
 @daemon_command
@@ -63,7 +65,7 @@ def call(socket: str | None, as_json: bool, words: tuple[str, ...], **params: An
     if len(words) > 1 and not _is_argument(words[1]):
         maid, words = words[0], words[1:]
     request = methods.Call(maid=maid, tool=words[0], args=_arguments(words[1:]), **params)
-    sys.exit(show(socket, as_json, _outcome, request)["code"] not in ACTED)
+    _show_outcome(socket, as_json, request)
 
 
 @daemon_command
@@ -85,7 +87,7 @@ def call_many(
 
 
 @daemon_command
-@click.option("--chat", help="For this chat's maids.")
+@filters.chat
 @click.option("--read-only", is_flag=True, help="Only the tools that read.")
 @click.option("--brief", is_flag=True, help="Fewer tools in fewer words, as a bot offers them.")
 def model_tools(socket: str | None, as_json: bool, **params: Any) -> None:
@@ -105,8 +107,8 @@ def model_tools(socket: str | None, as_json: bool, **params: Any) -> None:
 @daemon_command
 @click.argument("tool")
 @click.argument("arguments", nargs=-1)
-@click.option("--chat", help="Act among this chat's maids, and with its rights.")
-@click.option("--player", help="Act on behalf of this player.")
+@in_chat_option
+@as_player_option
 def model_call(socket: str | None, as_json: bool, arguments: tuple[str, ...], **params: Any) -> None:
     """Call one of a model's tools, and print what the model would read.
 
@@ -128,7 +130,7 @@ def say(socket: str | None, as_json: bool, **params: Any) -> None:
     \b
     Example:  maidlink say --maid 灵梦 "回家吃饭了"
     """
-    sys.exit(show(socket, as_json, _outcome, methods.Say(**params))["code"] not in ACTED)
+    _show_outcome(socket, as_json, methods.Say(**params))
 
 
 @daemon_command
@@ -141,14 +143,14 @@ def decline(socket: str | None, as_json: bool, **params: Any) -> None:
     \b
     Example:  maidlink decline --reply-to 42 --reason busy
     """
-    sys.exit(show(socket, as_json, _outcome, methods.Decline(**params))["code"] not in ACTED)
+    _show_outcome(socket, as_json, methods.Decline(**params))
 
 
 @daemon_command
 @click.argument("chat")
 @click.argument("message")
 @click.option("--maid", help="Be about this maid, whatever the chat is bound to.")
-@click.option("--owner", help="Only this player's maids.")
+@filters.owner
 @click.option("--player", help="The player who speaks.")
 @click.option("--cost", is_flag=True, help="Show what each block costs, below the text.")
 def turn(socket: str | None, as_json: bool, cost: bool, **params: Any) -> None:

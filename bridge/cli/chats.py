@@ -111,12 +111,8 @@ def pair(socket: str | None, as_json: bool, code: str) -> None:
     \b
     Example:  maidlink pair K7M2XQ4P
     """
-    show(
-        socket,
-        as_json,
-        lambda who: one_line("{player_name} ({player}) on {server}".format(**who)),
-        methods.Pair(code=code),
-    )
+    who = "{player_name} ({player}) on {server}"
+    show(socket, as_json, lambda result: one_line(who.format(**result)), methods.Pair(code=code))
 
 
 @daemon_command

@@ -120,9 +120,7 @@ def _values(tool: ToolSchema | None, name: str) -> list[str]:
     ids: list[str] = schema.get("enum", [])
     if name != "task_id":
         return ids
-    paths = [
-        id.split(":", 1)[-1] for id in ids
-    ]  # A task is found without its mod's name, unless two share it.
+    paths = [id.split(":", 1)[-1] for id in ids]  # They suffice, unless two mods share one.
     return [path if paths.count(path) == 1 else id for id, path in zip(ids, paths, strict=True)]
 
 

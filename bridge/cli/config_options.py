@@ -44,6 +44,11 @@ token_option = click.option(
 )
 
 
+def was_typed(option: str) -> bool:
+    """Whether its value came from the command line, and not from a default or the environment."""
+    return click.get_current_context().get_parameter_source(option) is click.core.ParameterSource.COMMANDLINE
+
+
 def ask(question: str, form: Callable[[object], str], **options: Any) -> str:
     """Ask on the terminal until the answer passes."""
     while True:

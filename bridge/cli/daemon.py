@@ -2,14 +2,17 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
-from click.core import ParameterSource
 
-from bridge.cli.config_options import ask, config_option, token_option, typed_as
+from bridge.cli.config_options import ask, config_option, token_option, typed_as, was_typed
 from bridge.cli.output import json_option, print_json, print_text
 from bridge.errors import ConfigError
+
+if TYPE_CHECKING:  # They import attrs, which `--help` should not wait for.
+    from bridge.config.address import Address
+    from bridge.config.settings import Config
 
 
 @click.command()
@@ -22,10 +25,7 @@ def run(file: Path) -> None:
     """
     from bridge.daemon.daemon import run_daemon
 
-    if (
-        click.get_current_context().get_parameter_source("file") is ParameterSource.DEFAULT
-        and not file.exists()
-    ):
+    if not was_typed("file") and not file.exists():
         raise ConfigError(
             f"there is no maidlink.toml here, nor {file}; first run: maidlink setup GAME_FOLDER"
         )
@@ -71,7 +71,7 @@ def init(
     name: str,
     nekro: bool,
     server_folder: Path | None,
-    address: Any,
+    address: "Address | None",
 ) -> None:
     """Write a commented config that only you can read. It never overwrites one.
 
@@ -96,8 +96,7 @@ def init(
         if nekro and address:
             raise click.UsageError("--address is unclear with both --mod and --nekro; run one at a time")
         # $MAIDLINK_TOKEN may hold another game's token, and the mod gets a fresh one unless told otherwise.
-        typed = click.get_current_context().get_parameter_source("token") is ParameterSource.COMMANDLINE
-        set_up_mod(file, server_folder, name, address, token if typed else None)
+        set_up_mod(file, server_folder, name, address, token if was_typed("token") else None)
     elif url or not (nekro and file.exists()):
         if url is None and not file.exists():
             if not sys.stdin.isatty():
@@ -143,7 +142,7 @@ def check(file: Path, as_json: bool) -> None:
         print_text(f"{file} is valid. Servers: {', '.join(loaded.servers) or 'none'}")
 
 
-def _load(file: Path) -> Any:
+def _load(file: Path) -> "Config":
     from bridge.config.load import load
 
     loaded = load(file)

@@ -2,14 +2,20 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
-from bridge.cli.config_options import config_option, token_option, typed_as
+from bridge.cli.config_options import config_option, token_option, typed_as, was_typed
 from bridge.cli.output import json_option, print_json, print_text
 from bridge.dialects import DEFAULT, DIALECTS
 
+if TYPE_CHECKING:
+    from bridge.config.address import Address
+
+ca_file_option = click.option(
+    "--ca-file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="The CA of a wss:// URL."
+)
 dialect_option = click.option(
     "--dialect", type=click.Choice(list(DIALECTS)), default=DEFAULT.name, show_default=True
 )
@@ -39,7 +45,7 @@ def demo(dialect: str, once: bool, mod: bool, loader: str | None) -> None:
 @dialect_option
 @click.option("--listen", default="127.0.0.1:8765", show_default=True, callback=typed_as("address"))
 @click.option("--dial", metavar="URL", callback=typed_as("url"), help="Dial the daemon, and do not listen.")
-@click.option("--ca-file", type=click.Path(exists=True, dir_okay=False), help="The CA of a wss:// URL.")
+@ca_file_option
 @token_option
 @click.option("--maids", type=click.IntRange(0, 20_000), default=5, show_default=True)
 @click.option("--seed", type=int, default=1, show_default=True)
@@ -51,9 +57,9 @@ def demo(dialect: str, once: bool, mod: bool, loader: str | None) -> None:
 )
 def sim(
     dialect: str,
-    listen: Any,
+    listen: "Address",
     dial: str | None,
-    ca_file: Any,
+    ca_file: Path | None,
     token: str | None,
     maids: int,
     seed: int,
@@ -95,15 +101,15 @@ def sim(
 )
 @token_option
 @click.option("--dialect", type=click.Choice(list(DIALECTS)), help="Default: by the URL's path.")
-@click.option("--ca-file", type=click.Path(exists=True, dir_okay=False), help="The CA of a wss:// URL.")
+@ca_file_option
 @json_option
 def check(
     url: str | None,
     file: Path,
-    listen: Any,
+    listen: "Address | None",
     token: str | None,
     dialect: str | None,
-    ca_file: Any,
+    ca_file: Path | None,
     as_json: bool,
 ) -> None:
     """Say what works at a game's URL, and how to fix what does not. It changes nothing in the game.
@@ -134,18 +140,14 @@ def check(
     elif url:
         server = ServerConfig("game", url, token, ca_file=ca_file)
         check_url(evolve(server, dialect=dialect) if dialect else server.with_dialect_from_url(), report)
-    elif dialect or ca_file or _was_typed("token"):
+    elif dialect or ca_file or was_typed("token"):
         raise click.UsageError(
             "--token, --dialect and --ca-file need a URL; without one, the config has them"
         )
-    elif not _was_typed("file") and not file.exists():
+    elif not was_typed("file") and not file.exists():
         raise click.UsageError(f"give the game's URL, or --config: there is no {file}")
     else:
         check_config(load(file), report)
     if as_json:
         print_json({"ok": not report.failed, "findings": report.findings})
     sys.exit(report.failed)
-
-
-def _was_typed(option: str) -> bool:
-    return click.get_current_context().get_parameter_source(option) is click.core.ParameterSource.COMMANDLINE

@@ -7,20 +7,21 @@ from typing import Any
 import click
 
 from bridge import methods
+from bridge.cli import filters
 from bridge.cli.output import daemon_command, follow, show, split_commas
 from bridge.journal.kinds import note_on_unknown
 from bridge.methods.results import Entry
 from bridge.text import parse_duration
 
 
-def _filters(command: Callable[..., None]) -> Callable[..., None]:
+def _entry_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--after", type=int, help="Only entries after this id."),
         click.option("--kinds", multiple=True, callback=split_commas, help="Only these, such as died,hurt."),
-        click.option("--server", help="Only this server's."),
-        click.option("--owner", help="Only this player's maids."),
+        filters.server,
+        filters.owner,
         click.option("--maid", help="Only this maid, across her revivals."),
-        click.option("--chat", help="Only this chat's maids."),
+        filters.chat,
     ):
         command = option(command)
     return command
@@ -34,7 +35,7 @@ def _seconds(ctx: click.Context, param: click.Parameter, value: str | None) -> f
 
 
 @daemon_command
-@_filters
+@_entry_options
 @click.option("--within", metavar="TIME", callback=_seconds, help="Only the last 90s, 30m, 8h or 2d.")
 @click.option("--limit", type=int, help="How many entries at most. Default: 50.")
 def history(socket: str | None, as_json: bool, **params: Any) -> None:
@@ -49,7 +50,7 @@ def history(socket: str | None, as_json: bool, **params: Any) -> None:
 
 
 @daemon_command
-@_filters
+@_entry_options
 def tail(socket: str | None, as_json: bool, **params: Any) -> None:
     """Print the journal's entries as they are written, until Ctrl-C.
 

@@ -98,7 +98,7 @@ def age(seconds: float | None) -> str | None:
     return None if seconds is None else f"{seconds:.1f} s" if seconds < 10 else duration(seconds)
 
 
-def tick_rate(server: ServerStatus) -> object:
+def tick_rate(server: ServerStatus) -> str | float | None:
     return "paused" if server["paused"] else server["tick_rate"]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from bridge import methods
+from bridge.cli import filters
 from bridge.cli.output import age, daemon_command, show, split_commas, table, tick_rate, whereabouts
 from bridge.methods import results
 from bridge.text import one_line
@@ -54,9 +55,8 @@ def _render_status(status: results.DaemonStatus) -> str:
     lines = [table(["SERVER", "STATE", "DIALECT", "MAIDS", "AGE", "TICKS/S", "SEQ"], rows)]
     for name, server in servers:
         if server["last_error"]:
-            lines.append(
-                f"{name}: {'earlier' if server['state'] == 'live' else 'error'}: {server['last_error']}"
-            )
+            when = "earlier" if server["state"] == "live" else "error"
+            lines.append(f"{name}: {when}: {server['last_error']}")
         lines += (f"{name}: {one_line(problem)}" for problem in server["problems"])
     if status["store_error"]:
         lines.append(status["store_error"])
@@ -87,8 +87,8 @@ def _render_status(status: results.DaemonStatus) -> str:
 
 
 @daemon_command
-@click.option("--server", help="Only this server's.")
-@click.option("--owner", help="Only this player's, by name or UUID.")
+@filters.server
+@filters.owner
 def maids(socket: str | None, as_json: bool, **params: Any) -> None:
     """List the maids, present and departed.
 
@@ -101,17 +101,16 @@ def maids(socket: str | None, as_json: bool, **params: Any) -> None:
             (each["id"][:8], each["name"], each["server"], _owner(each), whereabouts(each), age(each["age"]))
             for each in maids
         )
-        return (
-            table(["ID", "NAME", "SERVER", "OWNER", "STATE", "AGE"], rows) if maids else "No maids are known."
-        )
+        header = ["ID", "NAME", "SERVER", "OWNER", "STATE", "AGE"]
+        return table(header, rows) if maids else "No maids are known."
 
     show(socket, as_json, render, methods.Maids(**params))
 
 
 @daemon_command
-@click.option("--chat", help="Only this chat's maids.")
-@click.option("--owner", help="Only this player's, by name or UUID.")
-@click.option("--server", help="Only this server's.")
+@filters.chat
+@filters.owner
+@filters.server
 @click.option("--show", multiple=True, callback=split_commas, help="Categories or keys whose values to add.")
 @click.option("--containing", help="Only maids with a value that contains this text.")
 def roster(socket: str | None, as_json: bool, **params: Any) -> None:
@@ -123,13 +122,13 @@ def roster(socket: str | None, as_json: bool, **params: Any) -> None:
     show(socket, as_json, lambda result: result["text"], methods.Roster(**params))
 
 
-def _owner(maid: results.MaidRow) -> object:
+def _owner(maid: results.MaidRow) -> str | None:
     return maid["owner_name"] or maid["owner"]
 
 
 @daemon_command
 @click.argument("maid")
-@click.option("--owner", help="Her owner, where names are equal.")
+@filters.owner
 def maid(socket: str | None, as_json: bool, **params: Any) -> None:
     """Show one maid's values as the game sent them.
 
@@ -142,16 +141,15 @@ def maid(socket: str | None, as_json: bool, **params: Any) -> None:
     def render(maid: results.MaidRow) -> str:
         head = one_line(f"{maid['name']} ({maid['server']}/{maid['id']}), owner {_owner(maid) or 'none'}")
         state = "live" if maid["fresh"] else f"NOT LIVE: {maid['why']}"
-        return f"{head}\n{state}; {age(maid['age'])} old\n\n" + table(
-            ["KEY", "VALUE"], maid["values"].items()
-        )
+        values = table(["KEY", "VALUE"], maid["values"].items())
+        return f"{head}\n{state}; {age(maid['age'])} old\n\n{values}"
 
     show(socket, as_json, render, methods.OneMaid(**params))
 
 
 @daemon_command
 @click.argument("maid")
-@click.option("--owner", help="Her owner, where names are equal.")
+@filters.owner
 def context(socket: str | None, as_json: bool, **params: Any) -> None:
     """Print a maid's <context> block, as a model gets it.
 
@@ -164,7 +162,7 @@ def context(socket: str | None, as_json: bool, **params: Any) -> None:
 @daemon_command
 @click.argument("maid")
 @click.argument("category")
-@click.option("--owner", help="Her owner, where names are equal.")
+@filters.owner
 def query(socket: str | None, as_json: bool, **params: Any) -> None:
     """Print one context category of a maid.
 
@@ -176,7 +174,7 @@ def query(socket: str | None, as_json: bool, **params: Any) -> None:
 
 @daemon_command
 @click.argument("maid", required=False)
-@click.option("--owner", help="Her owner, where names are equal.")
+@filters.owner
 @click.option("--portable", is_flag=True, help="As every model provider accepts them.")
 def tools(socket: str | None, as_json: bool, **params: Any) -> None:
     """List the tools that a model gets for a maid, or for all maids.
@@ -189,9 +187,8 @@ def tools(socket: str | None, as_json: bool, **params: Any) -> None:
         blocks = []
         for tool in tools:
             properties = tool["parameters"].get("properties")
-            head = one_line(
-                f"{tool['name']}({', '.join(properties if isinstance(properties, dict) else ())})"
-            )
+            names = ", ".join(properties if isinstance(properties, dict) else ())
+            head = one_line(f"{tool['name']}({names})")
             blocks.append("\n    ".join([head, *tool["description"].splitlines()]))
         return "\n".join(blocks)
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from bridge import methods
+from bridge.cli import filters
 from bridge.cli.output import daemon_command, follow, split_commas
 from bridge.methods.results import TraceEvent, WatchEvent
 from bridge.text import one_line
@@ -14,14 +15,11 @@ from bridge.text import one_line
 
 @daemon_command
 @click.argument("maid", required=False)
-@click.option("--owner", help="Her owner, where names are equal.")
+@filters.owner
 @click.option(
-    "--keys",
-    multiple=True,
-    callback=split_commas,
-    help="Report changes of these keys only, separated by commas.",
+    "--keys", multiple=True, callback=split_commas, help="Only changes of these keys, with commas between."
 )
-@click.option("--server", help="Only this server's events.")
+@filters.server
 def watch(socket: str | None, as_json: bool, **params: Any) -> None:
     """Print changes, arrivals, departures, link states and commands as they happen.
 

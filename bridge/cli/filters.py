@@ -1,0 +1,7 @@
+"""The options with which many commands narrow a list, or a choice among maids."""
+
+import click
+
+chat = click.option("--chat", help="Only this chat's maids.")
+owner = click.option("--owner", help="Only this player's maids. Give his name or UUID.")
+server = click.option("--server", help="Only this server's.")
