@@ -27,7 +27,7 @@ class Owners:
         for binding in list(self._bindings.with_prefix("")):
             link = self._directory.link(SOCKET, binding.server) if binding.her_owner is None else None
             if link and (her := record(SOCKET, link, link.mirror.lineage.newest(binding.uuid))):
-                self._bindings.amend(evolve(binding, her_owner=(her.owner or "").lower()))
+                self._bindings.amend(evolve(binding, her_owner=her.owner))
 
     def _review(self, her: Arrived | Revived) -> None:
         for id in self._directory.family(her.server, her.maid):

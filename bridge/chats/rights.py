@@ -25,12 +25,8 @@ class Chats:
         client_of: Callable[[str], Caller | None],
     ) -> None:
         """`client_of` gives the caller that a stored chat key belongs to."""
-        self._bindings, self._directory, self._players, self._client_of = (
-            bindings,
-            directory,
-            players,
-            client_of,
-        )
+        self._bindings, self._directory, self._players = bindings, directory, players
+        self._client_of = client_of
 
     def covered(self, caller: Caller, target: Target) -> list[MaidRecord]:
         """The maids that a binding stands for now. One to a maid follows her through her revivals."""

@@ -120,14 +120,10 @@ class NativeCheck:
         args: dict[str, Any],
         timeout: float = ANSWER_WITHIN,
     ) -> None:
-        id, deadline = (
-            f"check-{len(self._results)}",
-            self._receiver.clock.deadline(trio.current_time(), timeout),
-        )
+        id, maid = f"check-{len(self._results)}", next(iter(self._receiver.maids), NOBODY)
+        deadline = self._receiver.clock.deadline(trio.current_time(), timeout)
         self._results[id] = None
-        await self._wire.send(
-            encode(Command(id, next(iter(self._receiver.maids), NOBODY), tool, args, deadline))
-        )
+        await self._wire.send(encode(Command(id, maid, tool, args, deadline)))
         await self._until(lambda: self._results[id], ANSWER_WITHIN)
         got = self._results[id] or f"nothing in {ANSWER_WITHIN:.0f} s"
         self._report.judge(
@@ -156,7 +152,7 @@ class NativeCheck:
             raise ProtocolError("a delta came before the snapshot was complete")
         if isinstance(message, Result) and message.id in self._results:
             self._results[message.id] = message.code
-        self._in_snapshot = (self._in_snapshot or isinstance(message, Catalog)) and not isinstance(
-            outcome, Synced
-        )
-        self._snapshots += isinstance(outcome, Synced)
+        if isinstance(outcome, Synced):
+            self._in_snapshot, self._snapshots = False, self._snapshots + 1
+        elif isinstance(message, Catalog):
+            self._in_snapshot = True

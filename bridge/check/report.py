@@ -1,6 +1,7 @@
 """The findings of a check."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from attrs import define, field
 
@@ -15,22 +16,17 @@ class Report:
     findings: list[dict[str, str]] = field(factory=list)
     _subject: dict[str, str] = field(factory=dict, init=False)
 
-    def begin(self, server: str, where: str) -> None:
-        """The findings that follow are about this server of the config."""
-        self._subject = {"server": server}
-        self.show(one_line(f"{server} ({where})"))
+    def begin(self, server: str | None, where: str) -> None:
+        """The findings that follow are about this server of the config, or with None about the daemon."""
+        self._subject = {"server": server} if server else {}
+        self.show(one_line(f"{server or 'the daemon'} ({where})"))
 
-    def begin_daemon(self, where: str) -> None:
-        """The findings that follow are about no one server."""
-        self._subject = {}
-        self.show(one_line(f"the daemon ({where})"))
-
-    def add(self, verdict: str, text: str) -> None:
+    def add(self, verdict: Literal["ok", "warn", "FAIL"], text: str) -> None:
         self.findings.append({"verdict": verdict, "text": one_line(text)} | self._subject)
         self.show(f"{verdict:<4}  {one_line(text)}")
 
     def judge(self, holds: object, good: str, bad: str) -> None:
-        self.add(*(("ok", good) if holds else ("FAIL", bad)))
+        self.add("ok" if holds else "FAIL", good if holds else bad)
 
     def name_unportable_tools(self, catalog: Catalog) -> None:
         for name, why in unportable(catalog).items():

@@ -36,7 +36,7 @@ def check_config(config: Config, report: Report) -> None:
             )
     if report.failed:
         return  # A line would not get as far as the daemon.
-    report.begin_daemon(str(config.socket))
+    report.begin(None, str(config.socket))
     if status:
         check_daemon(config, status, bindings, report)
     else:

@@ -52,10 +52,6 @@ def read_text(path: Path) -> str:
     return read_file(path).text.rstrip(_END_MARKS)
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    return parse_toml(read_file(path))
-
-
 def parse_toml(file: TextFile) -> dict[str, Any]:
     path, text = file.path, file.text.rstrip(_END_MARKS)
     try:

@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 
 from bridge.config.address import Address
-from bridge.config.files import GBK, parse_toml, read_file, read_toml
+from bridge.config.files import GBK, parse_toml, read_file
 from bridge.config.settings import ServerConfig
 from bridge.errors import ConfigError
 from bridge.system.files import create_secret
@@ -50,12 +50,10 @@ access = "control"
 def server_section(server: ServerConfig, token_file: str | None) -> str:
     if token_file:
         token = f"token_file = {_quoted(token_file)}"
+    elif server.token:
+        token = f"token = {_quoted(server.token)}"
     else:
-        token = (
-            f"token = {_quoted(server.token)}"
-            if server.token
-            else '# token = "the token in the mod\'s config"'
-        )
+        token = '# token = "the token in the mod\'s config"'
     name = server.name if server.name.isascii() and "." not in server.name else _quoted(server.name)
     url = f"url = {_quoted(server.url)}" if server.url else "# It has no url, because its mod dials in."
     return f"[servers.{name}]\n{url}\n{token}"
@@ -72,7 +70,7 @@ def write_config(file: Path, server: ServerConfig, token_file: str | None) -> No
 
 def add_nekro(file: Path, address: Address) -> str:
     """Append the client, and `[http]` if there is none. Gives the client's new token."""
-    http, token = read_toml(file).get("http"), secrets.token_urlsafe(32)
+    http, token = parse_toml(read_file(file)).get("http"), secrets.token_urlsafe(32)
     text = ("" if http else _HTTP.format(address=address)) + _CLIENT.format(token=token)
     append(file, text, "one more [[http.clients]]")
     return token

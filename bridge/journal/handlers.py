@@ -84,7 +84,7 @@ def _maid(
     service: Service, asker: Asker, name: str, server: str | None, owner: str | None
 ) -> tuple[Target, ...]:
     try:
-        return (service.chooser.choose(asker, name, server, owner).key,)
+        return (service.chooser.pick(asker, name, server, owner).her.key,)
     except NotFound as unknown:
         # The journal can have a UUID that the mirror has not: her record has expired, or was never made.
         links, bare = service.chooser.split(asker.caller, name, server)

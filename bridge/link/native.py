@@ -130,14 +130,13 @@ class NativeSession:
         if len(self._waiting) >= MAX_COMMANDS:
             return TOO_MANY
         id = str(next(_ids))
-        data = encode(
-            Command(id, uuid, tool, args, self._receiver.clock.deadline(self._mirror.clock(), timeout))
-        )
+        deadline = self._receiver.clock.deadline(self._mirror.clock(), timeout)
+        data = encode(Command(id, uuid, tool, args, deadline))
         if len(data) > MAX_MESSAGE_BYTES:
             return Outcome(Code.INVALID, "Not sent: the arguments are too large.")
         self._waiting[id] = waiting = _Waiting(self._outbox.put(data))
         try:
-            with trio.CancelScope(deadline=trio.current_time() + timeout):
+            with trio.move_on_after(timeout):
                 await waiting.over.wait()
         finally:
             del self._waiting[id]

@@ -10,7 +10,9 @@ from bridge.link.link import Link
 from bridge.maids.caller import Asker, Caller
 from bridge.maids.directory import Directory, MaidRecord, record
 from bridge.maids.players import Players
+from bridge.methods.results import CallResult
 from bridge.text import inline, is_part, name_key
+from protocol.codes import Code
 
 MAX_CANDIDATES = 20
 COMMAND_ID_LENGTH = 8  # Fewer characters of an id could be a word that was meant as a name.
@@ -143,11 +145,6 @@ class Chooser:
                 return [link], rest
         return self._directory.links(caller, server), name
 
-    def choose(
-        self, asker: Asker, name: str | None, server: str | None = None, owner: str | None = None
-    ) -> MaidRecord:
-        return self.pick(asker, name, server, owner).her
-
     def pick(
         self, asker: Asker, name: str | None, server: str | None, owner: str | None, *, command: bool = False
     ) -> Choice:
@@ -156,13 +153,7 @@ class Chooser:
             uuid = self._players.owner_filter(asker.caller, owner)
             asker = asker._replace(caller=asker.caller.only_of(uuid))
         if not name:
-            return Choice(*self._default(asker, server, owner))
-        if (
-            asker.chat is None
-            and server is None
-            and (her := self._directory.only_with_id(asker.caller, name))
-        ):
-            return Choice(her)  # What programs usually send, and much the quickest.
+            return self._default(asker, server, owner)
         links, bare = self.split(asker.caller, name, server)
         fits = self._find(asker, links, bare, COMMAND_ID_LENGTH if command else 1)
         if len(found := best_of(fits)) == 1:
@@ -183,11 +174,7 @@ class Chooser:
         caller, chat, player = asker
 
         def within_chat(maids: list[MaidRecord]) -> list[MaidRecord]:
-            return (
-                maids
-                if chat is None
-                else [her for her in maids if self._chats.bindings_to(caller, chat, her)]
-            )
+            return [her for her in maids if chat is None or self._chats.bindings_to(caller, chat, her)]
 
         if found := by_id(caller, links, name) or (TAG in name and by_tag(caller, links, name)):
             if not (found := within_chat(found)):
@@ -206,26 +193,21 @@ class Chooser:
             found = within_chat(_by_start_of_id(caller, links, start))
         return found
 
-    def _default(self, asker: Asker, server: str | None, of: str | None) -> tuple[MaidRecord, bool]:
-        """The maid that is meant when none is named, and whether a name could have meant a living other."""
+    def _default(self, asker: Asker, server: str | None, of: str | None) -> Choice:
+        """The maid that is meant when none is named. She is one among several if another is alive."""
         everyone = list(self._candidates(asker, server))
         owner = self._players.find(asker.caller, asker.player)
         maids = [her for her in everyone if her.owner == owner] or everyone
         maids = [her for her in maids if not her.is_dead] or maids
         if len(maids) == 1:
-            return maids[0], any(not her.is_dead and her is not maids[0] for her in everyone)
+            return Choice(maids[0], any(not her.is_dead and her is not maids[0] for her in everyone))
         if maids:
             raise self._error(Ambiguous, "Say which maid, in the argument maid. It could be", maids)
+        if asker.chat is None:
+            raise NotFound(f"no maid{_of(of)} is known", candidates=[])
         if of is not None:
-            raise NotFound(
-                f"no maid{_of(of)} is {'known' if asker.chat is None else 'in this chat'}", candidates=[]
-            )
-        where = (
-            "this chat has no maid; bind it to a maid or an owner"
-            if asker.chat is not None
-            else "no maid is known"
-        )
-        raise NotFound(where, candidates=[])
+            raise NotFound(f"no maid{_of(of)} is in this chat", candidates=[])
+        raise NotFound("this chat has no maid; bind it to a maid or an owner", candidates=[])
 
     def _candidates(self, asker: Asker, server: str | None) -> Iterator[MaidRecord]:
         if asker.chat is None:
@@ -236,6 +218,14 @@ class Chooser:
         """Enough words to tell her from her namesakes."""
         owner = f"owner {self._players.label(her.maid)}" if her.owner else "no owner"
         return f"{inline(her.maid.name, 60)} ({owner}, {_state(her)}, {her.server}/{inline(her.id[:8])})"
+
+    def result_for(self, choice: Choice, code: Code, text: str) -> CallResult:
+        """An outcome, with whom it is about."""
+        her = choice.her
+        result = CallResult(code=code, text=text, id=her.id, name=her.maid.name, server=her.server)
+        if choice.among_several:
+            result["chosen"] = self.describe(her)
+        return result
 
     def _error(
         self, kind: Callable[..., Ambiguous | NotFound], problem: str, maids: Iterable[MaidRecord]

@@ -30,21 +30,19 @@ class Section:
 class Layout:
     """All that can be worked out once for a catalog."""
 
-    game: Catalog
+    game: Catalog  # Held, so that its id is not given to another.
     merged: Catalog  # With the plugins' categories.
     callable: Catalog  # With the plugins' tools too.
     prompt: Section
     categories: dict[str, Section]
     vitals: tuple[Category, ...]  # The game's categories that hold her health and her task.
-    state: tuple[
-        Category, ...
-    ]  # All the game's but her persona, which is read seldom and says nothing of now.
+    state: tuple[Category, ...]  # All the game's but her persona, which says nothing of now.
 
 
 class Contexts:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._layouts: dict[int, Layout] = {}  # By the id of the catalog, which the layout keeps alive.
+        self._layouts: dict[int, Layout] = {}  # By the id of the game's catalog.
 
     def layout(self, catalog: Catalog) -> Layout:
         if layout := self._layouts.get(id(catalog)):
@@ -103,13 +101,8 @@ class Contexts:
     def for_plugins(self, her: MaidRecord, fresh: Freshness | None = None) -> plugins.Maid:
         fresh = fresh or her.link.mirror.freshness(her.id, self.layout(her.catalog).prompt.sources)
         return plugins.Maid(
-            her.id,
-            her.maid.name,
-            her.server,
-            her.maid.owner,
-            MappingProxyType(dict(her.maid.values)),
-            her.departure is None,
-            fresh.fresh,
-            her.departure.reason if her.departure else None,
-            her.first_id,
+            **her.summary(),
+            values=MappingProxyType(dict(her.maid.values)),
+            fresh=fresh.fresh,
+            left_reason=her.departure.reason if her.departure else None,
         )

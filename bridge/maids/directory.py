@@ -57,6 +57,10 @@ class MaidRecord(NamedTuple):
         names = dict.fromkeys((*self.maid.aliases, *self.link.mirror.lineage.former_names(self.id)))
         return [name for name in names if name != self.maid.name]
 
+    def in_event(self, time: float) -> tuple[str, float, str, str | None, str]:
+        """The fields that every event about a maid starts with."""
+        return self.server, time, self.id, self.maid.owner, self.maid.name
+
     def summary(self) -> MaidSummary:
         return {
             "id": self.id,
@@ -90,15 +94,6 @@ class Directory:
             return [link]
         names = listed(link.config.name for link in self.links(caller))
         raise NotFound(f"no server is called '{inline(server)}'; there are: {names}")
-
-    def only_with_id(self, caller: Caller, id: str) -> MaidRecord | None:
-        found = None
-        for link in self._links.values():
-            if her := record(caller, link, id):
-                if found:
-                    return None
-                found = her
-        return found
 
     def visible(
         self, caller: Caller, server: str | None = None, owner: str | None = None

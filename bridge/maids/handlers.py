@@ -74,10 +74,8 @@ def maids_that_fit(
 
 
 def list_maids(service: Service, caller: Caller, request: methods.Maids) -> list[MaidRow]:
-    rows = []
-    for her in service.directory.visible(
-        caller, request.server, service.players.owner_filter(caller, request.owner)
-    ):
+    rows, owner = [], service.players.owner_filter(caller, request.owner)
+    for her in service.directory.visible(caller, request.server, owner):
         rows.append(row := _listed_row(service, her))
         if request.keys is not None:
             row["values"] = {key: her.maid.values[key] for key in request.keys if key in her.maid.values}
@@ -97,9 +95,7 @@ def get_roster(
     shown = maids[: max(1, sum(size <= MAX_EXTRA_CHARACTERS for size in sizes))]
     handles = Handles(service.chooser, caller, shown)
     lines = [roster_line(service, her, handles, extras.get(her.key)) for her in shown]
-    text = (
-        "\n".join(filter(None, [roster.roster_text(lines) if lines else "", note])) or "There are no maids."
-    )
+    text = f"{roster.roster_text(lines)}\n{note}".rstrip("\n") if lines else note or "There are no maids."
     if more := len(maids) - len(shown):
         text += f"\n{more} more are not listed; ask for one owner's."
     rows = [_listed_row(service, her) for her in maids]
@@ -143,28 +139,28 @@ def _extras(
     return extras, " ".join(notes)
 
 
+def _meant(
+    service: Service, caller: Caller, request: methods.OneMaid | methods.Context | methods.Query
+) -> MaidRecord:
+    asker = Asker(caller, request.chat, request.player)
+    return service.chooser.pick(asker, request.maid, request.server, request.owner).her
+
+
 def one_maid(service: Service, caller: Caller, request: methods.OneMaid) -> MaidRow:
-    her = service.chooser.choose(
-        Asker(caller, request.chat, request.player), request.maid, request.server, request.owner
-    )
+    her = _meant(service, caller, request)
     row = _row(service, her, service.contexts.freshness(her, service.contexts.layout(her.catalog).state))
     row["values"] = dict(her.maid.values)
     return row
 
 
 def get_context(service: Service, caller: Caller, request: methods.Context) -> ContextText:
-    her = service.chooser.choose(
-        Asker(caller, request.chat, request.player), request.maid, request.server, request.owner
-    )
-    context = service.contexts.read(her)
+    context = service.contexts.read(_meant(service, caller, request))
     context["text"] = context_block(context["text"])
     return context
 
 
 def query(service: Service, caller: Caller, request: methods.Query) -> ContextText:
-    her = service.chooser.choose(
-        Asker(caller, request.chat, request.player), request.maid, request.server, request.owner
-    )
+    her = _meant(service, caller, request)
     catalog = service.contexts.layout(her.catalog).merged
     try:
         category = find_category(request.category, catalog, service.config.aliases, any_category=True)

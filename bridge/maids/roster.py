@@ -12,7 +12,7 @@ HEADING = "Maids, as name (owner): health, task"
 _GAMES_OWN = "touhou_little_maid:"
 _LINK_STATES = {"connecting": "link down", "syncing": "link catching up", "stale": "game silent"}
 _GONE = "gone"
-_NOTES = {_GONE: f'"{_GONE}": the game did not say why; she may be unloaded, stored or dead.'}
+_GONE_MEANS = f'"{_GONE}": the game did not say why; she may be unloaded, stored or dead.'
 _NOT_LIVE = "A line with a note after ; is not live: its values are as old as the note says."
 
 
@@ -50,13 +50,10 @@ def _why_absent(departure: Departure) -> str:
 
 
 def roster_text(lines: Sequence[RosterLine]) -> str:
-    return "\n".join([HEADING, *(line.text for line in lines), *_notes(lines)])
-
-
-def _notes(lines: Sequence[RosterLine]) -> list[str]:
-    """What explains the short words in these lines, said once."""
+    """The short words in the lines are explained once, below them."""
     reasons = {line.why_old for line in lines if line.why_old}
-    return [_NOT_LIVE, *(note for word, note in _NOTES.items() if word in reasons)] if reasons else []
+    notes = [_NOT_LIVE] * bool(reasons) + [_GONE_MEANS] * (_GONE in reasons)
+    return "\n".join([HEADING, *(line.text for line in lines), *notes])
 
 
 def urgency(maid: Maid, departure: Departure | None) -> tuple[int, float]:

@@ -38,18 +38,12 @@ class Departures:
 
     def load_lineage(self, replaced: Iterable[tuple[str, Replacement]], firsts: Mapping[str, str]) -> None:
         """Call it once the records are loaded. An older store has her former name only in her old record."""
-        self.lineage.load(
-            [
-                (
-                    old,
-                    each._replace(names=(gone.maid.name,))
-                    if not each.names and (gone := self.records.get(old))
-                    else each,
-                )
-                for old, each in replaced
-            ],
-            firsts,
-        )
+
+        def with_name(old: str, each: Replacement) -> Replacement:
+            gone = self.records.get(old)
+            return each._replace(names=(gone.maid.name,)) if gone and not each.names else each
+
+        self.lineage.load([(old, with_name(old, each)) for old, each in replaced], firsts)
         self._revived = dict.fromkeys(self.lineage.predecessor)
 
     def note_revived(self, uuid: str) -> None:

@@ -23,10 +23,7 @@ class Pushed:
 
     def age(self, uuid: str, categories: Sequence[Category], now: float, true_at: float) -> tuple[float, str]:
         """The age of these categories, and why they are not fresh even on a live link, or ""."""
-        slowest = 0
-        for category in categories:
-            if category.interval_ms and category.interval_ms > slowest:
-                slowest = category.interval_ms
+        slowest = max((category.interval_ms or 0 for category in categories), default=0)
         return now - true_at + slowest / 1000, ""
 
     def all_true_at(self, uuid: str, true_at: float) -> float:

@@ -167,14 +167,11 @@ class Mirror:
     # What readers call.
 
     def state(self) -> LinkState:
-        return self._state_at(self.clock())
-
-    def _state_at(self, now: float) -> LinkState:
         if not self.connected:
             return "connecting"
         if not self.receiver.in_step:
             return "syncing"
-        return "live" if now - self.true_at <= self._model.max_silence else "stale"
+        return "live" if self.clock() - self.true_at <= self._model.max_silence else "stale"
 
     def freshness(self, uuid: str, categories: Sequence[Category]) -> Freshness:
         """Whether these categories of a known maid are live. With none: whether she can be reached."""
@@ -186,7 +183,7 @@ class Mirror:
                 why += f"; she {surely} come back with the id {inline(self.lineage.newest(uuid), 60)}"
             return Freshness(False, now - gone.true_at, why)
         age, why = self._model.age(uuid, categories, now, self.true_at)
-        why = _LINK_TROUBLE.get(self._state_at(now), why)
+        why = _LINK_TROUBLE.get(self.state(), why)
         return Freshness(not why, age, why)
 
     def successor(self, uuid: str) -> str:
@@ -216,15 +213,8 @@ class Mirror:
         """A record of her that later frames will not change."""
         if maid := self.maids.get(uuid):
             dying, true_at = self._is_dying(uuid), self._model.all_true_at(uuid, self.true_at)
-            return Departure(
-                maid.copy(),
-                self.catalog,
-                DIED if dying else UNSEEN,
-                self.true_at,
-                true_at,
-                dying,
-                self._revivals_told,
-            )
+            reason, told = DIED if dying else UNSEEN, self._revivals_told
+            return Departure(maid.copy(), self.catalog, reason, self.true_at, true_at, dying, told)
         return self.departed.get(uuid)
 
     def restore(self, uuid: str, departure: Departure) -> None:
@@ -304,9 +294,7 @@ class Mirror:
         self._revivals_told = FEATURE_REVIVALS in self.receiver.features
         news += self._find_revivals(new, arrivals, now)
         first: list[Event] = []
-        if (
-            self.receiver.catalog != self.catalog
-        ):  # Else the same object stays, and all that was made from it.
+        if self.receiver.catalog != self.catalog:  # Else all that was made from the old object stays.
             self.catalog = self.receiver.catalog
             first.append(CatalogChanged(self.server, time))
         return [*first, *arrivals.events(self.server, time, new), *news]

@@ -21,8 +21,6 @@ from bridge.schemas.shape import UnusableSchema
 from bridge.text import inline, listed
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Tool
 
-__all__ = ["Checked", "check_arguments", "check_call", "find_category", "find_tool"]
-
 _HOST_PREFIX = re.compile(r"functions\.|default_api[.:]|mcp__.{1,64}?__")
 _INT32 = range(-(2**31), 2**31)
 _ENTITY_ID = {"type": "integer", "minimum": _INT32[0], "maximum": _INT32[-1]}
@@ -76,11 +74,9 @@ def check_call(
         raise _with_directions(error, tool.name, catalog, aliases) from None
 
 
-def check_arguments(
-    schema: Mapping[str, Any], args: Mapping[str, Any], aliases: Aliases = NO_ALIASES
-) -> Checked:
+def check_arguments(schema: Mapping[str, Any], args: Mapping[str, Any]) -> Checked:
     """The same for a schema of our own. An optional argument that is blank is always dropped."""
-    return Checker(schema).check(args, aliases, keep_blanks=False, keep_undeclared=False)
+    return Checker(schema).check(args, NO_ALIASES, keep_blanks=False, keep_undeclared=False)
 
 
 def find_category(

@@ -9,6 +9,7 @@ SWITCH_SCHEDULE = "switch_schedule"
 # Our mod adds these two.
 COME = "come_to_owner"
 CHECK_WORK = "check_work"
+_KNOWN_TOOLS = (SWITCH_TASK, QUERY_CONTEXT, SWITCH_SIT, SWITCH_FOLLOW, SWITCH_SCHEDULE, COME, CHECK_WORK)
 
 # The id's path -> its Chinese and English names on the game's screens, and everyday words for it.
 # A word belongs here only if it can mean nothing else. Case, spaces and underscores do not count.
@@ -65,12 +66,4 @@ FALSE_WORDS = frozenset({"false", "no", "off", "0", "否", "不", "关", "假"})
 
 
 def is_from_add_on(tool: str) -> bool:
-    return tool not in (
-        SWITCH_TASK,
-        QUERY_CONTEXT,
-        SWITCH_SIT,
-        SWITCH_FOLLOW,
-        SWITCH_SCHEDULE,
-        COME,
-        CHECK_WORK,
-    )
+    return tool not in _KNOWN_TOOLS

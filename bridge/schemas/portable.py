@@ -186,10 +186,8 @@ def _write_type(kind: str, shape: Shape, size: _Size, level: int) -> Schema:
         schema["enum"] = list(dict.fromkeys(choices))
     size.add(schema)
     if kind == "array":
-        if level >= MAX_LEVELS or not (shape.items and shape.items.types):
-            schema["items"] = _write_value(ANYTHING, size, level + 1, optional=False)
-        else:
-            schema["items"] = _write_value(shape.items, size, level + 1, optional=False)
+        items = shape.items if level < MAX_LEVELS and shape.items and shape.items.types else ANYTHING
+        schema["items"] = _write_value(items, size, level + 1, optional=False)
     elif kind == "object" and shape.properties and level < MAX_LEVELS:
         properties = {
             portable_argument(name): _write_value(

@@ -32,7 +32,7 @@ class Api:
         self.silent_tools: set[str] = set()  # As if an add-on's tool never finished.
         self.routes: dict[str, Callable[[Payload], Payload]] = {
             "maid.api.query.maids": self._maids,
-            "maid.api.query.maid": lambda ask: {"maid": _summary(self._find(ask))},
+            "maid.api.query.maid": lambda ask: {"maid": _summary(find_maid(self.world, ask))},
             "maid.api.query.registry": lambda ask: _registry(ask, self.tools),
             "maid.api.query.maid_context": self._context,
             "maid.api.query.maid_tool_schema": self._schemas,
@@ -40,15 +40,12 @@ class Api:
             "maid.api.call.maid_tool": self._tool,
         }
 
-    def _find(self, ask: Payload) -> SimMaid:
-        return find_maid(self.world, ask)
-
     def _maids(self, ask: Payload) -> Payload:
         maids = [_summary(maid) for maid in self.world.maids.values()]
         return {"maids": maids, "count": len(maids)}
 
     def _context(self, ask: Payload) -> Payload:
-        maid, id, key = self._find(ask), _text(ask, "category"), ask.get("key") or ""
+        maid, id, key = find_maid(self.world, ask), _text(ask, "category"), ask.get("key") or ""
         category = next((each for each in CATEGORIES if each.id == id), None)
         if category is None:
             raise Failure(f"未知女仆上下文分类：{id}")
@@ -68,7 +65,7 @@ class Api:
         return {"category": id, "key": key, "values": found, "maid": _summary(maid)}
 
     def _schemas(self, ask: Payload) -> Payload:
-        maid, wanted = self._find(ask), ask.get("tool_id")
+        maid, wanted = find_maid(self.world, ask), ask.get("tool_id")
         schemas = [
             {
                 "id": t.name,
@@ -85,7 +82,7 @@ class Api:
         return {"schemas": schemas, "count": len(schemas), "maid": _summary(maid)}
 
     def _action(self, ask: Payload) -> Payload:
-        maid, kind = self._find(ask), str(ask.get("type") or SWITCH_TASK)
+        maid, kind = find_maid(self.world, ask), str(ask.get("type") or SWITCH_TASK)
         if kind == SWITCH_TASK:
             fields = _switch_task(maid, ask)
         elif kind in SWITCHES:
@@ -96,7 +93,7 @@ class Api:
         return {"action": {"index": 0, "type": kind} | fields, "maid": _summary(maid)}
 
     def _tool(self, ask: Payload) -> Payload:
-        maid, name, args = self._find(ask), _text(ask, "tool_id"), ask.get("arguments")
+        maid, name, args = find_maid(self.world, ask), _text(ask, "tool_id"), ask.get("arguments")
         if all(tool.name != name for tool in self.tools):
             raise Failure(f"未找到女仆工具：{name}")
         if not isinstance(args, dict):

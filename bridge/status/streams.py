@@ -22,7 +22,14 @@ from bridge.events import (
 )
 from bridge.link.trace import readable
 from bridge.maids.caller import Caller
-from bridge.methods.results import CommandRecord, DepartureData, FrameEvent, MissedEvent, WatchEvent
+from bridge.methods.results import (
+    ArrivalData,
+    CommandRecord,
+    DepartureData,
+    FrameEvent,
+    MissedEvent,
+    WatchEvent,
+)
 from protocol.messages import Changes
 
 MAX_STREAMS = 64  # Of each kind, for each client.
@@ -137,27 +144,14 @@ class Watch(Reader[WatchEvent]):
             return
         item: WatchEvent
         if isinstance(event, Arrived):
-            item = {
-                "type": "arrival",
-                "server": server,
-                "maid": maid,
-                "data": {"name": name, "owner": event.owner},
-            }
+            arrival: ArrivalData = {"name": name, "owner": event.owner}
+            item = {"type": "arrival", "server": server, "maid": maid, "data": arrival}
         elif isinstance(event, Departed):
             departure: DepartureData = {"name": name, "reason": event.reason, "seen": event.seen}
-            item = {
-                "type": "departure",
-                "server": server,
-                "maid": maid,
-                "data": departure,
-            }
+            item = {"type": "departure", "server": server, "maid": maid, "data": departure}
         else:
-            item = {
-                "type": "command",
-                "server": server,
-                "maid": maid,
-                "data": describe_command(self.caller, event),
-            }
+            command = describe_command(self.caller, event)
+            item = {"type": "command", "server": server, "maid": maid, "data": command}
         self.offer([item], 1, _ITEM_BYTES + sum(len(each) for each in event if isinstance(each, str)))
 
     def _on_revival(self, event: Revived) -> None:

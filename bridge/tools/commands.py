@@ -56,25 +56,22 @@ class Commands:
         if her.id not in mirror.maids and her.id not in mirror.departed:
             return Outcome(Code.OFFLINE, "Not sent: she has left the world.")
         reachable = mirror.freshness(her.id, ())
-        return (
-            None
-            if reachable.fresh and her.link.session
-            else Outcome(Code.OFFLINE, f"Not sent: {reachable.why}.")
-        )
+        if reachable.fresh and her.link.session:
+            return None
+        return Outcome(Code.OFFLINE, f"Not sent: {reachable.why}.")
 
     async def send(
         self, asker: Asker, her: MaidRecord, tool: str, args: Mapping[str, Any], timeout: float
     ) -> Outcome:
         """The command is queued before the first checkpoint, so commands keep the order of the calls."""
-        session = her.link.session
-        if (refusal := self.why_unreachable(her)) or session is None:
-            assert refusal
+        if refusal := self.why_unreachable(her):
             return self.refuse(asker, her, tool, args, refusal)
+        assert her.link.session
         started = trio.current_time()
         outcome = Outcome(Code.UNKNOWN)  # What is recorded if the caller goes away.
         self._in_flight += 1
         try:
-            outcome = await session.command(her.id, tool, args, timeout)
+            outcome = await her.link.session.command(her.id, tool, args, timeout)
         finally:
             self._in_flight -= 1
             self._record(asker, her, tool, args, outcome.code, trio.current_time() - started)
@@ -118,21 +115,16 @@ class Commands:
             shown = "{}" if tool == SAY else cut(dumps(args), 200)  # What she says is private to one chat.
         except RecursionError:
             shown = "…"
-        caller, chat, player = asker
         record = CommandEnded(
-            her.server,
-            self._events.now(),
-            her.id,
-            her.maid.owner,
-            her.maid.name,
-            caller.name,
-            cut(tool, 80),
-            shown,
-            code,
-            seconds,
-            caller.chat_prefix,
-            chat,
-            player,
+            *her.in_event(self._events.now()),
+            who=asker.caller.name,
+            tool=cut(tool, 80),
+            args=shown,
+            code=code,
+            seconds=seconds,
+            chat_prefix=asker.caller.chat_prefix,
+            chat=asker.chat,
+            player=asker.player,
         )
         self.recent.append(record)
         her.link.mirror.counters["commands"] += 1

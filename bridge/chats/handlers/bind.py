@@ -34,7 +34,7 @@ async def bind(service: Service, caller: Caller, request: methods.Bind) -> list[
         for server in {her.server for her in covered}:  # So that the chat has her state after a crash.
             await service.journal.save_maids(server, [her.id for her in covered if her.server == server])
         is_new = not bindings.of_chat(chat)
-        her_owner = (covered[0].owner or "").lower() if target[0] and covered else None
+        her_owner = covered[0].owner if target[0] and covered else None
         before = service.chats.voices_over(target, covered)
         same = _bindings_to(service, chat, target) or [
             Binding(chat, MAID if target[0] else OWNER, *target, "read")

@@ -52,17 +52,7 @@ async def say(
         outcome = service.commands.refuse(asker, her, SAY, {}, refusal)
     else:
         outcome = await _send(service, asker, her, text, line, request.timeout or service.config.timeout)
-    said = speech_text(outcome.code, outcome.text)
-    result: CallResult = {
-        "code": outcome.code,
-        "text": said,
-        "id": her.id,
-        "name": her.maid.name,
-        "server": her.server,
-    }
-    if choice.among_several:
-        result["chosen"] = service.chooser.describe(her)
-    return result
+    return service.chooser.result_for(choice, outcome.code, speech_text(outcome.code, outcome.text))
 
 
 async def decline(service: Service, caller: Caller, request: methods.Decline) -> CallResult:
@@ -182,20 +172,8 @@ async def _send(
         outcome = await service.commands.send(asker, her, SAY, args, timeout)
     finally:
         if outcome.code in (*ACTED, Code.UNKNOWN):
-            maid, now, reply_to = her.maid, service.events.now(), line.id if line else None
-            spoke = Spoke(
-                her.server,
-                now,
-                her.id,
-                maid.owner,
-                maid.name,
-                asker.caller.name,
-                text,
-                reply_to,
-                outcome.code,
-                voice,
-            )
-            service.events.publish(spoke)
+            about, reply_to = her.in_event(service.events.now()), line.id if line else None
+            service.events.publish(Spoke(*about, asker.caller.name, text, reply_to, outcome.code, voice))
         elif line:
             service.voice.release(line.id)
     return outcome

@@ -29,11 +29,8 @@ async def turn(service: Service, caller: Caller, request: methods.Turn) -> TurnR
     def subjects() -> list[MaidRecord]:
         if request.maid is None:
             return maids_that_fit(service, caller, request.chat, request.owner, None)
-        return [
-            service.chooser.choose(
-                Asker(caller, None, request.player), request.maid, request.server, request.owner
-            )
-        ]
+        asker = Asker(caller, None, request.player)
+        return [service.chooser.pick(asker, request.maid, request.server, request.owner).her]
 
     sleepers = service.host.sleepers(caller.chat_prefix + request.chat)
     blocks, news = await _blocks_before(service, caller, request, subjects())

@@ -104,12 +104,7 @@ class Channel:
     def send(self, type: str, payload: Payload) -> Request:
         self.count += 1
         id = f"{self._id_start}-{self.count}"
-        frame = {
-            "protocol": "maidbridge.maid",
-            "type": type,
-            "id": id,
-            "direction": "client_to_java",
-        }
+        frame = {"protocol": "maidbridge.maid", "type": type, "id": id, "direction": "client_to_java"}
         request = Request(id, self.count, type, self.outbox.put(json.dumps(frame | {"payload": payload})))
         self._requests[id] = request
         return request

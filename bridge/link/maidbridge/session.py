@@ -113,13 +113,11 @@ class MaidBridgeSession:
             )
         if len(self._calls) >= MAX_COMMANDS:
             return TOO_MANY
-        maid = {"maid": {"uuid": uuid}}
         if tool in results.ACTIONS:
-            request = self._channel.send("maid.api.call.maid_action", {**args, "type": tool} | maid)
+            route, ask = "maid_action", {**args, "type": tool}
         else:
-            request = self._channel.send(
-                "maid.api.call.maid_tool", {"tool_id": tool, "arguments": args} | maid
-            )
+            route, ask = "maid_tool", {"tool_id": tool, "arguments": args}
+        request = self._channel.send(f"maid.api.call.{route}", ask | {"maid": {"uuid": uuid}})
         self._budget.jump_queue()
         self._calls.append(call := _Call(uuid, tool, request))
         self._nursery.start_soon(self._follow, call, self._poller)

@@ -124,10 +124,8 @@ class Speech:
         if tool == SAY:
             given = str(args.get("text") or "")
             if len(given) > MAX_SPEECH_LENGTH:
-                limit = (
-                    f"Not said: the text has {len(given)} characters, and the limit is {MAX_SPEECH_LENGTH}."
-                )
-                return Outcome(Code.REJECTED, limit)
+                limit = f"the text has {len(given)} characters, and the limit is {MAX_SPEECH_LENGTH}"
+                return Outcome(Code.REJECTED, f"Not said: {limit}.")
             # The mod passes line breaks and colour codes on, and with them a text could pose as a player's.
             if not (text := one_line(given).strip()):
                 return Outcome(Code.REJECTED, "Not said: the text is blank.")

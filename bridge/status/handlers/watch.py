@@ -16,7 +16,7 @@ def watch(
     server, maid = request.server, None
     service.directory.links(caller, server)
     if request.maid is not None:
-        her = service.chooser.choose(Asker(caller), request.maid, server, request.owner)
+        her = service.chooser.pick(Asker(caller), request.maid, server, request.owner).her
         server, maid = her.server, her.id
     elif request.owner is not None:
         caller = caller.only_of(service.players.owner_filter(caller, request.owner))

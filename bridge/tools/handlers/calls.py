@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 import trio
 
@@ -12,7 +11,6 @@ from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
 from bridge.link.session import Outcome
 from bridge.maids.caller import Asker, Caller
 from bridge.maids.chooser import Choice
-from bridge.maids.directory import MaidRecord
 from bridge.maids.handlers import maids_that_fit
 from bridge.maids.naming import Handles
 from bridge.methods.results import CallManyResult, CallResult
@@ -43,7 +41,7 @@ async def call(service: Service, caller: Caller, request: methods.Call) -> CallR
             if problem := _unknown_everywhere(service, caller, tool):  # Naming a maid would not help then.
                 return {"code": Code.INVALID, "text": str(problem), "problem": problem.data}
             raise
-    return await _run(service, asker, choice, tool, request.args or {}, request.timeout, {})
+    return await _run(service, asker, choice, request, {})
 
 
 def _is_the_query(service: Service, caller: Caller, tool: str) -> bool:
@@ -94,23 +92,13 @@ async def _run(
     service: Service,
     asker: Asker,
     choice: Choice,
-    name: str,
-    args: Mapping[str, Any],
-    timeout: float | None,
+    request: methods.Call | methods.CallMany,
     ignored: Mapping[str, object],
 ) -> CallResult:
     """`ignored` are the keys that a model gave beside the request's."""
-    her = choice.her
+    her, name, args, timeout = choice.her, request.tool, request.args or {}, request.timeout
     catalog = service.contexts.layout(her.catalog).callable
-    result: CallResult = {
-        "code": Code.OK,
-        "text": "",
-        "id": her.id,
-        "name": her.maid.name,
-        "server": her.server,
-    }
-    if choice.among_several:
-        result["chosen"] = service.chooser.describe(her)
+    result = service.chooser.result_for(choice, Code.OK, "")
     problem, note = None, ""
     try:
         tool = _find(name, catalog)
@@ -162,31 +150,17 @@ async def call_many(
     results: dict[int, CallResult] = {}
     by_plugin = bool(plugin_tools.find(service, request.tool, [her.catalog for her in maids]))
 
-    async def run(number: int, her: MaidRecord, task_status: trio.TaskStatus[None]) -> None:
+    async def run(number: int, choice: Choice, task_status: trio.TaskStatus[None]) -> None:
         task_status.started()
         try:
-            results[number] = await _run(
-                service,
-                asker,
-                choices[number],
-                request.tool,
-                request.args or {},
-                request.timeout,
-                ignored or {},
-            )
+            results[number] = await _run(service, asker, choice, request, ignored or {})
         except (Forbidden, RateLimited) as error:
             code = Code.FORBIDDEN if isinstance(error, Forbidden) else Code.BUSY
-            results[number] = {
-                "code": code,
-                "text": f"Not sent: {error}.",
-                "id": her.id,
-                "name": her.maid.name,
-                "server": her.server,
-            }
+            results[number] = service.chooser.result_for(Choice(choice.her), code, f"Not sent: {error}.")
 
     async with trio.open_nursery() as nursery:
-        for number, her in enumerate(maids):
-            await nursery.start(run, number, her)  # In order, so that a client's rate cuts off the last ones.
+        for number, choice in enumerate(choices):
+            await nursery.start(run, number, choice)  # In order, so that a client's rate cuts off the last.
     ordered = [results[number] for number in range(len(maids))]
     return {"text": _summary(names, ordered, by_plugin), "results": ordered}
 

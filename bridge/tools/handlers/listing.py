@@ -23,11 +23,8 @@ def catalogs_in_reach(
 
 def list_tools(service: Service, caller: Caller, request: methods.Tools) -> list[ToolSchema]:
     if request.maid is not None:
-        catalogs = [
-            service.chooser.choose(
-                Asker(caller, request.chat), request.maid, request.server, request.owner
-            ).catalog
-        ]
+        asker = Asker(caller, request.chat)
+        catalogs = [service.chooser.pick(asker, request.maid, request.server, request.owner).her.catalog]
     else:
         catalogs = catalogs_in_reach(service, caller, request.chat, request.server, request.owner)
     merged = [service.contexts.layout(catalog).merged for catalog in catalogs]

@@ -71,12 +71,9 @@ async def _call_game(
     who = check_arguments(offered.GET_CONTEXT["parameters"], about_her).args
     params = {"tool": request.tool, "args": args, "chat": request.chat, "player": request.player}
     result = await call(service, caller, methods.Call.parse(params | who))
-    if (
-        not found and result.get("problem", {}).get("argument") == "tool"
-    ):  # Its list of choices has only the game's.
-        result["text"] = (
-            f"{result['text'].partition(' Valid choices: ')[0]} Valid choices: {listed(names, 128)}"
-        )
+    if not found and result.get("problem", {}).get("argument") == "tool":
+        problem = result["text"].partition(" Valid choices: ")[0]  # Those are only the game's.
+        result["text"] = f"{problem} Valid choices: {listed(names, 128)}"
     return _outcome(result)
 
 
@@ -150,7 +147,7 @@ def _listing(service: Service, caller: Caller, chat: str | None) -> str:
             "server": her.server,
             "present": not her.departure,
             "fresh": her.link.mirror.freshness(her.id, service.contexts.layout(her.catalog).state).fresh,
-            "name": inline(her.summary()["name"], 100),
+            "name": inline(her.maid.name, 100),
             "owner": inline(service.players.owner_name(her.maid) or her.maid.owner or "", 100),
         }
         for her in maids[:MAX_LISTED]
