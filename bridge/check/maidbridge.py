@@ -12,6 +12,7 @@ from bridge.link.maidbridge.pacing import SLOW_REPLY
 from bridge.link.maidbridge.poller import UNTAMED
 from bridge.link.maidbridge.refusals import COMMANDS_ARE_OFF, NO_REASON, BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload
+from bridge.text import keys_as_words
 from bridge.transport.wire import Wire
 from protocol.messages import Catalog
 
@@ -75,7 +76,8 @@ class MaidBridgeCheck:
                 await self._query("maid_context", {"maid": {"uuid": maids[0].uuid}, "category": category.id})
             except (Refusal, BadReply) as error:
                 failures.append(f"the category {category.id} fails, probably in an add-on: {error}")
-        report.judge(not failures, f"every category of {maids[0].name} can be read", "; ".join(failures))
+        name = keys_as_words(maids[0].name)
+        report.judge(not failures, f"every category of {name} can be read", "; ".join(failures))
         await self._read_tools(maids[0].uuid)
 
     async def _read_tools(self, uuid: str) -> None:

@@ -57,6 +57,13 @@ async def found(rig, check):
     return failures(report)
 
 
+async def test_a_maid_without_a_name_tag_is_named_in_words(nursery, autojump_clock):
+    rig, lines = await game_rig(nursery, "maidbridge"), []
+    rig.maids[0].tag = None
+    await MaidBridgeCheck(rig.connect(), Report(lines.append)).run()
+    assert "ok    every category of Hakurei Reimu can be read" in lines
+
+
 def altering(change):
     queue = NativeMod._queue
     return NativeMod, "_queue", lambda self, message: (message := change(message)) and queue(self, message)
