@@ -15,6 +15,8 @@ final class Rotation<M> {
     int period = 1;
 
     int usualPeriod = 1;
+    /** All the maids are due at this step, and at each period before and after it. With NEVER, each has her own time. */
+    long beatAt = NEVER;
     /** What one read costs, on average. */
     double costNanos = 1000;
 
@@ -59,6 +61,7 @@ final class Rotation<M> {
         maid.readAt[index] = step;
         maid.readAtMs[index] = nowMs;
         read.add(maid);
+        restIfFresh(nowMs);
         evenPace = Math.max(evenPace, step - 1) + (double) period / (read.size() + unread.size());
         return maid;
     }
@@ -96,8 +99,11 @@ final class Rotation<M> {
         if (read.isEmpty() || resting) {
             return NEVER;
         }
-        // A slowed category is read early at an even pace, or it would idle for a period and then fall behind.
         long readAt = read.peek().readAt[index];
+        if (beatAt != NEVER) {
+            return readAt + period - Math.floorMod(readAt - beatAt, period);
+        }
+        // A slowed category is read early at an even pace, or it would idle for a period and then fall behind.
         return Math.min(readAt + period, Math.max(readAt + usualPeriod, (long) Math.ceil(evenPace)));
     }
 }

@@ -28,6 +28,7 @@ final class Sampler<M> {
     static final long PUBLISH_WITHIN_MS = 3000;
 
     private static final int SCAN_SPACING_STEPS = 2;
+    private static final int FIRST_STEP = 1;
 
     private final Game<M> game;
     private final Exchange exchange;
@@ -50,6 +51,7 @@ final class Sampler<M> {
     private int seenInScan;
     private long workDueAt;
     private long plannedAt;
+    private int beat = 1;
 
     Sampler(Game<M> game, Exchange exchange, LongSupplier nanos, Faults faults) {
         this.game = game;
@@ -132,7 +134,7 @@ final class Sampler<M> {
     private void scan(long deadline) {
         long began = nanos.getAsLong();
         scanWanted = false;
-        scannedAt = step;
+        scannedAt = step - Math.floorMod(step - FIRST_STEP, beat); // So that the next falls on a beat.
         scans++;
         seenInScan = 0;
         game.forEachMaid(this::see);
@@ -227,9 +229,14 @@ final class Sampler<M> {
             demands.add(new SamplingPlan.Demand(rotation.prompt, rotation.costNanos, maids.size()));
         }
         int[] periods = SamplingPlan.periods(demands, exchange.budgetNanos(), tickMs);
+        boolean onBeats = SamplingPlan.fitsBeats(demands, periods, exchange.budgetNanos());
+        beat = SamplingPlan.usualPeriod(true, tickMs);
         for (Rotation<M> rotation : rotations) {
             rotation.period = periods[rotation.index];
             rotation.usualPeriod = SamplingPlan.usualPeriod(rotation.prompt, tickMs);
+            // Each category has the next beat, so that no tick gets all of them.
+            boolean onBeat = onBeats && rotation.period == rotation.usualPeriod;
+            rotation.beatAt = onBeat ? FIRST_STEP + (long) rotation.index * beat : Rotation.NEVER;
             rotation.restIfFresh(nowMs);
         }
     }
@@ -284,7 +291,7 @@ final class Sampler<M> {
             }
             reader.announce(arriving.remove());
         }
-        if (!ready && (arriving.isEmpty() || arriving.peek().arrivedStep > 1)) {
+        if (!ready && (arriving.isEmpty() || arriving.peek().arrivedStep > FIRST_STEP)) {
             ready = true;
             reader.add(new Update.Ready());
         }

@@ -11,6 +11,8 @@ final class SamplingPlan {
 
     /** The rest of the budget is for arrivals, scans and uneven costs. */
     private static final double PLANNED_SHARE = 0.8;
+    /** With more to read than this, a beat would overflow so far that values got older. */
+    private static final double BEAT_SHARE = 0.5;
     /** When time is short, a prompt category gets this many times the share of another. */
     private static final double PROMPT_WEIGHT = 3;
 
@@ -51,8 +53,24 @@ final class SamplingPlan {
         return periods;
     }
 
+    /** A whole number of beats, a beat being the usual period of a prompt category. */
     static int usualPeriod(boolean prompt, double tickMs) {
-        return (int) Math.max(1, Math.round((prompt ? PROMPT_EVERY_MS : OTHER_EVERY_MS) / tickMs));
+        int beat = (int) Math.max(1, Math.round(PROMPT_EVERY_MS / tickMs));
+        return prompt ? beat : beat * (int) Math.max(1, Math.round(OTHER_EVERY_MS / tickMs / beat));
+    }
+
+    /**
+     * Whether there is time to read on the beat, and to leave the ticks between alone. That is worth much, because the
+     * game empties the processor's caches in each tick, and the first read after that costs as much as dozens.
+     */
+    static boolean fitsBeats(List<Demand> demands, int[] periods, long budgetNanos) {
+        double promptRound = 0;
+        double eachTick = 0;
+        for (int i = 0; i < periods.length; i++) {
+            promptRound += demands.get(i).prompt() ? demands.get(i).roundNanos() : 0;
+            eachTick += demands.get(i).roundNanos() / periods[i];
+        }
+        return Math.max(promptRound, eachTick) <= BEAT_SHARE * budgetNanos;
     }
 
     /** The game calls a getter only during a chat, so its author had no reason to make it cheap. */

@@ -2,6 +2,8 @@ package maidlink.game;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +30,15 @@ class SamplingPlanTest {
             demands.add(new SamplingPlan.Demand(true, micros * 1000, 1));
         }
         assertArrayEquals(new int[] {20, 4, 40, 4, 240, 16, 600, 120}, SamplingPlan.periods(demands, 25_000_000, 50));
+    }
+
+    @Test
+    void beatsAreKeptOnlyWithTimeToSpare() {
+        int[] periods = {4, 20};
+        assertTrue(SamplingPlan.fitsBeats(List.of(demand(true, 0.4), demand(false, 7)), periods, 1_000_000));
+        assertFalse(SamplingPlan.fitsBeats(List.of(demand(true, 0.6), demand(false, 1)), periods, 1_000_000));
+        assertFalse(SamplingPlan.fitsBeats(List.of(demand(true, 0.4), demand(false, 9)), periods, 1_000_000));
+        assertEquals(20, SamplingPlan.usualPeriod(false, 53), "a slightly slow server keeps to whole beats");
     }
 
     @Test

@@ -50,12 +50,31 @@ class SamplingTest extends Rig {
     @Test
     void cheapCategoriesAreReadAtTheirUsualPace() {
         addMaids(24);
+        ticksWithTrueIntervals(20);
+        game.calls.clear();
         ticksWithTrueIntervals(400);
         assertEquals(List.of(250L, 1200L, 1200L), intervals());
         assertEquals(Map.of("status", 25 * 100, "bag", 25 * 20, "nearby", 25 * 20), game.calls);
         assertEquals(1, mirror.all("catalog").size());
-        assertEquals(20, game.scans);
+        assertEquals(21, game.scans);
         assertEquals(0, mirror.wakes);
+    }
+
+    @Test
+    void maidsWhoCameAtDifferentTimesAreReadTogetherInOneTickOfFour() {
+        for (int i = 0; i < 24; i++) {
+            game.add();
+            engine.expectChange();
+            ticksWithTrueIntervals(3);
+        }
+        ticksWithTrueIntervals(20);
+        long[] spent = IntStream.range(0, 200)
+                .mapToLong(i -> ticksWithTrueIntervals(1))
+                .filter(nanos -> nanos > 0)
+                .toArray();
+        assertEquals(50, spent.length);
+        assertEquals((2 * 25 + 1) * 1000, Arrays.stream(spent).max().orElseThrow(), "two categories and a scan");
+        assertEquals(List.of(250L, 1200L, 1200L), intervals());
     }
 
     @Test
@@ -154,6 +173,8 @@ class SamplingTest extends Rig {
         assertEquals(1, mirror.all("catalog").size());
         tickNanos = 500_000_000;
         ticks(100);
+        reimu.values.replaceAll((key, old) -> String.valueOf(engine.now()));
+        ticks(1);
         ticksWithTrueIntervals(100);
         assertTrue(
                 mirror.interval(0) >= 500 && mirror.interval(1) <= 2000,
