@@ -96,8 +96,9 @@ def test_a_death_that_another_mod_cancels_is_none(faulty):
     assert [each["maid"] for each in peer.events(1)] == [dead] and saved in peer.maids
 
 
-def test_what_maids_have_in_common_is_read_once_and_what_is_hers_stays_hers(folder):
-    with peer_and_host(folder, maids=25) as (peer, host):
+@on_both_loaders
+def test_what_maids_have_in_common_is_read_once_and_what_is_hers_stays_hers(folder, loader):
+    with peer_and_host(folder, loader=loader, maids=25) as (peer, host):
         for line in ("still", "portal 灵梦", "hurt 咲夜 12"):
             host.tell(line)
 
@@ -111,6 +112,7 @@ def test_what_maids_have_in_common_is_read_once_and_what_is_hers_stays_hers(fold
         calls = wait_for("many rounds", lambda: (now := dump(host)["calls"])["biome"] > 1000 and now)
         assert max(calls["game_time"], calls["healthy"]) < calls["biome"] / 2
         assert calls["user_healthy"] < calls["user_name"] / 2
+        assert max(calls["inventory_items"], calls["nearby_entities"]) < 0.8 * calls["user_name"]
         assert not logged(host, "failed.")
 
 

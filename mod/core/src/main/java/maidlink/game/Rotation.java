@@ -6,11 +6,12 @@ import java.util.ArrayDeque;
 final class Rotation<M> {
     static final long NEVER = Long.MAX_VALUE / 2;
 
-    /** A rest ends when this much of the promised age has passed, which leaves time to read everybody. */
-    private static final double RESTING_SHARE = 0.85;
+    /** A rest ends this long before the promised age, which leaves time to read everybody. */
+    private static final int WAKE_EARLY_MS = 9000;
 
     final int index;
     final boolean prompt;
+    final int everyMs;
     /** In steps: the period that the plan has given, and the one that it gives a cheap category with time to spare. */
     int period = 1;
 
@@ -30,9 +31,10 @@ final class Rotation<M> {
     private boolean resting;
 
     Rotation(int index, boolean prompt, int freshEnoughMs) {
-        this.freshEnoughMs = freshEnoughMs;
         this.index = index;
         this.prompt = prompt;
+        this.freshEnoughMs = freshEnoughMs;
+        everyMs = SamplingPlan.everyMs(prompt, freshEnoughMs);
     }
 
     void add(Tracked<M> maid) {
@@ -71,12 +73,12 @@ final class Rotation<M> {
      * their length several times in so long a wait.
      */
     void restIfFresh(long nowMs) {
-        resting = oldestByClock(nowMs) < RESTING_SHARE * freshEnoughMs;
+        resting = oldestByClock(nowMs) < freshEnoughMs - WAKE_EARLY_MS;
     }
 
     /** How old the oldest sample will be, at the least, when it is replaced after this step. */
     double oldestMs(long step, long nowMs, double tickMs) {
-        if (freshEnoughMs > 0) {
+        if (freshEnoughMs > WAKE_EARLY_MS) {
             return Math.max(period * tickMs, oldestByClock(nowMs) + tickMs);
         }
         return tickMs * (read.isEmpty() ? period : Math.max(period, step + 1 - read.peek().readAt[index]));

@@ -226,14 +226,14 @@ final class Sampler<M> {
         plannedAt = step + SCAN_EVERY_STEPS;
         List<SamplingPlan.Demand> demands = new ArrayList<>();
         for (Rotation<M> rotation : rotations) {
-            demands.add(new SamplingPlan.Demand(rotation.prompt, rotation.costNanos, maids.size()));
+            demands.add(new SamplingPlan.Demand(rotation.everyMs, rotation.costNanos, maids.size()));
         }
         int[] periods = SamplingPlan.periods(demands, exchange.budgetNanos(), tickMs);
         boolean onBeats = SamplingPlan.fitsBeats(demands, periods, exchange.budgetNanos());
-        beat = SamplingPlan.usualPeriod(true, tickMs);
+        beat = SamplingPlan.usualPeriod(SamplingPlan.PROMPT_EVERY_MS, tickMs);
         for (Rotation<M> rotation : rotations) {
             rotation.period = periods[rotation.index];
-            rotation.usualPeriod = SamplingPlan.usualPeriod(rotation.prompt, tickMs);
+            rotation.usualPeriod = SamplingPlan.usualPeriod(rotation.everyMs, tickMs);
             // Each category has the next beat, so that no tick gets all of them.
             boolean onBeat = onBeats && rotation.period == rotation.usualPeriod;
             rotation.beatAt = onBeat ? FIRST_STEP + (long) rotation.index * beat : Rotation.NEVER;

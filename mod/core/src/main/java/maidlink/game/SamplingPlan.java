@@ -8,6 +8,8 @@ import java.util.List;
 final class SamplingPlan {
     static final int PROMPT_EVERY_MS = 200;
     static final int OTHER_EVERY_MS = 1000;
+    /** For a category whose readers are promised less. If they are promised far less, it also rests in between. */
+    static final int PATIENT_EVERY_MS = 2000;
 
     /** The rest of the budget is for arrivals, scans and uneven costs. */
     private static final double PLANNED_SHARE = 0.8;
@@ -22,7 +24,11 @@ final class SamplingPlan {
     static final int MOST_SLOWDOWN = 30;
 
     /** {@code readNanos} is what it costs to read the category of one maid. */
-    record Demand(boolean prompt, double readNanos, int maids) {
+    record Demand(int everyMs, double readNanos, int maids) {
+        boolean prompt() {
+            return everyMs == PROMPT_EVERY_MS;
+        }
+
         double roundNanos() {
             return readNanos * maids;
         }
@@ -36,7 +42,9 @@ final class SamplingPlan {
         List<Integer> order = new ArrayList<>();
         double weights = 0;
         for (int i = 0; i < periods.length; i++) {
-            periods[i] = usualPeriod(demands.get(i).prompt(), tickMs) * slowdown(demands.get(i));
+            int everyMs = demands.get(i).everyMs();
+            int slowed = usualPeriod(Math.min(everyMs, OTHER_EVERY_MS), tickMs) * slowdown(demands.get(i));
+            periods[i] = Math.max(usualPeriod(everyMs, tickMs), slowed);
             weights += weight(demands.get(i));
             order.add(i);
         }
@@ -53,10 +61,14 @@ final class SamplingPlan {
         return periods;
     }
 
+    static int everyMs(boolean prompt, int freshEnoughMs) {
+        return prompt ? PROMPT_EVERY_MS : freshEnoughMs > PATIENT_EVERY_MS ? PATIENT_EVERY_MS : OTHER_EVERY_MS;
+    }
+
     /** A whole number of beats, a beat being the usual period of a prompt category. */
-    static int usualPeriod(boolean prompt, double tickMs) {
+    static int usualPeriod(int everyMs, double tickMs) {
         int beat = (int) Math.max(1, Math.round(PROMPT_EVERY_MS / tickMs));
-        return prompt ? beat : beat * (int) Math.max(1, Math.round(OTHER_EVERY_MS / tickMs / beat));
+        return beat * (int) Math.max(1, Math.round(everyMs / tickMs / beat));
     }
 
     /**

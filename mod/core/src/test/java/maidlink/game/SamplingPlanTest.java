@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class SamplingPlanTest {
     private static SamplingPlan.Demand demand(boolean prompt, double roundMs) {
-        return new SamplingPlan.Demand(prompt, roundMs * 100, 10_000);
+        return new SamplingPlan.Demand(SamplingPlan.everyMs(prompt, 0), roundMs * 100, 10_000);
     }
 
     @Test
@@ -26,10 +26,18 @@ class SamplingPlanTest {
     void aCostlyReadIsSeldomEvenWithTimeToSpare() {
         List<SamplingPlan.Demand> demands = new ArrayList<>();
         for (double micros : new double[] {99, 100, 600, 20_000}) {
-            demands.add(new SamplingPlan.Demand(false, micros * 1000, 1));
-            demands.add(new SamplingPlan.Demand(true, micros * 1000, 1));
+            demands.add(new SamplingPlan.Demand(SamplingPlan.OTHER_EVERY_MS, micros * 1000, 1));
+            demands.add(new SamplingPlan.Demand(SamplingPlan.PROMPT_EVERY_MS, micros * 1000, 1));
         }
         assertArrayEquals(new int[] {20, 4, 40, 4, 240, 16, 600, 120}, SamplingPlan.periods(demands, 25_000_000, 50));
+    }
+
+    @Test
+    void aPatientCategoryIsNotSlowedTwice() {
+        List<SamplingPlan.Demand> demands = List.of(
+                new SamplingPlan.Demand(SamplingPlan.PATIENT_EVERY_MS, 100_000, 1),
+                new SamplingPlan.Demand(SamplingPlan.PATIENT_EVERY_MS, 600_000, 1));
+        assertArrayEquals(new int[] {40, 240}, SamplingPlan.periods(demands, 25_000_000, 50));
     }
 
     @Test
@@ -38,7 +46,10 @@ class SamplingPlanTest {
         assertTrue(SamplingPlan.fitsBeats(List.of(demand(true, 0.4), demand(false, 7)), periods, 1_000_000));
         assertFalse(SamplingPlan.fitsBeats(List.of(demand(true, 0.6), demand(false, 1)), periods, 1_000_000));
         assertFalse(SamplingPlan.fitsBeats(List.of(demand(true, 0.4), demand(false, 9)), periods, 1_000_000));
-        assertEquals(20, SamplingPlan.usualPeriod(false, 53), "a slightly slow server keeps to whole beats");
+        assertEquals(
+                20,
+                SamplingPlan.usualPeriod(SamplingPlan.OTHER_EVERY_MS, 53),
+                "a slightly slow server keeps to whole beats");
     }
 
     @Test

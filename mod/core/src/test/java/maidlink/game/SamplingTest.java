@@ -78,6 +78,17 @@ class SamplingTest extends Rig {
     }
 
     @Test
+    void aCategoryWhoseReadersArePromisedLessIsReadHalfAsOften() {
+        game.freshEnoughMs.put("nearby", 2400);
+        ticksWithTrueIntervals(20);
+        game.calls.clear();
+        ticksWithTrueIntervals(400);
+        assertEquals(List.of(250L, 1200L, 2400L), intervals());
+        assertEquals(Map.of("status", 100, "bag", 20, "nearby", 10), game.calls);
+        assertEquals(1, mirror.all("catalog").size());
+    }
+
+    @Test
     void aCategoryThatMayBeAMinuteOldIsReadOnceInAMinute() {
         game.freshEnoughMs.put("bag", 60_000);
         addMaids(24);

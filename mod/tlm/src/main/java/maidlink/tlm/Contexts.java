@@ -14,6 +14,9 @@ import maidlink.text.Faults;
 
 /** The categories and items in the game's register, add-ons' included. */
 final class Contexts {
+    /** One names every stack that she has, and the other sorts every creature near her. They are read half as often. */
+    private static final Map<String, Integer> FRESH_ENOUGH_MS = Map.of("equipment", 2400, "nearby_entities", 2400);
+
     private final Faults faults;
     /** The game's private map from keys to items, or null if it cannot be reached. No public call gives one value. */
     private final Map<?, ?> items;
@@ -42,7 +45,12 @@ final class Contexts {
             List<Source<EntityMaid>> sources = items == null
                     ? new Lines(category.id()).sources(keys, example)
                     : keys.stream().map(this::source).toList();
-            content.category(category.id(), category.summary(), category.isPromptContext(), sources);
+            content.category(
+                    category.id(),
+                    category.summary(),
+                    category.isPromptContext(),
+                    sources,
+                    FRESH_ENOUGH_MS.getOrDefault(category.id(), 0));
         }
     }
 
