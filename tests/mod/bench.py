@@ -1,27 +1,33 @@
-"""What the jar costs the game thread, and how old its values are in the real daemon. See docs/mod.md."""
+"""What the jar costs the game thread, and how old its values are, beside 0.2.0's jar. See docs/mod.md."""
 
 import argparse
 import json
 import random
 import statistics
+import sys
 import tempfile
 import time
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from bridge.client import Client
 from bridge.demo.modhost import JARS, mod_host
+from tests.mod.released import NO_HISTORY, released_host, released_jar
 from tests.mod.support import TOKEN, Daemon
 
 # How many maids, and how many microseconds each getter is slowed by.
-CASES = [(25, 0), (100, 0), (1000, 0), (100, 50), (1000, 50)]
+CASES = [(25, 0), (100, 0), (1000, 0), (100, 50)]
 CREATURES = 500
-WARM_UP_TICKS = 6000
+WARM_UP_TICKS = 12_000
 
 
-def ticks(host, count, seconds_each):
-    host.tell(f"tick {seconds_each}")
-    host.tell(f"bench {count}")
-    return json.loads(host.hear("measured ", patience=600).removeprefix("measured "))
+def ticks(hosts, count, seconds_each):
+    """The hosts tick at the same time, so whatever else the machine does weighs on all of them."""
+    for host in hosts:
+        host.tell(f"tick {seconds_each}")
+        host.tell(f"bench {count}")
+    return [json.loads(host.hear("measured ", patience=600).removeprefix("measured ")) for host in hosts]
 
 
 def percentile(values, share):
@@ -33,7 +39,7 @@ def ages(daemon, host, changes):
     chance, found = random.Random(1), {"healthy": [], "inventory_items": []}
     with Client(daemon.socket) as client:
         ids = [maid["id"] for maid in client.ask("maids")]
-        for mark in range(100, 100 + changes):
+        for mark in range(2000, 2000 + changes):
             id = chance.choice(ids)
             before = client.ask("maid", maid=id)["values"]
             time.sleep(chance.uniform(0, 0.5))
@@ -47,47 +53,74 @@ def ages(daemon, host, changes):
     return found
 
 
-def run_case(folder, maids, slow_us, seconds, loader):
-    daemon = Daemon(folder)
-    with (
-        daemon.running(),
-        mod_host(folder / "game", daemon.url, TOKEN, loader=loader, maids=maids, creatures=CREATURES) as host,
-    ):
-        daemon.live()
-        ticks(host, WARM_UP_TICKS, 0.003)
-        host.tell(f"slow {slow_us / 1e6}")
-        ticks(host, 200, 0.05)
-        figures = ticks(host, 20 * seconds, 0.05)
-        # Reading the thread's CPU clock takes time itself, which is measured beside it and taken off.
-        mod, floor = (sum(figures[name]) - sum(figures["empty_cpu"]) for name in ("mod_cpu", "floor_cpu"))
-        print(
-            f"{maids} maids, getters slowed by {slow_us} µs: {figures['calls'] // seconds} calls a second\n"
-            f"  game thread: {mod / seconds / 1e6:.2f} ms a second, floor {floor / seconds / 1e6:.2f}: "
-            f"{mod / floor:.2f}x\n"
-            f"  99th percentile of a tick: {percentile(figures['mod_cpu'], 0.99) / 1e6:.2f} ms of CPU, "
-            f"{percentile(figures['mod_wall'], 0.99) / 1e6:.2f} ms by the clock"
-        )
-        id = daemon.ask("maids")[0]["id"]
-        prompt = daemon.ask("context", maid=id)["age"]
-        other = daemon.ask("call", maid=id, tool="query_game_context", args={"category_id": "equipment"})[
-            "age"
-        ]
-        print(f"  age that readers are told: prompt {prompt:.2f} s, equipment {other:.2f} s", flush=True)
-        if not slow_us:
-            for key, values in ages(daemon, host, seconds).items():
-                print(f"  age of {key}: median {statistics.median(values):.0f} ms, most {max(values):.0f} ms")
+def told_ages(daemon):
+    """The least that readers are told in a second, since a frame's own age comes and goes."""
+    id, equipment = daemon.ask("maids")[0]["id"], {"category_id": "equipment"}
+    prompt, other = [], []
+    for _ in range(20):
+        prompt.append(daemon.ask("context", maid=id)["age"])
+        other.append(daemon.ask("call", maid=id, tool="query_game_context", args=equipment)["age"])
+        time.sleep(0.05)
+    return f"prompt {min(prompt):.2f} s, equipment {min(other):.2f} s"
+
+
+def run_case(jars, maids, slow_us, options):
+    print(f"{maids} maids, getters slowed by {slow_us} µs", flush=True)
+    with ExitStack() as stack:
+        daemons, hosts = [], []
+        for start in jars.values():
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
+            daemon = stack.enter_context(Daemon(folder).running())
+            host = stack.enter_context(
+                start(folder / "game", daemon.url, TOKEN, maids=maids, creatures=CREATURES)
+            )
+            daemon.live()
+            # Maids with the same health would share one call of its getter.
+            for mark, maid in enumerate(daemon.ask("maids")[:100]):
+                host.tell(f"mark {maid['id']} {mark}")
+            daemons.append(daemon)
+            hosts.append(host)
+        ticks(hosts, WARM_UP_TICKS, 0.002)
+        for host in hosts:
+            host.tell(f"slow {slow_us / 1e6}")
+        ticks(hosts, 200, 0.05)
+        costs = []
+        measured = ticks(hosts, 20 * options.seconds, 0.05)
+        for name, daemon, host, figures in zip(jars, daemons, hosts, measured, strict=True):
+            costs.append(sum(figures["nanos"]) / options.seconds / 1e6)
+            print(
+                f"  {name}: {costs[-1]:.2f} ms of the game thread a second, in "
+                f"{figures['calls'] // options.seconds} calls of the game's getters\n"
+                f"    99th percentile of a tick: {percentile(figures['nanos'], 0.99) / 1e6:.2f} ms\n"
+                f"    age that readers are told: {told_ages(daemon)}"
+            )
+            if options.changes and not slow_us:
+                for key, values in ages(daemon, host, options.changes).items():
+                    median = statistics.median(values)
+                    print(f"    age of {key}: median {median:.0f} ms, most {max(values):.0f} ms")
+        if len(costs) == 2:
+            print(f"  today against 0.2.0: {costs[0] / costs[1]:.2f}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=30, help="to measure each case, and changes to time")
-    parser.add_argument("--maids", type=int, help="run only the cases with this many")
-    parser.add_argument("--loader", choices=JARS, default="neoforge")
+    parser.add_argument("--loader", choices=JARS, default="neoforge", help="of today's jar")
+    parser.add_argument("--seconds", type=int, default=30, help="to measure each case")
+    parser.add_argument("--changes", type=int, default=15, help="to time in each case; 0 for none")
+    parser.add_argument(
+        "--maids", type=int, choices=sorted(dict(CASES)), help="run only the cases with this many"
+    )
     options = parser.parse_args()
+    if options.seconds < 1 or options.changes < 0:
+        parser.error("--seconds must be at least 1, and --changes at least 0")
+    jars = {f"today, on {options.loader}": partial(mod_host, loader=options.loader)}
+    if released_jar():
+        jars["0.2.0, on neoforge"] = released_host
+    else:
+        print(f"There is no baseline, so only today's jar is measured. {NO_HISTORY}", file=sys.stderr)
     for maids, slow_us in CASES:
         if options.maids in (None, maids):
-            with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-                run_case(Path(folder), maids, slow_us, options.seconds, options.loader)
+            run_case(jars, maids, slow_us, options)
 
 
 if __name__ == "__main__":
