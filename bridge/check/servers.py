@@ -77,6 +77,8 @@ def _report_link(link: ServerStatus, report: Report) -> None:
     )
     for problem in link.get("problems", []):
         report.add("FAIL" if problem == TWO_GAMES else "warn", problem)
+    if "upgrade" in link:
+        report.add("warn", link["upgrade"])
     if url := link.get("url"):
         report.add(
             "warn",

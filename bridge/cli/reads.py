@@ -58,6 +58,8 @@ def _render_status(status: results.DaemonStatus) -> str:
             when = "earlier" if server["state"] == "live" else "error"
             lines.append(f"{name}: {when}: {server['last_error']}")
         lines += (f"{name}: {one_line(problem)}" for problem in server["problems"])
+        if "upgrade" in server:
+            lines.append(f"{name}: {server['upgrade']}")
     if status["store_error"]:
         lines.append(status["store_error"])
     if "listen" in status:

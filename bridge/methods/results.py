@@ -32,6 +32,7 @@ class ServerStatus(TypedDict):
     mod: NotRequired[str | None]
     last_error: NotRequired[str | None]
     problems: NotRequired[list[str]]
+    upgrade: NotRequired[str]
     counters: NotRequired[dict[str, int]]
 
 

@@ -207,6 +207,5 @@ def test_without_the_option_the_config_is_here_or_in_the_users_folder(setup, fol
 async def test_status_says_when_the_games_jar_is_older(nursery, autojump_clock, mod, is_old):
     rig = await script_rig(nursery)
     await rig.mod.send("hello", mod=f"maidlink-mod {mod}")
-    assert (
-        ("jar (0.2.0) is older" in str(rig.status()["problems"])) == is_old == bool(rig.status()["problems"])
-    )
+    assert ("jar (0.2.0) is older" in rig.status().get("upgrade", "")) == is_old
+    assert rig.status()["problems"] == []

@@ -74,7 +74,7 @@ def _server_status(service: Service, caller: Caller, link: Link) -> ServerStatus
     problems += link.session.problems() if link.session else []
     kind, _, version = (mirror.receiver.mod or "").partition(" ")
     if kind == "maidlink-mod" and version_numbers(version) < version_numbers(__version__):
-        problems.append(
+        status["upgrade"] = (  # Not among the problems, since that jar still works.
             f"the game's jar ({inline(version.partition(' ')[0], 40)}) is older than the daemon's "
             f"({__version__}); to upgrade it, run maidlink setup GAME_FOLDER"
         )
