@@ -14,7 +14,7 @@ from bridge.maids.caller import Caller
 from bridge.methods import METHODS
 from bridge.methods.declare import Method
 from bridge.service.service import Service
-from bridge.status.handlers import status, watch
+from bridge.status import handlers as status
 from bridge.tools.handlers import calls, listing, model
 
 log = logging.getLogger(__name__)
@@ -48,8 +48,8 @@ HANDLERS = dict(
         methods.Resync.handled_by(status.resync),
         methods.Reload.handled_by(status.reload),
         methods.Plugins.handled_by(status.list_plugins),
-        methods.Watch.handled_by(watch.watch),
-        methods.Trace.handled_by(watch.trace),
+        methods.Watch.handled_by(status.watch),
+        methods.Trace.handled_by(status.trace),
     ]
 )
 

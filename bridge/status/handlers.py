@@ -1,13 +1,15 @@
-"""Methods about the daemon itself and its links."""
+"""Methods that show the daemon and its links, once or as a stream."""
 
 import math
+from contextlib import AbstractContextManager
 
 from bridge import __version__, methods
 from bridge.config.settings import public_url
 from bridge.errors import Unavailable
 from bridge.link.link import Link
 from bridge.link.rivals import TWO_GAMES
-from bridge.maids.caller import Caller
+from bridge.maids.caller import Asker, Caller
+from bridge.methods.declare import Feed
 from bridge.methods.results import (
     DaemonStatus,
     MethodInfo,
@@ -15,10 +17,12 @@ from bridge.methods.results import (
     ReloadResult,
     ResyncResult,
     ServerStatus,
+    TraceEvent,
+    WatchEvent,
 )
 from bridge.schemas.portable import unportable
 from bridge.service.service import Service
-from bridge.status.streams import describe_command
+from bridge.status.streams import Trace, Watch, describe_command
 from bridge.text import hide_token, inline, version_numbers
 
 COUNTERS = ("connects", "errors", "snapshots", "deltas", "gaps", "resyncs", "commands", "late_results")
@@ -107,3 +111,24 @@ async def reload(service: Service, caller: Caller, request: methods.Reload) -> R
 def list_plugins(service: Service, caller: Caller, request: methods.Plugins) -> list[PluginInfo]:
     caller.need_all()
     return service.host.describe(request.chat and caller.chat_prefix + request.chat)
+
+
+def watch(
+    service: Service, caller: Caller, request: methods.Watch
+) -> AbstractContextManager[Feed[WatchEvent]]:
+    server, maid = request.server, None
+    service.directory.links(caller, server)
+    if request.maid is not None:
+        her = service.chooser.pick(Asker(caller), request.maid, server, request.owner).her
+        server, maid = her.server, her.id
+    elif request.owner is not None:
+        caller = caller.only_of(service.players.owner_filter(caller, request.owner))
+    return service.streams.follow(Watch(caller, server, maid, request.keys))
+
+
+def trace(
+    service: Service, caller: Caller, request: methods.Trace
+) -> AbstractContextManager[Feed[TraceEvent]]:
+    caller.need_all()
+    [link] = service.directory.links(caller, request.server)
+    return service.streams.follow(Trace(caller, request.server, link.config.token))

@@ -1,1 +1,0 @@
-"""The code of the methods that show the daemon's state, once or as a stream."""
