@@ -91,7 +91,7 @@ final class Renamer extends Remapper {
     private List<ClassNode> ancestors(String name) {
         if (!ancestry.containsKey(name)) {
             List<ClassNode> found = new ArrayList<>();
-            ClassNode type = name.matches("(java|javax|sun)/.*|\\[.*") ? null : read(name);
+            ClassNode type = name.matches("(java|javax|com/sun)/.*|\\[.*") ? null : read(name);
             if (type != null) {
                 found.add(type);
                 Stream.concat(Stream.of(type.superName), type.interfaces.stream())
