@@ -21,8 +21,11 @@ from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
 _LEFT_OUT = (offered.LIST_MAIDS, offered.GET_CONTEXT, offered.SAY)
 _OWN_ARGUMENTS_LEFT_OUT = ("server", "after", "limit", "kinds")
 _DESCRIPTIONS = {
+    "get_roster": "List maids. show adds keys such as self_position; containing finds an item.",
+    "get_history": "What happened to maids, within so many seconds.",
+    "command_maids": "Run a tool with its args for several maids, or for all of an owner's.",
     QUERY_CONTEXT: "Read more of a maid's state. maidlink_details has favorability.",
-    SWITCH_TASK: "Change a maid's task. entity_id is a target from nearby_entities.",
+    SWITCH_TASK: "Set a maid's task. entity_id is a target from nearby_entities.",
     SWITCH_SIT: "Make her sit or stand.",
     SWITCH_FOLLOW: "Make her follow, or stay home.",
     SWITCH_SCHEDULE: "Set when she works.",
@@ -41,12 +44,13 @@ def _is_ours(tool: OfferedTool) -> bool:
 
 def _brief(tool: OfferedTool) -> OfferedTool:
     brief, properties = tool.copy(), {}
-    brief["description"] = _DESCRIPTIONS.get(tool["name"], tool["description"])
+    # A game's tool may have taken the name of one of ours.
+    is_known = tool["name"] in _DESCRIPTIONS and (_is_ours(tool) or tool["name"] not in offered.OWN)
+    brief["description"] = _DESCRIPTIONS[tool["name"]] if is_known else tool["description"]
     for name, schema in properties_of(tool["parameters"]).items():
         if schema is offered.OWNER or (_is_ours(tool) and name in _OWN_ARGUMENTS_LEFT_OUT):
             continue
-        is_known = schema is offered.MAID or tool["name"] in _DESCRIPTIONS
-        properties[name] = _without_the_known(schema) if is_known else schema
+        properties[name] = _without_the_known(schema) if is_known or schema is offered.MAID else schema
     brief["parameters"] = {**tool["parameters"], "properties": properties}
     return brief
 

@@ -103,6 +103,19 @@ async def test_a_turn_names_the_maid_her_owner_and_the_speaker(nursery, autojump
     assert "\n- Ann (Steve): dead for 0 s\n" in await text() and "Self health" not in await text()
 
 
+async def test_a_brief_turn_has_full_blocks_only_for_the_named_or_the_only_maid(nursery, autojump_clock):
+    stage = await staged(nursery, {"1": her(), "2": her("Bea"), "3": her("Cat")})
+    await stage.ask("bind", chat="all", owner="Steve")
+    await stage.ask("bind", chat="one", maid="Cat")
+    for chat, message, blocks in [
+        ("all", "hello", ["roster"]),
+        ("all", "how is bea?", ["Bea", "roster"]),
+        ("one", "hello", ["Cat"]),
+    ]:
+        turn = await stage.ask("turn", chat=chat, message=message, brief=True)
+        assert [each["name"] for each in turn["blocks"]] == blocks and turn["left_out"] == 0
+
+
 @both_dialects
 async def test_one_call_sends_all_of_an_owners_maids_farming(nursery, autojump_clock, dialect):
     rig = await game_rig(nursery, dialect, maids=5)

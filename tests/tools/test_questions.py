@@ -126,7 +126,7 @@ async def test_in_a_chat_only_her_owner_gets_her_persona(nursery, autojump_clock
     )
 
 
-@pytest.mark.parametrize(("brief", "most"), [(False, 8099), (True, 3500)])
+@pytest.mark.parametrize(("brief", "most"), [(False, 8099), (True, 3100)])
 async def test_the_tools_stay_within_their_characters(nursery, autojump_clock, brief, most):
     tools = await (await quiet_game(nursery)).ask("model_tools", brief=brief)
     size = len(dumps([{key: tool[key] for key in ("name", "description", "parameters")} for tool in tools]))

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 MAX_PLUGIN_MAIDS = 100
 MAX_OWN_NAMED = 8
+NOT_NAMED = 2  # After the ranks of `named_in`.
 
 
 async def turn(service: Service, caller: Caller, request: methods.Turn) -> TurnResult:
@@ -104,7 +105,8 @@ def _chat_blocks(
     budget: int,
 ) -> tuple[list[Block], list[MaidRecord]]:
     def full(number: int) -> Block | None:
-        if (her := maids[number]).is_dead:
+        her = maids[number]
+        if her.is_dead or (request.brief and len(maids) > 1 and mention(her) == NOT_NAMED):
             return None
         handle, owner = handles.of(her), service.players.owner_name(her.maid)
         lines = [
@@ -121,10 +123,12 @@ def _chat_blocks(
     )
     speaker = service.players.find(caller, request.player)
 
+    def mention(her: MaidRecord) -> int:
+        return min(named.get(name, NOT_NAMED) for name in (her.maid.name, *her.aliases))
+
     def priority(number: int) -> tuple[int, bool, tuple[int, float]]:
         her = maids[number]
-        mention = min(named.get(name, 2) for name in (her.maid.name, *her.aliases))
-        return mention, her.owner != speaker, urgency(her.maid, her.departure)
+        return mention(her), her.owner != speaker, urgency(her.maid, her.departure)
 
     by_priority = sorted(range(len(maids)), key=priority)
     blocks, shown = within_budget(
