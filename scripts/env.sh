@@ -68,3 +68,11 @@ END
     MAVEN_OPTS="-Djansi.noreset=true ${MAVEN_OPTS:-}" \
         mvn --batch-mode --quiet --file "$root/mod/pom.xml" "-Drevision=$version" "$@" >&2
 }
+
+build_mod_if_stale() {
+    local host=$root/mod/target/stand-in-host.jar
+    if ! ls "$root"/mod/target/maidlink-*.jar "$host" >/dev/null 2>&1 ||
+        [ -n "$(find "$root"/mod/*/src/main -type f -newer "$host")" ]; then
+        "$root/scripts/build-mod" >/dev/null
+    fi
+}

@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-from bridge.cli.bots import copy_plugin
 from bridge.cli.output import print_text
 from bridge.config.address import Address, is_loopback
 from bridge.config.load import load
-from bridge.config.write import add_nekro
+from bridge.config.write import BOT_PORT, add_client
 from bridge.errors import ConfigError
+from bridge.setup.plugin_files import copy_plugin
 from bridge.system.docker import docker_host
-
-PORT = 8766
 
 
 def set_up_nekro(file: Path, address: Address | None) -> None:
@@ -20,8 +18,8 @@ def set_up_nekro(file: Path, address: Address | None) -> None:
             f"{file} has a client called nekro already, and was not changed; its token is there"
         )
     bridge = docker_host()
-    address = before.http.address if before.http else address or Address(bridge, PORT)
-    token = add_nekro(file, address)
+    address = before.http.address if before.http else address or Address(bridge, BOT_PORT)
+    token = add_client(file, "nekro", address)
     scheme = "https" if before.http and before.http.cert_file else "http"
     host = "host.docker.internal" if address.host in (bridge, "0.0.0.0", "::") else address.host
     print_text(
@@ -38,7 +36,8 @@ If Nekro's Compose file lacks it (the one with NapCat does), add under the servi
     )
     if is_loopback(host):
         print_text(
-            f"\nA container cannot reach {host}. If Nekro runs in Docker, set http.address to {bridge}:{PORT}"
+            f"\nA container cannot reach {host}. If Nekro runs in Docker, "
+            f"set http.address to {bridge}:{BOT_PORT}"
         )
 
 

@@ -11,6 +11,8 @@ from bridge.cli.config_options import config_option, default_config, typed_as
 from bridge.cli.output import print_text
 from bridge.config.address import Address
 from bridge.errors import MaidlinkError
+from bridge.setup.bot_files import ASTRBOT, NEKRO
+from bridge.setup.bots import set_up_bot
 from bridge.setup.folders import Game, as_pasted
 from bridge.setup.game import Wishes, set_up_game
 from bridge.setup.undo import all_or_nothing
@@ -20,6 +22,10 @@ from bridge.text import one_line
 
 @click.command()
 @click.argument("game_folder", required=False)
+@click.option("--astrbot", metavar="FOLDER", help="Install the plugin into AstrBot, whose folder this is.")
+@click.option(
+    "--nekro", metavar="FOLDER", help="Install the plugin into Nekro Agent, whose data folder this is."
+)
 @click.option("--name", callback=typed_as("name"), help="The server's name. Default: the one that it has.")
 @click.option(
     "--language",
@@ -31,35 +37,49 @@ from bridge.text import one_line
     "--address",
     metavar="HOST:PORT",
     callback=typed_as("address"),
-    help="For a game on another machine: where it reaches this one.",
+    help="For a game or a bot on another machine, or a bot in Docker: where it reaches this one.",
 )
 @config_option
 def setup(
-    game_folder: str | None, name: str | None, language: str | None, address: Address | None, file: Path
+    game_folder: str | None,
+    astrbot: str | None,
+    nekro: str | None,
+    name: str | None,
+    language: str | None,
+    address: Address | None,
+    file: Path,
 ) -> None:
     """Put our mod into a game, and write its config and the daemon's. Run it again to upgrade.
 
     GAME_FOLDER is a server's folder, a .minecraft, a launcher's instance, or a mods folder. With --address it
-    may be left out, and the files to upload are put in a new folder.
+    may be left out, and the files to upload are put in a new folder. With a bot it may be left out too.
 
     \b
     Examples:
-      maidlink setup /srv/minecraft
+      maidlink setup /srv/minecraft --astrbot ~/.astrbot
       maidlink setup "D:\\我的世界\\.minecraft"
       maidlink setup --address home.example.com:8767
     """
     chinese, existed = speaks_chinese(language), file.exists()
+    # Nekro comes first: AstrBot can reach the address of Docker's bridge too.
+    bots = [(bot, as_pasted(typed)) for bot, typed in ((NEKRO, nekro), (ASTRBOT, astrbot)) if typed]
     try:
-        folder = as_pasted(game_folder or _unnamed_folder(name, address, chinese))
+        if bots and game_folder and address:
+            raise Refusal("whose_address")
+        if bots and name and not game_folder:
+            raise Refusal("name_needs_game")
+        game = game_folder or (None if bots else _unnamed_folder(name, address, chinese))
         with all_or_nothing() as undo:
             wishes = Wishes(file.absolute(), name, address, language)
-            lines = set_up_game(undo, folder, wishes, partial(_choose, chinese))
+            lines = set_up_game(undo, as_pasted(game), wishes, partial(_choose, chinese)) if game else []
+            for bot, folder in bots:
+                lines += set_up_bot(undo, bot, folder, wishes)
     except MaidlinkError as error:
         why = error.line.text(chinese) if isinstance(error, Refusal) else str(error)
         error.args = (f"{why}\n{Line('unchanged').text(chinese)}",)
         raise
     command = "maidlink run" if file == default_config() else f'maidlink run --config "{file}"'
-    lines.append(Line("next_again" if existed else "next", command=command))
+    lines.append(Line("next_bot" if not game else "next_again" if existed else "next", command=command))
     print_text("\n".join(line.text(chinese) for line in lines))
 
 

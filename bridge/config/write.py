@@ -10,6 +10,8 @@ from bridge.config.settings import ServerConfig
 from bridge.errors import ConfigError
 from bridge.system.files import create_secret
 
+BOT_PORT = 8766
+
 _TEMPLATE = """\
 # maidlink's settings. After a change: maidlink config check --config THIS_FILE
 # A running daemon reads them again on SIGHUP (systemctl reload maidlink).
@@ -35,13 +37,13 @@ timeout = 2.0
 # load = ["plugins/notes.py"]
 """
 _HTTP = """
-# HTTP and MCP. A container cannot reach 127.0.0.1, so this is the address of Docker's bridge.
+# HTTP and MCP. A container cannot reach 127.0.0.1, but only the address of Docker's bridge.
 [http]
 address = "{address}"
 """
 _CLIENT = """
 [[http.clients]]
-name = "nekro"
+name = "{name}"
 token = "{token}"
 access = "control"
 """
@@ -68,10 +70,10 @@ def write_config(file: Path, server: ServerConfig, token_file: str | None) -> No
         raise ConfigError(f"cannot write {file}: {error.strerror}") from None
 
 
-def add_nekro(file: Path, address: Address) -> str:
+def add_client(file: Path, name: str, address: Address) -> str:
     """Append the client, and `[http]` if there is none. Gives the client's new token."""
     http, token = parse_toml(read_file(file)).get("http"), secrets.token_urlsafe(32)
-    text = ("" if http else _HTTP.format(address=address)) + _CLIENT.format(token=token)
+    text = ("" if http else _HTTP.format(address=address)) + _CLIENT.format(name=name, token=token)
     append(file, text, "one more [[http.clients]]")
     return token
 

@@ -245,7 +245,9 @@ class Turn(
     owner: HerOwner | None = None
     player: Player | None = None
     server: ServerName | None = None
-    brief: Annotated[bool, About("Only a roster line for a maid whom the message does not name")] | None = None
+    brief: Annotated[bool, About("Only a roster line for a maid whom the message does not name")] | None = (
+        None
+    )
 
 
 class Bind(Method[list[results.BindingRow]], name="bind", routes=[Route("PUT", "/v1/chats/{chat}/maids")]):

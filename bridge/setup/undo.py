@@ -45,7 +45,7 @@ def all_or_nothing() -> Iterator[Undo]:
 
 
 def _restore(file: Path, content: bytes) -> None:
-    if file.read_bytes() != content:
+    if not file.exists() or file.read_bytes() != content:
         file.write_bytes(content)  # In place, so its owner and mode stay.
 
 

@@ -60,6 +60,94 @@ _WORDS = {
         "\nNext: run  {command}  (restart it if it is running), and restart the game.",
         "\n下一步：运行  {command}  （如果已在运行，请重启它），然后重启游戏。",
     ),
+    "next_bot": (
+        "\nNext: run  {command}  (restart it if it is running).",
+        "\n下一步：运行  {command}  （如果已在运行，请重启它）。",
+    ),
+    # Bots.
+    "added_client": ("Added the client {name} to {file}", "已把客户端 {name} 加入 {file}"),
+    "kept_client": (
+        "Kept the client {name} and its token in {file}",
+        "沿用 {file} 里的客户端 {name} 和它的令牌",
+    ),
+    "read_client": (
+        'The client {name} may only read. Pairing, commands and speech need access = "control".',
+        '客户端 {name} 只能读取。配对、命令和对话需要 access = "control"。',
+    ),
+    "installed_plugin": (
+        "Installed the plugin for {bot} in {folder}, with its token and the address {url}",
+        "已把 {bot} 插件安装到 {folder}，并填好了令牌和地址 {url}",
+    ),
+    "bot_elsewhere": (
+        "If {bot} runs in Docker, run  maidlink setup --{option} FOLDER --address {docker}\n"
+        "If it is on another machine, give an empty folder and --address THIS_MACHINE:{port}",
+        "如果 {bot} 在 Docker 里，请运行  maidlink setup --{option} 文件夹 --address {docker}\n"
+        "如果它在另一台机器上，请给一个空文件夹，并加上 --address 本机地址:{port}",
+    ),
+    "bot_cannot_reach": (
+        "maidlink listens only on {bound}, which {bot} cannot reach. Unless a tunnel or a proxy leads "
+        'here, set address = "{needed}" under [http] in {file}',
+        "maidlink 目前只监听 {bound}，{bot} 连不上。如果没有用内网穿透或反向代理，"
+        '请在 {file} 的 [http] 下改为 address = "{needed}"',
+    ),
+    "extra_hosts": (
+        'In the Compose file, the service of {bot} needs  extra_hosts: ["host.docker.internal:host-gateway"]',
+        '请在 Compose 文件里给 {bot} 的服务加上  extra_hosts: ["host.docker.internal:host-gateway"]',
+    ),
+    "bot_port": (
+        "That address must lead to port {port} here. Without TLS (docs/tls.md) the token travels in clear.",
+        "这个地址必须通到本机的 {port} 端口。不启用 TLS 时，令牌是明文传输的。",
+    ),
+    "upload_plugin": (
+        "Upload all that is in {folder} into the data folder of {bot}. To upgrade, upload only plugins/.",
+        "请把 {folder} 里的全部内容上传到 {bot} 的数据文件夹。以后升级时只上传 plugins/。",
+    ),
+    "next_astrbot": (
+        "Restart AstrBot. Each player types /maidlink pair in the game, and /maid pair CODE in the group.",
+        "请重启 AstrBot。然后每位玩家在游戏里输入 /maidlink pair，再在群里发送 /maid pair 配对码。",
+    ),
+    "next_nekro": (
+        "Restart Nekro, and switch the plugin maidlink on in its web UI. Each player types /maidlink pair "
+        "in the game, and /maid.pair CODE in the group.",
+        "请重启 Nekro，并在它的网页里启用插件 maidlink。然后每位玩家在游戏里输入 /maidlink pair，"
+        "再在群里发送 /maid.pair 配对码。",
+    ),
+    "no_astrbot": (
+        "{folder} is not AstrBot's folder, which has data/cmd_config.json once it has run. The desktop "
+        "app's is {desktop}. For a bot on another machine, give an empty folder and --address HOST:PORT.",
+        "{folder} 不是 AstrBot 的文件夹（运行过一次后，里面会有 data/cmd_config.json）。"
+        "桌面版的在 {desktop}。机器人在另一台机器上时，请给一个空文件夹，并加上 --address 主机:端口。",
+    ),
+    "no_nekro": (
+        "{folder} is not Nekro's data folder, which has configs/nekro-agent.yaml once it has run. For a bot "
+        "on another machine, give an empty folder and --address HOST:PORT.",
+        "{folder} 不是 Nekro 的数据文件夹（运行过一次后，里面会有 configs/nekro-agent.yaml）。"
+        "机器人在另一台机器上时，请给一个空文件夹，并加上 --address 主机:端口。",
+    ),
+    "several_bots": (
+        "there are several copies of {bot}. Run this again with one of them:{folders}",
+        "找到了多个 {bot}。请用其中一个文件夹再运行一次：{folders}",
+    ),
+    "bad_settings": (
+        "cannot read the plugin's settings in {file}: {why}. Mend that file, or delete it.",
+        "无法读取插件配置 {file}：{why}。请修正或删除这个文件。",
+    ),
+    "bot_address": (
+        "--address must be the host and port at which the bot reaches this machine",
+        "--address 必须是机器人连接本机时用的主机和端口",
+    ),
+    "no_http_port": (
+        "{file} needs a fixed port in address under [http]",
+        "{file} 的 [http] 下，address 需要一个固定的端口",
+    ),
+    "whose_address": (
+        "--address may be the game's or the bot's. Run setup once for the game, and once for the bot.",
+        "无法确定 --address 是给游戏的还是给机器人的。请分两次运行：一次给游戏，一次给机器人。",
+    ),
+    "name_needs_game": (
+        "--name is a game's name; give its folder too",
+        "--name 是游戏的名字，请同时给出游戏文件夹",
+    ),
     # Questions.
     "ask_folder": ("The game's folder (you can drag it here)", "游戏文件夹（可以把它拖到这里）"),
     "ask_which": ("Which one", "请输入编号"),

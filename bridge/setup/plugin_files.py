@@ -1,7 +1,7 @@
 """Installs a bot's plugin: its glue from bridge/bots, with a copy of the kit inside."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -12,11 +12,16 @@ from bridge.errors import Invalid
 _IMPORT_OF_KIT = re.compile(rb"^([ \t]*from )\.(\.+kit\b)", re.MULTILINE)
 
 
-def copy_plugin(bot: str, package: Path, outdated: Iterable[Path] = ()) -> Path:
+def copy_plugin(
+    bot: str,
+    package: Path,
+    outdated: Iterable[Path] = (),
+    will_write: Callable[[Path], None] = lambda file: None,
+) -> Path:
     """Make `package` the plugin of bridge/bots/`bot`, and give it.
 
     No file is lost: one that differs, a module that is no longer ours, and each of `outdated` gets `.old`
-    added to its name.
+    added to its name. `will_write` is told of each file before it is changed.
     """
     bots = files("bridge.bots")
     sources = dict(_files_in(bots / "kit", package / "kit"))
@@ -24,11 +29,13 @@ def copy_plugin(bot: str, package: Path, outdated: Iterable[Path] = ()) -> Path:
         sources[file] = _IMPORT_OF_KIT.sub(rb"\1\2", source) if file.suffix == ".py" else source
     folders = sorted({file.parent for file in sources})
     try:
+        for file in {*sources, *outdated, *(file for folder in folders for file in folder.glob("*.py"))}:
+            will_write(file)
+            if file.is_symlink() or (file.exists() and file.read_bytes() != sources.get(file)):
+                will_write(aside := file.with_name(f"{file.name}.old"))
+                file.replace(aside)
         for folder in folders:
             folder.mkdir(parents=True, exist_ok=True)
-        for file in {*sources, *outdated, *(file for folder in folders for file in folder.glob("*.py"))}:
-            if file.is_symlink() or (file.exists() and file.read_bytes() != sources.get(file)):
-                file.replace(file.with_name(f"{file.name}.old"))
         for file, source in sources.items():
             file.write_bytes(source)
     except OSError as error:
