@@ -48,10 +48,22 @@ use_venv() {
     export PATH=$venv/bin:$PATH
 }
 
+javac_version() {
+    "${JAVA_HOME:+$JAVA_HOME/bin/}javac" -version 2>&1 | sed -n 's/^javac \([0-9]*\).*/\1/p' || true
+}
+
+# Prints what a build of the mod's jars depends on: a sum of their sources and version, and then javac's version.
+mod_origin() {
+    local sum
+    sum=$(cd "$root" && find mod bridge/__init__.py -type f -not -path '*/target/*' -not -path '*/src/test/*' \
+        -not -path 'mod/*host/*' -not -path '*/.*' | LC_ALL=C sort | xargs cksum | cksum | cut -d' ' -f1)
+    printf 'sources %s\njavac %s\n' "$sum" "$(javac_version)"
+}
+
 # maven ARGUMENT...: runs Maven on mod/, which gets the daemon's version.
 maven() {
     local javac version
-    javac=$("${JAVA_HOME:+$JAVA_HOME/bin/}javac" -version 2>&1 | sed -n 's/^javac \([0-9]*\).*/\1/p') || true
+    javac=$(javac_version)
     if [ "${javac:-0}" -lt 17 ] || ! command -v mvn >/dev/null; then
         cat >&2 <<END
 The mod is built with a JDK 17 or later and Maven. Found: ${javac:+JDK }${javac:-no JDK}, $(command -v mvn || echo no Maven).
