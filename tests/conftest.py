@@ -1,3 +1,4 @@
+import sys
 import tempfile
 from pathlib import Path
 
@@ -11,8 +12,11 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture
-def folder():
+def folder(request):
     """Unlike `tmp_path`, short enough to hold a socket."""
+    if sys.platform == "win32":  # There a test's working folder cannot be removed yet.
+        yield request.getfixturevalue("tmp_path_factory").mktemp("folder")
+        return
     with tempfile.TemporaryDirectory(dir="/tmp") as name:
         yield Path(name)
 

@@ -8,6 +8,7 @@ from bridge.config.address import Address, is_loopback
 from bridge.config.load import load
 from bridge.config.mod import MOD_CONFIG, admit_mod, write_mod_config
 from bridge.setup.jars import MINECRAFT, jar_of
+from bridge.system.wording import HOW_TO_RESTART
 
 
 def set_up_mod(file: Path, folder: Path, name: str, address: Address | None, token: str | None) -> None:
@@ -33,4 +34,4 @@ def set_up_mod(file: Path, folder: Path, name: str, address: Address | None, tok
             f'set listen.address = "0.0.0.0:{listen.address.port}".'
         )
     if existed:
-        print_text("If the daemon is running, restart it (sudo systemctl restart maidlink).")
+        print_text(f"If the daemon is running, restart it ({HOW_TO_RESTART}).")

@@ -9,6 +9,7 @@ from bridge.config.write import BOT_PORT, add_client
 from bridge.errors import ConfigError
 from bridge.setup.plugin_files import copy_plugin
 from bridge.system.docker import docker_host
+from bridge.system.wording import HOW_TO_RESTART
 
 
 def set_up_nekro(file: Path, address: Address | None) -> None:
@@ -25,7 +26,7 @@ def set_up_nekro(file: Path, address: Address | None) -> None:
     print_text(
         f"""Added a client for Nekro Agent to {file}. Now:
 
-1. Restart maidlink (sudo systemctl restart maidlink).
+1. Restart maidlink ({HOW_TO_RESTART}).
 2. Run: maidlink nekro-plugin NEKRO_DATA_FOLDER
 3. Restart Nekro, switch the plugin "maidlink" on in its web UI, and enter:
      URL    {scheme}://{Address(host, address.port)}

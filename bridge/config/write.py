@@ -14,7 +14,7 @@ BOT_PORT = 8766
 
 _TEMPLATE = """\
 # maidlink's settings. After a change: maidlink config check --config THIS_FILE
-# A running daemon reads them again on SIGHUP (systemctl reload maidlink).
+# A running daemon reads them again at `maidlink reload`, or on SIGHUP (systemctl reload maidlink).
 
 # Where bindings and last-seen maids are kept. Under systemd: /var/lib/maidlink
 # state_dir = "state"

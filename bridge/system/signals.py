@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+_STOP = (signal.SIGINT, signal.SIGTERM)
 
 if sys.platform == "win32":
-    _STOP = (signal.SIGINT, signal.SIGTERM, signal.SIGBREAK)
     RELOAD: tuple[int, ...] = ()
     USER: tuple[int, ...] = ()
     # For `Popen`. Ctrl-Break is the only request to stop that can be sent, and it goes to a whole group.
@@ -24,12 +24,11 @@ if sys.platform == "win32":
             process.terminate()
 
     def _hear_of_closing() -> None:
-        from bridge.system.windows import terminate_when_console_closes
+        from bridge.system.windows import turn_console_events_into_sigterm
 
-        terminate_when_console_closes()
+        turn_console_events_into_sigterm()
 
 else:
-    _STOP = (signal.SIGINT, signal.SIGTERM)
     RELOAD: tuple[int, ...] = (signal.SIGHUP,)
     USER: tuple[int, ...] = (signal.SIGUSR1, signal.SIGUSR2)
     STOPPABLE: dict[str, Any] = {}

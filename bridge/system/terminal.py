@@ -54,23 +54,19 @@ def _no_keys(seconds: float) -> list[str]:
 
 
 if sys.platform == "win32":
-    import msvcrt
-
-    _NAMES = {"H": "up", "P": "down", "I": "page up", "Q": "page down", "G": "home", "O": "end"}
 
     def fail_reads_in_background() -> None:
         """A console has no background."""
 
     @contextmanager
     def _key_by_key() -> Iterator[ReadKeys]:
+        from bridge.system.windows import pressed_keys
+
         def read(seconds: float) -> list[str]:
             end = time.monotonic() + seconds
-            while not msvcrt.kbhit():
-                if time.monotonic() >= end:
-                    return []
+            while not (keys := pressed_keys()) and time.monotonic() < end:
                 time.sleep(0.02)
-            key = msvcrt.getwch()
-            return [_NAMES.get(msvcrt.getwch(), "") if key in "\0\xe0" else key]
+            return keys
 
         yield read
 

@@ -14,11 +14,12 @@ from pathlib import Path
 
 import pywintypes
 import win32api
+import win32console
 import win32file
 import win32security
 
 _SYSTEM, _ADMINISTRATORS = "SY", "BA"  # They can read any file, as root can.
-_CLOSING = (2, 5, 6)  # CTRL_CLOSE_EVENT, CTRL_LOGOFF_EVENT and CTRL_SHUTDOWN_EVENT.
+_KEY_NAMES = {0x21: "page up", 0x22: "page down", 0x23: "end", 0x24: "home", 0x26: "up", 0x28: "down"}
 
 
 def create_private(file: Path, for_owner_of: Path | None) -> int:
@@ -52,17 +53,19 @@ def create_private(file: Path, for_owner_of: Path | None) -> int:
 
 
 @cache
-def terminate_when_console_closes() -> None:
-    """Turn the closing of the window into SIGTERM, and keep the process alive while it deals with that.
+def turn_console_events_into_sigterm() -> None:
+    """For Ctrl-Break and the closing of the window.
 
-    Windows ends the process as soon as the handler returns, or else after about 5 s.
+    At a closing, Windows ends the process as soon as the handler returns, or else after about 5 s.
     """
 
     def handle(event: int) -> bool:
-        if event in _CLOSING:
-            signal.raise_signal(signal.SIGTERM)
+        if event == signal.CTRL_C_EVENT:
+            return False  # Python makes SIGINT of it.
+        signal.raise_signal(signal.SIGTERM)
+        if event != signal.CTRL_BREAK_EVENT:
             time.sleep(30)  # On a thread of its own, which ends with the process.
-        return False
+        return True
 
     win32api.SetConsoleCtrlHandler(handle, True)
 
@@ -74,3 +77,15 @@ def send_ctrl_break(group: int) -> bool:
     except pywintypes.error:
         return False
     return True
+
+
+def pressed_keys() -> list[str]:
+    """The keys that wait in the console, without waiting for any."""
+    try:
+        console = win32console.GetStdHandle(win32console.STD_INPUT_HANDLE)
+        waiting = console.GetNumberOfConsoleInputEvents()
+    except pywintypes.error:  # NUL passes for a terminal.
+        return []
+    events = console.ReadConsoleInput(waiting) if waiting else ()
+    keys = [each for each in events if each.EventType == win32console.KEY_EVENT and each.KeyDown]
+    return [_KEY_NAMES.get(key.VirtualKeyCode, key.Char) for key in keys]

@@ -101,6 +101,7 @@ async def test_trace_shows_both_ways_and_ends_with_its_reader(folder, nursery):
         await until(lambda: not live.service.streams.open)
 
 
+@pytest.mark.skipif(not hasattr(socket, "AF_UNIX"), reason="tests/windows has the same for Windows")
 async def test_a_stale_socket_is_taken_over_and_one_in_use_is_not(folder):
     with socket.socket(socket.AF_UNIX) as stale:
         stale.bind(str(folder / "s"))

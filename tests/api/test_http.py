@@ -217,4 +217,6 @@ async def test_tls_on_an_address_that_comes_late(folder, monkeypatch):
 
 async def test_without_http_in_the_config_nothing_of_it_is_imported():
     code = "import sys, bridge.daemon.daemon; print(sys.modules.keys() & {'starlette', 'hypercorn', 'mcp'})"
-    assert (await trio.run_process([sys.executable, "-c", code], capture_stdout=True)).stdout == b"set()\n"
+    assert (
+        await trio.run_process([sys.executable, "-c", code], capture_stdout=True)
+    ).stdout.strip() == b"set()"

@@ -1,7 +1,7 @@
 import os
-import resource
 import shutil
 import sqlite3
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -263,8 +263,10 @@ async def test_kill_9_during_writes_loses_nothing_that_was_acknowledged(folder, 
             daemon.process.kill()
 
 
-@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 async def test_on_a_full_disk_reads_and_commands_go_on(folder, nursery):
+    import resource
+
     game = await start_game(nursery)
     async with daemon_process(folder, server(game.url)) as daemon:
         await daemon.live()

@@ -14,6 +14,7 @@ from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.network import serve_maidbridge, serve_native
 from bridge.sim.world import World
+from bridge.system.connect import connect_to_daemon
 from bridge.transport.accept import bound_address, open_listeners
 from tests.support.rig import ALEX, STEVE, Asking, put_name_tags_on
 
@@ -61,7 +62,8 @@ class Live(Asking):
         await self.daemon.reconfigure(load(write_config(self.folder, text)))
 
     async def connect(self):
-        return Lines(await trio.open_unix_socket(self.socket))
+        connection = await trio.to_thread.run_sync(connect_to_daemon, self.socket, 20)
+        return Lines(trio.SocketStream(trio.socket.from_stdlib_socket(connection)))
 
 
 @asynccontextmanager
