@@ -70,10 +70,14 @@ def write_config(file: Path, server: ServerConfig, token_file: str | None) -> No
         raise ConfigError(f"cannot write {file}: {error.strerror}") from None
 
 
+def http_section(address: Address) -> str:
+    return _HTTP.format(address=address)
+
+
 def add_client(file: Path, name: str, address: Address) -> str:
     """Append the client, and `[http]` if there is none. Gives the client's new token."""
     http, token = parse_toml(read_file(file)).get("http"), secrets.token_urlsafe(32)
-    text = ("" if http else _HTTP.format(address=address)) + _CLIENT.format(name=name, token=token)
+    text = ("" if http else http_section(address)) + _CLIENT.format(name=name, token=token)
     append(file, text, "one more [[http.clients]]")
     return token
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from bridge.config.address import Address, is_loopback
 from bridge.config.load import load
 from bridge.config.settings import HttpClient
-from bridge.config.write import BOT_PORT, add_client
+from bridge.config.write import BOT_PORT, add_client, http_section
 from bridge.setup.bot_files import Bot
 from bridge.setup.game import Wishes
 from bridge.setup.plugin_files import copy_plugin
@@ -85,9 +85,21 @@ def _admit(
         add_client(wishes.config, bot.name, _to_bind(wishes.address, in_docker))
     client = known[0] if known else load(wishes.config).clients[-1]
     lines = [Line("kept_client" if known else "added_client", name=client.name, file=wishes.config)]
+    if wishes.address and wishes.is_remote and clients == (client,):
+        lines += _leave_loopback(wishes.config, _to_bind(wishes.address, in_docker))
     if client.access != "control":
         lines.append(Line("read_client", name=client.name))
     return client, lines
+
+
+def _leave_loopback(config: Path, needed: Address) -> list[Line]:
+    """For a bot that turns out to be elsewhere. Only the very section that a first setup wrote is changed."""
+    before = config.read_bytes()
+    first, wanted = (http_section(each).encode() for each in (_to_bind(None, in_docker=False), needed))
+    if first == wanted or first not in before:
+        return []
+    config.write_bytes(before.replace(first, wanted))  # In place, so its owner and mode stay.
+    return [Line("moved_http", address=needed, file=config)]
 
 
 def _to_bind(dialled: Address | None, in_docker: bool) -> Address:

@@ -70,6 +70,10 @@ _WORDS = {
         "Kept the client {name} and its token in {file}",
         "沿用 {file} 里的客户端 {name} 和它的令牌",
     ),
+    "moved_http": (
+        "Set the address under [http] to {address} in {file}",
+        "已把 {file} 里 [http] 的地址改为 {address}",
+    ),
     "read_client": (
         'The client {name} may only read. Pairing, commands and speech need access = "control".',
         '客户端 {name} 只能读取。配对、命令和对话需要 access = "control"。',

@@ -117,10 +117,17 @@ def test_the_address_is_where_the_bot_reaches_us(setup, config, data, address, b
     assert settings(data)["url"] == f"http://{address if ':' in address else bound}"
 
 
-def test_a_bot_that_turns_out_to_be_in_docker_is_told_what_is_left_to_do(setup, config, data):
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_bot_that_turns_out_to_be_in_docker_gets_the_port_unless_others_use_it(
+    setup, config, data, is_shared
+):
     setup("--astrbot", data)
+    if is_shared:
+        write(config, config.read_text() + '[[http.clients]]\nname = "other"\ntoken = "0123456789abcdef"\n')
     token = settings(data)["token"]
-    assert f'set address = "{BRIDGE}:8766"' in setup("--astrbot", data, "--address", f"{BRIDGE}:8766")
+    said = setup("--astrbot", data, "--address", f"{BRIDGE}:8766")
+    assert (f'set address = "{BRIDGE}:8766"' in said) == is_shared
+    assert load(config).http.address.host == ("127.0.0.1" if is_shared else BRIDGE)
     assert settings(data) == {"url": f"http://{BRIDGE}:8766", "token": token}
 
 
