@@ -32,9 +32,9 @@ web() { curl -sS -m 100 -H 'Authorization: Bearer web-token' -H 'Content-Type: a
 
 # steps_in PAGE HEADING: the first block of commands under that heading of the manual.
 steps_in() { sed -n "/^$2\$/,\$p" "/srv/maidlink/docs/$1" | sed '1,/^```sh/d; /^```/,$d'; }
-# follow PAGE HEADING: runs them. This is root already, and has today's code.
+# follow PAGE HEADING: runs them. This is root already.
 follow() {
-    local steps && steps=$(steps_in "$@" | sed 's/sudo //g; s/git pull/true/')
+    local steps && steps=$(steps_in "$@" | sed 's/sudo //g')
     [ -n "$steps" ] && bash -exc "$steps"
 }
 

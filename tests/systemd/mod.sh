@@ -5,11 +5,13 @@ server=/home/minecraft/server
 settings=$server/config/maidlink.properties
 setting() { sed -n "s/^$1 = //p" $settings; }
 useradd -m minecraft && as minecraft mkdir -p $server/mods
+python3 -c 'import pathlib, sys, tests.setup.games as games; games.make_game(pathlib.Path(sys.argv[1]))' $server
 
 check "build-mod says how to get a JDK" says "apt install default-jdk-headless" scripts/build-mod
-check "a dry run of --mod" says "would run.* init .*--mod $server" scripts/install --dry-run --mod $server
+check "a dry run of --mod" says "would run.* setup .*$server" scripts/install --dry-run --mod $server
 check "  (writes nothing)" test ! -e $settings -a ! -e $config
-check "install --mod, which says how to get the jar" says "scripts/build-mod" scripts/install --mod $server
+check "install --mod" scripts/install --mod $server
+check "  (gives the game a jar that its user can read)" as minecraft cmp $server/mods/maidlink-*.jar bridge/jars/*neoforge*.jar
 check "  (starts the service)" says "^active" show ActiveState
 check "  (keeps the config private)" says "^600 maidlink" stat -c '%a %U' $config
 check "  (gives the mod's config to the game's user alone)" says "^600 minecraft" stat -c '%a %U' $settings
@@ -20,9 +22,10 @@ check "  (and names the owners)" says "$maid \(Steve\)" maidlink roster
 check "  (and she speaks)" soon says "^OK" maidlink say --maid 灵梦 回家吃饭了
 check "root checks the config beside the service" maidlink check --config $config
 
-mkdir -p ~/srv/nekro_agent
-check "the Chinese quick start's steps for Nekro" follow quickstart.zh.md '## 2. 接上 Nekro Agent'
-check "  (write the plugin)" test -s ~/srv/nekro_agent/plugins/workdir/maidlink/__init__.py
+install -Dm644 /dev/null ~/srv/nekro_agent/configs/nekro-agent.yaml
+check "setup --nekro" maidlink setup --nekro ~/srv/nekro_agent --address 172.17.0.1:8766 --config $config
+systemctl restart maidlink
+check "  (writes the plugin)" test -s ~/srv/nekro_agent/plugins/workdir/maidlink/__init__.py
 check "  (and the game dials again, though Docker's bridge is not there)" soon says "survival: live" show StatusText
 
 check "init --mod adds a second server" maidlink init --config $config --mod /root/rented --name creative

@@ -1,13 +1,14 @@
-# Release 0.1.0 is installed, used and upgraded. Then come the journal, the sandbox, backups and the way back.
+# Release 0.2.0 is installed, used and upgraded. Then come the journal, the sandbox, backups and the way back.
 # shellcheck shell=bash disable=SC2154,SC2086  # guest.sh sets the variables, and none holds a space.
 
 kept() { python3 tests/systemd/kept.py; }
 same_as() { kept | diff "$1" -; }
 sql() { python3 -c 'import sqlite3, sys; print(*sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchone())' "$@"; }
 journal() { maidlink history --json | python3 -c 'import json, sys; print(*json.load(sys.stdin)["entries"], sep="\n")'; }
+entries() { journal | sed "s/ 'first_id': [^,]*,//; s/, 'text': .*//"; } # Without what a release may add or reword.
 api=http://127.0.0.2:8766/v1
 
-check "release 0.1.0 installs" /srv/released/scripts/install --url ws://127.0.0.1:8765/maidlink --token game-secret
+check "release 0.2.0 installs" /srv/released/scripts/install --url ws://127.0.0.1:8765/maidlink --token game-secret
 cp -al /opt/maidlink/current/ /opt/released
 printf '[players]\nSteve = "00000000-0000-4000-8000-000000000001"\n' >>$config
 add_plugin_and_http
@@ -23,7 +24,8 @@ tell_game "unload 十六夜咲夜" "kill 琪露诺"
 soon says '"died"' web $api/maids >/dev/null
 systemctl stop game # Before the two come back by themselves.
 soon fails says "survival: live" show StatusText >/dev/null
-kept >/tmp/before
+soon says "'kind': 'link'.*'down': True" eval 'journal | tail -n 1' >/dev/null
+kept >/tmp/before && entries >/tmp/entries
 check "  (has three bindings)" says "^3$" grep -c ^binding /tmp/before
 check "  (has a present, an unloaded and a dead maid)" \
     says "^3$" grep -cE "^maid ($maid unseen .*:farm|十六夜咲夜 unloaded|琪露诺 died)" /tmp/before
@@ -34,18 +36,19 @@ sed -i 's/^load = .*/load = ["counter.py", "sandboxed.py"]/' $config
 pid=$(show MainPID) && release=$(readlink /opt/maidlink/current) && before=$(cksum <$config)
 check "a plugin that cannot load stops the upgrade" says "sandboxed.py cannot load.*GREETING" scripts/install
 check "  (and the old release runs on)" \
-    test "$(show MainPID) $(echo /opt/maidlink/release-*) $(sql $store 'PRAGMA user_version')" = "$pid $release 1"
+    test "$(show MainPID) $(echo /opt/maidlink/release-*) $(sql $store 'PRAGMA user_version')" = "$pid $release 2"
 install -Dm644 /dev/stdin /etc/systemd/system/maidlink.service.d/override.conf \
     <<<$'[Service]\nEnvironment="GREETING=good $day,"'
 systemctl daemon-reload
 
 check "the manual's upgrade" follow upgrading.md '## Steps'
-check "  (migrates the store)" says "^2$" sql $store 'PRAGMA user_version'
+check "  (migrates the store)" says "^3$" sql $store 'PRAGMA user_version'
 check "  (keeps the config)" test "$(cksum <$config)" = "$before"
 check "  (keeps every binding, maid and value of hers)" same_as /tmp/before
 check "  (keeps the plugin's value)" soon says "turn number 2" maidlink turn 群 hello
-check "  (journals no change in a maid)" fails says "'maid': '[0-9a-f]" journal
-check "  (the copy is of format 1)" says "^1$" sql /root/maidlink-0.1.0.db 'PRAGMA user_version'
+check "  (keeps the journal, and adds nothing)" eval 'entries | diff /tmp/entries -'
+last=$(sql $store 'SELECT max(id) FROM journal')
+check "  (the copy is of format 2)" says "^2$" sql /root/maidlink-old.db 'PRAGMA user_version'
 check "exposure is still 1.5 or lower" systemd-analyze security --threshold=15 maidlink.service
 
 start_game --token game-secret
@@ -67,16 +70,16 @@ check "a stop is clean with a plugin's thread stuck" says "^success 0" show Resu
 
 tell_game "kill 琪露诺"
 systemctl start maidlink
-check "a death during a stop is in the history" soon says "琪露诺.* died, killed by Zombie" maidlink history --within 8h
+check "a death during a stop is in the history" soon says "琪露诺.* died, killed by Zombie" maidlink history --after $last
 tell_game "revive 琪露诺"
-check "  (and her revival)" soon says '"revived"' web "$api/history?chat=room"
+check "  (and her revival)" soon says '"revived"' web "$api/history?chat=room&after=$last"
 systemctl stop game
 soon says "'kind': 'link'.*'down': True" eval 'journal | tail -n 1' >/dev/null
 journal >/tmp/journal && kept >/tmp/before
 systemctl restart maidlink
 check "the history is the same after a restart" eval 'journal | diff /tmp/journal -'
-# By her first UUID, since the simulator may kill a revived maid by chance.
-check "  (and has that death once)" says "^1$" grep -c "'maid': 'e4b06ce6.*'kind': 'died'" /tmp/journal
+# By her first UUID, since the simulator may kill a revived maid by chance. She also died under the old release.
+check "  (and has each death once)" says "^2$" grep -c "'maid': 'e4b06ce6.*'kind': 'died'" /tmp/journal
 
 check "the manual's backup, while it runs" follow operations.md '### Backup'
 check "  (is for root alone)" says "^600 root" stat -c '%a %U' $backup
@@ -115,8 +118,8 @@ ln -sfn /opt/released /opt/maidlink/current
 sed -i '1s|.*|#!/opt/released/bin/python|' /opt/released/bin/maidlink
 before=$(cksum <$store)
 systemctl start maidlink 2>/dev/null
-check "release 0.1.0 refuses the migrated store" soon says "^failed 78" show ActiveState ExecMainStatus
+check "release 0.2.0 refuses the migrated store" soon says "^failed 78" show ActiveState ExecMainStatus
 check "  (and leaves it as it is)" test "$(cksum <$store)" = "$before"
-cp /root/maidlink-0.1.0.db $backup
+cp /root/maidlink-old.db $backup
 check "  (but starts from the copy)" follow operations.md '### Restore'
 check "  (with the value that it had)" soon says "turn number 2" maidlink turn 群 hello
