@@ -16,8 +16,10 @@ from protocol.codec import decode_from_daemon, decode_from_mod
 from protocol.receiver import Gap, Receiver
 
 ROOT = Path(__file__).parents[1]
-PAGES = {file: file.read_text(encoding="utf-8") for file in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
-every_page = pytest.mark.parametrize("file", sorted(PAGES), ids=lambda file: file.name)
+PAGES = {
+    file: file.read_text(encoding="utf-8") for file in [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]
+}
+every_page = pytest.mark.parametrize("file", sorted(PAGES), ids=lambda file: str(file.relative_to(ROOT)))
 
 
 def page(name):
@@ -61,7 +63,7 @@ def test_configs_can_be_pasted(text, folder):
 
 
 def test_the_protocols_frames_make_a_conversation():
-    text = "".join(fenced(page("protocol.md"), "json"))
+    text = "".join(fenced(page("contributing/protocol.md"), "json"))
     receiver, commands = Receiver(0), []
     for frame in map(json.loads, re.split(r"\n(?=\{)", text)):
         if "at" in frame:
@@ -74,17 +76,17 @@ def test_the_protocols_frames_make_a_conversation():
 
 
 def test_every_method_is_described():
-    table = page("debug-socket.md").partition("| method | params | result |")[2].partition("\n\n")[0]
+    table = page("api/methods.md").partition("| method | params | result |")[2].partition("\n\n")[0]
     assert set(re.findall(r"^\| `(\w+)`", table, re.MULTILINE)) == METHODS.keys()
 
 
 def test_every_guarantee_names_a_test_that_exists():
     code = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("tests/**/test_*.py"))
-    named = set(re.findall(r"`(test_\w+)`", page("guarantees.md")))
+    named = set(re.findall(r"`(test_\w+)`", page("contributing/guarantees.md")))
     assert named and named <= set(re.findall(r"def (test_\w+)", code))
 
 
 def test_the_architecture_names_real_files():
-    text = page("architecture.md").partition("## Why it is built")[0]
+    text = page("contributing/architecture.md").partition("## Why it is built")[0]
     for path in re.findall(r"`(\w+/[\w/.]*)`", text):
         assert any((ROOT / top / path).exists() for top in ("", "bridge", "bridge/bots")), path

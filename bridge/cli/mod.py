@@ -27,7 +27,7 @@ def set_up_mod(file: Path, folder: Path, name: str, address: Address | None, tok
     listen, dials_loopback = load(file).listen, is_loopback(urlsplit(url).hostname or "")
     assert listen
     if dials_loopback and not is_server:
-        print_text("A game on another machine cannot reach that URL: see --address, and docs/mod.md.")
+        print_text("A game on another machine cannot reach that URL: see --address, and docs/install.md.")
     elif not dials_loopback and is_loopback(listen.address.host):
         print_text(
             f"The daemon listens on loopback only. In {file}, "

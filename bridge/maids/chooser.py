@@ -1,4 +1,4 @@
-"""Which maid is meant. Every front door comes here; docs/chats.md states the rules."""
+"""Which maid is meant. Every front door comes here; docs/api/chats.md states the rules."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache

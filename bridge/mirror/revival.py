@@ -1,4 +1,4 @@
-"""Which departed maid a newcomer is. docs/chats.md gives the rules."""
+"""Which departed maid a newcomer is. docs/api/chats.md gives the rules."""
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise, takewhile

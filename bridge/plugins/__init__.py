@@ -1,4 +1,4 @@
-"""The plugin API, which is maidlink's only public Python. docs/plugins.md is the guide."""
+"""The plugin API, which is maidlink's only public Python. docs/api/plugins.md is the guide."""
 
 from bridge.errors import StoreError
 from bridge.plugins.plugin import Plugin, PluginError

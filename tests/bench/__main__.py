@@ -1,4 +1,4 @@
-"""Runs the benchmarks. docs/performance.md has the method and the figures."""
+"""Runs the benchmarks. docs/contributing/performance.md has the method and the figures."""
 
 import json
 import os

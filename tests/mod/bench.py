@@ -1,4 +1,7 @@
-"""What the jar costs the game thread, and how old its values are, beside 0.2.0's jar. See docs/mod.md."""
+"""What the jar costs the game thread, and how old its values are, beside 0.2.0's jar.
+
+See docs/contributing/performance.md.
+"""
 
 import argparse
 import json

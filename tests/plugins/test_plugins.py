@@ -6,7 +6,7 @@ import pytest
 from bridge.errors import Invalid, NotFound
 from tests.support.rig import CIRNO, REIMU, TLM, until
 
-GUIDE = (Path(__file__).parents[2] / "docs/plugins.md").read_text(encoding="utf-8")
+GUIDE = (Path(__file__).parents[2] / "docs/api/plugins.md").read_text(encoding="utf-8")
 EXAMPLES = {name: code for code, name in re.findall(r"```python\n(# (\w+)\.py\n.*?)```", GUIDE, re.DOTALL)}
 HEAD = 'from bridge.plugins import *\nimport asyncio, time, trio\nplugin = Plugin("P", __file__[-4])\n'
 CATEGORY = 'plugin.register_category("c", "C", True)\n'

@@ -82,10 +82,12 @@ check "  (keeps the state)" says $maid maidlink bindings
 check "  (leaves one release)" says "^1$" eval 'ls -d /opt/maidlink/release-* | wc -l'
 check "no token is in the journal" fails says "game-secret|web-token" log
 
+python3 -c 'import pathlib, tests.setup.games as games; games.make_game(pathlib.Path("/home/stranger/minecraft"))'
+chown -R stranger /home/stranger
 uid=$(id -u stranger) && systemctl start "user@$uid"
 steps=$(steps_in operations.md '### Without root' | grep -v '^loginctl')
 check "the manual's steps without root" as stranger env XDG_RUNTIME_DIR="/run/user/$uid" bash -exc "$steps"
-check "  (and that daemon is found with no flags)" says "connecting +maidbridge" as stranger maidlink status
+check "  (and that daemon is found with no flags)" says "connecting +native" as stranger maidlink status
 systemctl stop "user@$uid"
 
 check "uninstall" scripts/install --uninstall

@@ -1,6 +1,6 @@
 package maidlink.wire;
 
-/** How a command ended. docs/protocol.md says when each is due. */
+/** How a command ended. docs/contributing/protocol.md says when each is due. */
 public enum Code {
     OK,
     NO_CHANGE,

@@ -1,6 +1,6 @@
 package maidlink.wire;
 
-/** The protocol's fixed names and numbers, as docs/protocol.md gives them. */
+/** The protocol's fixed names and numbers, as docs/contributing/protocol.md gives them. */
 public final class Limits {
     public static final String SUBPROTOCOL = "maidlink.v1";
 
