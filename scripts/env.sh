@@ -32,6 +32,7 @@ make_venv() {
 }
 
 # use_venv FOLDER PIP_ARGUMENT...: installs unless that was done for this pyproject.toml, and activates.
+# If $UV names uv, that installs, which is many times faster than pip.
 use_venv() {
     local venv=$root/$1 stamp python
     shift
@@ -42,7 +43,11 @@ use_venv() {
             python=$(find_python)
             make_venv "$python" "$venv"
         fi
-        (cd "$root" && "$venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2)
+        if [ -n "${UV:-}" ]; then
+            (cd "$root" && "$UV" pip install --quiet --python "$venv/bin/python" "$@" >&2)
+        else
+            (cd "$root" && "$venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2)
+        fi
         touch "$stamp"
     fi
     export PATH=$venv/bin:$PATH
