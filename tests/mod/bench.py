@@ -22,6 +22,7 @@ from tests.mod.support import TOKEN, Daemon
 # How many maids, and how many microseconds each getter is slowed by.
 CASES = [(25, 0), (100, 0), (1000, 0), (100, 50)]
 CREATURES = 500
+LONGEST_PERIOD = 2.0
 WARM_UP_TICKS = 12_000
 
 
@@ -45,7 +46,8 @@ def ages(daemon, host, changes):
         for mark in range(2000, 2000 + changes):
             id = chance.choice(ids)
             before = client.ask("maid", maid=id)["values"]
-            time.sleep(chance.uniform(0, 0.5))
+            # A read has just happened. The golden ratio spreads the changes evenly until the next one.
+            time.sleep(mark * 0.618 % 1 * LONGEST_PERIOD)
             changed_at, unseen = int(host.tell(f"mark {id} {mark}")), set(found)
             while unseen:
                 values = client.ask("maid", maid=id)["values"]
