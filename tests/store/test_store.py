@@ -26,6 +26,7 @@ from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, until
 # Each was written by a daemon of that format. Never write one again: add a file for each later format.
 FORMAT_1 = Path(__file__).with_name("format-1.db")
 FORMAT_2 = Path(__file__).with_name("format-2.db")
+FORMAT_3 = Path(__file__).with_name("format-3.db")
 DOWN = server(f"ws://{NOBODY}")
 COUNTER = """
 from bridge.plugins import Plugin
@@ -109,6 +110,27 @@ async def test_format_2_opens_whole(folder, stored, monkeypatch, later_steps):
         memory = await servers.load(live.service.database, "s")
         assert (memory.all_saved, memory.down, list(memory.runs.values())) == (True, True, [6])
     assert sql(stored, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]
+
+
+async def test_format_3_opens_whole(folder, stored):
+    shutil.copy(FORMAT_3, stored)
+    assert sql(stored, "PRAGMA user_version") == [(3,)]
+    async with live_daemon(folder, DOWN + "[store]\nkeep_days = 36500") as live:
+        bindings = [(b["chat"], b["access"], b["voice"], b["lapsed"]) for b in await live.ask("bindings")]
+        assert bindings == [
+            ("群", "control", True, False),
+            ("given", "read", False, True),
+            ("alex", "read", False, False),
+        ]
+        her = await live.ask("maid", maid="小红", chat="alex")
+        assert her["name"] == CIRNO and her["id"] != her["first_id"]
+        own = (await live.ask("history", chat="alex", kinds=["died", "revived"]))["entries"]
+        assert [(each["kind"], each["first_id"]) for each in own] == [
+            ("died", her["first_id"]),
+            ("revived", her["first_id"]),
+        ] * 2
+        assert "去种地吧" in (await live.ask("history", chat="群"))["text"]
+        assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
 
 
 @pytest.mark.parametrize("source", [FORMAT_1, FORMAT_2])
