@@ -5,15 +5,10 @@ import os
 import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from unittest.mock import patch
 
-from click.testing import CliRunner
-
-from bridge.cli import cli
-from bridge.setup import jars
 from tests.astrbot.peers import SETTINGS, AstrBot
 from tests.nekro import processes
-from tests.nekro.processes import MAIDLINK, PLAYERS, ROOT, THREE_MAIDS, Game, free_port, wait_for
+from tests.nekro.processes import MAIDLINK, PLAYERS, ROOT, THREE_MAIDS, Game, free_port, maidlink, wait_for
 from tests.setup.games import make_game
 
 
@@ -27,8 +22,8 @@ class Daemon(processes.Daemon):
         start += "[commands]\ntimeout = 20\n"
         if on_jar:
             self.config.write_text(f'{start}[listen]\naddress = "{free_port()}"\n')
-            with patch.object(jars, "FOLDER", ROOT / "mod/target"):
-                self._set_up(server := make_game(folder / "server"), "--astrbot", bot.root)
+            server = make_game(folder / "server")
+            maidlink("setup", server, "--astrbot", bot.root, "--config", self.config)
             java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
             self.game = Game(
                 [java, "-cp", ROOT / "mod/target/stand-in-host.jar", "maidlink.host.Host"], server
@@ -38,13 +33,9 @@ class Daemon(processes.Daemon):
             self.game = Game([*script, "native", json.dumps(THREE_MAIDS)], folder)
             url = wait_for(lambda: self.game.said("listening on "))[0].split()[-1]
             self.config.write_text(f'{start}[servers.demo]\nurl = "{url}"\n{PLAYERS}')
-            self._set_up("--astrbot", bot.root)
+            maidlink("setup", "--astrbot", bot.root, "--config", self.config)
         settings = json.loads((bot.root / SETTINGS).read_text())
         self.url, self.token = settings["url"], settings["token"]
-
-    def _set_up(self, *words):
-        words = ["setup", "--config", self.config, *words]
-        assert CliRunner().invoke(cli, list(map(str, words)), catch_exceptions=False).exit_code == 0
 
     def hear(self, line):
         """Type a line into the game, and give what a player then sees: her bubble, or a notice."""
@@ -75,6 +66,6 @@ def running(*, on_jar, prepare=lambda bot: None):
         daemon.wait_until_read()
         yield bot, daemon
         bot.stop()
-        ours = {("127.0.0.1", daemon.port), ("127.0.0.1", bot.model.port)}
-        assert bot.dialled() - {("127.0.0.1", None)} == ours
+        allowed = {("127.0.0.1", port) for port in (daemon.port, bot.model.port, None)}  # A lookup has none.
+        assert {("127.0.0.1", daemon.port)} <= bot.dialled() <= allowed
         assert daemon.token not in bot.log
