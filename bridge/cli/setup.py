@@ -19,6 +19,8 @@ from bridge.setup.undo import all_or_nothing
 from bridge.setup.words import Line, Refusal, speaks_chinese
 from bridge.text import one_line
 
+SERVICES_CONFIG = Path("/etc/maidlink/maidlink.toml")
+
 
 @click.command()
 @click.argument("game_folder", required=False)
@@ -79,6 +81,8 @@ def setup(
         error.args = (f"{why}\n{Line('unchanged').text(chinese)}",)
         raise
     command = "maidlink run" if file == default_config() else f'maidlink run --config "{file}"'
+    if file == SERVICES_CONFIG:
+        command = "sudo systemctl restart maidlink"
     lines.append(Line("next_bot" if not game else "next_again" if existed else "next", command=command))
     print_text("\n".join(line.text(chinese) for line in lines))
 

@@ -209,3 +209,8 @@ async def test_status_says_when_the_games_jar_is_older(nursery, autojump_clock, 
     await rig.mod.send("hello", mod=f"maidlink-mod {mod}")
     assert ("jar (0.2.0) is older" in rig.status().get("upgrade", "")) == is_old
     assert rig.status()["problems"] == []
+
+
+def test_for_the_service_the_next_step_is_its_restart(setup, folder, config, monkeypatch):
+    monkeypatch.setattr("bridge.cli.setup.SERVICES_CONFIG", config)
+    assert "run  sudo systemctl restart maidlink" in setup(make_game(folder / "game"))
