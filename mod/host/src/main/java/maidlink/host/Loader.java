@@ -29,6 +29,9 @@ final class Loader {
     private static void load(Path file) throws IOException, ReflectiveOperationException {
         ClassLoader loader = new URLClassLoader(new URL[] {file.toUri().toURL()}, Loader.class.getClassLoader());
         try (JarFile jar = new JarFile(file.toFile())) {
+            if (jar.stream().noneMatch(entry -> entry.getName().endsWith(".class"))) {
+                return; // A placeholder, such as one for TLM, whose classes this host has itself.
+            }
             for (String needed : Flavour.metadata()) {
                 if (jar.getEntry(needed) == null) {
                     System.out.println(file + " has no " + needed + ", so it is not a mod for this loader");
