@@ -36,12 +36,14 @@ def mod_host(
     loader: str = "neoforge",
     classes: Sequence[Path] = (),
     with_mod: bool = True,
+    optimised: bool = False,
     **properties: int | bool | str,
 ) -> Iterator[GameConsole]:
     """Start a server in `folder` whose mod dials `url`. With no URL, the mod's config is left as it is.
 
     `properties` are those of Host.java, such as `maids=25`, and `relay=True` for the line `cut`. Console.java
-    has the lines to `tell`. Folders in `classes` take the place of the host's own classes.
+    has the lines to `tell`. Folders in `classes` take the place of the host's own classes. Unless it is
+    `optimised`, as a benchmark needs, Java spends little on compiling, which makes a short run cheaper.
     """
     mod_jar, host_jar = JARS[loader]
     if not (mod_jar.exists() and host_jar.exists()):
@@ -54,6 +56,7 @@ def mod_host(
     if url:
         write_mod_config(folder, url, token)
     options = [f"-D{name}={str(value).lower()}" for name, value in properties.items()]
+    options += [] if optimised else ["-XX:TieredStopAtLevel=1"]
     class_path = os.pathsep.join(map(str, [*classes, host_jar]))
     command = [java_tool("java"), "-Xmx1g", *options, "-cp", class_path, "maidlink.host.Host"]
     with running_game(command, cwd=folder) as host:

@@ -77,7 +77,7 @@ def run_case(jars, maids, slow_us, options):
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
             daemon = stack.enter_context(Daemon(folder).running())
             host = stack.enter_context(
-                start(folder / "game", daemon.url, TOKEN, maids=maids, creatures=CREATURES)
+                start(folder / "game", daemon.url, TOKEN, maids=maids, creatures=CREATURES, optimised=True)
             )
             daemon.live()
             # Maids with the same health would share one call of its getter.

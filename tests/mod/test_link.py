@@ -197,8 +197,8 @@ def test_a_daemon_that_stops_reading_costs_the_game_nothing(folder):
             # Each new task means a snapshot of 20 MB, which no socket's buffer takes.
             for number in range(3):
                 host.tell(f"task script:task{number}")
-                calls = dump(host)["calls"]["healthy"]
-                wait_for("more samples", lambda calls=calls: dump(host)["calls"]["healthy"] > calls + 800)
+                calls = dump(host)["calls"]["work_task"]
+                wait_for("more samples", lambda calls=calls: dump(host)["calls"]["work_task"] > calls + 800)
             id = host.tell("hurt 灵梦 4")
         finally:
             daemon.process.send_signal(signal.SIGCONT)
