@@ -226,6 +226,9 @@ class Mirror:
 
     def _meet(self, uuid: str, her: Maid, happened: float) -> list[Event]:
         """She may be revived and killed between two deltas. Then only her events tell of that life."""
+        known = self.maids.get(uuid) or (gone.maid if (gone := self.departed.get(uuid)) else None)
+        if known and (her.was or her.earlier) and not (known.was or known.earlier):
+            return [*self._revivals.by_was(uuid, her)]  # Her state did not say who she was.
         if self._revivals.knows(uuid) or not (revived := list(self._revivals.by_was(uuid, her))):
             return []
         told, catalog = FEATURE_REVIVALS in self.receiver.features, self.catalog

@@ -84,6 +84,13 @@ async def test_an_event_that_overtakes_her_delta_makes_one_revival(nursery, auto
     assert await story(stage, chat="c") == [("died", "a", "a"), ("revived", "b", "a"), ("hurt", "b", "a")]
 
 
+async def test_an_event_links_a_life_that_her_state_showed_as_a_stranger(nursery, autojump_clock):
+    stage = await bound(nursery)
+    await stage.delta(remove={"a": "died"}, add={"b": her("Bea")})
+    await stage.event("died", "b", past=["a"])
+    assert ("died", "b", "a") in await story(stage, chat="c")
+
+
 @pytest.mark.parametrize("deaths", [2, 40])
 async def test_lives_while_the_daemon_is_off_lose_nothing(nursery, autojump_clock, deaths):
     stage, lives = await bound(nursery), ["a", *map(str, range(deaths))]
