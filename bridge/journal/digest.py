@@ -34,6 +34,7 @@ Line = list[Run]  # One run, or those of a crowd.
 
 CROWD = 4  # So many like lines become one.
 _CROWD_NAMED = 8
+_MISSING_NAMED = 30  # On MaidBridge, this is all that `history` can tell of deaths.
 _JUST_NOW = 120.0
 _SUMMARY = 400  # Characters that are kept free for saying what was cut.
 # What is cut last comes first. Add-ons' kinds come after these, and the routine after them.
@@ -134,7 +135,10 @@ class Digest:
     def _crowd_text(self, line: Line) -> str:
         last = line[-1][-1]
         data = {key: value for key, value in loads(last.data).items() if key != "from"}
-        names = listed((self._short_name(run[-1]) for run in line), _CROWD_NAMED)
+        may_be_dead = last.kind == LEFT and not data.get("seen") and not self.for_turn
+        names = listed(
+            (self._short_name(run[-1]) for run in line), _MISSING_NAMED if may_be_dead else _CROWD_NAMED
+        )
         return f"{self._entry_text(last, f'{len(line)} maids', data, None)}: {names}"
 
     def _entry_text(self, row: Row, name: str, data: dict[str, Any], owner_name: str | None) -> str:
@@ -159,6 +163,8 @@ class Digest:
         text = f"- Not shown, to save space: {_counts(counts)}{' and more' * self.more}."
         deaths = {(row.server, self.first_id(row.server, row.maid)): row for row in cut if row.kind == DIED}
         if dead := [self._short_name(row) for row in deaths.values()]:
+            if len(listed(dead, len(dead))) > _SUMMARY // 2:  # More names are worth more than their owners.
+                dead = [inline(keys_as_words(row.name), 20) for row in deaths.values()]
             fitting = (n for n in range(min(len(dead), 100), 1, -1) if len(listed(dead, n)) <= _SUMMARY // 2)
             text += f" Those who died: {listed(dead, next(fitting, 1))}."
         return text

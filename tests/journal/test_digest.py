@@ -193,3 +193,24 @@ async def test_a_word_that_is_no_kind_gets_the_kinds(nursery, autojump_clock):
     assert nothing == "Nothing was recorded." and "add-on could record tea" in note and "died" in note
     await stage.event("tea", "0", name="M0")
     assert await history(stage, kinds=["tea"]) == ["M0: tea"]
+
+
+@pytest.mark.parametrize("features", [[], ["events"]])
+async def test_thirty_who_died_or_went_missing_are_all_named(nursery, autojump_clock, features):
+    maids = {str(n): her(f"女仆{n}号", STEVE if n % 2 else ALEX) for n in range(30)}
+    stage, place = await staged(nursery, maids, features), [-12, 64, -30]
+    for id, maid in maids.items() if features else ():
+        await stage.event(
+            "died",
+            id,
+            name=maid["name"],
+            owner=maid["owner"],
+            position=place,
+            tombstone=place,
+            cause="x" * 40,
+        )
+    stage.maids = {}
+    await stage.reconnect()
+    await trio.sleep(5)
+    text = (await stage.ask("history"))["text"]
+    assert len(text) <= 2500 and all(maid["name"] in text for maid in maids.values())
