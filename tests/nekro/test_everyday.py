@@ -111,6 +111,7 @@ def test_what_happened_overnight_takes_one_call(chat, daemon, dialect, cost):
     wait_for(lambda: len(daemon.get("history", kinds="died,left")["entries"]) == 30)
     cost("what happened overnight, 30 deaths", exchange := chat.ask("昨晚发生了什么", "maid_history(12)"))
     [result] = exchange.results
-    assert len(result) > 1000, "Nekro would have cut an AGENT method's result here"
+    if dialect == "native":  # On MaidBridge they have only left, which takes one line.
+        assert len(result) > 1000, "Nekro would have cut an AGENT method's result here"
     assert all(name in result for name, _ in MANY[:30])
     assert ("killed by Zombie" in result) == (dialect == "native")
