@@ -4,6 +4,9 @@ import ipaddress
 
 from attrs import frozen
 
+# A host that stands for every address, and the one by which this machine then reaches itself.
+EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
 
 @frozen
 class Address:
@@ -12,6 +15,10 @@ class Address:
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    def to_bind(self) -> "Address":
+        """Where to listen for those who dial this. A public host is often a router, and cannot be bound."""
+        return self if is_loopback(self.host) else Address("::" if ":" in self.host else "0.0.0.0", self.port)
 
 
 def is_loopback(host: str) -> bool:

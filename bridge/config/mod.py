@@ -6,7 +6,7 @@ import secrets
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from bridge.config.address import Address, is_loopback
+from bridge.config.address import EVERYWHERE, Address
 from bridge.config.files import GBK, read_file, read_text
 from bridge.config.load import load
 from bridge.config.settings import ServerConfig
@@ -17,7 +17,6 @@ from bridge.system.files import write_secret
 MOD_CONFIG = Path("config", "maidlink.properties")
 USUAL_ADDRESS = Address("127.0.0.1", 8767)
 
-_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _FOLDER_MARK = "# So that `maidlink setup` can tell a copy of this game from the original, its folder: "
 _LISTEN = """
 # Where our mod dials in. For wss://, add cert_file and key_file.
@@ -49,7 +48,7 @@ def admit_mod(file: Path, name: str, dialled: Address | None, token: str | None)
     `dialled` is the daemon's address as the game sees it. What the config has already is kept, so this can be
     run again.
     """
-    if dialled and (dialled.host in _EVERYWHERE or not dialled.port):
+    if dialled and (dialled.host in EVERYWHERE or not dialled.port):
         raise ConfigError("--address must be the host and port at which the game reaches this machine")
     before = load(file) if file.exists() else None
     known = before.servers.get(name) if before else None
@@ -67,24 +66,17 @@ def admit_mod(file: Path, name: str, dialled: Address | None, token: str | None)
 
     if dialled is None:
         bound = listen.address if listen else USUAL_ADDRESS
-        dialled = Address(_EVERYWHERE.get(bound.host, bound.host), bound.port)
+        dialled = Address(EVERYWHERE.get(bound.host, bound.host), bound.port)
     server, addition = ServerConfig(name, None, token), ""
     if before is None:
         write_config(file, server, None)
     elif known is None:
         addition = "\n" + server_section(server, None) + "\n"
     if listen is None:
-        addition += _LISTEN.format(address=_to_bind(dialled))
+        addition += _LISTEN.format(address=dialled.to_bind())
     if addition:
         append(file, addition, f"[servers.{name}] and [listen]")
     return f"{'wss' if listen and listen.cert_file else 'ws'}://{dialled}/{quote(name)}", token
-
-
-def _to_bind(dialled: Address) -> Address:
-    """A public address often belongs to a router, and then cannot be bound here."""
-    if is_loopback(dialled.host):
-        return dialled
-    return Address("::" if ":" in dialled.host else "0.0.0.0", dialled.port)
 
 
 def read_mod_config(server_folder: Path) -> tuple[dict[str, str], str | None]:

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bridge.config.address import Address, is_loopback
+from bridge.config.address import EVERYWHERE, Address, is_loopback
 from bridge.config.load import load
 from bridge.config.settings import HttpClient
 from bridge.config.write import BOT_PORT, add_client, http_section
@@ -18,13 +18,12 @@ from bridge.system.docker import docker_host
 from bridge.system.files import create_secret, write_secret
 
 HOST_NAME = "host.docker.internal"
-_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _LEVELS_INSIDE = 3  # People may give a folder inside the data folder, such as that of the plugins.
 
 
 def set_up_bot(undo: Undo, bot: Bot, folder: Path, wishes: Wishes) -> list[Line]:
     """`wishes.address` is where the bot reaches this machine."""
-    if wishes.address and (wishes.address.host in _EVERYWHERE or not wishes.address.port):
+    if wishes.address and (wishes.address.host in EVERYWHERE or not wishes.address.port):
         raise Refusal("bot_address")
     found = _find_data(bot, folder)
     if not (found or (wishes.is_remote and _is_for_upload(bot, folder))):
@@ -107,9 +106,7 @@ def _to_bind(dialled: Address | None, in_docker: bool) -> Address:
         return Address(docker_host() if in_docker else "127.0.0.1", BOT_PORT)
     if dialled.host in (HOST_NAME, docker_host()):
         return Address(docker_host(), dialled.port)
-    if is_loopback(dialled.host):
-        return dialled
-    return Address("::" if ":" in dialled.host else "0.0.0.0", dialled.port)  # It may be a router's.
+    return dialled.to_bind()
 
 
 def _url(wishes: Wishes, in_docker: bool) -> str:
@@ -117,9 +114,9 @@ def _url(wishes: Wishes, in_docker: bool) -> str:
     if not (http and http.address.port):
         raise Refusal("no_http_port", file=wishes.config)
     host = http.address.host
-    if in_docker and (is_loopback(host) or host in _EVERYWHERE):
+    if in_docker and (is_loopback(host) or host in EVERYWHERE):
         host = _from_a_container()
-    dialled = wishes.address or Address(_EVERYWHERE.get(host, host), http.address.port)
+    dialled = wishes.address or Address(EVERYWHERE.get(host, host), http.address.port)
     return f"{'https' if http.cert_file else 'http'}://{dialled}"
 
 
@@ -136,10 +133,10 @@ def _about_the_way(bot: Bot, url: str, config: Path) -> list[Line]:
         docker = Address(_from_a_container(), http.address.port)
         return [Line("bot_elsewhere", bot=bot.title, option=bot.name, docker=docker, port=docker.port)]
     needed, lines = _to_bind(Address(host, http.address.port), in_docker=False), []
-    if http.address.host not in (*_EVERYWHERE, needed.host, host):
+    if http.address.host not in (*EVERYWHERE, needed.host, host):
         lines.append(Line("bot_cannot_reach", bot=bot.title, bound=http.address, needed=needed, file=config))
     if host == HOST_NAME and _from_a_container() != HOST_NAME:
         lines.append(Line("extra_hosts", bot=bot.title))
-    if needed.host in _EVERYWHERE and not url.startswith("https"):
+    if needed.host in EVERYWHERE and not url.startswith("https"):
         lines.append(Line("bot_port", port=http.address.port))
     return lines
