@@ -1,7 +1,6 @@
 """Maids as they were last seen, and who replaced whom. Times here are Unix times, which outlast a reboot."""
 
 import hashlib
-import json
 import logging
 import sqlite3
 from collections.abc import Callable, Collection, Sequence
@@ -11,6 +10,7 @@ import msgpack
 from attrs import evolve
 
 from bridge.cache import cached_per_object
+from bridge.jsontext import dumps, loads
 from bridge.mirror.departed import MAX_BOUND_DEPARTED
 from bridge.mirror.lineage import Replacement
 from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure
@@ -51,9 +51,7 @@ def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> None:
             db.execute("DELETE FROM revivals WHERE (server, old) = (?, ?)", (server, uuid))
         else:
             *link, names = replacement
-            db.execute(
-                "REPLACE INTO revivals VALUES (?, ?, ?, ?, ?, ?)", (server, uuid, *link, json.dumps(names))
-            )
+            db.execute("REPLACE INTO revivals VALUES (?, ?, ?, ?, ?, ?)", (server, uuid, *link, dumps(names)))
         _write_first_id(db, server, uuid, first_id)
 
 
@@ -125,7 +123,7 @@ async def load_replacements(database: Database, server: str) -> list[tuple[str, 
         query = "SELECT * FROM revivals WHERE server = ? ORDER BY time, rowid"
         # Format 2 lacks the names, and calls some guesses 'died'.
         for _, old, new, evidence, time, *names in db.execute(query, (server,)):
-            known = tuple(json.loads(names[0])) if names else ()
+            known = tuple(loads(names[0])) if names else ()
             found.append((old, Replacement(new, "guess" if evidence == "died" else evidence, time, known)))
         return found
 

@@ -1,12 +1,12 @@
 """One connection to the simulated MaidBridge: what it declared, and the frames that it is sent."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 
 import trio
 
 from bridge.errors import LinkError
+from bridge.jsontext import dumps
 from bridge.sim.maidbridge_api import Payload
 from bridge.transport.outbox import Outbox
 
@@ -43,7 +43,7 @@ class Client:
         elif "request_id" in payload:
             frame["request_id"] = payload["request_id"]
         with suppress(LinkError):
-            self._outbox.put(json.dumps(frame, ensure_ascii=False, separators=(",", ":")))
+            self._outbox.put(dumps(frame))
 
     def close(self, reason: str) -> None:
         self.close_reason = reason

@@ -1,6 +1,5 @@
 """Requests and their replies on one connection."""
 
-import json
 import logging
 import secrets
 from collections.abc import Awaitable, Callable
@@ -9,6 +8,7 @@ import trio
 from attrs import define, field
 
 from bridge.errors import LinkError
+from bridge.jsontext import dumps
 from bridge.link.maidbridge import replies
 from bridge.link.maidbridge.refusals import API_IS_OFF, EXPOSURE_OFF, BadReply, Refusal
 from bridge.link.maidbridge.replies import Payload, Settings
@@ -105,7 +105,7 @@ class Channel:
         self.count += 1
         id = f"{self._id_start}-{self.count}"
         frame = {"protocol": "maidbridge.maid", "type": type, "id": id, "direction": "client_to_java"}
-        request = Request(id, self.count, type, self.outbox.put(json.dumps(frame | {"payload": payload})))
+        request = Request(id, self.count, type, self.outbox.put(dumps(frame | {"payload": payload})))
         self._requests[id] = request
         return request
 
