@@ -198,10 +198,6 @@ class Events:
     def stop_listening(self, kind: type[E], listener: Callable[[E], None]) -> None:
         self._listeners[kind] = tuple(each for each in self._listeners.get(kind, ()) if each != listener)
 
-    def is_heard(self, kind: type[Event]) -> bool:
-        """Whether anyone listens, so that a busy publisher can save itself the record."""
-        return bool(self._listeners.get(kind))
-
     def publish(self, event: Event) -> None:
         for listener in self._listeners.get(type(event), ()):
             try:

@@ -65,12 +65,7 @@ def one_line(text: str, limit: int = MAX_INLINE) -> str:
 
 def inline(text: str, limit: int = MAX_INLINE) -> str:
     """For a line of a prompt. Defusing comes last, since removing a character could form a tag."""
-    return text if is_inline(text, limit) else defuse(one_line(text, limit))
-
-
-def is_inline(text: str, limit: int = MAX_INLINE) -> bool:
-    """Whether `inline` is sure to leave this text, and so any part of it, as it is."""
-    return _is_all_visible(text) and "<" not in text and len(text) <= limit
+    return defuse(one_line(text, limit))
 
 
 def joined(text: str) -> str:

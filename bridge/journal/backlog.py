@@ -63,8 +63,7 @@ class Backlog:
             return None
         self.drafts[ticket := next(self._tickets)] = draft
         self._bytes += _size(draft)
-        if not self.has_work.is_set():
-            self.has_work.set()
+        self.has_work.set()
         return ticket
 
     def _is_worth_more_room(self, draft: Row) -> bool:

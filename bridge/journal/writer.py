@@ -59,9 +59,8 @@ class Writer:
         while True:
             with trio.move_on_at(min(self._save_due, self._expiry_due)):
                 await backlog.has_work.wait()
-                if not backlog.is_urgent.is_set():
-                    with trio.move_on_after(GATHER):
-                        await backlog.is_urgent.wait()
+                with trio.move_on_after(GATHER):
+                    await backlog.is_urgent.wait()
             backlog.has_work, backlog.is_urgent = trio.Event(), trio.Event()
             round_over, self._round_over = self._round_over, trio.Event()
             try:

@@ -125,8 +125,7 @@ class Link:
 
     def _open_session(self, wire: Wire) -> Session:
         def on_frame(direction: str, data: bytes | str) -> None:
-            if self._events.is_heard(FrameSeen):
-                self._events.publish(FrameSeen(self.config.name, self._events.now(), direction, data))
+            self._events.publish(FrameSeen(self.config.name, self._events.now(), direction, data))
 
         return SESSIONS[self.dialect](Connection(wire, self.mirror, self.config, self._dial, on_frame))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from bridge.mirror.records import Freshness
-from bridge.text import duration, inline, is_inline
+from bridge.text import duration, inline
 from protocol.messages import Category
 
 # An item's key, and its line up to the value.
@@ -16,9 +16,7 @@ def line_starts(categories: Iterable[Category]) -> LineStarts:
 
 def lines(starts: LineStarts, values: Mapping[str, str], freshness: Freshness) -> str:
     """A line for each value that she has, and one more if they are not live."""
-    found = [start + values[key] for key, start in starts if key in values]
-    if not is_inline("".join(found)):  # Rare, and one check of all is much cheaper than one of each.
-        found = [start + inline(values[key]) for key, start in starts if key in values]
+    found = [start + inline(values[key]) for key, start in starts if key in values]
     if not freshness.fresh:
         age = f" The lines above are {duration(freshness.age)} old." if found else ""
         found.append(f"- Data status: not live; {freshness.why}.{age}")

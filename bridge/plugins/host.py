@@ -134,17 +134,12 @@ class Host:
                 text = await runner.run_for_text(f"injector {name}", partial(injector, ctx), timeout)
                 texts[runner][name] = text.strip()
 
-        jobs = []
-        for runner in awake:
-            if turns := self._awake.get((ctx.chat_key, runner.plugin.module_name)):
-                self.wake(ctx.chat_key, runner.plugin.module_name, turns - 1)
-            jobs += [(runner, *each) for each in runner.plugin._registered.injectors.items()]
-        if len(jobs) == 1:  # The usual case, which needs no task besides the injector's own.
-            await run(*jobs[0])
-        else:
-            async with trio.open_nursery() as nursery:
-                for job in jobs:
-                    nursery.start_soon(run, *job)
+        async with trio.open_nursery() as nursery:
+            for runner in awake:
+                if turns := self._awake.get((ctx.chat_key, runner.plugin.module_name)):
+                    self.wake(ctx.chat_key, runner.plugin.module_name, turns - 1)
+                for name, injector in runner.plugin._registered.injectors.items():
+                    nursery.start_soon(run, runner, name, injector)
         blocks = [(runner.plugin, "\n".join(filter(None, texts[runner].values()))) for runner in awake]
         return [(plugin, text) for plugin, text in blocks if text]
 

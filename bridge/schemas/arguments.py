@@ -22,8 +22,7 @@ from bridge.text import inline, listed
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Tool
 
 _HOST_PREFIX = re.compile(r"functions\.|default_api[.:]|mcp__.{1,64}?__")
-_INT32 = range(-(2**31), 2**31)
-_ENTITY_ID = {"type": "integer", "minimum": _INT32[0], "maximum": _INT32[-1]}
+_ENTITY_ID = {"type": "integer", "minimum": -(2**31), "maximum": 2**31 - 1}
 _ANY_CATEGORY = Checker({"properties": {"category_id": {}}})
 _BUILT_IN = {
     each["name"]: Tool(each["name"], each["description"], each["parameters"]) for each in built_in_schemas([])
@@ -53,10 +52,6 @@ def check_call(
         return _checker(tool, _of_plugin).check(args, aliases, keep_blanks=True, keep_undeclared=False)
     if tool.name == SWITCH_TASK:
         index = _index(catalog)
-        if type(task := args.get("task_id")) is str and task in index.task_ids:  # The usual call.
-            target = args.get("entity_id")
-            if len(args) == 1 or (len(args) == 2 and type(target) is int and target in _INT32):
-                return Checked(dict(args))
         if not index.task_ids:
             raise unknown_choice("task_id", str(args.get("task_id", "")), [], [])
         checker = index.task_checker

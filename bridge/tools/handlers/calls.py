@@ -108,9 +108,8 @@ async def _run(
                 service, asker, name, args, timeout, [her], choice, ignored
             )
         checked = check_call(tool, args, catalog, service.config.aliases)
-        if ignored or checked.ignored:
-            ignored = {**ignored, **{key: args.get(key) for key in checked.ignored}}
-            check_ignored_keys(service.players, asker.caller, choice, ignored, command=name != QUERY_CONTEXT)
+        ignored = {**ignored, **{key: args.get(key) for key in checked.ignored}}
+        check_ignored_keys(service.players, asker.caller, choice, ignored, command=name != QUERY_CONTEXT)
         args, note = checked.args, checked.note
     except Invalid as error:
         problem = error
