@@ -14,9 +14,7 @@ MAX_FILE_BYTES = 1024 * 1024
 GBK = "gb18030"  # It contains GBK.
 
 # Big5 is not among them: a config's few words cannot tell it from GBK, and most GBK files would be misread.
-_NARROW = ["ascii", "utf_8", GBK]
-# Only for a file with NULs in it, or a token such as R`yCF would be taken for UTF-16.
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_ENCODINGS = ["ascii", "utf_8", GBK, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _END_MARKS = "\x1a\x00"  # `copy` on Windows leaves the first, and a crash the second.
 _LOOK_ALIKES = dict(zip("“”„«»「」『』‘’。、【】–—", '"""""""""\'\'.,[]--', strict=True))
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200b\u202f\u3000\ufeff]")
@@ -37,10 +35,11 @@ def read_file(path: Path) -> TextFile:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
         raise ConfigError(f"{path} is larger than 1 MiB; is it the right file?")
-    encodings = _WIDE if b"\0" in data.rstrip(b"\0") else _NARROW
     # The threshold is of how odd a text may look, and tokens and URLs look odd.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=10)
-    found = min(matches, key=lambda match: match.encoding == GBK, default=None)  # Much UTF-8 is valid GBK.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)
+    # These files are nearly all ASCII, so the reading with the least else wins. By the library's own ranking,
+    # a short token such as px_6!l is Chinese in UTF-16.
+    found = min(matches, key=lambda match: len(re.findall(r"[^ -~\r\n\t]", str(match))), default=None)
     if found is None:
         raise ConfigError(f"{path} is not UTF-8, UTF-16 or GBK; save it as UTF-8")
     order = "_le" if data.startswith(b"\xff") else "_be"

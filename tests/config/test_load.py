@@ -64,6 +64,14 @@ def test_as_editors_save_it(folder, encoding, line_end):
     assert ["read as GBK" in warning for warning in config.warnings] == [True] * (encoding == "gbk")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("token", ["px_6!l", "I`cZ", "eK_gpN"])
+def test_a_short_token_is_not_taken_for_chinese(folder, token, encoding):
+    (folder / "token").write_text(token, encoding=encoding)
+    [server] = loaded(folder, CLEAN.replace('token = "hunter22"', 'token_file = "token"')).servers.values()
+    assert server.token == token
+
+
 @pytest.mark.parametrize(
     ("clean", "typed"),
     [
