@@ -1,11 +1,14 @@
 """Where each bot keeps its plugins and their settings, and in what form."""
 
+import io
 import json
-import re
 from collections.abc import Callable
 from pathlib import Path
 
 from attrs import frozen
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from bridge import jsontext
 from bridge.errors import Invalid
@@ -40,20 +43,28 @@ def _write_json(text: str, values: dict[str, str]) -> str:
     return json.dumps(jsontext.loads(text or "{}") | values, indent=2, ensure_ascii=False) + "\n"
 
 
-# Nekro writes a setting to a line, and indents what belongs to it. Nothing but those lines is touched.
-_YAML_SETTING = r"""(?m)^['"]?({})['"]? *:(.*(?:\r?\n[ \t]+\S.*)*)"""
+def _yaml() -> YAML:
+    """It keeps the comments, and the quotes that tell `"no"` from `no`."""
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    return yaml
 
 
 def _read_yaml(text: str) -> dict[str, str]:
-    if not re.fullmatch(r"(?:\s|#.*$)*", re.sub(_YAML_SETTING.format(r"\w+"), "", text), re.MULTILINE):
-        raise ValueError("it does not have one setting to a line")
-    found = re.findall(_YAML_SETTING.format(r"\w+"), text)
-    return {key.lower(): value.partition(" #")[0].strip().strip("'\"") for key, value in found}
+    try:
+        settings = _yaml().load(text) or {}
+    except YAMLError:  # Its text would quote a line, which may hold the token.
+        raise ValueError("it is not YAML") from None
+    if not isinstance(settings, dict):
+        raise ValueError("it does not have a name and a value for each setting")
+    return {str(key).lower(): str(value) for key, value in settings.items() if isinstance(value, str | int)}
 
 
 def _write_yaml(text: str, values: dict[str, str]) -> str:
-    kept = re.sub(_YAML_SETTING.format("|".join(values).upper()) + r"\n?", "", text)
-    return "".join(f"{key.upper()}: {json.dumps(value)}\n" for key, value in values.items()) + kept
+    settings, written = _yaml().load(text) or {}, io.StringIO()
+    settings.update({key.upper(): DoubleQuotedScalarString(value) for key, value in values.items()})
+    _yaml().dump(settings, written)
+    return written.getvalue()
 
 
 ASTRBOT = Bot(

@@ -180,12 +180,12 @@ def test_a_failure_at_the_last_step_leaves_no_half(setup, folder, data, monkeypa
 
 
 def test_nekro_gets_its_settings_and_shares_the_port_with_astrbot(setup, config, nekro, data):
-    others = "LANGUAGE: en\nPLAYERS:\n  URL: Steve\n  '10001': 史蒂夫\n"
+    others = "# Ours.\nLANGUAGE: 'no'\nPLAYERS:\n  URL: Steve\n  '10001': 史蒂夫\n"
     write(nekro / NEKRO_SETTINGS, f"{others}TOKEN: ''\nURL: http://host.docker.internal:8766\n")
     write(nekro / "plugins/workdir/maidlink.py", "release 0.1.0")
     setup("--nekro", nekro / "plugins/workdir", "--astrbot", data)
     tokens = {client.name: client.token for client in load(config).clients}
-    wanted = f'URL: "http://{BRIDGE}:8766"\nTOKEN: "{tokens["nekro"]}"\n{others}'
+    wanted = f'{others}TOKEN: "{tokens["nekro"]}"\nURL: "http://{BRIDGE}:8766"\n'
     assert (nekro / NEKRO_SETTINGS).read_text(encoding="utf-8") == wanted
     assert settings(data) == {"url": f"http://{BRIDGE}:8766", "token": tokens["astrbot"]}
     assert sorted(each.name for each in (nekro / "plugins/workdir").iterdir()) == [
@@ -196,13 +196,14 @@ def test_nekro_gets_its_settings_and_shares_the_port_with_astrbot(setup, config,
     assert (nekro / NEKRO_SETTINGS).read_text(encoding="utf-8") == wanted
 
 
-def test_yaml_in_another_form_is_left_alone(setup, folder, nekro):
-    write(nekro / NEKRO_SETTINGS, "{URL: x, TOKEN: y}")
-    assert "one setting to a line" in refusal(setup, folder, "--nekro", nekro)
+@pytest.mark.parametrize("text", ["TOKEN: 'hunter22\n", "TOKEN：hunter22\n", "TOKEN: hunter22\nTOKEN: y\n"])
+def test_broken_yaml_is_left_alone_and_not_quoted(setup, folder, nekro, text):
+    write(nekro / NEKRO_SETTINGS, text)
+    said = refusal(setup, folder, "--nekro", nekro)
+    assert "Mend that file" in said and "hunter22" not in said
 
 
-def test_the_plugin_has_the_projects_version():
-    assert (
-        f"\nversion: {__version__}\n"
-        in (Path(bots.__file__).parents[1] / "bots/astrbot/metadata.yaml").read_text()
-    )
+def test_the_plugins_have_the_projects_version():
+    plugins = Path(bots.__file__).parents[1] / "bots"
+    assert f"\nversion: {__version__}\n" in (plugins / "astrbot/metadata.yaml").read_text("utf-8")
+    assert f'version="{__version__}"' in (plugins / "nekro/settings.py").read_text("utf-8")
