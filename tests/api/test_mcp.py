@@ -186,7 +186,7 @@ async def test_http_checks_the_origin_and_a_reload_allows_more(folder, nursery):
 async def test_without_the_extra_it_says_how_to_install_it():
     code = "import sys; sys.modules['mcp'] = None; from bridge.cli import main; main()"
     done = await trio.run_process([sys.executable, "-c", code, "mcp"], capture_stderr=True, check=False)
-    assert done.returncode == 1 and b'pip install ".[mcp]"' in done.stderr
+    assert done.returncode == 1 and b'uv tool install --reinstall ".[mcp]"' in done.stderr
 
 
 async def test_a_browsers_preflight_passes_only_for_an_admitted_page(folder, nursery):
