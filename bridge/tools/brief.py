@@ -10,6 +10,7 @@ from bridge.schemas.game_words import (
     CATEGORY_WORDS,
     CHECK_WORK,
     COME,
+    NAMESPACE,
     SWITCH_FOLLOW,
     SWITCH_SCHEDULE,
     SWITCH_SIT,
@@ -59,7 +60,9 @@ def _without_the_known(schema: Schema) -> Schema:
     """A description lists choices as lines of `- <id>: <summary>`."""
     brief = {key: value for key, value in schema.items() if key != "description"}
     choices = [each for each in schema.get("enum", ()) if isinstance(each, str)]
-    unknown = tuple(f"- {each}: " for each in choices if each not in TASKS and each not in CATEGORY_WORDS)
+    unknown = tuple(
+        f"- {each.removeprefix(f'{NAMESPACE}:')}: " for each in choices if each not in TASKS | CATEGORY_WORDS
+    )
     if lines := [line for line in schema.get("description", "").splitlines() if line.startswith(unknown)]:
         brief["description"] = "\n".join(lines)
     if any(each in TASKS for each in choices):

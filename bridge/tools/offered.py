@@ -5,10 +5,10 @@ Every word here goes into every request to the model, so the words are few.
 
 from bridge.methods.results import OfferedTool, ToolSchema
 from bridge.schemas.catalog import Schema, properties_of
-from bridge.schemas.game_words import is_from_add_on
+from bridge.schemas.game_words import NAMESPACE, is_from_add_on
 from bridge.schemas.portable import within_limit
 from protocol.limits import MAX_SPEECH_LENGTH
-from protocol.messages import QUERY_CONTEXT
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
 
 INSTRUCTIONS = (
     "These tools read and command maids in a Minecraft game (Touhou Little Maid). Start with get_roster: it "
@@ -21,7 +21,7 @@ INSTRUCTIONS = (
     "UNKNOWN, read her context before you claim anything."
 )
 MAID: Schema = {"type": "string", "description": "Her name"}
-OWNER: Schema = {"type": "string", "description": "Her owner"}
+OWNER: Schema = {"type": "string"}
 _PLAYERS_MAIDS: Schema = {"type": "string", "description": "Only this player's maids"}
 _SERVER: Schema = {"type": "string"}
 
@@ -108,6 +108,8 @@ def _offer(tool: ToolSchema) -> OfferedTool:
     parameters = tool["parameters"]
     if tool is not OWN.get(tool["name"]):
         properties = {"maid": MAID, "owner": OWNER} | properties_of(parameters)
+        if tool["name"] == SWITCH_TASK:
+            properties["task_id"] = _with_short_task_names(properties["task_id"])
         parameters = {**parameters, "properties": properties}
     return {
         "name": tool["name"],
@@ -119,3 +121,8 @@ def _offer(tool: ToolSchema) -> OfferedTool:
         # Only a plugin's tool, which has `read_only`, can reach beyond the game.
         "open_world": "read_only" in tool or tool is COMMAND_MAIDS,
     }
+
+
+def _with_short_task_names(task_id: Schema) -> Schema:
+    """The choices have the game's namespace, so the lines that explain them need not repeat it."""
+    return task_id | {"description": task_id["description"].replace(f"\n- {NAMESPACE}:", "\n- ")}

@@ -6,9 +6,9 @@ import trio
 import trio.testing
 
 from bridge.api.mcp.tools import Tools
-from bridge.jsontext import dumps
 from bridge.sim.content import PLAYERS
 from tests.support.rig import game_rig
+from tests.support.tool_size import characters_in_a_request
 
 MAIDS = 25
 DIALECTS = ("native", "maidbridge")
@@ -55,7 +55,7 @@ async def with_dialect(dialect):
             return await rig.ask(request.name, **vars(request))
 
         tools = Tools(ask, read_only=False)
-        figures["the list of MCP tools (characters)"] = len(dumps(await tools.schemas()))
+        figures["the list of MCP tools (characters)"] = characters_in_a_request(await tools.schemas())
         for question, calls in QUESTIONS.items():
             answers = [await tools.call(*call) for call in calls]
             assert not any(each["failed"] for each in answers), answers

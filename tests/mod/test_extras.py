@@ -1,11 +1,10 @@
 """The categories, tools and events that the mod adds to the game's own."""
 
-import json
-
 from bridge.demo.modhost import mod_host
 from bridge.demo.processes import wait_for
 from bridge.sim.content import OUR_CATEGORIES, OUR_TOOLS
 from tests.mod.support import STEVE, TLM, TOKEN, Daemon, dump, logged, on_both_loaders
+from tests.support.tool_size import characters_in_a_request
 
 MOST_TOOL_CHARACTERS = 8099
 
@@ -30,13 +29,9 @@ def test_the_tools_that_go_into_every_request_stay_short(folder):
     daemon = Daemon(folder)
     with daemon.running(), mod_host(folder / "game", daemon.url, TOKEN):
         daemon.live()
-        tools = [
-            {key: tool[key] for key in ("name", "description", "parameters")}
-            for tool in daemon.ask("model_tools")
-        ]
+        tools = daemon.ask("model_tools")
     assert {"come_to_owner", "check_work"} <= {tool["name"] for tool in tools}
-    size = len(json.dumps(tools, separators=(",", ":"), ensure_ascii=False))
-    assert size <= MOST_TOOL_CHARACTERS
+    assert characters_in_a_request(tools) <= MOST_TOOL_CHARACTERS
 
 
 @on_both_loaders

@@ -4,10 +4,10 @@ import pytest
 import trio
 
 from bridge.errors import Forbidden
-from bridge.jsontext import dumps
 from bridge.sim.console import obey
 from bridge.sim.content import TASKS
 from tests.support.rig import CIRNO, REIMU, SAKUYA, game_rig
+from tests.support.tool_size import characters_in_a_request
 from tests.tools.test_model import use
 
 both_dialects = pytest.mark.parametrize("dialect", ["native", "maidbridge"])
@@ -126,11 +126,10 @@ async def test_in_a_chat_only_her_owner_gets_her_persona(nursery, autojump_clock
     )
 
 
-@pytest.mark.parametrize(("brief", "most"), [(False, 8099), (True, 3100)])
+@pytest.mark.parametrize(("brief", "most"), [(False, 8099), (True, 3700)])
 async def test_the_tools_stay_within_their_characters(nursery, autojump_clock, brief, most):
     tools = await (await quiet_game(nursery)).ask("model_tools", brief=brief)
-    size = len(dumps([{key: tool[key] for key in ("name", "description", "parameters")} for tool in tools]))
-    assert size <= most
+    assert characters_in_a_request(tools) <= most
 
 
 async def test_every_brief_choice_is_understood_and_add_ons_stay_described(nursery, autojump_clock):
