@@ -21,12 +21,14 @@ MIN_TAG_LENGTH = 4
 
 
 def best_of(fits: list[MaidRecord]) -> list[MaidRecord]:
-    """Among several that fit equally, the only present one wins, or else the only living one."""
-    if len(fits) > 1:
-        for fewer in ([her for her in fits if not her.departure], [her for her in fits if not her.is_dead]):
-            if len(fewer) == 1:
-                return fewer
-    return fits
+    """Among several that fit equally, the only present one wins, or else the only living one.
+
+    A game that was closed leaves its maids present, so those of a game that is connected go before them.
+    """
+    present = [her for her in fits if not her.departure]
+    connected = [her for her in present if her.link.mirror.connected]
+    living = [her for her in fits if not her.is_dead]
+    return next((fewer for fewer in (connected, present, living) if len(fewer) == 1), fits)
 
 
 def by_id(caller: Caller, links: Sequence[Link], name: str) -> list[MaidRecord]:

@@ -4,8 +4,8 @@ import pytest
 
 from bridge.errors import Ambiguous, Forbidden, NotFound
 from bridge.maids.caller import Caller
-from tests.support.live import NOBODY, live_daemon, server
-from tests.support.rig import ALEX, STEVE
+from tests.support.live import NOBODY, live_daemon, server, start_game
+from tests.support.rig import ALEX, STEVE, until
 from tests.support.stage import VITAL_CATALOG, her, staged
 
 NOTCH = "069a79f4-44e9-4726-a5be-fca90e38aaf5"
@@ -169,3 +169,16 @@ async def test_an_expired_namesake_does_not_hide_the_real_player(folder, expired
     async with live_daemon(folder, server(f"ws://{NOBODY}") + 'usercache = "cache.json"') as live:
         for name in ("Notch", "notch", "NOTCH"):
             assert [each["owner"] for each in await live.ask("bind", chat=name, owner=name)] == [NOTCH]
+
+
+async def test_a_namesake_in_a_closed_game_does_not_stand_in_the_way(folder, nursery):
+    games = {name: await start_game(nursery, seed=seed) for seed, name in enumerate(("s", "other"))}
+    async with live_daemon(folder, "".join(server(game.url, name) for name, game in games.items())) as live:
+        mirrors = [link.mirror for link in live.service.links.values()]
+        await until(lambda: all(mirror.state() == "live" for mirror in mirrors))
+        with pytest.raises(Ambiguous):
+            await live.ask("maid", maid="灵梦")
+        games["s"].cut(60)
+        await until(lambda: not live.service.links["s"].mirror.connected)
+        result = await live.ask("call", maid="灵梦", tool="switch_sit", args={"sit": True})
+        assert (result["code"], result["server"]) == ("OK", "other") and "other/" in result["chosen"]
