@@ -30,11 +30,13 @@ def check_config(config: Config, report: Report) -> None:
             trio.run(endpoint.check, server, report)
         elif link:
             _report_link(link, report)
+        elif status:
+            report.add("warn", "not checked: the running daemon does not have this server yet")
         else:
             report.add(
                 "warn", "not checked: start the daemon, or take its place with maidlink check --listen"
             )
-    if report.failed:
+    if report.failed and not any(link["state"] == "live" for link in links.values()):
         return  # A line would not get as far as the daemon.
     report.begin(None, str(config.socket))
     if status:

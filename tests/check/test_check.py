@@ -189,7 +189,7 @@ async def test_a_configs_servers_are_checked_without_disturbing_the_daemon(nurse
         report = Report(print)
         await trio.to_thread.run_sync(check_config, load(write_config(folder, text)), report)
         return {
-            name: str([each for each in report.findings if each["server"] == name])
+            name: str([each for each in report.findings if each.get("server") == name])
             for name in ("s", "m", "off")
         }
 

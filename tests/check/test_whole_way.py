@@ -123,3 +123,16 @@ async def test_the_wrong_scheme_is_not_taken_for_a_tunnel(nursery, wrong, right)
     nursery.start_soon(serve, listeners, None, lambda request: False)
     found = await checked_at(listeners, wrong)
     assert found.endswith(right) and "tunnel" not in found
+
+
+async def test_a_game_that_is_off_does_not_hide_the_way_from_one_that_is_on(folder, nursery):
+    config = f'[servers.off]\ntoken = "another-token"\n{CONFIG}'
+    async with live_daemon(folder, config) as live:
+        nursery.start_soon((game := Game(World(1, 3, mishaps_a_minute=0))).run)
+        mod = ServerConfig("mod", f"ws://{live.service.addresses['listen']}/s", TOKEN)
+        nursery.start_soon(keep_dialling, game, mod, Random())
+        await live.live()
+        assert "no chat has a voice" in await last_finding(folder, config)
+        assert "without the server new" in await last_finding(
+            folder, f'[servers.new]\ntoken = "new"\n{config}'
+        )
