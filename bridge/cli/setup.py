@@ -23,7 +23,7 @@ SERVICES_CONFIG = Path("/etc/maidlink/maidlink.toml")
 
 
 @click.command()
-@click.argument("game_folder", required=False)
+@click.argument("words", metavar="[GAME_FOLDER]", nargs=-1)
 @click.option("--astrbot", metavar="FOLDER", help="Install the plugin into AstrBot, whose folder this is.")
 @click.option(
     "--nekro", metavar="FOLDER", help="Install the plugin into Nekro Agent, whose data folder this is."
@@ -43,7 +43,7 @@ SERVICES_CONFIG = Path("/etc/maidlink/maidlink.toml")
 )
 @config_option
 def setup(
-    game_folder: str | None,
+    words: tuple[str, ...],
     astrbot: str | None,
     nekro: str | None,
     name: str | None,
@@ -54,7 +54,7 @@ def setup(
     """Put our mod into a game, and write its config and the daemon's. Run it again to upgrade.
 
     GAME_FOLDER is a server's folder, a .minecraft, a launcher's instance, or a mods folder. With --address it
-    may be left out, and the files to upload are put in a new folder. With a bot it may be left out too.
+    may be left out, and the files to upload are put beside the config. With a bot it may be left out too.
 
     \b
     Examples:
@@ -62,6 +62,7 @@ def setup(
       maidlink setup "D:\\我的世界\\.minecraft"
       maidlink setup --address home.example.com:8767
     """
+    game_folder = " ".join(words)  # A path with spaces is often pasted without quotes.
     chinese, existed = speaks_chinese(language), file.exists()
     # Nekro comes first: AstrBot can reach the address of Docker's bridge too.
     bots = [(bot, as_pasted(typed)) for bot, typed in ((NEKRO, nekro), (ASTRBOT, astrbot)) if typed]
@@ -70,7 +71,7 @@ def setup(
             raise Refusal("whose_address")
         if bots and name and not game_folder:
             raise Refusal("name_needs_game")
-        game = game_folder or (None if bots else _unnamed_folder(name, address, chinese))
+        game = game_folder or (None if bots else _unnamed_folder(file, name, address, chinese))
         with all_or_nothing() as undo:
             wishes = Wishes(file.absolute(), name, address, language)
             lines = set_up_game(undo, as_pasted(game), wishes, partial(_choose, chinese)) if game else []
@@ -87,9 +88,9 @@ def setup(
     print_text("\n".join(line.text(chinese) for line in lines))
 
 
-def _unnamed_folder(name: str | None, address: Address | None, chinese: bool) -> str:
-    if address:
-        return f"maidlink-upload-{name}" if name else "maidlink-upload"
+def _unnamed_folder(config: Path, name: str | None, address: Address | None, chinese: bool) -> str:
+    if address:  # Beside the config, so that a later run from anywhere finds the server's name and token.
+        return str(config.with_name(f"maidlink-upload-{name}" if name else "maidlink-upload"))
     if not sys.stdin.isatty():
         raise Refusal("need_folder")
     return str(click.prompt(Line("ask_folder").text(chinese)))

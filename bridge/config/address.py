@@ -20,6 +20,12 @@ class Address:
         """Where to listen for those who dial this. A public host is often a router, and cannot be bound."""
         return self if is_loopback(self.host) else Address("::" if ":" in self.host else "0.0.0.0", self.port)
 
+    def clashes_with(self, other: "Address") -> bool:
+        """Whether the two cannot both be bound. The port 0 is any that is free."""
+        hosts = {self.host, other.host}
+        overlap = len(hosts) == 1 or ("0.0.0.0" in hosts and ":" not in "".join(hosts))
+        return overlap and self.port == other.port != 0
+
 
 def is_loopback(host: str) -> bool:
     try:

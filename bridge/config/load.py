@@ -31,6 +31,9 @@ def load(file: Path) -> Config:
     for server in config.servers.values():
         _check_server(server, config, top.section("servers").section(server.name))
     _check_clients(config, top.section("http"))
+    if config.listen and config.http and config.http.address.clashes_with(config.listen.address):
+        problem = "has the port of listen.address; games and bots each need their own, such as 8767 and 8766"
+        raise top.section("http").error("address", problem)
     return evolve(config, warnings=tuple(_warnings(config, source)))
 
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from bridge.config.address import EVERYWHERE, Address, is_loopback
 from bridge.config.load import load
+from bridge.config.mod import USUAL_ADDRESS
 from bridge.config.settings import HttpClient
 from bridge.config.write import BOT_PORT, add_client, http_section
 from bridge.setup.bot_files import Bot
@@ -25,6 +26,8 @@ def set_up_bot(undo: Undo, bot: Bot, folder: Path, wishes: Wishes) -> list[Line]
     """`wishes.address` is where the bot reaches this machine."""
     if wishes.address and (wishes.address.host in EVERYWHERE or not wishes.address.port):
         raise Refusal("bot_address")
+    if wishes.address and wishes.address.port == _games_port(wishes.config):
+        raise Refusal("games_port", address=wishes.address, port=BOT_PORT)
     found = _find_data(bot, folder)
     if not (found or (wishes.is_remote and _is_for_upload(bot, folder))):
         desktop = Path.home() / ".astrbot"
@@ -51,6 +54,11 @@ def set_up_bot(undo: Undo, bot: Bot, folder: Path, wishes: Wishes) -> list[Line]
     if not found:
         lines.append(Line("upload_plugin", bot=bot.title, folder=data))
     return [*lines, Line(f"next_{bot.name}")]
+
+
+def _games_port(config: Path) -> int:
+    listen = load(config).listen if config.exists() else None
+    return (listen.address if listen else USUAL_ADDRESS).port
 
 
 def _find_data(bot: Bot, folder: Path) -> Path | None:

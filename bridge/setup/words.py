@@ -42,10 +42,12 @@ _WORDS = {
     "upload_one": (
         "\nUpload two files to the game's server, which needs " + _TLM + " 1.5.3 or later:\n"
         "  {forge}\n    into mods/, for Forge 1.20.1; or else\n  {neoforge}\n"
-        "    into mods/, for NeoForge 1.21.1\n  {config}\n    into config/",
+        "    into mods/, for NeoForge 1.21.1\n  {config}\n    into config/\n"
+        "Delete any older maidlink jar in that mods/, or the game will not start.",
         "\n请向游戏服务器上传两个文件（服务器需要车万女仆 1.5.3 或更新的版本）：\n"
         "  {forge}\n    Forge 1.20.1 用这个，放进 mods/；或者\n  {neoforge}\n"
-        "    NeoForge 1.21.1 用这个，放进 mods/\n  {config}\n    放进 config/",
+        "    NeoForge 1.21.1 用这个，放进 mods/\n  {config}\n    放进 config/\n"
+        "那边的 mods/ 里如果有旧的 maidlink jar，请删掉，否则游戏无法启动。",
     ),
     "port": (
         "The game will dial {address}, which must lead to the port {port} here. If this machine has no open "
@@ -117,9 +119,9 @@ _WORDS = {
         "再在群里发送 /maid.pair 配对码。",
     ),
     "no_astrbot": (
-        "{folder} is not AstrBot's folder, which has data/cmd_config.json once it has run. The desktop "
+        "{folder} has no data/cmd_config.json. Start AstrBot once, and give its folder; the desktop "
         "app's is {desktop}. For a bot on another machine, give an empty folder and --address HOST:PORT.",
-        "{folder} 不是 AstrBot 的文件夹（运行过一次后，里面会有 data/cmd_config.json）。"
+        "{folder} 里没有 data/cmd_config.json。请先启动一次 AstrBot，再给出它的文件夹；"
         "桌面版的在 {desktop}。机器人在另一台机器上时，请给一个空文件夹，并加上 --address 主机:端口。",
     ),
     "no_nekro": (
@@ -147,6 +149,12 @@ _WORDS = {
     "whose_address": (
         "--address may be the game's or the bot's. Run setup once for the game, and once for the bot.",
         "无法确定 --address 是给游戏的还是给机器人的。请分两次运行：一次给游戏，一次给机器人。",
+    ),
+    "games_port": (
+        "with a bot, --address is what the bot dials, but {address} has the game's port. Run setup once with "
+        "only that --address, and once with only the bot. A bot's usual port is {port}.",
+        "和机器人一起给出时，--address 是机器人要连接的地址，但 {address} 用的是游戏的端口。请分两次运行："
+        "一次只给这个 --address，一次只给机器人。机器人通常用 {port} 端口。",
     ),
     "name_needs_game": (
         "--name is a game's name; give its folder too",

@@ -209,3 +209,22 @@ def test_a_damaged_config_gives_settings_or_a_config_error(tmp_path_factory, dat
     lines[place] = data.draw(toml_values.map(lambda value: key + b"=" + value.encode()) | st.binary())
     with suppress(ConfigError):
         assert json.dumps(loaded(tmp_path_factory.getbasetemp(), b"\n".join(lines)).effective())
+
+
+@pytest.mark.parametrize(
+    ("games", "bots", "is_refused"),
+    [
+        ("127.0.0.1:9000", "127.0.0.1:9000", True),
+        ("0.0.0.0:9000", "127.0.0.1:9000", True),
+        ("127.0.0.1:9000", "172.17.0.1:9000", False),
+        ("0.0.0.0:9000", "[::1]:9000", False),
+        ("127.0.0.1:0", "127.0.0.1:0", False),
+    ],
+)
+def test_games_and_bots_cannot_share_a_port(folder, games, bots, is_refused):
+    text = f'[listen]\naddress = "{games}"\n[http]\naddress = "{bots}"\n'
+    if is_refused:
+        with pytest.raises(ConfigError, match="has the port of listen"):
+            loaded(folder, text)
+    else:
+        assert str(loaded(folder, text).http.address) == bots

@@ -207,3 +207,9 @@ def test_the_plugins_have_the_projects_version():
     plugins = Path(bots.__file__).parents[1] / "bots"
     assert f"\nversion: {__version__}\n" in (plugins / "astrbot/metadata.yaml").read_text("utf-8")
     assert f'version="{__version__}"' in (plugins / "nekro/settings.py").read_text("utf-8")
+
+
+def test_a_bot_and_a_game_never_get_one_port(setup, folder, data):
+    assert "the game's port" in refusal(setup, folder, "--astrbot", data, "--address", "home.example:8767")
+    setup("--astrbot", data, "--address", "home.example:9000")
+    assert "each need their own" in refusal(setup, folder, "--address", "home.example:9000")

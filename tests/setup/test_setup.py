@@ -176,9 +176,25 @@ def test_for_another_machine_it_names_the_files_and_the_port(setup, folder, conf
     for _ in range(2):
         said = setup("--address", "home.example:9000", "--name", "rented")
         assert "for Forge 1.20.1" in said and "for NeoForge 1.21.1" in said
-        upload = folder / "maidlink-upload-rented"
+        upload = config.with_name("maidlink-upload-rented")
         assert sorted(each.name for each in upload.iterdir()) == ["config", FORGE_JAR, NEOFORGE_JAR]
         assert settings(upload)["token"] == load(config).servers["rented"].token
+
+
+def test_a_rented_host_keeps_its_name_and_token_from_any_folder(setup, config, folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(folder)
+    setup("--address", "home.example:9000")
+    first = load(config).servers
+    monkeypatch.chdir(tmp_path)
+    assert "Delete any older maidlink jar" in setup("--address", "tunnel.example:9000")
+    assert load(config).servers == first
+    assert settings(config.with_name("maidlink-upload"))["url"] == "ws://tunnel.example:9000/survival"
+
+
+def test_a_path_with_spaces_needs_no_quotes(setup, folder):
+    game = make_game(folder / "my world")
+    setup(*str(game).split(" "))
+    assert settings(game)["token"]
 
 
 def test_it_speaks_chinese_in_a_chinese_locale(setup, folder):
