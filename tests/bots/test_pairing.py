@@ -117,3 +117,9 @@ async def test_unpair_with_the_daemon_down_can_be_repeated(group):
     group.bot.given["url"] = url
     await group.type("unpair", STEVES)
     assert await bound(group) == {}
+
+
+async def test_the_placeholder_may_be_typed_along_with_the_code(group):
+    for placeholder in ("配对码 ", "配对码：", "配对码", "CODE "):
+        reply = await group.type(f"pair {placeholder}{await code_of(group, 'Steve')}", STEVES)
+        assert reply.startswith("Paired")

@@ -47,7 +47,7 @@ def test_an_owner_commands_in_a_read_chat(chat, daemon):
         (STEVE, "task 种地 all", f"{both}：已切换到“农场”"),
         (STEVE, "task 打怪 灵梦", f"{REIMU}：已切换到“攻击”"),
         (STEVE, "task attack 灵梦", f"{REIMU}：已经在做“攻击”"),
-        (STEVE, "task 灵梦 钓鱼", f"{REIMU}：已切换到“钓鱼”，但缺少必需的物品"),
+        (STEVE, "task 灵梦 钓鱼", f"{REIMU}：已切换到“钓鱼”，但缺少必需的物品（fishing rod）"),
         (ALEX, "task sugar cane", f"{CIRNO}：已切换到“甘蔗”"),
         (ALEX, "sit", f"{CIRNO}：坐下了"),
         (ALEX, "task 瓜类", f"{CIRNO}：已切换到“瓜类”（她正坐着）"),

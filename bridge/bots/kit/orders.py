@@ -1,5 +1,6 @@
 """The commands that make a maid do something. The daemon decides whether the sender may."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -115,7 +116,15 @@ def _outcome(words: Words, command: str, result: Any) -> str:
         done = words.say("to_schedule", names.schedule(words, args["schedule"]))
     else:
         done = words.say(f"{command} {args[command]}")
-    return done if code in ("OK", "NO_CHANGE") else words.say(code, done)
+    if code in ("OK", "NO_CHANGE"):
+        return done
+    # Our mod names the game's conditions that are not met, as in `unmet: has_bow, has_arrow`.
+    unmet = [each.replace("_", " ") for each in re.findall(r"(?:unmet:|,) has_(\w+)", result["text"])]
+    return (
+        words.say("noted", words.say(code, done), plain(words.joined(unmet)))
+        if unmet
+        else words.say(code, done)
+    )
 
 
 async def _hindrance(kit: Kit, result: Any) -> str | None:

@@ -69,7 +69,8 @@ class Pairing:
 
     async def _redeem(self, key: str, typed: str) -> Any:
         say, now = self._words.say, time.monotonic()
-        code = "".join(keyword(plain(typed)).replace("-", " ").split()).strip("\"'“”‘’「」.。").upper()
+        typed = re.sub(r"^(配对码|code )[\s:]*", "", keyword(plain(typed)))  # The advice, taken literally.
+        code = "".join(typed.replace("-", " ").split()).strip("\"'“”‘’「」.。").upper()
         if not re.fullmatch("[A-Z0-9]{8,}", code):
             raise Refusal(say("how_to_pair"))
         tries = self._tries[key] = [at for at in self._tries.pop(key, []) if now - at < TRIES_COUNT_FOR]
