@@ -35,7 +35,10 @@ class Client:
             else:
                 self._lines = self._socket.makefile("rb")
                 return
-        raise NoDaemon(f"no daemon is running: looked for its socket at {' and '.join(tried)}")
+        raise NoDaemon(
+            f"no daemon is running: looked for its socket at {' and '.join(tried)}. "
+            "Start it with: maidlink run (请先运行 maidlink run)"
+        )
 
     def __enter__(self) -> Self:
         return self

@@ -145,7 +145,7 @@ def check(
             "--token, --dialect and --ca-file need a URL; without one, the config has them"
         )
     elif not was_typed("file") and not file.exists():
-        raise click.UsageError(f"give the game's URL, or --config: there is no {file}")
+        raise click.UsageError(f"there is no {file}; first run maidlink setup, or give a game's URL")
     else:
         check_config(load(file), report)
     if as_json:

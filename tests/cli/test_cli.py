@@ -42,7 +42,8 @@ async def test_every_method_has_a_command_and_every_command_an_example(run):
 async def test_with_no_daemon_it_says_where_it_looked(run, folder):
     assert await run("status") == (
         1,
-        f"maidlink: no daemon is running: looked for its socket at {folder}/s\n",
+        f"maidlink: no daemon is running: looked for its socket at {folder}/s. "
+        "Start it with: maidlink run (请先运行 maidlink run)\n",
     )
 
 
