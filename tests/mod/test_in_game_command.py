@@ -41,7 +41,7 @@ def test_only_an_operator_gets_the_cause_the_versions_and_the_cost(folder, loade
         plain = told(host, "Steve", "maidlink")
         assert "连接已断开" in plain and "原因：" not in plain and "listen" not in plain
         host.tell("player Steve op")
-        assert "请启动守护进程" in told(host, "Steve", "maidlink")
+        assert "请启动后台程序" in told(host, "Steve", "maidlink")
         consoles = told(host, "console", "maidlink")
         assert "Cure: start the daemon" in consoles and "your maids" not in consoles.lower()
         assert re.search(rf"maidlink-mod {__version__} .*Forge \d.*TLM 1\.5\.3", consoles)

@@ -9,25 +9,25 @@ final class ChineseTroubles {
     static String of(Trouble.Kind kind) {
         return switch (kind) {
             case CONFIG -> "config/maidlink.properties 还没填好或有错。请按下面的详情修改，模组会自动重新读取。";
-            case CA_FILE -> "读不了 ca_file。请把守护进程的 CA 证书复制到那里，或改正 ca_file。";
+            case CA_FILE -> "读不了 ca_file。请把后台程序的 CA 证书复制到那里，或改正 ca_file。";
             case UNKNOWN_HOST -> "找不到这个主机。请检查 url 里的主机名。";
             case NO_ROUTE -> "网络到不了这个地址。请检查本机的网络，它可能不支持 IPv6。";
             case NO_ANSWER -> "对方没有回应。请检查地址，以及沿途的防火墙。";
-            case NOT_LISTENING -> "这个端口上没有程序在监听。请启动守护进程（maidlink run），并检查它配置里的 [listen]。";
-            case PROXY -> "Java 的代理连不上。请启动该代理，或把它从启动器设置和 Java 参数里去掉。";
-            case TOKEN -> "守护进程拒绝了连接。token 和 url 里的服务器名都必须与它的配置一致。";
-            case BAD_GATEWAY -> "反向代理连不上守护进程。请启动守护进程，并确认代理转发到它的 [listen] 地址。";
-            case REVERSE_PROXY -> "反向代理拦下了连接。请让它把 WebSocket 和 Authorization 头转发到守护进程的 [listen] 地址。";
+            case NOT_LISTENING -> "这个端口上没有程序在监听。请启动后台程序（maidlink run），并检查它配置里的 [listen]。";
+            case PROXY -> "经过 Java 的代理和直接连接都失败了。请先启动后台程序（maidlink run）；如果必须走代理，请检查该代理。";
+            case TOKEN -> "后台程序拒绝了连接。令牌或服务器名与它的配置不一致，请再运行一次 maidlink setup。";
+            case BAD_GATEWAY -> "反向代理连不上后台程序。请启动后台程序，并确认代理转发到它的 [listen] 地址。";
+            case REVERSE_PROXY -> "反向代理拦下了连接。请让它把 WebSocket 和 Authorization 头转发到后台程序的 [listen] 地址。";
             case REDIRECT -> "这个地址被重定向了。请在 url 里填最终的地址，可能要用 wss://。";
-            case WRONG_SERVICE -> "回应的不是守护进程的模组端口。请检查端口。";
+            case WRONG_SERVICE -> "回应的不是后台程序的模组端口。请检查端口。";
             case CERTIFICATE_NAME -> "证书与主机名不符。请在 url 里填证书上的名字，或为这个名字签发证书。";
             case CERTIFICATE_DATE -> "证书不在有效期内。请续期，或校准本机的时钟。";
             case CERTIFICATE_AUTHORITY -> "证书不受信任。请把 ca_file 设为签发它的 CA。";
-            case TLS -> "TLS 握手失败。如果守护进程没有证书，请用 ws://。";
-            case HUNG_UP -> "对方直接挂断了。如果守护进程有证书，请用 wss://；否则请检查端口和内网穿透。";
-            case BROKEN -> "连接中断了。如果一直这样，请查看守护进程的日志和网络。";
-            case REPLACED -> "另一个服务器用同一个名字连上了守护进程。请给每个服务器各起一个名字。";
-            case PROTOCOL -> "模组和守护进程的协议对不上。请使用同一版本。";
+            case TLS -> "TLS 握手失败。如果后台程序没有证书，请用 ws://。";
+            case HUNG_UP -> "对方直接挂断了。如果后台程序有证书，请用 wss://；否则请检查端口和内网穿透。";
+            case BROKEN -> "连接中断了。如果一直这样，请查看后台程序的日志和网络。";
+            case REPLACED -> "另一个服务器用同一个名字连上了后台程序。请给每个服务器各起一个名字。";
+            case PROTOCOL -> "模组和后台程序的协议对不上。请使用同一版本。";
             case BUG -> "模组自身出错了，请向我们报告。";
         };
     }

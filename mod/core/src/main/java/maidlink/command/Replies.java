@@ -96,8 +96,8 @@ public final class Replies {
                 .collect(Collectors.joining());
         exchange.publish(List.of(new Update.Pair(player, playerName, code)), true);
         return line(
-                "Your code is %s . Send it with your bot's pair command within 5 minutes. It works once, and whoever sends it first is taken for you.",
-                "你的配对码是 %s ，请在 5 分钟内用机器人的配对（pair）指令发送。它只能用一次，谁先发送，谁就会被当作你。", code);
+                "Your code is %s . Within 5 minutes, send your bot its pair command and the code, as in /maid pair or /maid.pair. It works once, and whoever sends it first is taken for you.",
+                "你的配对码是 %s ，请在 5 分钟内到群里发送 /maid pair 加上配对码（有的机器人是 /maid.pair）。它只能用一次，谁先发送，谁就会被当作你。", code);
     }
 
     public String failed() {

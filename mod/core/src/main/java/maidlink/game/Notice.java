@@ -12,8 +12,8 @@ enum Notice {
             "%s は今は返事ができません。サーバーと maidlink の接続が切れています。"),
     NO_VOICE(
             "No chat answers for %s yet. With your bot's commands, bind her to a chat and turn her voice on.",
-            "还没有聊天替 %s 回答。请用机器人的指令把她绑定到一个聊天，并开启发言（voice）。",
-            "還沒有聊天替 %s 回答。請用機器人的指令把她綁定到一個聊天，並開啟發言（voice）。",
+            "还没有聊天替 %s 回答。请用机器人的指令把她绑定到一个聊天，并开启游戏内对话（voice）。",
+            "還沒有聊天替 %s 回答。請用機器人的指令把她綁定到一個聊天，並開啟遊戲內對話（voice）。",
             "%s の代わりに答えるチャットがまだありません。ボットのコマンドでチャットに紐付け、発言（voice）を有効にしてください。"),
     NOT_RECORDED(
             "maidlink could not save what you said to %s. Please say it again later.",

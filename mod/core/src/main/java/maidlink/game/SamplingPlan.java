@@ -12,7 +12,7 @@ final class SamplingPlan {
     static final int PATIENT_EVERY_MS = 2000;
 
     /** The rest of the budget is for arrivals, scans and uneven costs. */
-    private static final double PLANNED_SHARE = 0.8;
+    private static final double PLANNED_SHARE = 0.7;
     /** With more to read than this, a beat would overflow so far that values got older. */
     private static final double BEAT_SHARE = 0.5;
     /** When time is short, a prompt category gets this many times the share of another. */

@@ -14,7 +14,7 @@ public record Trouble(Kind kind, String cause, String cure) {
         NO_ANSWER("check the address, and any firewall on the way"),
         NOT_LISTENING("start the daemon, and check [listen] in its config"),
         PROXY("start that proxy, or take it out of the launcher's settings or Java's arguments"),
-        TOKEN("both must be as in the daemon's config"),
+        TOKEN("both must be as in the daemon's config, which maidlink setup sees to"),
         BAD_GATEWAY("start the daemon, and check that the proxy passes on to its [listen] address"),
         REVERSE_PROXY("let it pass websockets and their Authorization header on to the daemon's [listen] address"),
         REDIRECT("put the final address in url, which may need wss://"),

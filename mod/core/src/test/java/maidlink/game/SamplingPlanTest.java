@@ -18,8 +18,8 @@ class SamplingPlanTest {
     void whatTheModestLeaveIsSharedThreeToOne() {
         List<SamplingPlan.Demand> demands =
                 List.of(demand(false, 100), demand(true, 100), demand(false, 2), demand(true, 0.4));
-        // The last two take 0.2 ms a tick, which leaves 0.6 of the 0.8 that are planned.
-        assertArrayEquals(new int[] {667, 223, 20, 4}, SamplingPlan.periods(demands, 1_000_000, 50));
+        // The last two take 0.2 ms a tick, which leaves 0.5 of the 0.7 that are planned.
+        assertArrayEquals(new int[] {800, 267, 20, 4}, SamplingPlan.periods(demands, 1_000_000, 50));
     }
 
     @Test
