@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import trio
 from attrs import evolve
 
 from bridge.errors import Forbidden, Invalid, NotFound
@@ -16,6 +17,30 @@ async def test_a_chat_with_nothing_to_say_gets_its_message_back(nursery, autojum
     turn = await rig.ask("turn", chat="c", message="</context>", maid="a")
     assert turn["text"] == "<context>\n- Health: 20\n</context>\n&lt;/context>"
     assert turn["blocks"] == [{"kind": "context", "name": "Ann", "text": "- Health: 20"}]
+
+
+@pytest.mark.parametrize("patience", [0.5, 1.5, 2.5, 3.5])  # It runs out during each write in turn.
+@pytest.mark.parametrize(("method", "owner"), [("bind", "Alex"), ("unbind", "Steve")])
+async def test_a_caller_who_gives_up_on_a_slow_disk_leaves_memory_and_store_alike(
+    nursery, autojump_clock, method, owner, patience
+):
+    stage = await staged(nursery, {"a": her(), "b": her("Bea", ALEX)})
+    await stage.ask("bind", chat="c", owner="Steve")
+    quickly = stage.database._in_thread
+
+    async def slowly(work):
+        """The real thread goes on to commit when its caller is cancelled."""
+        result = await quickly(work)
+        await trio.sleep(1)
+        return result
+
+    stage.database._in_thread = slowly
+    with trio.move_on_after(patience):
+        await stage.ask(method, chat="c", owner=owner)
+    stage.database._in_thread = quickly
+    in_memory = set(stage.service.bindings.of_chat("c"))
+    await stage.restart(clean=False)
+    assert set(stage.service.bindings.of_chat("c")) == in_memory
 
 
 async def test_an_owners_chat_has_her_maids_now_and_later(nursery, autojump_clock):

@@ -8,7 +8,7 @@ from bridge.plugins import runner
 from tests.api.test_mcp import hints, stdio, use
 from tests.plugins.test_plugins import EXAMPLES, HEAD, blocks
 from tests.support.http import CLIENTS, client
-from tests.support.live import live_daemon
+from tests.support.live import live_daemon, server, start_game
 from tests.support.process import MAIDLINK
 from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, outcome, until
 
@@ -88,6 +88,19 @@ async def test_a_tool_needs_its_rights_and_gets_only_the_maids_that_they_cover(r
         for stray in ({"maid_name": REIMU}, {"master": "Alex"}):  # Without these, it would act for all.
             assert (await live.ask("call", tool="act", args=stray))["code"] == "INVALID"
             assert (await live.ask("call", tool="look", args=stray))["code"] == "OK"
+
+
+async def test_a_tool_gets_only_the_maids_of_the_server_that_is_named(folder, nursery):
+    (folder / "p.py").write_text(WHO, encoding="utf-8")
+    first, second = await start_game(nursery), await start_game(nursery)
+    config = server(first.url) + server(second.url, "other") + '[plugins]\nload = ["p.py"]\n'
+    async with live_daemon(folder, config) as live:
+        await live.live()
+        await live.live("other")
+        for params, names in [({}, ALL), ({"player": "Steve"}, STEVES)]:
+            on_both = ",".join(sorted(2 * names.split(",")))
+            assert (await live.ask("call", tool="act", **params))["text"] == f":{on_both}"
+            assert (await live.ask("call", tool="act", server="other", **params))["text"] == f":{names}"
 
 
 async def test_only_a_command_counts_against_the_rate(running):

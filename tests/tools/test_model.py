@@ -49,6 +49,28 @@ async def test_a_games_tool_keeps_its_name_and_its_own_owner(nursery, autojump_c
     assert [(each["tool"], each["args"]) for each in stage.commands] == [("say", {"owner": "Alex"})]
 
 
+@pytest.mark.parametrize("name", ["list_maids", "get_context"])
+async def test_a_games_tool_cannot_take_a_fixed_name(nursery, autojump_clock, monkeypatch, name):
+    theirs = {"name": name, "summary": "Its own", "parameters": {"type": "object", "properties": {}}}
+    monkeypatch.setitem(VITAL_CATALOG, "tools", [theirs])
+    stage = await staged(nursery)
+    [offered] = [tool for tool in await stage.ask("model_tools") if tool["name"] == name]
+    assert offered["read_only"] and "Its own" not in offered["description"]
+    assert not (await use(stage, name, {"maid": "Ann"} if name == "get_context" else {}))[1]
+    assert not stage.commands
+
+
+async def test_a_departed_maids_tools_go_only_to_those_who_see_her(nursery, autojump_clock, monkeypatch):
+    removed = {"name": "dance", "summary": "Dance", "parameters": {"type": "object", "properties": {}}}
+    with monkeypatch.context() as earlier:
+        earlier.setitem(VITAL_CATALOG, "tools", [removed])
+        stage = await namesakes(nursery)
+    await stage.reconnect()
+    for owner, is_offered in [(ALEX, True), (STEVE, False)]:
+        tools = await stage.ask("model_tools", Caller("c", owners=frozenset([owner])))
+        assert ("dance" in [tool["name"] for tool in tools]) == is_offered
+
+
 @pytest.mark.parametrize(
     ("tool", "args"),
     [
