@@ -41,8 +41,11 @@ async def test_a_chat_is_told_of_a_voice_that_moved_and_a_binding_that_lapsed(gr
 
 async def test_where_she_is_and_where_she_died(group):
     her = group.hers
+    group.game.world.step = lambda ticks: None  # She stands still, so that there is one place to equal.
+    her.x, her.z = 100, -200
+    await until(lambda: group.live.now("maid", maid=her.id)["values"]["self_position"] == "100, 64, -200")
     await group.type("bind owner Steve")
-    assert await group.type(f"where {her.name}") == f"{her.name} (Steve): the Overworld {her.x}, 64, {her.z}"
+    assert await group.type(f"where {her.name}") == f"{her.name} (Steve): the Overworld 100, 64, -200"
     assert len((await group.type("where", STRANGERS)).splitlines()) == 2
     assert await group.type(f"where {group.alexs.name}") == "This chat is not bound to that maid."
     x, y, z = (await group.happen(f"kill {her.id}", "died"))["data"]["position"]
