@@ -11,10 +11,10 @@ from rich.console import Console
 from rich.segment import Segment
 from rich.terminal_theme import MONOKAI
 
-from bridge.cli.top import fetch
-from bridge.cli.top_view import View
-from bridge.demo.processes import wait_for
-from bridge.demo.stage import Stage, open_stage
+from bridge.app.cli.top import fetch
+from bridge.app.cli.top_view import View
+from bridge.sim.demo.processes import wait_for
+from bridge.sim.demo.stage import Stage, open_stage
 
 COLUMNS, ROWS = 80, 17
 CELL, LINE, MARGIN = 9, 20, 14

@@ -1,17 +1,17 @@
 import pytest
 import trio
 
-from bridge.check.endpoint import CHECKS
-from bridge.config import parsers
-from bridge.config.address import Address
-from bridge.config.settings import ServerConfig, dialect_of
-from bridge.demo.tour import STALLS
-from bridge.dialects import DIALECTS
-from bridge.errors import NotListening
-from bridge.link.link import SESSIONS
+from bridge.app.check.endpoint import CHECKS
+from bridge.base.config import parsers
+from bridge.base.config.address import Address
+from bridge.base.config.settings import ServerConfig, dialect_of
+from bridge.base.dialects import DIALECTS
+from bridge.base.errors import NotListening
+from bridge.game.link.link import SESSIONS
+from bridge.game.transport.accept import bound_address, open_listeners
+from bridge.game.transport.dial import dial
+from bridge.sim.demo.tour import STALLS
 from bridge.sim.network import SERVERS
-from bridge.transport.accept import bound_address, open_listeners
-from bridge.transport.dial import dial
 
 
 def test_every_layer_has_code_for_every_dialect():

@@ -9,9 +9,9 @@ import click
 import msgpack
 import pytest
 
-from bridge.cli import cli
-from bridge.config.load import load
-from bridge.methods import METHODS
+from bridge.app.cli import cli
+from bridge.base.config.load import load
+from bridge.base.methods import METHODS
 from protocol.codec import decode_from_daemon, decode_from_mod
 from protocol.receiver import Gap, Receiver
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from bridge.demo.processes import MAIDLINK, free_port, running, wait_for
+from bridge.sim.demo.processes import MAIDLINK, free_port, running, wait_for
 from tests.setup.games import forge_tlm, make_game
 from tests.test_docs import PAGES, ROOT, fenced
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bridge.jsontext import dumps, loads
+from bridge.base.jsontext import dumps, loads
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from itertools import count, islice
 
 import trio
 
+from bridge.base.jsontext import dumps
 from bridge.journal.entries import COMMAND, MISSED, ROUTINE, SAID, Row
-from bridge.jsontext import dumps
 from protocol.messages import CHAT
 
 # Each kind of draft may fill the backlog up to its own mark, so routine ones never crowd out the others.

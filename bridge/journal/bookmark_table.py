@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bridge.store.database import Database
+from bridge.base.store.database import Database
 
 Key = tuple[str, str]  # The chat, and "" or the one maid that its turns are about.
 

@@ -10,6 +10,9 @@ from typing import Any
 
 from attrs import frozen
 
+from bridge.base.jsontext import loads
+from bridge.base.text import duration, inline, keys_as_words, listed
+from bridge.game.mirror.records import UNLOADED
 from bridge.journal.entries import (
     ARRIVED,
     COMMAND,
@@ -24,9 +27,6 @@ from bridge.journal.entries import (
     Row,
 )
 from bridge.journal.wording import entry_text, name_and_data
-from bridge.jsontext import loads
-from bridge.mirror.records import UNLOADED
-from bridge.text import duration, inline, keys_as_words, listed
 from protocol.messages import CHAT, DIED, HURT, OWNER_JOINED
 
 Run = list[Row]  # Like entries about one maid, oldest first.

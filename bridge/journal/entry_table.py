@@ -7,7 +7,8 @@ from contextlib import ExitStack, closing
 from itertools import islice, product
 from typing import NamedTuple
 
-from bridge.errors import StoreError
+from bridge.base.errors import StoreError
+from bridge.base.store import numbers
 from bridge.journal.entries import (
     ALL_RANKS,
     ARRIVED,
@@ -21,7 +22,6 @@ from bridge.journal.entries import (
     Row,
     Selection,
 )
-from bridge.store import numbers
 
 PRUNED_AT_ONCE = 2000
 NEWEST_OF_A_RANK = 1000  # Entries that an overview has of each rank,

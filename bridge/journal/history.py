@@ -6,9 +6,12 @@ from functools import cache, partial
 import trio
 from attrs import frozen
 
-from bridge.chats.bindings import Bindings
-from bridge.chats.rights import Chats
-from bridge.errors import StoreError
+from bridge.access.bindings import Bindings
+from bridge.access.rights import Chats
+from bridge.base.errors import StoreError
+from bridge.base.methods.results import Entry
+from bridge.base.text import name_key
+from bridge.game.mirror.targets import Target
 from bridge.journal.digest import Digest
 from bridge.journal.entries import COMMAND, LINK, MISSED, SAID, Group, Row, Selection
 from bridge.journal.entry_table import Page
@@ -19,9 +22,6 @@ from bridge.journal.writer import RETRY_AFTER
 from bridge.maids.caller import Caller
 from bridge.maids.directory import Directory, record
 from bridge.maids.players import Players
-from bridge.methods.results import Entry
-from bridge.mirror.targets import Target
-from bridge.text import name_key
 from protocol.messages import CHAT
 
 TAIL_AT_ONCE = 100

@@ -5,8 +5,12 @@ from itertools import islice
 
 import trio
 
-from bridge.chats.rights import Chats
-from bridge.events import Events
+from bridge.access.rights import Chats
+from bridge.base.events import Events
+from bridge.base.store.database import Database
+from bridge.base.supervise import supervised
+from bridge.game.mirror.mirror import Mirror
+from bridge.game.mirror.targets import BoundTargets
 from bridge.journal import server_table
 from bridge.journal.backlog import Backlog
 from bridge.journal.entries import Row, Selection
@@ -16,10 +20,6 @@ from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
 from bridge.journal.saver import Saver
 from bridge.journal.writer import Writer
-from bridge.mirror.mirror import Mirror
-from bridge.mirror.targets import BoundTargets
-from bridge.store.database import Database
-from bridge.supervise import supervised
 
 MAX_DRAFTS_SEARCHED = 1000
 

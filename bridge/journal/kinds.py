@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from bridge.base.text import listed, name_key
 from bridge.journal.entries import ARRIVED, COMMAND, LEFT, RANKS, REVIVED, SAID, TASK
-from bridge.text import listed, name_key
 from protocol.messages import CHAT, DIED, HURT
 
 _OTHER_WORDS = {

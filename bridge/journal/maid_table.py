@@ -9,12 +9,12 @@ from typing import NamedTuple
 import msgpack
 from attrs import evolve
 
-from bridge.cache import cached_per_object
-from bridge.jsontext import dumps, loads
-from bridge.mirror.departed import MAX_BOUND_DEPARTED
-from bridge.mirror.lineage import Replacement
-from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure
-from bridge.store.database import Database
+from bridge.base.cache import cached_per_object
+from bridge.base.jsontext import dumps, loads
+from bridge.base.store.database import Database
+from bridge.game.mirror.departed import MAX_BOUND_DEPARTED
+from bridge.game.mirror.lineage import Replacement
+from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, Departure
 from protocol.codec import encode, pack
 from protocol.errors import ProtocolError
 from protocol.limits import MAX_MAIDS

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import trio
 from attrs import evolve
 
-from bridge.chats.bindings import Bindings
-from bridge.chats.rights import Chats
-from bridge.errors import StoreError
+from bridge.access.bindings import Bindings
+from bridge.access.rights import Chats
+from bridge.base.errors import StoreError
+from bridge.base.store.database import Database
 from bridge.journal import bookmark_table as bookmarks
 from bridge.journal.bookmark_table import Bookmark, Key
 from bridge.journal.entries import RANKS, ROUTINE, Row, Selection
@@ -21,7 +22,6 @@ from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal
 from bridge.maids.caller import Caller
 from bridge.maids.directory import Directory, MaidRecord
-from bridge.store.database import Database
 
 log = logging.getLogger(__name__)
 

@@ -7,16 +7,16 @@ from typing import Any
 import trio
 from attrs import define, field
 
-from bridge import events
-from bridge.chats.rights import Chats
+from bridge.access.rights import Chats
+from bridge.base import events
+from bridge.base.jsontext import dumps
+from bridge.base.text import cut, inline
+from bridge.game.mirror.mirror import Mirror
+from bridge.game.mirror.vitals import HEALTH_KEY, TASK_KEY, Health, health_of, may_be_hurt
 from bridge.journal.backlog import Backlog, missed
 from bridge.journal.deaths import Deaths
 from bridge.journal.entries import ARRIVED, COMMAND, LEFT, LINK, RANKS, REVIVED, SAID, TASK, Row
 from bridge.journal.server_table import MAX_RUNS, ServerMemory
-from bridge.jsontext import dumps
-from bridge.mirror.mirror import Mirror
-from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY, Health, health_of, may_be_hurt
-from bridge.text import cut, inline
 from protocol.limits import MAX_WORD_LENGTH
 from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, NO_VOICE, OWNER_JOINED, SAY, Maid
 

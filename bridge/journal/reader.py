@@ -7,10 +7,10 @@ from itertools import takewhile
 
 import trio
 
+from bridge.base.store.database import Database
 from bridge.journal import entry_table as table
 from bridge.journal.entries import MISSED, RANKS, Row, Selection
 from bridge.journal.entry_table import Page
-from bridge.store.database import Database
 
 CACHE_BYTES = 512 * 1024  # As rows count on disk. In memory they take about twice that.
 WAIT_FOR_LOCK = 0.3

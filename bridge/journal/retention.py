@@ -7,10 +7,10 @@ start with a date far behind does not hold expiry back either.
 
 import trio
 
-from bridge.events import Events
+from bridge.base.events import Events
+from bridge.base.store import numbers
+from bridge.base.store.database import Database
 from bridge.journal import maid_table as maids
-from bridge.store import numbers
-from bridge.store.database import Database
 
 DAY = 86400.0
 CATCH_UP = 10  # Seconds of a leap in the date that are believed for each second of running.

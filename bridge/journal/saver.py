@@ -6,15 +6,15 @@ from itertools import islice
 
 from attrs import evolve, frozen
 
-from bridge.events import Events
+from bridge.base.events import Events
+from bridge.base.store.database import Database
+from bridge.game.mirror.mirror import Mirror
+from bridge.game.mirror.records import DIED
+from bridge.game.mirror.targets import BoundTargets
 from bridge.journal import maid_table as maids
 from bridge.journal import server_table as servers
 from bridge.journal.backlog import Backlog, records_changed_by
 from bridge.journal.maid_table import Saved
-from bridge.mirror.mirror import Mirror
-from bridge.mirror.records import DIED
-from bridge.mirror.targets import BoundTargets
-from bridge.store.database import Database
 
 # Maids are copied this many at a time, so that neither the event loop nor the store is held long.
 SLICE = 200

@@ -4,7 +4,7 @@ import sqlite3
 
 from attrs import define, field
 
-from bridge.store.database import Database
+from bridge.base.store.database import Database
 
 MAX_RUNS = 8  # For each server. A mod's earlier run never comes back, so this is ample.
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from bridge.base.jsontext import dumps, loads
+from bridge.base.text import inline, keys_as_words
+from bridge.game.schemas.catalog import task_path
 from bridge.journal.entries import Row
-from bridge.jsontext import dumps, loads
-from bridge.schemas.catalog import task_path
-from bridge.text import inline, keys_as_words
 from protocol.codes import Code
 from protocol.messages import DIED, HURT
 

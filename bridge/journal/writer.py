@@ -8,8 +8,10 @@ from operator import itemgetter
 
 import trio
 
-from bridge.errors import StoreError
-from bridge.events import Events, EventsStored, LineUnheard
+from bridge.base.errors import StoreError
+from bridge.base.events import Events, EventsStored, LineUnheard
+from bridge.base.jsontext import loads
+from bridge.base.store.database import Database
 from bridge.journal import entry_table as table
 from bridge.journal import maid_table as maids
 from bridge.journal import server_table as servers
@@ -18,8 +20,6 @@ from bridge.journal.entries import LINK, Row
 from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
 from bridge.journal.saver import SLICE, Saver
-from bridge.jsontext import loads
-from bridge.store.database import Database
 from protocol.messages import CHAT, NOT_RECORDED
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from bridge.errors import Forbidden
+from bridge.base.errors import Forbidden
 
 
 @frozen

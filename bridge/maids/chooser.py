@@ -5,13 +5,13 @@ from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple, Protocol
 
-from bridge.errors import Ambiguous, Forbidden, NotFound
-from bridge.link.link import Link
+from bridge.base.errors import Ambiguous, Forbidden, NotFound
+from bridge.base.methods.results import CallResult
+from bridge.base.text import inline, is_part, name_key
+from bridge.game.link.link import Link
 from bridge.maids.caller import Asker, Caller
 from bridge.maids.directory import Directory, MaidRecord, record
 from bridge.maids.players import Players
-from bridge.methods.results import CallResult
-from bridge.text import inline, is_part, name_key
 from protocol.codes import Code
 
 MAX_CANDIDATES = 20

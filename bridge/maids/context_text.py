@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from bridge.mirror.records import Freshness
-from bridge.text import duration, inline
+from bridge.base.text import duration, inline
+from bridge.game.mirror.records import Freshness
 from protocol.messages import Category
 
 # An item's key, and its line up to the value.

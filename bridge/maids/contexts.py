@@ -6,11 +6,11 @@ from types import MappingProxyType
 from attrs import evolve, frozen
 
 from bridge import plugins
+from bridge.base.methods.results import ContextText
+from bridge.game.mirror.records import Freshness
+from bridge.game.mirror.vitals import HEALTH_KEY, TASK_KEY
 from bridge.maids.context_text import LineStarts, line_starts, lines
 from bridge.maids.directory import MaidRecord
-from bridge.methods.results import ContextText
-from bridge.mirror.records import Freshness
-from bridge.mirror.vitals import HEALTH_KEY, TASK_KEY
 from bridge.plugins.host import Host
 from protocol.messages import PERSONA, Catalog, Category
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple
 
-from bridge.errors import NotFound
-from bridge.link.link import Link
+from bridge.base.errors import NotFound
+from bridge.base.methods.results import MaidSummary
+from bridge.base.text import inline, listed
+from bridge.game.link.link import Link
+from bridge.game.mirror.index import owner_of
+from bridge.game.mirror.records import DIED, Departure
 from bridge.maids.caller import Caller
-from bridge.methods.results import MaidSummary
-from bridge.mirror.index import owner_of
-from bridge.mirror.records import DIED, Departure
-from bridge.text import inline, listed
 from protocol.messages import Catalog, Maid
 
 

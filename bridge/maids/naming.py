@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from bridge.base.text import inline, is_part, name_key
 from bridge.maids import chooser
 from bridge.maids.caller import Caller
 from bridge.maids.chooser import MIN_TAG_LENGTH, TAG, Chooser
 from bridge.maids.directory import MaidRecord
-from bridge.text import inline, is_part, name_key
 
 MAX_NAME = 100
 MAX_NAMESAKES = 100  # Beyond this many, trying short handles would cost more than it saves.

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import trio
 
-from bridge import jsontext
-from bridge.config.parsers import player_or_maid_id
-from bridge.config.settings import Config
-from bridge.errors import Ambiguous, Invalid, NotFound
-from bridge.link.link import Link
+from bridge.base import jsontext
+from bridge.base.config.parsers import player_or_maid_id
+from bridge.base.config.settings import Config
+from bridge.base.errors import Ambiguous, Invalid, NotFound
+from bridge.base.text import inline, listed, name_key
+from bridge.game.link.link import Link
+from bridge.game.mirror.index import owner_of
 from bridge.maids.caller import SOCKET, Caller
-from bridge.mirror.index import owner_of
-from bridge.text import inline, listed, name_key
 from protocol.messages import Maid
 
 log = logging.getLogger(__name__)

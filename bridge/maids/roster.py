@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bridge.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
-from bridge.mirror.vitals import TASK_KEY, health_of, why_not_working
-from bridge.text import duration, inline
+from bridge.base.text import duration, inline
+from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
+from bridge.game.mirror.vitals import TASK_KEY, health_of, why_not_working
 from protocol.messages import Maid
 
 HEADING = "Maids, as name (owner): health, task"

@@ -4,12 +4,12 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from bridge.errors import Invalid
+from bridge.base.errors import Invalid
+from bridge.base.text import inline, one_line
+from bridge.game.schemas.arguments import find_category
+from bridge.game.schemas.choices import Aliases, loosen
 from bridge.maids.contexts import Contexts
 from bridge.maids.directory import MaidRecord
-from bridge.schemas.arguments import find_category
-from bridge.schemas.choices import Aliases, loosen
-from bridge.text import inline, one_line
 from protocol.limits import MAX_VALUE_LENGTH
 from protocol.messages import PERSONA, Catalog, Category
 

@@ -1,6 +1,6 @@
 """The plugin API, which is maidlink's only public Python. docs/api/plugins.md is the guide."""
 
-from bridge.errors import StoreError
+from bridge.base.errors import StoreError
 from bridge.plugins.plugin import Plugin, PluginError
 from bridge.plugins.views import AgentCtx, Entry, Maid
 

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import trio
 
-from bridge.config.settings import PluginsConfig
-from bridge.errors import ConfigError
+from bridge.base.config.settings import PluginsConfig
+from bridge.base.errors import ConfigError
+from bridge.base.store.database import Database
 from bridge.plugins.host import Host
 from bridge.plugins.loader import LOAD_SECONDS
-from bridge.store.database import Database
 
 
 def check_plugins(config: PluginsConfig) -> None:

@@ -7,17 +7,17 @@ from functools import partial
 
 import trio
 
-from bridge.config.settings import PluginsConfig
-from bridge.errors import Invalid, NotFound
-from bridge.methods.results import PluginInfo
+from bridge.base.config.settings import PluginsConfig
+from bridge.base.errors import Invalid, NotFound
+from bridge.base.methods.results import PluginInfo
+from bridge.base.store.database import Database
+from bridge.base.text import inline, listed, one_line
+from bridge.game.schemas.portable import portable_name
 from bridge.plugins.loader import load_plugin
 from bridge.plugins.plugin import Getter, Injector, Plugin, PluginError, PluginTool
 from bridge.plugins.runner import PluginFailed, Runner
 from bridge.plugins.values import Values
 from bridge.plugins.views import AgentCtx, Maid
-from bridge.schemas.portable import portable_name
-from bridge.store.database import Database
-from bridge.text import inline, listed, one_line
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Category, Item, Tool
 
 log = logging.getLogger(__name__)

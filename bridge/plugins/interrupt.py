@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import trio
 
-from bridge.system.alarm import start_alarm, stop_alarm
+from bridge.base.system.alarm import start_alarm, stop_alarm
 
 T = TypeVar("T")
 

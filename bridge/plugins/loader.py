@@ -8,7 +8,7 @@ import traceback
 from functools import partial
 from types import ModuleType
 
-from bridge.errors import first_leaf
+from bridge.base.errors import first_leaf
 from bridge.plugins.interrupt import Interrupted, run_interruptibly
 from bridge.plugins.plugin import Plugin, PluginError
 

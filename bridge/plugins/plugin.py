@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import trio
 from attrs import field, frozen
 
-from bridge.errors import Invalid
-from bridge.jsontext import loads
-from bridge.methods.results import ToolSchema
+from bridge.base.errors import Invalid
+from bridge.base.jsontext import loads
+from bridge.base.methods.results import ToolSchema
+from bridge.game.schemas.portable import portable_tool
+from bridge.game.schemas.shape import UnusableSchema, shape_of
 from bridge.plugins.views import AgentCtx, Entry, Maid, Result
-from bridge.schemas.portable import portable_tool
-from bridge.schemas.shape import UnusableSchema, shape_of
 from protocol.codes import Code
 from protocol.messages import DECLINE, SAY, Tool
 

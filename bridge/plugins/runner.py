@@ -14,13 +14,13 @@ from functools import partial
 import trio
 from attrs import define, field
 
+from bridge.base.system.alarm import stop_alarm
+from bridge.base.text import one_line
 from bridge.plugins.interrupt import interrupt_after, run_interruptibly
 from bridge.plugins.loader import describe
 from bridge.plugins.plugin import Getter, Plugin
 from bridge.plugins.threads import THREADS_PER_PLUGIN, own_threads, separate_thread_pools
 from bridge.plugins.views import Maid
-from bridge.system.alarm import stop_alarm
-from bridge.text import one_line
 
 log = logging.getLogger(__name__)
 

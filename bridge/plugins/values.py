@@ -2,8 +2,8 @@
 
 import sqlite3
 
-from bridge.errors import StoreError
-from bridge.store.database import Database
+from bridge.base.errors import StoreError
+from bridge.base.store.database import Database
 
 MAX_KEY_BYTES = 4096
 MAX_VALUE_BYTES = 64 * 1024

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 import trio
 
+from bridge.base.system import terminal
+from bridge.base.text import name_key
 from bridge.sim.content import PLAYERS
 from bridge.sim.game import Game
 from bridge.sim.maid import MAX_HEALTH, SimMaid
-from bridge.system import terminal
-from bridge.text import name_key
 
 DEFAULT_SECONDS = 5.0
 HELP = (

@@ -8,14 +8,14 @@ from itertools import count
 
 import trio
 
-from bridge.errors import Invalid, LinkError
-from bridge.jsontext import loads
+from bridge.base.errors import Invalid, LinkError
+from bridge.base.jsontext import loads
+from bridge.game.transport.outbox import Outbox
+from bridge.game.transport.wire import Wire
 from bridge.sim.game import Game
 from bridge.sim.maidbridge_api import Api, Failure, Payload, uuid_in
 from bridge.sim.maidbridge_chat import REQUEST, Chat
 from bridge.sim.maidbridge_client import Client, subscribes
-from bridge.transport.outbox import Outbox
-from bridge.transport.wire import Wire
 
 MAX_WAITING_CALLS = 64  # For each maid.
 MAX_QUEUED = 100_000  # The real mod has no limit on queries.

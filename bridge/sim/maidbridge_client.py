@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import trio
 
-from bridge.errors import LinkError
-from bridge.jsontext import dumps
+from bridge.base.errors import LinkError
+from bridge.base.jsontext import dumps
+from bridge.game.transport.outbox import Outbox
 from bridge.sim.maidbridge_api import Payload
-from bridge.transport.outbox import Outbox
 
 
 class Client:

@@ -5,14 +5,14 @@ from random import Random
 
 import trio
 
-from bridge.config.address import Address
-from bridge.config.settings import ServerConfig
-from bridge.dialects import DIALECTS
+from bridge.base.config.address import Address
+from bridge.base.config.settings import ServerConfig
+from bridge.base.dialects import DIALECTS
+from bridge.base.system.signals import USER, signals_until_stop
+from bridge.game.transport.accept import bound_address, open_listeners
 from bridge.sim.console import HELP, obey, read_input
 from bridge.sim.game import Game
 from bridge.sim.network import SERVERS, keep_dialling
-from bridge.system.signals import USER, signals_until_stop
-from bridge.transport.accept import bound_address, open_listeners
 
 
 async def run_sim(game: Game, address: Address, link: ServerConfig) -> None:

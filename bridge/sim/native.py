@@ -3,12 +3,12 @@
 import trio
 
 from bridge import __version__
-from bridge.errors import LinkError, first_leaf
+from bridge.base.errors import LinkError, first_leaf
+from bridge.game.transport.outbox import Outbox
+from bridge.game.transport.wire import Wire
 from bridge.sim.actions import perform
 from bridge.sim.content import CATALOG, GAMES_CATALOG
 from bridge.sim.game import Game
-from bridge.transport.outbox import Outbox
-from bridge.transport.wire import Wire
 from protocol.codec import decode_from_daemon, encode
 from protocol.commands import CommandQueue
 from protocol.errors import ProtocolError

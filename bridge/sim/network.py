@@ -5,16 +5,16 @@ from random import Random
 import trio
 from websockets.http11 import Request
 
-from bridge.config.settings import ServerConfig
-from bridge.dialects import MAIDBRIDGE, NATIVE
-from bridge.errors import LinkError
+from bridge.base.config.settings import ServerConfig
+from bridge.base.dialects import MAIDBRIDGE, NATIVE
+from bridge.base.errors import LinkError
+from bridge.game.transport.accept import authorization, bearer_is, serve_websockets
+from bridge.game.transport.backoff import Backoff
+from bridge.game.transport.dial import dial
+from bridge.game.transport.wire import Wire
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.native import NativeMod
-from bridge.transport.accept import authorization, bearer_is, serve_websockets
-from bridge.transport.backoff import Backoff
-from bridge.transport.dial import dial
-from bridge.transport.wire import Wire
 from protocol.limits import CLOSE_REPLACED, REDIAL_AFTER_REPLACED
 from protocol.messages import FEATURE_SPEECH
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from attrs import define, frozen
 
+from bridge.base.text import one_line
 from bridge.sim.maid import SimMaid
-from bridge.text import one_line
 from protocol.codes import Code
 from protocol.limits import MAX_SPEECH_LENGTH, REPLY_WITHIN
 

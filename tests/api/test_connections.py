@@ -8,12 +8,12 @@ import h2.connection
 import pytest
 import trio
 
-from bridge.api.http import app, connection, quota, routes
-from bridge.api.http import server as http_server
-from bridge.config.address import Address
-from bridge.config.settings import ServerConfig
-from bridge.transport import accept
-from bridge.transport.dial import dial
+from bridge.base.config.address import Address
+from bridge.base.config.settings import ServerConfig
+from bridge.doors.http import app, connection, quota, routes
+from bridge.doors.http import server as http_server
+from bridge.game.transport import accept
+from bridge.game.transport.dial import dial
 from tests.support.http import client, http_section
 from tests.support.live import TOKEN, live_daemon
 from tests.support.process import daemon_process

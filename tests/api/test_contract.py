@@ -6,11 +6,11 @@ import jsonschema
 import pytest
 import trio
 
-from bridge.api.http import openapi
-from bridge.api.http.routes import OPERATIONS
-from bridge.methods import METHODS
-from bridge.methods.declare import Stream
-from bridge.service.dispatch import HANDLERS
+from bridge.base.methods import METHODS
+from bridge.base.methods.declare import Stream
+from bridge.doors.http import openapi
+from bridge.doors.http.routes import OPERATIONS
+from bridge.handlers.dispatch import HANDLERS
 from tests.support.http import client, http_daemon
 from tests.support.rig import CIRNO, REIMU, STEVE, maid, script_rig, until
 

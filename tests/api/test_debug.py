@@ -5,9 +5,9 @@ import pytest
 import trio
 from hypothesis import given, settings
 
-from bridge.api.debug import _Connection
-from bridge.errors import Unavailable
-from bridge.methods import METHODS
+from bridge.base.errors import Unavailable
+from bridge.base.methods import METHODS
+from bridge.doors.debug import _Connection
 from tests.support.live import TOKEN, Lines, live_daemon, server, start_game
 from tests.support.rig import REIMU, game_rig, until
 from tests.support.strategies import damaged

@@ -7,12 +7,12 @@ import pytest
 import trio
 import trustme
 
-from bridge.api.http import events
-from bridge.api.http import server as http_server
-from bridge.api.http.app import App
-from bridge.errors import Unavailable
-from bridge.events import StateChanged
-from bridge.status import streams
+from bridge.base.errors import Unavailable
+from bridge.base.events import StateChanged
+from bridge.doors.http import events
+from bridge.doors.http import server as http_server
+from bridge.doors.http.app import App
+from bridge.maids import streams
 from tests.support.http import CLIENTS, client, http_daemon, http_section
 from tests.support.live import live_daemon
 from tests.support.rig import ALEX, REIMU, outcome, until
@@ -216,7 +216,7 @@ async def test_tls_on_an_address_that_comes_late(folder, monkeypatch):
 
 
 async def test_without_http_in_the_config_nothing_of_it_is_imported():
-    code = "import sys, bridge.daemon.daemon; print(sys.modules.keys() & {'starlette', 'hypercorn', 'mcp'})"
+    code = "import sys, bridge.app.daemon.daemon; print({*sys.modules} & {'starlette', 'hypercorn', 'mcp'})"
     assert (
         await trio.run_process([sys.executable, "-c", code], capture_stdout=True)
     ).stdout.strip() == b"set()"

@@ -9,8 +9,8 @@ import trio
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from bridge.api.mcp import http as mcp_http
-from bridge.api.mcp import server as mcp_server
+from bridge.doors.mcp import http as mcp_http
+from bridge.doors.mcp import server as mcp_server
 from tests.support.http import client, http_daemon, http_section
 from tests.support.live import live_daemon, server, start_game
 from tests.support.process import MAIDLINK
@@ -184,7 +184,7 @@ async def test_http_checks_the_origin_and_a_reload_allows_more(folder, nursery):
 
 
 async def test_without_the_extra_it_says_how_to_install_it():
-    code = "import sys; sys.modules['mcp'] = None; from bridge.cli import main; main()"
+    code = "import sys; sys.modules['mcp'] = None; from bridge.app.cli import main; main()"
     done = await trio.run_process([sys.executable, "-c", code, "mcp"], capture_stderr=True, check=False)
     assert done.returncode == 1 and b'uv tool install --reinstall ".[mcp]"' in done.stderr
 

@@ -9,7 +9,7 @@ from statistics import median
 
 import click
 
-from bridge.cli.output import table
+from bridge.app.cli.output import table
 from tests.bench import against_asking, against_floor, everyday, journal
 
 

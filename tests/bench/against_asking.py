@@ -8,17 +8,17 @@ from statistics import median
 import trio
 import trio.testing
 
-from bridge.config.address import Address
-from bridge.config.settings import ServerConfig
-from bridge.dialects import MAIDBRIDGE
-from bridge.link.maidbridge.channel import Channel
+from bridge.base.config.address import Address
+from bridge.base.config.settings import ServerConfig
+from bridge.base.dialects import MAIDBRIDGE
+from bridge.game.link.maidbridge.channel import Channel
+from bridge.game.transport.accept import bound_address, open_listeners
+from bridge.game.transport.dial import dial
 from bridge.sim.content import GAMES_CATALOG
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.network import serve_maidbridge
 from bridge.sim.world import TICKS_A_SECOND, World
-from bridge.transport.accept import bound_address, open_listeners
-from bridge.transport.dial import dial
 from protocol.codec import encode
 from protocol.messages import Maid
 from protocol.publisher import Publisher

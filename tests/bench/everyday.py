@@ -5,7 +5,7 @@ from statistics import median
 import trio
 import trio.testing
 
-from bridge.api.mcp.tools import Tools
+from bridge.doors.mcp.tools import Tools
 from bridge.sim.content import PLAYERS
 from tests.support.rig import game_rig
 from tests.support.tool_size import characters_in_a_request

@@ -18,10 +18,10 @@ from statistics import median
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from bridge.client import Client
+from bridge.base.client import Client
+from bridge.base.store import schema
 from bridge.journal import entry_table as journal
 from bridge.journal.entries import Row
-from bridge.store import schema
 from protocol.codec import encode
 from protocol.messages import Event, Heartbeat, Hello, Snapshot
 from tests.bench.load import BUILT_IN, CHUNK, maid, now, uuid_of

@@ -13,10 +13,10 @@ from urllib.parse import quote
 
 import click
 
-from bridge.client import Client
-from bridge.errors import MaidlinkError
-from bridge.mirror.departed import MAX_DEPARTED
-from bridge.store.database import FILE_NAME
+from bridge.base.client import Client
+from bridge.base.errors import MaidlinkError
+from bridge.base.store.database import FILE_NAME
+from bridge.game.mirror.departed import MAX_DEPARTED
 from tests.bench.against_floor import FARM
 from tests.bench.load import SPOKEN_TO, TICK, open_load, uuid_of
 from tests.bench.subject import open_subject

@@ -10,8 +10,8 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bridge.client import Client
-from bridge.demo.processes import wait_for
+from bridge.base.client import Client
+from bridge.sim.demo.processes import wait_for
 
 MAIDLINK = str(Path(sys.executable).with_name("maidlink"))
 

@@ -4,7 +4,7 @@ import ast
 import subprocess
 import sys
 
-from bridge.setup.plugin_files import copy_plugin
+from bridge.app.setup.plugin_files import copy_plugin
 
 
 def test_the_copy_imports_only_itself_and_what_its_bot_has(tmp_path):

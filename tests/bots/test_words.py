@@ -5,11 +5,11 @@ import time
 
 import pytest
 
+from bridge.base.text import one_line
 from bridge.bots.kit import COMMANDS, alerts, inert, names, plain
 from bridge.bots.kit.text import visible
 from bridge.bots.kit.words import WORDS, Words
-from bridge.schemas import game_words
-from bridge.text import one_line
+from bridge.game.schemas import game_words
 from tests.bots.conftest import NotingBot
 
 

@@ -3,8 +3,8 @@
 import pytest
 import trio
 
-from bridge.config.settings import HttpClient
-from bridge.errors import Forbidden, MaidlinkError
+from bridge.base.config.settings import HttpClient
+from bridge.base.errors import Forbidden, MaidlinkError
 from bridge.maids.caller import SOCKET
 from tests.chats.test_unanswered import CLIENTS
 from tests.chats.test_voice import BOT, OTHER, hear

@@ -4,7 +4,7 @@ import pytest
 import trio
 from attrs import evolve
 
-from bridge.errors import Forbidden, Invalid, NotFound
+from bridge.base.errors import Forbidden, Invalid, NotFound
 from tests.support.live import NOBODY, live_daemon, server
 from tests.support.rig import ALEX, CIRNO, REIMU, STEVE, game_rig, maid, script_rig
 from tests.support.stage import her, staged
@@ -132,7 +132,7 @@ async def test_unbinding_a_maid_by_her_id_leaves_the_chats_others(nursery, autoj
 
 
 async def test_a_chat_has_room_for_so_many_bindings(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr("bridge.chats.handlers.bind.MAX_IN_CHAT", 1)
+    monkeypatch.setattr("bridge.handlers.bind.MAX_IN_CHAT", 1)
     stage = await staged(nursery)
     for access in ("read", "control"):
         await stage.ask("bind", chat="c", maid="a", access=access)

@@ -3,7 +3,7 @@ import logging
 import pytest
 import trio
 
-from bridge.errors import Forbidden, NotFound, RateLimited
+from bridge.base.errors import Forbidden, NotFound, RateLimited
 from bridge.maids.caller import Caller
 from bridge.sim.console import obey
 from tests.support.rig import ALEX, STEVE, game_rig

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bridge.config.settings import HttpClient
-from bridge.errors import Forbidden
+from bridge.base.config.settings import HttpClient
+from bridge.base.errors import Forbidden
 from bridge.maids.caller import Caller
 from tests.support.rig import ALEX, STEVE, maid, script_rig
 from tests.support.stage import SPEECH, her, staged

@@ -1,6 +1,6 @@
 import pytest
 
-from bridge.chats.speech_text import spoken
+from bridge.chat.speech_text import spoken
 from tests.support.stage import SPEECH, staged
 
 

@@ -1,7 +1,7 @@
 """Which maids a turn shows first, and how much room they take."""
 
-from bridge.chats.mentions import named_in
-from bridge.chats.turn_text import Block, within_budget
+from bridge.chat.mentions import named_in
+from bridge.chat.turn_text import Block, within_budget
 from bridge.maids.roster import RosterLine
 
 

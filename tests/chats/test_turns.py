@@ -3,9 +3,9 @@
 import pytest
 import trio
 
-from bridge.chats.handlers import bind as chats
-from bridge.config.settings import HttpClient, PluginsConfig
-from bridge.errors import Invalid, NotFound
+from bridge.base.config.settings import HttpClient, PluginsConfig
+from bridge.base.errors import Invalid, NotFound
+from bridge.handlers import bind as chats
 from bridge.maids.caller import SOCKET, Caller
 from tests.support.rig import ALEX, CIRNO, REIMU, SAKUYA, STEVE, game_rig
 from tests.support.stage import her, staged

@@ -3,8 +3,8 @@
 import pytest
 import trio
 
-from bridge.config.settings import HttpClient
-from bridge.errors import Forbidden, Invalid
+from bridge.base.config.settings import HttpClient
+from bridge.base.errors import Forbidden, Invalid
 from bridge.maids.caller import SOCKET, Caller
 from tests.chats.test_voice import BOT, OTHER, hear, voiced
 from tests.support.rig import ALEX, REIMU, game_rig, outcome

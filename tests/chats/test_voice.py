@@ -3,8 +3,8 @@ from functools import partial
 import pytest
 import trio
 
-from bridge.config.settings import HttpClient
-from bridge.errors import Forbidden
+from bridge.base.config.settings import HttpClient
+from bridge.base.errors import Forbidden
 from bridge.maids.caller import SOCKET, Caller
 from tests.journal.test_reading import news
 from tests.support.rig import ALEX, STEVE, outcome

@@ -2,15 +2,15 @@ import pytest
 import trio
 from attrs import evolve
 
-from bridge.check import endpoint, native
-from bridge.check.maidbridge import MaidBridgeCheck
-from bridge.check.native import NativeCheck
-from bridge.check.report import Report
-from bridge.check.servers import check_config
-from bridge.config.load import load
-from bridge.config.settings import ServerConfig, dialect_of
-from bridge.errors import LinkError, first_leaf
-from bridge.schemas.portable import portable_name
+from bridge.app.check import endpoint, native
+from bridge.app.check.maidbridge import MaidBridgeCheck
+from bridge.app.check.native import NativeCheck
+from bridge.app.check.report import Report
+from bridge.app.check.servers import check_config
+from bridge.base.config.load import load
+from bridge.base.config.settings import ServerConfig, dialect_of
+from bridge.base.errors import LinkError, first_leaf
+from bridge.game.schemas.portable import portable_name
 from bridge.sim.content import CATALOG
 from bridge.sim.native import NativeMod
 from bridge.sim.speech import Speech

@@ -10,18 +10,18 @@ import pytest
 import trio
 import trustme
 
-from bridge.check import endpoint
-from bridge.check.report import Report
-from bridge.check.servers import check_config
-from bridge.config.address import Address
-from bridge.config.load import load
-from bridge.config.settings import ServerConfig
-from bridge.errors import LinkError
+from bridge.app.check import endpoint
+from bridge.app.check.report import Report
+from bridge.app.check.servers import check_config
+from bridge.base.config.address import Address
+from bridge.base.config.load import load
+from bridge.base.config.settings import ServerConfig
+from bridge.base.errors import LinkError
+from bridge.game.transport.accept import bound_address, open_listeners, serve_websockets
+from bridge.game.transport.dial import dial
 from bridge.sim.game import Game
 from bridge.sim.network import keep_dialling
 from bridge.sim.world import World
-from bridge.transport.accept import bound_address, open_listeners, serve_websockets
-from bridge.transport.dial import dial
 from tests.check.test_check import failures
 from tests.support.live import TOKEN, live_daemon, write_config
 from tests.support.rig import REIMU

@@ -5,9 +5,9 @@ import sys
 import pytest
 import trio
 
-from bridge.cli import cli, main
-from bridge.config.load import load
-from bridge.methods import METHODS
+from bridge.app.cli import cli, main
+from bridge.base.config.load import load
+from bridge.base.methods import METHODS
 from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.process import MAIDLINK
 from tests.support.rig import REIMU

@@ -6,7 +6,7 @@ import sys
 import trio
 from click.shell_completion import ShellComplete
 
-from bridge.cli import cli, completion
+from bridge.app.cli import cli, completion
 from tests.support.live import live_daemon, server, start_game
 from tests.support.process import MAIDLINK
 from tests.support.rig import REIMU
@@ -63,4 +63,4 @@ def test_it_is_quiet_with_no_daemon_and_gives_up_on_one_that_hangs(folder, monke
 def test_an_ordinary_command_does_not_import_it():
     command = [sys.executable, "-X", "importtime", "-m", "bridge", "call", "--help"]
     imported = subprocess.run(command, capture_output=True, text=True).stderr
-    assert "bridge.client" in imported and "completion" not in imported
+    assert "bridge.base.client" in imported and "completion" not in imported

@@ -8,10 +8,10 @@ import tomllib
 import pytest
 from click.testing import CliRunner
 
-from bridge.cli import cli
-from bridge.config.load import load
-from bridge.demo.processes import MAIDLINK, free_port, running
-from bridge.errors import ConfigError
+from bridge.app.cli import cli
+from bridge.base.config.load import load
+from bridge.base.errors import ConfigError
+from bridge.sim.demo.processes import MAIDLINK, free_port, running
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_check_waits_for_a_mod_that_dials_in():
 
 
 def test_check_fails_when_no_mod_comes(monkeypatch):
-    monkeypatch.setattr("bridge.check.listen.DIAL_WITHIN", 0.1)
+    monkeypatch.setattr("bridge.app.check.listen.DIAL_WITHIN", 0.1)
     result = CliRunner().invoke(cli, ["check", "--listen", "127.0.0.1:0", "--token", "secret"])
     assert result.exit_code == 1 and "no mod dialled" in result.output
     assert CliRunner().invoke(cli, ["check", "--listen", "127.0.0.1:0"]).exit_code == 2

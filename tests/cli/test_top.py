@@ -9,7 +9,7 @@ import trio
 from rich.cells import cell_len
 from rich.console import Console
 
-from bridge.cli.top_view import View
+from bridge.app.cli.top_view import View
 from tests.support.live import TOKEN, live_daemon, server, start_game
 from tests.support.process import MAIDLINK
 from tests.support.rig import ALEX, CIRNO, REIMU, SAKUYA, until

@@ -8,10 +8,10 @@ from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bridge.config.keys import paths_of, reloaded
-from bridge.config.load import load
-from bridge.config.settings import Config, HttpClient, ServerConfig
-from bridge.errors import ConfigError
+from bridge.base.config.keys import paths_of, reloaded
+from bridge.base.config.load import load
+from bridge.base.config.settings import Config, HttpClient, ServerConfig
+from bridge.base.errors import ConfigError
 
 URL = "ws://127.0.0.1:8765/maidbridge"
 CLEAN = f"""# 生存服的设置

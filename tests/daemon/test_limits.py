@@ -7,9 +7,9 @@ import msgpack
 import pytest
 import trio
 
-from bridge.config.settings import ServerConfig
-from bridge.errors import LinkError
-from bridge.transport.dial import dial
+from bridge.base.config.settings import ServerConfig
+from bridge.base.errors import LinkError
+from bridge.game.transport.dial import dial
 from tests.support.live import TOKEN, Lines
 from tests.support.process import daemon_process
 from tests.support.rig import CATALOG, Script, maid

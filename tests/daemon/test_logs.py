@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from bridge.daemon.logs import LogHandler
+from bridge.app.daemon.logs import LogHandler
 from tests.support.live import live_daemon, server, start_game
 from tests.support.rig import REIMU
 
@@ -55,7 +55,7 @@ def test_each_different_exception_keeps_its_traceback(wrap):
 
 
 async def test_a_command_is_in_the_log_when_its_caller_has_the_answer(folder, nursery, caplog):
-    caplog.set_level("INFO", "bridge.daemon.commandlog")
+    caplog.set_level("INFO", "bridge.app.daemon.commandlog")
     async with live_daemon(folder, server((await start_game(nursery)).url)) as live:
         await live.live()
         await live.ask("call", maid=REIMU, tool="switch_sit", args={"sit": True})

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 import trio
 
-from bridge.client import DaemonError
+from bridge.base.client import DaemonError
 from tests.support.live import NOBODY, TOKEN, server, start_game, write_config
 from tests.support.process import MAIDLINK, daemon_process
 from tests.support.rig import REIMU, outcome, until

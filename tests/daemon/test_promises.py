@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 import trio
 
-from bridge.config.settings import ServerConfig
-from bridge.transport.dial import dial
+from bridge.base.config.settings import ServerConfig
+from bridge.game.transport.dial import dial
 from tests.support import process
 from tests.support.http import client, http_section
 from tests.support.live import NOBODY, TOKEN, live_daemon, server, start_game
@@ -132,7 +132,7 @@ import os, time
 def clock_gettime(clock, real=time.clock_gettime):
     return real(clock) + 8 * 3600 * (clock == time.CLOCK_BOOTTIME and os.path.exists({slept!r}))
 time.clock_gettime = clock_gettime
-from bridge.cli import main
+from bridge.app.cli import main
 main()
 """
 

@@ -3,12 +3,12 @@
 import pytest
 import trio
 
-from bridge import supervise
-from bridge.config.settings import ServerConfig
-from bridge.plugins.handlers import requests
-from bridge.transport.backoff import Backoff
-from bridge.transport.dial import dial
-from bridge.transport.limit import LimitedListener
+from bridge.base import supervise
+from bridge.base.config.settings import ServerConfig
+from bridge.game.transport.backoff import Backoff
+from bridge.game.transport.dial import dial
+from bridge.game.transport.limit import LimitedListener
+from bridge.handlers import plugin_requests as requests
 from tests.support.http import client, http_section
 from tests.support.live import TOKEN, live_daemon, server, start_game
 from tests.support.rig import REIMU, until

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from bridge.config.load import load
-from bridge.daemon.daemon import open_daemon
-from bridge.system import paths
+from bridge.app.daemon.daemon import open_daemon
+from bridge.base.config.load import load
+from bridge.base.system import paths
 
 
 @pytest.fixture(autouse=True)

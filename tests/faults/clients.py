@@ -5,7 +5,7 @@ from itertools import count
 
 import trio
 
-from bridge.errors import MaidlinkError
+from bridge.base.errors import MaidlinkError
 from bridge.maids.caller import SOCKET as SOCKET_CALLER
 from tests.faults.journal_referee import CLIENTS, SOCKET, Reader, client_of, stored
 from tests.support.rig import ALEX, STEVE

@@ -2,8 +2,8 @@
 
 import trio
 
-from bridge.errors import StoreError, StoreLocked
-from bridge.store.database import ONE_TRY, Database
+from bridge.base.errors import StoreError, StoreLocked
+from bridge.base.store.database import ONE_TRY, Database
 from tests.support.rig import InlineDatabase
 
 SLOWEST = 0.8  # Seconds for one piece of work.

@@ -10,7 +10,7 @@ from collections import Counter
 import trio
 from attrs import define, field
 
-from bridge.config.settings import HttpClient
+from bridge.base.config.settings import HttpClient
 from bridge.journal.entries import Row
 from tests.faults.disk import SLOWEST
 from tests.support.rig import ALEX, STEVE, unix_time

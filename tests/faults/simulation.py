@@ -13,16 +13,16 @@ from unittest.mock import patch
 import trio
 from attrs import evolve
 
-from bridge.config.settings import PluginsConfig
-from bridge.daemon.daemon import SAVE_WITHIN
-from bridge.errors import LinkError, MaidlinkError, NotFound
+from bridge.app.daemon.daemon import SAVE_WITHIN
+from bridge.base.config.settings import PluginsConfig
+from bridge.base.errors import LinkError, MaidlinkError, NotFound
+from bridge.game.transport.wire import CLOSE_TIMEOUT
 from bridge.plugins import interrupt, runner
 from bridge.sim.content import PLAYERS, TASKS
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.native import NativeMod
 from bridge.sim.world import World
-from bridge.transport.wire import CLOSE_TIMEOUT
 from protocol.codes import ACTED, Code
 from protocol.events import EventLog
 from protocol.limits import MAX_KEPT_EVENTS

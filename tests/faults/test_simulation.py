@@ -3,21 +3,21 @@
 import pytest
 from attrs import evolve
 
-from bridge.chats.binding_table import Binding
-from bridge.chats.rights import Chats
-from bridge.chats.voice import Voice
+from bridge.access.binding_table import Binding
+from bridge.access.rights import Chats
+from bridge.chat.voice import Voice
+from bridge.game.link.link import Link
+from bridge.game.link.maidbridge.poller import Poller
+from bridge.game.link.native import NativeSession
+from bridge.game.link.session import Outcome
+from bridge.game.mirror import revival
+from bridge.game.mirror.lineage import Lineage
 from bridge.journal import digest
 from bridge.journal import server_table as servers
 from bridge.journal.entries import Selection
 from bridge.journal.history import History
 from bridge.journal.news import News
-from bridge.link.link import Link
-from bridge.link.maidbridge.poller import Poller
-from bridge.link.native import NativeSession
-from bridge.link.session import Outcome
-from bridge.mirror import revival
-from bridge.mirror.lineage import Lineage
-from bridge.tools.commands import Commands
+from bridge.maids.tools.commands import Commands
 from protocol.modclock import ModClock
 from protocol.receiver import Receiver
 from tests.faults.simulation import mode_of, plot_of, report, simulate

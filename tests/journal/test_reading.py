@@ -7,12 +7,12 @@ import trio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.config.settings import PluginsConfig
+from bridge.base.config.settings import PluginsConfig
+from bridge.base.store import schema
 from bridge.journal import entry_table as table
 from bridge.journal import reader
 from bridge.journal.entries import RANKS, Group, Row, Selection
 from bridge.maids.caller import SOCKET, Caller
-from bridge.store import schema
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import drain, her, staged
 

@@ -3,9 +3,9 @@
 import pytest
 import trio
 
+from bridge.game.mirror import departed
 from bridge.journal import backlog
 from bridge.journal.entry_table import size_of
-from bridge.mirror import departed
 from tests.support.rig import ALEX, unix_time
 from tests.support.stage import her, staged
 

@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from bridge.events import EventsStored, GameEvent
+from bridge.base.events import EventsStored, GameEvent
 from tests.support.rig import STEVE, script_rig, unix_time
 
 

@@ -4,9 +4,9 @@ from itertools import pairwise
 import pytest
 import trio
 
-from bridge.config.settings import ServerConfig
-from bridge.errors import LinkError
-from bridge.link.rivals import TWO_GAMES
+from bridge.base.config.settings import ServerConfig
+from bridge.base.errors import LinkError
+from bridge.game.link.rivals import TWO_GAMES
 from bridge.sim.game import Game
 from bridge.sim.native import NativeMod
 from bridge.sim.world import World

@@ -8,21 +8,21 @@ import trio
 import trio.testing
 import trustme
 
-from bridge.check import endpoint
-from bridge.check import native as native_check
-from bridge.check.report import Report
-from bridge.config.address import Address
-from bridge.config.load import load
-from bridge.config.settings import ServerConfig
-from bridge.demo.processes import free_port
-from bridge.dialects import MAIDBRIDGE
-from bridge.errors import LinkError
+from bridge.app.check import endpoint
+from bridge.app.check import native as native_check
+from bridge.app.check.report import Report
+from bridge.base.config.address import Address
+from bridge.base.config.load import load
+from bridge.base.config.settings import ServerConfig
+from bridge.base.dialects import MAIDBRIDGE
+from bridge.base.errors import LinkError
+from bridge.game.transport.accept import bound_address, open_listeners, serve_websockets
+from bridge.game.transport.dial import dial
 from bridge.sim import network
+from bridge.sim.demo.processes import free_port
 from bridge.sim.game import Game
 from bridge.sim.network import keep_dialling
 from bridge.sim.world import World
-from bridge.transport.accept import bound_address, open_listeners, serve_websockets
-from bridge.transport.dial import dial
 from tests.support.live import NOBODY, TOKEN, live_daemon, server, start_game, write_config
 from tests.support.rig import Script, maid, until
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bridge.errors import Ambiguous, Forbidden, NotFound
+from bridge.base.errors import Ambiguous, Forbidden, NotFound
 from bridge.maids.caller import Caller
 from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.rig import ALEX, STEVE, until

@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from bridge.mirror.departed import OLD_LIVES_KEPT
+from bridge.game.mirror.departed import OLD_LIVES_KEPT
 from tests.mirror.test_revival import replacements, vanish
 from tests.support.stage import after, drain, her, staged
 

@@ -3,10 +3,10 @@
 import pytest
 import trio
 
-from bridge.events import Events
-from bridge.mirror.freshness import Polled
-from bridge.mirror.mirror import Mirror
-from bridge.mirror.targets import BoundTargets
+from bridge.base.events import Events
+from bridge.game.mirror.freshness import Polled
+from bridge.game.mirror.mirror import Mirror
+from bridge.game.mirror.targets import BoundTargets
 from protocol.messages import Catalog, Category, Heartbeat, Hello, Item, Maid, Snapshot
 from tests.support.stage import staged
 

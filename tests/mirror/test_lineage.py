@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.mirror.lineage import Lineage, Replacement
+from bridge.game.mirror.lineage import Lineage, Replacement
 
 uuids = st.sampled_from("abcdef")
 
@@ -11,7 +11,7 @@ def lives(lineage, uuid):
 
 
 def test_past_its_limit_old_lives_go_first_and_a_bound_maid_never(monkeypatch):
-    monkeypatch.setattr("bridge.mirror.lineage.MAX_LIVES", 5)
+    monkeypatch.setattr("bridge.game.mirror.lineage.MAX_LIVES", 5)
     lineage = Lineage(changed=lambda uuid: None, is_bound=lambda uuid: uuid == "2")
     for old, new in ("12", "23", "34", "ab", "bc"):
         lineage.replace(old, Replacement(new, "was", 0))

@@ -1,8 +1,8 @@
 import pytest
 import trio
 
-from bridge.errors import Ambiguous, NotFound
-from bridge.mirror import departed
+from bridge.base.errors import Ambiguous, NotFound
+from bridge.game.mirror import departed
 from tests.support.rig import CATALOG, maid, script_rig
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bridge.text import keys_as_words
+from bridge.base.text import keys_as_words
 from tests.support.rig import ALEX
 from tests.support.stage import after, her, staged
 

@@ -1,8 +1,8 @@
 import pytest
 import trio
 
-from bridge.errors import NotFound
-from bridge.mirror import departed
+from bridge.base.errors import NotFound
+from bridge.game.mirror import departed
 from tests.support.rig import ALEX
 from tests.support.stage import her, staged
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bridge.mirror.vitals import health_of, may_be_hurt
+from bridge.game.mirror.vitals import health_of, may_be_hurt
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from bridge.client import Client
-from bridge.demo.modhost import JARS, mod_host
+from bridge.base.client import Client
+from bridge.sim.demo.modhost import JARS, mod_host
 from tests.mod.released import NO_HISTORY, released_host, released_jar
 from tests.mod.support import TOKEN, Daemon
 

@@ -6,7 +6,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from bridge.demo.modhost import mod_host
+from bridge.sim.demo.modhost import mod_host
 
 COMMIT = "9595cb0"
 ROOT = Path(__file__).parents[2]

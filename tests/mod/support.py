@@ -12,9 +12,9 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from bridge.client import Client
-from bridge.demo.modhost import JARS, mod_host
-from bridge.demo.processes import MAIDLINK, free_port, running, wait_for
+from bridge.base.client import Client
+from bridge.sim.demo.modhost import JARS, mod_host
+from bridge.sim.demo.processes import MAIDLINK, free_port, running, wait_for
 
 TOKEN = "the-mods-own-secret"
 TLM = "touhou_little_maid:"

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from bridge.demo.modhost import mod_host
-from bridge.demo.processes import wait_for
+from bridge.sim.demo.modhost import mod_host
+from bridge.sim.demo.processes import wait_for
 from tests.mod.support import TOKEN, Daemon, dump, logged, on_both_loaders, peer_and_host
 
 KEEP_STOCK = "storage:keep_stock"

@@ -11,8 +11,8 @@ from datetime import UTC, datetime
 import pytest
 import trustme
 
-from bridge.demo.modhost import mod_host
-from bridge.demo.processes import free_port
+from bridge.sim.demo.modhost import mod_host
+from bridge.sim.demo.processes import free_port
 from tests.mod.support import TOKEN, Daemon, logged
 
 # These are all the names that the game knows, so it asks no DNS server.

@@ -1,8 +1,8 @@
 """The categories, tools and events that the mod adds to the game's own."""
 
-from bridge.demo.modhost import mod_host
-from bridge.demo.processes import wait_for
 from bridge.sim.content import OUR_CATEGORIES, OUR_TOOLS
+from bridge.sim.demo.modhost import mod_host
+from bridge.sim.demo.processes import wait_for
 from tests.mod.support import STEVE, TLM, TOKEN, Daemon, dump, logged, on_both_loaders
 from tests.support.tool_size import characters_in_a_request
 

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from bridge import __version__
-from bridge.client import DaemonError
-from bridge.demo.modhost import mod_host
-from bridge.demo.processes import wait_for
+from bridge.base.client import DaemonError
+from bridge.sim.demo.modhost import mod_host
+from bridge.sim.demo.processes import wait_for
 from tests.mod.support import STEVE, TOKEN, Daemon, logged, on_both_loaders, peer_and_host
 
 

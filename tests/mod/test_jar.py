@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from bridge import __version__
-from bridge.demo.modhost import JARS, java_tool, mod_host
-from bridge.demo.processes import wait_for
+from bridge.sim.demo.modhost import JARS, java_tool, mod_host
+from bridge.sim.demo.processes import wait_for
 from tests.mod.support import TLM, dump, games_own, logged, on_both_loaders, peer_and_host
 
 ROOT = Path(__file__).parents[2]

@@ -1,7 +1,7 @@
 """Events and speech from the jar, through the real daemon, to its commands."""
 
-from bridge.demo.modhost import mod_host
-from bridge.demo.processes import wait_for
+from bridge.sim.demo.modhost import mod_host
+from bridge.sim.demo.processes import wait_for
 from tests.mod.support import TOKEN, Daemon, dump, maidlink
 
 

@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 import trustme
 
-from bridge.demo.modhost import JARS, mod_host
-from bridge.demo.processes import MAIDLINK, free_port, running, wait_for
-from bridge.errors import MaidlinkError
+from bridge.base.errors import MaidlinkError
+from bridge.sim.demo.modhost import JARS, mod_host
+from bridge.sim.demo.processes import MAIDLINK, free_port, running, wait_for
 from tests.mod.support import TLM, TOKEN, Daemon, dump, games_own, logged, maidlink, on_both_loaders
 
 RELEASE = "19d3142"

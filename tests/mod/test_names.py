@@ -3,7 +3,7 @@
 import json
 import zipfile
 
-from bridge.demo.processes import wait_for
+from bridge.sim.demo.processes import wait_for
 from tests.mod.support import dump, logged, on_both_loaders, peer_and_host
 
 REIMU = {"博麗靈夢", "博麗 霊夢", "Reimu Hakurei"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bridge.demo.processes import wait_for
+from bridge.sim.demo.processes import wait_for
 from tests.mod.released import JAR, NO_HISTORY, released_host, released_jar
 from tests.mod.support import TOKEN, Daemon, logged
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bridge.demo.modhost import mod_host
-from bridge.demo.processes import wait_for
+from bridge.sim.demo.modhost import mod_host
+from bridge.sim.demo.processes import wait_for
 from tests.mod.support import dump, logged, on_both_loaders, peer_and_host
 
 WAYS = ["revive", "altar"]

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from bridge.demo.modhost import mod_host
-from bridge.demo.processes import running_game, wait_for
+from bridge.sim.demo.modhost import mod_host
+from bridge.sim.demo.processes import running_game, wait_for
 from tests.mod.support import TLM, TOKEN, Daemon, dump, maidlink
 
 STAND_IN = Path(__file__).parents[2] / "scripts/stand-in"

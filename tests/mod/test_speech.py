@@ -2,8 +2,8 @@
 
 import pytest
 
-from bridge.demo.modhost import HOST_JAR, java_tool
-from bridge.demo.processes import running_game, wait_for
+from bridge.sim.demo.modhost import HOST_JAR, java_tool
+from bridge.sim.demo.processes import running_game, wait_for
 from tests.mod.support import STEVE, dump, logged, on_both_loaders, peer_and_host
 
 SAY, DECLINE = "maidlink:say", "maidlink:decline"

@@ -1,7 +1,7 @@
 """The catalog, the maids and their events, as the jar reads them from the stand-in game."""
 
-from bridge.demo.processes import wait_for
 from bridge.sim.content import CATALOG
+from bridge.sim.demo.processes import wait_for
 from tests.mod.support import STEVE, dump, logged, on_both_loaders, peer_and_host
 
 

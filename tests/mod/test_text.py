@@ -1,6 +1,6 @@
 """What a player types and what an agent answers arrive as they were written, unless they imitate a tag."""
 
-from bridge.text import one_line
+from bridge.base.text import one_line
 from tests.mod.test_speech import SAY
 
 TEXTS = {

@@ -8,8 +8,8 @@ import sys
 
 import trio
 
-from bridge.config.address import Address
-from bridge.config.settings import ServerConfig
+from bridge.base.config.address import Address
+from bridge.base.config.settings import ServerConfig
 from bridge.sim.content import PLAYERS
 from bridge.sim.game import Game
 from bridge.sim.main import run_sim

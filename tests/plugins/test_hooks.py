@@ -6,7 +6,7 @@ import pytest
 import trio
 import trio.testing
 
-from bridge.plugins.handlers import hooks
+from bridge.handlers import plugin_hooks as hooks
 from tests.plugins.test_plugins import EXAMPLES, HEAD
 from tests.support.live import start_game
 from tests.support.rig import CIRNO, REIMU, STEVE, TLM, until

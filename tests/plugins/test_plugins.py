@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from bridge.errors import Invalid, NotFound
+from bridge.base.errors import Invalid, NotFound
 from tests.support.rig import CIRNO, REIMU, TLM, until
 
 GUIDE = (Path(__file__).parents[2] / "docs/api/plugins.md").read_text(encoding="utf-8")

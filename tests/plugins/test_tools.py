@@ -3,7 +3,7 @@ import trio
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from bridge.errors import Forbidden, NotFound, RateLimited
+from bridge.base.errors import Forbidden, NotFound, RateLimited
 from bridge.plugins import runner
 from tests.api.test_mcp import hints, stdio, use
 from tests.plugins.test_plugins import EXAMPLES, HEAD, blocks
@@ -194,7 +194,7 @@ async def test_a_tool_sees_a_maid_as_she_is_and_its_runs_are_recorded(running, c
     code = tool("return repr([(m.name, m.server, m.owner, m.present, m.fresh) for m in ctx.maids])")
     code += "@plugin.tool('n', 'N', {'type': 'object', 'properties': {'n': {'type': 'integer'}}})\n"
     code += "async def n(ctx, n=0):\n    return ' '\n"
-    caplog.set_level("INFO", "bridge.tools.commands")
+    caplog.set_level("INFO", "bridge.maids.tools.commands")
     async with running(p=code) as live:
         seen = await live.ask("call", tool="t", maid=REIMU)
         assert seen["text"] == repr([(REIMU, "s", STEVE, True, True)])

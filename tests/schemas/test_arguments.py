@@ -4,10 +4,10 @@ import pytest
 from attrs import evolve
 from hypothesis import given, settings
 
-from bridge.errors import Invalid
-from bridge.schemas import game_words as names
-from bridge.schemas.arguments import check_arguments, check_call, find_category, find_tool
-from bridge.schemas.portable import portable_argument, portable_name
+from bridge.base.errors import Invalid
+from bridge.game.schemas import game_words as names
+from bridge.game.schemas.arguments import check_arguments, check_call, find_category, find_tool
+from bridge.game.schemas.portable import portable_argument, portable_name
 from bridge.sim.content import CATALOG
 from protocol.messages import Catalog, Task, Tool
 from tests.schemas.schemas import MENDABLE, OBJECTS, SCHEMAS, doubling, taking

@@ -7,12 +7,18 @@ import pytest
 from hypothesis import given, settings
 from mcp import types
 
-from bridge.schemas.arguments import check_call
-from bridge.schemas.catalog import tool_schemas
-from bridge.schemas.portable import portable_name, portable_schemas, portable_tool, unportable, within_limit
-from bridge.schemas.shape import UnusableSchema
+from bridge.game.schemas.arguments import check_call
+from bridge.game.schemas.catalog import tool_schemas
+from bridge.game.schemas.portable import (
+    portable_name,
+    portable_schemas,
+    portable_tool,
+    unportable,
+    within_limit,
+)
+from bridge.game.schemas.shape import UnusableSchema
+from bridge.maids.tools.offered import OWN, offered_tools
 from bridge.sim.content import CATALOG, TASKS
-from bridge.tools.offered import OWN, offered_tools
 from protocol.messages import Catalog, Tool
 from tests.schemas.schemas import MENDABLE, SCHEMAS, doubling, taking
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.text import defuse, escape_controls, inline
+from bridge.base.text import defuse, escape_controls, inline
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from bridge.schemas.catalog import tool_schemas
+from bridge.game.schemas.catalog import tool_schemas
 from bridge.sim.content import CATALOG, TASKS
 from protocol.messages import Catalog, Category
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from bridge.config.settings import ServerConfig
-from bridge.errors import Ambiguous, Forbidden, Invalid, NotFound
-from bridge.maids import handlers as maids_handlers
+from bridge.base.config.settings import ServerConfig
+from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound
+from bridge.base.methods import METHODS
+from bridge.handlers import maids as maids_handlers
 from bridge.maids.caller import Caller
-from bridge.methods import METHODS
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import SPEECH, VITAL_CATALOG, drain, her, staged
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from bridge import jsontext
-from bridge.chats.binding_table import OWNER, Binding
+from bridge.access.binding_table import OWNER, Binding
+from bridge.base import jsontext
 from tests.support.live import live_daemon
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import her, staged

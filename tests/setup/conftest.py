@@ -2,8 +2,8 @@ import pytest
 from click.testing import CliRunner
 
 from bridge import __version__
-from bridge.cli import cli
-from bridge.setup import jars
+from bridge.app.cli import cli
+from bridge.app.setup import jars
 from tests.setup.games import neoforge_mod, write_jar
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from bridge import __version__
-from bridge.config.load import load
-from bridge.setup import bots
+from bridge.app.setup import bots
+from bridge.base.config.load import load
 from tests.setup.games import make_game
 from tests.setup.test_setup import everything, refusal
 

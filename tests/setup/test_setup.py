@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from bridge import __version__
-from bridge.cli import cli
-from bridge.config.load import load
-from bridge.errors import MaidlinkError
-from bridge.setup import words
+from bridge.app.cli import cli
+from bridge.app.setup import words
+from bridge.base.config.load import load
+from bridge.base.errors import MaidlinkError
 from tests.setup.games import fabric_tlm, forge_tlm, make_game, neoforge_mod, write_jar
 from tests.support.rig import script_rig
 
@@ -72,7 +72,9 @@ def test_it_takes_a_folder_as_people_paste_it(setup, folder, instance, pasted):
 def test_of_several_instances_it_asks_or_changes_nothing(setup, folder, monkeypatch):
     first, second = (make_game(folder / ".minecraft/versions" / name) for name in "ab")
     assert f"\n  {first}\n  {second}\nNothing was changed." in refusal(setup, folder, folder)
-    monkeypatch.setattr("bridge.cli.setup.sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True)))
+    monkeypatch.setattr(
+        "bridge.app.cli.setup.sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True))
+    )
     setup(input=f"{folder}\n3\n2\n")
     assert (ours(first), ours(second)) == ([], [NEOFORGE_JAR])
 
@@ -228,5 +230,5 @@ async def test_status_says_when_the_games_jar_is_older(nursery, autojump_clock, 
 
 
 def test_for_the_service_the_next_step_is_its_restart(setup, folder, config, monkeypatch):
-    monkeypatch.setattr("bridge.cli.setup.SERVICES_CONFIG", config)
+    monkeypatch.setattr("bridge.app.cli.setup.SERVICES_CONFIG", config)
     assert "run  sudo systemctl restart maidlink" in setup(make_game(folder / "game"))

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 import trio
 
-from bridge.errors import Forbidden, RateLimited, Unavailable
+from bridge.base.errors import Forbidden, RateLimited, Unavailable
 from bridge.maids.caller import Caller
 from tests.support.rig import ALEX, STEVE, outcome, script_rig, unix_time, until
 from tests.support.stage import her, staged

@@ -2,10 +2,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from bridge.errors import Unavailable
-from bridge.events import Departed
+from bridge.base.errors import Unavailable
+from bridge.base.events import Departed
+from bridge.maids import streams
 from bridge.maids.caller import Caller
-from bridge.status import streams
 from tests.support.rig import ALEX, STEVE, maid, script_rig
 from tests.support.stage import drain
 

@@ -7,13 +7,13 @@ from contextlib import closing
 import pytest
 import trio
 
-from bridge.errors import StoreLocked
+from bridge.base.errors import StoreLocked
+from bridge.base.store import database as store
+from bridge.base.store import numbers
+from bridge.base.store.backup import back_up
+from bridge.base.store.database import Database
 from bridge.journal import entry_table as table
 from bridge.journal.entries import Row
-from bridge.store import database as store
-from bridge.store import numbers
-from bridge.store.backup import back_up
-from bridge.store.database import Database
 from tests.support.live import live_daemon
 from tests.support.rig import STEVE, until
 

@@ -11,14 +11,14 @@ import msgpack
 import pytest
 import trio
 
-from bridge.client import DaemonError
-from bridge.errors import MaidlinkError, NotFound, StoreError, Unavailable, UnusableStore
+from bridge.base.client import DaemonError
+from bridge.base.errors import MaidlinkError, NotFound, StoreError, Unavailable, UnusableStore
+from bridge.base.store import schema
+from bridge.base.store.database import Database
 from bridge.journal import server_table as servers
 from bridge.journal.entries import ALL_RANKS, Row
 from bridge.plugins import values
 from bridge.plugins.values import Values
-from bridge.store import schema
-from bridge.store.database import Database
 from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.process import daemon_process
 from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, until

@@ -7,15 +7,15 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from bridge.config.address import Address
-from bridge.config.load import load
-from bridge.daemon.daemon import open_daemon
+from bridge.app.daemon.daemon import open_daemon
+from bridge.base.config.address import Address
+from bridge.base.config.load import load
+from bridge.base.system.connect import connect_to_daemon
+from bridge.game.transport.accept import bound_address, open_listeners
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.network import serve_maidbridge, serve_native
 from bridge.sim.world import World
-from bridge.system.connect import connect_to_daemon
-from bridge.transport.accept import bound_address, open_listeners
 from tests.support.rig import ALEX, STEVE, Asking, put_name_tags_on
 
 TOKEN = "game-secret"

@@ -4,7 +4,7 @@ from collections import deque
 
 import trio
 
-from bridge.errors import LinkError
+from bridge.base.errors import LinkError
 
 
 class Pipe:

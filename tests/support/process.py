@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from bridge.client import Client
-from bridge.errors import MaidlinkError
+from bridge.base.client import Client
+from bridge.base.errors import MaidlinkError
 from tests.support.live import write_config
 
 MAIDLINK = [sys.executable, "-m", "bridge"]

@@ -8,19 +8,19 @@ from random import Random
 import msgpack
 import trio
 
-from bridge.config.settings import Config, ServerConfig
-from bridge.daemon.servers import Servers
-from bridge.errors import LinkError
+from bridge.app.daemon.servers import Servers
+from bridge.base.config.settings import Config, ServerConfig
+from bridge.base.errors import LinkError
+from bridge.base.methods import METHODS
+from bridge.base.store.database import Database
+from bridge.handlers.dispatch import HANDLERS, dispatch
+from bridge.handlers.service import Service
 from bridge.maids.caller import SOCKET
-from bridge.methods import METHODS
-from bridge.service.dispatch import HANDLERS, dispatch
-from bridge.service.service import Service
 from bridge.sim.content import PLAYERS
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.native import NativeMod
 from bridge.sim.world import World
-from bridge.store.database import Database
 from tests.support.network import connection
 
 REIMU, SAKUYA, CIRNO = "博丽灵梦", "十六夜咲夜", "琪露诺"

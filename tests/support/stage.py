@@ -7,7 +7,7 @@ import msgpack
 import trio
 from attrs import evolve
 
-from bridge.errors import LinkError
+from bridge.base.errors import LinkError
 from tests.support.rig import CATALOG, STEVE, Asking, InlineDatabase, Rig, Script, until
 
 SPEECH = ["events", "speech"]  # The features of a mod that can speak.

@@ -1,7 +1,7 @@
 import pytest
 import trio
 
-from bridge.errors import RateLimited
+from bridge.base.errors import RateLimited
 from bridge.maids.caller import Caller
 from tests.support.rig import REIMU, TLM, game_rig, outcome, script_rig
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from bridge.errors import NotFound
+from bridge.base.errors import NotFound
 from bridge.maids.caller import Caller
-from bridge.tools.outcomes import outcome_text
+from bridge.maids.tools.outcomes import outcome_text
 from protocol.codes import Code
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import SPEECH, VITAL_CATALOG, her, staged

@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from bridge.errors import Forbidden
+from bridge.base.errors import Forbidden
 from bridge.sim.console import obey
 from bridge.sim.content import TASKS
 from tests.support.rig import CIRNO, REIMU, SAKUYA, game_rig

@@ -11,8 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bridge.demo.modhost import HOST_JAR, java_tool
-from bridge.demo.processes import free_port, running, running_game, wait_for
+from bridge.sim.demo.modhost import HOST_JAR, java_tool
+from bridge.sim.demo.processes import free_port, running, running_game, wait_for
 from tests.setup.games import make_game
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}

@@ -12,11 +12,11 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from bridge.client import Client
-from bridge.demo.processes import MAIDLINK, running_game, wait_for
-from bridge.errors import NoDaemon, Unavailable
-from bridge.system.files import create_secret, write_secret
-from bridge.system.listener import open_debug_listener
+from bridge.base.client import Client
+from bridge.base.errors import NoDaemon, Unavailable
+from bridge.base.system.files import create_secret, write_secret
+from bridge.base.system.listener import open_debug_listener
+from bridge.sim.demo.processes import MAIDLINK, running_game, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="scripts/test-windows runs it")
 
@@ -189,7 +189,7 @@ def test_chinese_survives_a_pipe(home):
 
 
 def test_a_code_page_without_chinese_gives_way_to_utf8():
-    code = "import sys; sys.stdout.reconfigure(encoding='cp1252'); import bridge.system.terminal as t; "
+    code = "import sys; sys.stdout.reconfigure(encoding='cp1252'); import bridge.base.system.terminal as t; "
     code += "t.set_up_streams(); print('灵梦', t.output_is_read_as_utf8())"
     assert subprocess.check_output([sys.executable, "-c", code]).decode().split() == ["灵梦", "False"]
 
@@ -205,7 +205,7 @@ def test_chinese_survives_the_console(home):
 
 def test_top_gets_each_key_at_once(folder):
     keys = """
-        from bridge.system.terminal import keyboard
+        from bridge.base.system.terminal import keyboard
         sys.stdin = open("CONIN$")
         import msvcrt, win32api
         win32api.SetStdHandle(c.STD_INPUT_HANDLE, msvcrt.get_osfhandle(sys.stdin.fileno()))
@@ -247,7 +247,7 @@ def test_a_plugin_that_spins_is_interrupted():
 
 
 def test_a_sockets_error_is_put_in_words():
-    from bridge.system.wording import describe_errno
+    from bridge.base.system.wording import describe_errno
 
     assert "Unknown error" not in describe_errno(10061)
 

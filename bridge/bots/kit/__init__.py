@@ -1,6 +1,6 @@
 """All that a bot's plugin does without knowing its framework. It needs only asyncio and httpx.
 
-The installer (bridge/setup/plugin_files.py) copies this package into each plugin as `kit/`, and turns
+The installer (bridge/app/setup/plugin_files.py) copies this package into each plugin as `kit/`, and turns
 the glue's `from ..kit` into `from .kit`. The glue does four things:
 
 1. It subclasses `Bot`, which is all that the kit asks of a framework: settings, a store, a log, posting an

@@ -5,7 +5,7 @@ from .words import Words
 
 NAMESPACE = "touhou_little_maid:"
 
-# The kit imports nothing of the daemon. A test holds these two copies to bridge/schemas/game_words.py.
+# The kit imports nothing of the daemon. A test holds these two copies to bridge/game/schemas/game_words.py.
 TASKS = {
     "idle": ("空闲", "Idle"),
     "attack": ("攻击", "Attack"),

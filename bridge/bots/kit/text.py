@@ -14,7 +14,7 @@ _MARKUP = re.compile(
     r"|\[(?=SANDBOX_RUN_ENDS)",  # In a script's output, this says how the script ended.
     re.IGNORECASE,
 )
-# The daemon's rule for what a player cannot see. A test holds this copy to `one_line` in bridge/text.py.
+# The daemon's rule for what a player cannot see. A test holds this copy to `one_line` in bridge/base/text.py.
 _BREAK = re.compile("\r\n|[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _HIDDEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b\u200e\u200f"

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import trio
 
-from bridge.link.maidbridge import replies
-from bridge.link.maidbridge.refusals import Refusal
+from bridge.game.link.maidbridge import replies
+from bridge.game.link.maidbridge.refusals import Refusal
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.world import World

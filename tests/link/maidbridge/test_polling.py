@@ -5,9 +5,9 @@ import msgpack
 import pytest
 import trio
 
-from bridge.link.maidbridge.replies import Summary
-from bridge.link.maidbridge.state import PolledState
-from bridge.mirror.records import Departure
+from bridge.game.link.maidbridge.replies import Summary
+from bridge.game.link.maidbridge.state import PolledState
+from bridge.game.mirror.records import Departure
 from bridge.sim.maidbridge_api import Failure
 from protocol.codec import encode
 from protocol.messages import Catalog, Maid, Tool

@@ -8,8 +8,8 @@ import pytest
 import trio
 from hypothesis import given, settings
 
-from bridge.link.maidbridge import replies, results
-from bridge.link.maidbridge.refusals import BadReply, Refusal
+from bridge.game.link.maidbridge import replies, results
+from bridge.game.link.maidbridge.refusals import BadReply, Refusal
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
 from bridge.sim.maidbridge_api import Api

@@ -6,9 +6,9 @@ from random import Random
 import pytest
 import trio
 
-from bridge.events import GameEvent
-from bridge.link.maidbridge import claims
-from bridge.link.maidbridge.claim import CUE
+from bridge.base.events import GameEvent
+from bridge.game.link.maidbridge import claims
+from bridge.game.link.maidbridge.claim import CUE
 from protocol.messages import DECLINE, SAY
 from tests.support.network import connection
 from tests.support.rig import ALEX, REIMU, STEVE, game_rig, until

@@ -1,0 +1,1 @@
+"""The daemon's life, `setup`, `check`, and the command line."""

@@ -1,0 +1,70 @@
+"""Waits for a mod to dial in, and runs the conformance test on it."""
+
+import trio
+from websockets.http11 import Request
+
+from bridge.app.check.native import NativeCheck
+from bridge.app.check.report import Report
+from bridge.base.config.address import Address
+from bridge.base.errors import LinkError, Unavailable, first_leaf
+from bridge.base.text import hide_token
+from bridge.game.transport.accept import (
+    authorization,
+    bearer_is,
+    bound_address,
+    open_listeners,
+    serve_websockets,
+)
+from bridge.game.transport.wire import Wire
+from protocol.errors import ProtocolError
+from protocol.limits import CLOSE_GOING_AWAY
+
+DIAL_WITHIN = 60.0
+
+
+def check_dialler(address: Address, token: str, report: Report) -> None:
+    trio.run(_check, address, token, report)
+
+
+async def _check(address: Address, token: str, report: Report) -> None:
+    try:
+        listeners = await open_listeners(address)
+    except Unavailable as error:
+        report.add("FAIL", f"{error}. If the daemon listens there, stop it for this check")
+        return
+    report.show(f"Waiting {DIAL_WITHIN:.0f} s for a mod to dial {bound_address(listeners)} ...")
+    refused = False
+    dialled = trio.Event()
+
+    def admit(request: Request) -> bool:
+        nonlocal refused
+        right = bearer_is(authorization(request), token)
+        if not right and not refused:
+            refused = True
+            report.add("warn", "a mod dialled with another token, and got HTTP 401")
+        return right and not dialled.is_set()
+
+    async def test(wire: Wire, request: Request) -> None:
+        if dialled.is_set():  # Two handshakes overlapped.
+            return
+        dialled.set()
+        report.add("ok", f"a mod dialled {hide_token(request.path.partition('?')[0], token)} with the token")
+        try:
+            await NativeCheck(wire, report).run()
+            await wire.close(CLOSE_GOING_AWAY, "the check is over")
+        except* (LinkError, ProtocolError) as group:
+            error = first_leaf(group)
+            fault = "the mod breaks the protocol: " if isinstance(error, ProtocolError) else ""
+            report.add("FAIL", fault + hide_token(str(error), token))
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(serve_websockets, listeners, test, admit)
+        with trio.move_on_after(DIAL_WITHIN):
+            await dialled.wait()
+        if not dialled.is_set():
+            report.add(
+                "FAIL",
+                "no mod dialled with this token; start the game, and see what its log says of the link",
+            )
+            nursery.cancel_scope.cancel()

@@ -1,0 +1,150 @@
+"""Sets one bot up: its client in the daemon's config, its plugin, and that plugin's settings."""
+
+import os
+from itertools import islice
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from bridge.app.setup.bot_files import Bot
+from bridge.app.setup.game import Wishes
+from bridge.app.setup.plugin_files import copy_plugin
+from bridge.app.setup.undo import Undo
+from bridge.app.setup.words import Line, Refusal
+from bridge.base.config.address import EVERYWHERE, Address, is_loopback
+from bridge.base.config.load import load
+from bridge.base.config.mod import USUAL_ADDRESS
+from bridge.base.config.settings import HttpClient
+from bridge.base.config.write import BOT_PORT, add_client, http_section
+from bridge.base.system.docker import docker_host
+from bridge.base.system.files import create_secret, write_secret
+
+HOST_NAME = "host.docker.internal"
+_LEVELS_INSIDE = 3  # People may give a folder inside the data folder, such as that of the plugins.
+
+
+def set_up_bot(undo: Undo, bot: Bot, folder: Path, wishes: Wishes) -> list[Line]:
+    """`wishes.address` is where the bot reaches this machine."""
+    if wishes.address and (wishes.address.host in EVERYWHERE or not wishes.address.port):
+        raise Refusal("bot_address")
+    if wishes.address and wishes.address.port == _games_port(wishes.config):
+        raise Refusal("games_port", address=wishes.address, port=BOT_PORT)
+    found = _find_data(bot, folder)
+    if not (found or (wishes.is_remote and _is_for_upload(bot, folder))):
+        desktop = Path.home() / ".astrbot"
+        raise Refusal(f"no_{bot.name}" if folder.exists() else "no_folder", folder=folder, desktop=desktop)
+    data = found or folder
+    file, in_docker = data / bot.settings, bot.is_in_docker(data)
+    try:
+        text = file.read_text(encoding="utf-8-sig") if file.exists() else ""
+        earlier = bot.read(text)
+    except ValueError as why:
+        raise Refusal("bad_settings", file=file, why=why) from None
+
+    client, lines = _admit(undo, bot, earlier.get("token"), wishes, in_docker)
+    # An address that worked may lead through a proxy or a tunnel.
+    kept_url = earlier.get("url") if earlier.get("token") == client.token and not wishes.address else None
+    values = {"url": kept_url or _url(wishes, in_docker), "token": client.token}
+    if wishes.language:
+        values["language"] = "zh" if wishes.language.startswith(("zh", "lzh")) else "en"
+    copy_plugin(bot.name, data / bot.plugin, [data / each for each in bot.outdated], undo.will_write)
+    undo.will_write(file)
+    write_secret(file, bot.write(text, values).encode(), for_owner_of=data)
+    lines.append(Line("installed_plugin", bot=bot.title, folder=data / bot.plugin, url=values["url"]))
+    lines += _about_the_way(bot, values["url"], wishes.config)
+    if not found:
+        lines.append(Line("upload_plugin", bot=bot.title, folder=data))
+    return [*lines, Line(f"next_{bot.name}")]
+
+
+def _games_port(config: Path) -> int:
+    listen = load(config).listen if config.exists() else None
+    return (listen.address if listen else USUAL_ADDRESS).port
+
+
+def _find_data(bot: Bot, folder: Path) -> Path | None:
+    if os.path.isfile(folder / bot.mark):
+        return folder
+    homes = sorted(
+        {home for each in bot.homes for home in folder.glob(each) if os.path.isfile(home / bot.mark)}
+    )
+    if len(homes) > 1:
+        raise Refusal("several_bots", bot=bot.title, folders=homes)
+    above = islice(folder.parents if folder.exists() else (), _LEVELS_INSIDE)
+    return next((each for each in (*homes, *above) if os.path.isfile(each / bot.mark)), None)
+
+
+def _is_for_upload(bot: Bot, folder: Path) -> bool:
+    return not folder.exists() or not any(folder.iterdir()) or (folder / bot.settings).exists()
+
+
+def _admit(
+    undo: Undo, bot: Bot, token: str | None, wishes: Wishes, in_docker: bool
+) -> tuple[HttpClient, list[Line]]:
+    """A client has its own chats, so the one whose token the plugin has is kept, whatever its name."""
+    undo.will_write(wishes.config)
+    if not wishes.config.exists():
+        create_secret(wishes.config, b"# maidlink's settings. `maidlink setup GAME_FOLDER` adds a game.\n")
+    clients = load(wishes.config).clients
+    known = [each for each in clients if each.token == token] or [
+        each for each in clients if each.name == bot.name
+    ]
+    if not known:
+        add_client(wishes.config, bot.name, _to_bind(wishes.address, in_docker))
+    client = known[0] if known else load(wishes.config).clients[-1]
+    lines = [Line("kept_client" if known else "added_client", name=client.name, file=wishes.config)]
+    if wishes.address and wishes.is_remote and clients == (client,):
+        lines += _leave_loopback(wishes.config, _to_bind(wishes.address, in_docker))
+    if client.access != "control":
+        lines.append(Line("read_client", name=client.name))
+    return client, lines
+
+
+def _leave_loopback(config: Path, needed: Address) -> list[Line]:
+    """For a bot that turns out to be elsewhere. Only the very section that a first setup wrote is changed."""
+    before = config.read_bytes()
+    first, wanted = (http_section(each).encode() for each in (_to_bind(None, in_docker=False), needed))
+    if first == wanted or first not in before:
+        return []
+    config.write_bytes(before.replace(first, wanted))  # In place, so its owner and mode stay.
+    return [Line("moved_http", address=needed, file=config)]
+
+
+def _to_bind(dialled: Address | None, in_docker: bool) -> Address:
+    if dialled is None:
+        return Address(docker_host() if in_docker else "127.0.0.1", BOT_PORT)
+    if dialled.host in (HOST_NAME, docker_host()):
+        return Address(docker_host(), dialled.port)
+    return dialled.to_bind()
+
+
+def _url(wishes: Wishes, in_docker: bool) -> str:
+    http = load(wishes.config).http
+    if not (http and http.address.port):
+        raise Refusal("no_http_port", file=wishes.config)
+    host = http.address.host
+    if in_docker and (is_loopback(host) or host in EVERYWHERE):
+        host = _from_a_container()
+    dialled = wishes.address or Address(EVERYWHERE.get(host, host), http.address.port)
+    return f"{'https' if http.cert_file else 'http'}://{dialled}"
+
+
+def _from_a_container() -> str:
+    """On Linux the name works only if the Compose file maps it, but the bridge's address always does."""
+    return HOST_NAME if is_loopback(docker_host()) else docker_host()
+
+
+def _about_the_way(bot: Bot, url: str, config: Path) -> list[Line]:
+    host, http = urlsplit(url).hostname or "", load(config).http
+    if not http:
+        return []
+    if is_loopback(host):
+        docker = Address(_from_a_container(), http.address.port)
+        return [Line("bot_elsewhere", bot=bot.title, option=bot.name, docker=docker, port=docker.port)]
+    needed, lines = _to_bind(Address(host, http.address.port), in_docker=False), []
+    if http.address.host not in (*EVERYWHERE, needed.host, host):
+        lines.append(Line("bot_cannot_reach", bot=bot.title, bound=http.address, needed=needed, file=config))
+    if host == HOST_NAME and _from_a_container() != HOST_NAME:
+        lines.append(Line("extra_hosts", bot=bot.title))
+    if needed.host in EVERYWHERE and not url.startswith("https"):
+        lines.append(Line("bot_port", port=http.address.port))
+    return lines

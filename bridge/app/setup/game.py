@@ -1,0 +1,132 @@
+"""Sets one game up. Each function gives the lines that say what it did."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from attrs import frozen
+
+from bridge import __version__
+from bridge.app.setup import jars
+from bridge.app.setup.folders import Game, find_games
+from bridge.app.setup.link import link_configs
+from bridge.app.setup.undo import Undo
+from bridge.app.setup.words import Line, Refusal
+from bridge.base.config.address import Address, is_loopback
+from bridge.base.config.load import load
+from bridge.base.config.mod import MOD_CONFIG
+from bridge.base.text import version_numbers
+
+
+@frozen
+class Wishes:
+    config: Path
+    name: str | None = None
+    address: Address | None = None  # Where the game reaches this machine.
+    language: str | None = None
+
+    @property
+    def is_remote(self) -> bool:
+        return self.address is not None and not is_loopback(self.address.host)
+
+
+# Given several games, it gives the one that is meant, or None if nobody can be asked.
+Chooser = Callable[[Sequence[Game]], Game | None]
+
+
+def set_up_game(undo: Undo, folder: Path, wishes: Wishes, choose: Chooser) -> list[Line]:
+    games = find_games(folder)
+    if wishes.address and not any(
+        game.has_other_mods or game.disabled_tlm or game.unreadable for game in games
+    ):
+        return _prepare_upload(undo, folder, wishes)
+    game = _the_one_with_tlm(folder, games, choose)
+    if len(game.tlm) > 1:
+        raise Refusal(
+            "two_tlms", files=", ".join(mod.file.name for mod in game.tlm), folder=game.folder / "mods"
+        )
+    [tlm] = game.tlm
+    jar, lines = _install_jar(undo, game, jars.jar_for(tlm))
+    lines = [Line("found", version=tlm.version, folder=game.folder), *lines]
+    lines += _link(undo, game.folder, wishes)
+    if wishes.is_remote:
+        lines.append(Line("upload", jar=jar, config=game.folder / MOD_CONFIG))
+    return lines + _about_the_port(wishes)
+
+
+def _the_one_with_tlm(folder: Path, games: list[Game], choose: Chooser) -> Game:
+    with_tlm = [game for game in games if game.tlm]
+    if len(with_tlm) == 1:
+        return with_tlm[0]
+    if with_tlm:
+        if chosen := choose(with_tlm):
+            return chosen
+        raise Refusal("several", games=[game.folder for game in with_tlm])
+    if not folder.exists():
+        raise Refusal("no_folder", folder=folder)
+    if disabled := next((game.disabled_tlm for game in games if game.disabled_tlm), None):
+        raise Refusal("disabled", file=disabled)
+    if unreadable := [f"{file}: {why}" for game in games for file, why in game.unreadable.items()]:
+        raise Refusal("no_tlm_but_unreadable", folder=folder, files=unreadable[:10])
+    raise Refusal("no_tlm" if games else "no_mods", folder=folder)
+
+
+def _install_jar(undo: Undo, game: Game, source: Path) -> tuple[Path, list[Line]]:
+    target, lines, kept = game.folder / "mods" / source.name, [], None
+    for old in game.ours:  # Two of them would keep the game from starting.
+        is_newer = (
+            version_numbers(old.version) > version_numbers(__version__) and old.loader == game.tlm[0].loader
+        )
+        if not kept and (is_newer or _is_copy(old.file, source)):
+            kept = old.file
+            lines.append(Line("kept_newer_jar" if is_newer else "kept_jar", file=kept))
+        else:
+            undo.remove(old.file)
+            lines.append(Line("removed_jar", file=old.file))
+    if kept:
+        return kept, lines
+    return target, [*lines, _copy(undo, source, target)]
+
+
+def _is_copy(file: Path, source: Path) -> bool:
+    return file.stat().st_size == source.stat().st_size and file.read_bytes() == source.read_bytes()
+
+
+def _copy(undo: Undo, source: Path, target: Path) -> Line:
+    if target.is_symlink() or target.is_file():  # Such as a download that broke off.
+        undo.remove(target)
+    undo.will_write(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with source.open("rb") as original, target.open("xb") as copy:
+        shutil.copyfileobj(original, copy)
+    target.chmod(0o644)  # The game may run as another user.
+    return Line("wrote", file=target)
+
+
+def _prepare_upload(undo: Undo, folder: Path, wishes: Wishes) -> list[Line]:
+    """With no game here to look at, its loader is unknown, so both jars are laid out."""
+    lines = [_copy(undo, jar, folder / jar.name) for jar in map(jars.carried, jars.MINECRAFT)]
+    lines += _link(undo, folder, wishes)
+    forge, neoforge = (folder / jars.jar_of(loader).name for loader in jars.MINECRAFT)
+    upload = Line("upload_one", forge=forge, neoforge=neoforge, config=folder / MOD_CONFIG)
+    return [*lines, upload, *_about_the_port(wishes)]
+
+
+def _link(undo: Undo, folder: Path, wishes: Wishes) -> list[Line]:
+    linked = link_configs(undo, wishes.config, folder, wishes.name, wishes.address, wishes.language)
+    lines = [Line("wrote", file=folder / MOD_CONFIG)]
+    if linked.taken_name:
+        lines.append(Line("name_was_taken", old=linked.taken_name, name=linked.name))
+    lines.append(Line("added" if linked.is_new else "kept_server", name=linked.name, file=wishes.config))
+    listen = load(wishes.config).listen
+    if listen and is_loopback(listen.address.host) and not is_loopback(urlsplit(linked.url).hostname or ""):
+        lines.append(Line("loopback_only", file=wishes.config, port=listen.address.port))
+    return lines
+
+
+def _about_the_port(wishes: Wishes) -> list[Line]:
+    listen = load(wishes.config).listen
+    if not (wishes.is_remote and listen):
+        return []
+    return [Line("port", address=wishes.address, port=listen.address.port)]

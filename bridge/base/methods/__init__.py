@@ -1,0 +1,326 @@
+"""Every method, declared once. Checks, dispatch, `help`, the routes and the OpenAPI document come from here.
+
+To add one, declare it here, write its handler in `bridge/handlers/`, list that in
+`bridge/handlers/dispatch.py`, and add its subcommand.
+"""
+
+from typing import Annotated, Any
+
+from bridge.base.methods import results
+from bridge.base.methods.declare import MAX_NAME as MAX_NAME
+from bridge.base.methods.declare import METHODS as METHODS
+from bridge.base.methods.declare import About, Method, Route, Stream
+
+MAX_REQUEST_BYTES = 1024 * 1024
+MIN_TIMEOUT = 0.01
+MAX_TIMEOUT = 60.0
+MAX_MAIDS_IN_CALL = 100
+MAX_ID = 2**63 - 1
+
+_A_MAID = "Her name or a part of it, or her UUID or the start of it; <server>/ may go in front"
+MaidName = Annotated[str, About(_A_MAID)]
+MaidOrDefault = Annotated[str, About(f"{_A_MAID}. It may be empty if only one maid can be meant", 0)]
+ServerName = Annotated[str, About("A server's name in the config")]
+ChatKey = Annotated[str, About("Any key that names a conversation")]
+Owner = Annotated[str, About("A player, by name or UUID")]
+HerOwner = Annotated[str, About("Her owner, by name or UUID: only his maids can be meant")]
+Player = Annotated[str, About("The player who asks, by name or UUID")]
+ToolName = Annotated[str, About("The name of a tool")]
+Arguments = Annotated[dict[str, Any], About("The tool's arguments")]
+ReadOnly = Annotated[bool, About("Only the tools that read")]
+Timeout = Annotated[float, About("Seconds to wait for the game", MIN_TIMEOUT, MAX_TIMEOUT)]
+Keys = Annotated[list[str], About("Only these item keys", 0, MAX_NAME)]
+Kinds = Annotated[list[str], About("Only entries of these kinds, such as died and hurt", 0, 64)]
+After = Annotated[int, About("Only entries after this id", 0, MAX_ID)]
+
+
+class Help(Method[list[results.MethodInfo]], name="help"):
+    """List the methods."""
+
+
+class Status(Method[results.DaemonStatus], name="status", routes=[Route("GET", "/v1/status")]):
+    """Show each link's state, and the recent commands."""
+
+
+class Maids(Method[list[results.MaidRow]], name="maids", routes=[Route("GET", "/v1/maids")]):
+    """List the maids, present and departed."""
+
+    server: ServerName | None = None
+    owner: Owner | None = None
+    keys: Keys | None = None
+
+
+class Roster(Method[results.RosterResult], name="roster", routes=[Route("GET", "/v1/roster")]):
+    """Give a short line for each maid, the badly hurt first."""
+
+    chat: ChatKey | None = None
+    owner: Owner | None = None
+    server: ServerName | None = None
+    show: Annotated[list[str], About("Categories or keys, whose values follow each line", 0, 64)] | None = (
+        None
+    )
+    containing: Annotated[str, About("Only maids with a value that contains this text", 0)] | None = None
+
+
+class OneMaid(Method[results.MaidRow], name="maid", routes=[Route("GET", "/v1/maids/{maid}")]):
+    """Show one maid's values as the game sent them."""
+
+    maid: MaidName
+    owner: HerOwner | None = None
+    chat: ChatKey | None = None
+    player: Player | None = None
+    server: ServerName | None = None
+
+
+class Context(Method[results.ContextText], name="context", routes=[Route("GET", "/v1/maids/{maid}/context")]):
+    """Give a maid's <context> block."""
+
+    maid: MaidOrDefault
+    owner: HerOwner | None = None
+    chat: ChatKey | None = None
+    player: Player | None = None
+    server: ServerName | None = None
+
+
+class Query(
+    Method[results.ContextText], name="query", routes=[Route("GET", "/v1/maids/{maid}/context/{category}")]
+):
+    """Give one context category of a maid."""
+
+    maid: MaidName
+    owner: HerOwner | None = None
+    category: Annotated[str, About("The id of a context category")]
+    chat: ChatKey | None = None
+    player: Player | None = None
+    server: ServerName | None = None
+
+
+class Tools(
+    Method[list[results.ToolSchema]],
+    name="tools",
+    routes=[Route("GET", "/v1/maids/{maid}/tools"), Route("GET", "/v1/tools", "all_tools")],
+):
+    """List a maid's tools for a model, or those of all maids."""
+
+    maid: MaidName | None = None
+    owner: HerOwner | None = None
+    portable: Annotated[bool, About("Give names and schemas that every model provider accepts")] | None = None
+    chat: ChatKey | None = None
+    server: ServerName | None = None
+
+
+class Call(
+    Method[results.CallResult],
+    name="call",
+    routes=[
+        Route("POST", "/v1/maids/{maid}/tools/{tool}"),
+        Route("POST", "/v1/chats/{chat}/tools/{tool}", "call_in_chat"),
+    ],
+    waits=True,
+    commands=True,
+):
+    """Run a tool and wait for its outcome."""
+
+    tool: ToolName
+    maid: MaidOrDefault | None = None
+    owner: HerOwner | None = None
+    args: Arguments | None = None
+    timeout: Timeout | None = None
+    chat: ChatKey | None = None
+    player: Player | None = None
+    server: ServerName | None = None
+
+
+class CallMany(
+    Method[results.CallManyResult],
+    name="call_many",
+    routes=[Route("POST", "/v1/calls")],
+    waits=True,
+    commands=True,
+):
+    """Run one tool for the maids that fit all of maids, owner and chat."""
+
+    tool: ToolName
+    args: Arguments | None = None
+    maids: Annotated[list[str], About("Their names or UUIDs", 1, MAX_MAIDS_IN_CALL)] | None = None
+    owner: Owner | None = None
+    chat: ChatKey | None = None
+    player: Player | None = None
+    timeout: Timeout | None = None
+    server: ServerName | None = None
+
+
+class ModelTools(
+    Method[list[results.OfferedTool]], name="model_tools", routes=[Route("GET", "/v1/model/tools")]
+):
+    """List the tools to offer a model, as MCP does: ours, and the games' with the argument maid."""
+
+    chat: ChatKey | None = None
+    read_only: ReadOnly | None = None
+    brief: Annotated[bool, About("Fewer tools in fewer words, for use beside a chat's turn")] | None = None
+
+
+class ModelCall(
+    Method[results.ModelAnswer],
+    name="model_call",
+    routes=[Route("POST", "/v1/model/calls")],
+    waits=True,
+    commands=True,
+):
+    """Run a model's call of one of those tools, and give the text for the model."""
+
+    tool: ToolName
+    args: Arguments | None = None
+    chat: ChatKey | None = None
+    player: Player | None = None
+    read_only: ReadOnly | None = None
+
+
+class Say(
+    Method[results.CallResult], name="say", routes=[Route("POST", "/v1/say")], waits=True, commands=True
+):
+    """Make a maid speak in the game."""
+
+    text: Annotated[str, About("What she says", 0, MAX_REQUEST_BYTES)]
+    maid: MaidOrDefault | None = None
+    owner: HerOwner | None = None
+    reply_to: Annotated[int, About("The id of the chat entry that this answers", 1, MAX_ID)] | None = None
+    chat: ChatKey | None = None
+    player: Player | None = None
+    timeout: Timeout | None = None
+    server: ServerName | None = None
+
+
+class Decline(
+    Method[results.CallResult],
+    name="decline",
+    routes=[Route("POST", "/v1/decline")],
+    waits=True,
+    commands=True,
+):
+    """Tell a player at once that his line will get no answer."""
+
+    reply_to: Annotated[int, About("The id of the chat entry that gets no answer", 1, MAX_ID)]
+    reason: Annotated[results.DeclineReason, About("Whether the agent has failed, or is busy")]
+    chat: ChatKey | None = None
+
+
+class History(
+    Method[results.HistoryResult], name="history", routes=[Route("GET", "/v1/history")], waits=True
+):
+    """Tell what happened, from the journal."""
+
+    chat: ChatKey | None = None
+    maid: MaidName | None = None
+    owner: Owner | None = None
+    server: ServerName | None = None
+    kinds: Kinds | None = None
+    within: Annotated[float, About("Only what happened in this many last seconds", 0, 10**10)] | None = None
+    after: After | None = None
+    limit: Annotated[int, About("How many entries at most; 50 unless given", 1, 1000)] | None = None
+    player: Player | None = None
+
+
+class Tail(Stream[results.Entry], name="tail", routes=[Route("GET", "/v1/history/stream")]):
+    """Stream the journal's entries, from an id or from now."""
+
+    notification = "entry"
+
+    chat: ChatKey | None = None
+    maid: MaidName | None = None
+    owner: Owner | None = None
+    server: ServerName | None = None
+    kinds: Kinds | None = None
+    after: After | None = None
+
+
+class Turn(
+    Method[results.TurnResult], name="turn", routes=[Route("POST", "/v1/chats/{chat}/turn")], waits=True
+):
+    """Make a player's message ready for the model."""
+
+    chat: ChatKey
+    message: Annotated[str, About("What the player said", 0, MAX_REQUEST_BYTES)]
+    maid: MaidName | None = None
+    owner: HerOwner | None = None
+    player: Player | None = None
+    server: ServerName | None = None
+    brief: Annotated[bool, About("Only a roster line for a maid whom the message does not name")] | None = (
+        None
+    )
+
+
+class Bind(Method[list[results.BindingRow]], name="bind", routes=[Route("PUT", "/v1/chats/{chat}/maids")]):
+    """Make a chat about a maid, or all of an owner's."""
+
+    chat: ChatKey
+    maid: MaidName | None = None
+    owner: Owner | None = None
+    access: Annotated[results.Access, About("What the chat may do; read unless given")] | None = None
+    voice: Annotated[bool, About("Whether the chat answers for those maids in the game")] | None = None
+    if_free: Annotated[bool, About("With voice: do not take it from another chat")] | None = None
+    server: ServerName | None = None
+
+
+class Unbind(
+    Method[list[results.BindingRow]], name="unbind", routes=[Route("DELETE", "/v1/chats/{chat}/maids")]
+):
+    """Undo a bind."""
+
+    chat: ChatKey
+    maid: MaidName | None = None
+    owner: Owner | None = None
+    server: ServerName | None = None
+
+
+class Bindings(
+    Method[list[results.BindingRow]], name="bindings", routes=[Route("GET", "/v1/chats/{chat}/maids")]
+):
+    """List which maids the chats are about."""
+
+    chat: ChatKey | None = None
+
+
+class Pair(Method[results.PairResult], name="pair", routes=[Route("POST", "/v1/pair")]):
+    """Use up a pairing code, and give the player to whom the game showed it."""
+
+    code: Annotated[str, About("What /maidlink pair showed him")]
+
+
+class Plugins(Method[list[results.PluginInfo]], name="plugins"):
+    """List the plugins, with their calls, failures and time."""
+
+    chat: ChatKey | None = None
+
+
+class Wake(Method[results.WakeResult], name="wake", routes=[Route("POST", "/v1/chats/{chat}/wake")]):
+    """Let a sleeping plugin inject for some turns."""
+
+    chat: ChatKey
+    plugin: Annotated[str, About("A plugin's module_name")]
+    turns: Annotated[int, About("How many turns it stays awake; 0 puts it back to sleep", 0, 1000)]
+
+
+class Watch(Stream[results.WatchEvent], name="watch", routes=[Route("GET", "/v1/events")]):
+    """Stream changes, arrivals, departures, link states and commands."""
+
+    maid: MaidName | None = None
+    owner: HerOwner | None = None
+    keys: Keys | None = None
+    server: ServerName | None = None
+
+
+class Resync(Method[results.ResyncResult], name="resync"):
+    """Ask a server for a new snapshot."""
+
+    server: ServerName
+
+
+class Reload(Method[results.ReloadResult], name="reload", waits=True):
+    """Read the config file again. If it is wrong, the old config stays."""
+
+
+class Trace(Stream[results.TraceEvent], name="trace"):
+    """Stream a server's frames, decoded, in both directions."""
+
+    server: ServerName

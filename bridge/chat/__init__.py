@@ -1,0 +1,1 @@
+"""Turns, and a maid's voice in the game."""

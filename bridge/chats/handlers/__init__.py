@@ -1,1 +1,0 @@
-"""The code of the methods that bind a chat, make its turn, and speak for it."""

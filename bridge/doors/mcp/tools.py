@@ -1,0 +1,38 @@
+"""What an MCP connection asks of the daemon."""
+
+from contextlib import suppress
+from typing import Any, Protocol, TypeVar
+
+from attrs import define
+
+from bridge.base import methods
+from bridge.base.errors import MaidlinkError, Unavailable
+from bridge.base.methods.declare import Method
+from bridge.base.methods.results import ModelAnswer, OfferedTool
+from bridge.game.schemas.portable import portable_schemas
+from bridge.maids.tools.offered import offered_tools
+
+R = TypeVar("R")
+
+
+class Ask(Protocol):
+    async def __call__(self, request: Method[R]) -> R:
+        """Run a request, whose params may come from a model and so have to be checked."""
+
+
+@define
+class Tools:
+    ask: Ask
+    read_only: bool
+    _last: list[OfferedTool] | None = None
+
+    async def schemas(self) -> list[OfferedTool]:
+        with suppress(Unavailable):  # The daemon is restarting: the host keeps the tools that it had.
+            self._last = await self.ask(methods.ModelTools(read_only=self.read_only))
+        return self._last or offered_tools(portable_schemas([]), read_only=self.read_only)
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> ModelAnswer:
+        try:
+            return await self.ask(methods.ModelCall(tool=name, args=arguments, read_only=self.read_only))
+        except MaidlinkError as error:
+            return {"text": str(error), "failed": True}

@@ -1,0 +1,1 @@
+"""The way to a game, and the mirror of what it has said."""

@@ -1,0 +1,52 @@
+"""Lets mods dial in, at `/<server name>`."""
+
+import logging
+import ssl
+from collections.abc import Mapping
+from urllib.parse import unquote
+
+import trio
+from websockets.http11 import Request
+
+from bridge.game.link.link import Link
+from bridge.game.transport.accept import authorization, bearer_is, serve_websockets
+from bridge.game.transport.wire import Wire
+from protocol.limits import CLOSE_GOING_AWAY
+
+log = logging.getLogger(__name__)
+
+
+async def listen(
+    listeners: list[trio.SocketListener], links: Mapping[str, Link], tls: ssl.SSLContext | None
+) -> None:
+    """`links` is read for each connection, so a reload takes effect here."""
+
+    def find(request: Request) -> Link | None:
+        name = unquote(request.path.partition("?")[0].strip("/"))
+        tokens = {each: link.config.token for each, link in links.items() if not link.config.url}
+        fitting = [
+            each for each, token in tokens.items() if token and bearer_is(authorization(request), token)
+        ]
+        if name in fitting:
+            return links[name]
+        if tokens.get(name):
+            links[name].note_refusal(
+                "refused a mod that dialled in with a wrong token; give the mod's config this server's token"
+            )
+        elif len(fitting) == 1:
+            links[fitting[0]].note_refusal(
+                "refused a mod that dialled in with this server's token, but its path names no server "
+                f"that waits to be dialled; end the url in the mod's config in /{fitting[0]}"
+            )
+        else:
+            log.warning("refused a mod that dialled in: its path names no server that waits to be dialled")
+        return None
+
+    async def attach(wire: Wire, request: Request) -> None:
+        if link := find(request):  # Again, in case of a reload during the handshake.
+            await link.attach(wire)
+        else:
+            await wire.close(CLOSE_GOING_AWAY, "the daemon has a new config")
+
+    # An unknown name gets the same 401 as a wrong token, so strangers cannot learn the names.
+    await serve_websockets(listeners, attach, lambda request: find(request) is not None, tls=tls)

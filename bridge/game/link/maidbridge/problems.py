@@ -1,0 +1,33 @@
+"""What is wrong although the link is up."""
+
+import logging
+
+from bridge.base.text import one_line
+
+log = logging.getLogger(__name__)
+
+
+class Problems:
+    """Texts for `status`, one for each subject. Each is logged when it begins."""
+
+    def __init__(self, server: str) -> None:
+        self._server = server
+        self._texts: dict[str, str] = {}  # The registry bounds the number of subjects.
+
+    def note(self, subject: str, text: str) -> None:
+        text = one_line(text, 600)
+        if subject not in self._texts:
+            log.warning("%s: %s", self._server, text)
+        self._texts[subject] = text
+
+    def set(self, subject: str, text: str | None) -> None:
+        if text:
+            self.note(subject, text)
+        else:
+            self.clear(subject)
+
+    def clear(self, subject: str) -> None:
+        self._texts.pop(subject, None)
+
+    def texts(self) -> list[str]:
+        return list(self._texts.values())

@@ -1,0 +1,1 @@
+"""The code of every method. `service` puts the features together, and `dispatch` finds a request's code."""

@@ -1,0 +1,168 @@
+"""Methods that say which maids a chat is about."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from bridge.access.binding_table import MAID, OWNER, Binding
+from bridge.access.bindings import prefix_of
+from bridge.base import methods
+from bridge.base.errors import Forbidden, Invalid, NotFound
+from bridge.base.methods.results import BindingRow, MaidSummary
+from bridge.base.text import inline
+from bridge.game.mirror.targets import Target
+from bridge.handlers.service import Service
+from bridge.maids.caller import Asker, Caller
+from bridge.maids.players import NOBODY
+
+WAIT_FOR_DISK = 1.0
+MAX_IN_CHAT = 100
+MAX_OF_CLIENT = 10_000
+
+
+async def bind(service: Service, caller: Caller, request: methods.Bind) -> list[BindingRow]:
+    grants = request.access == "control" or bool(request.voice)
+    if grants:
+        caller.need_control()
+    bindings, chat = service.bindings, caller.chat_prefix + request.chat
+    target = await _target(service, caller, request, command=grants)
+    async with bindings.changing:
+        # A binding to her under an earlier UUID is this binding.
+        if not _bindings_to(service, chat, target):
+            _check_room(service, chat)
+        await service.journal.flush(WAIT_FOR_DISK)
+        covered = service.chats.covered(caller, target)
+        for server in {her.server for her in covered}:  # So that the chat has her state after a crash.
+            await service.journal.save_maids(server, [her.id for her in covered if her.server == server])
+        is_new = not bindings.of_chat(chat)
+        her_owner = covered[0].owner if target[0] and covered else None
+        before = service.chats.voices_over(target, covered)
+        same = _bindings_to(service, chat, target) or [
+            Binding(chat, MAID if target[0] else OWNER, *target, "read")
+        ]
+        # A voice over an owner's maids never takes one from a chat that has it for a single maid.
+        rivals = before if target[0] else service.chats.voices_over(target, [])
+        is_withheld = request.voice and request.if_free and any(each not in (None, chat) for each in rivals)
+        for old in (each.under(her_owner) for each in same):
+            access = request.access or ("read" if request.voice is None else old.access)
+            voice = bindings.newest_voice + 1 if request.voice else 0
+            if request.voice is None or is_withheld:
+                voice = old.voice
+            await bindings.put(Binding(chat, old.kind, old.server, old.uuid, access, voice, her_owner))
+        if is_new:
+            service.news.start_chat(chat)
+    changes = zip(before, service.chats.voices_over(target, covered), strict=True)
+    taken = _as_known_to(caller, (was for was, now in changes if was and was != chat == now))
+    rows = _rows(service, caller, bindings.of_chat(chat).values())
+    for row in rows if taken else ():
+        if (row.get("server", ""), row.get("maid") or row["owner"]) in (each.target for each in same):
+            row["voice_taken_from"] = taken
+    return rows
+
+
+async def unbind(service: Service, caller: Caller, request: methods.Unbind) -> list[BindingRow]:
+    bindings, chat, name = service.bindings, caller.chat_prefix + request.chat, request.maid
+    # By UUID first: she may have expired, and no longer be found.
+    by_uuid = (
+        each.target
+        for each in bindings.of_chat(chat).values()
+        if each.server
+        and request.server in (None, each.server)
+        and name in (each.uuid, f"{each.server}/{each.uuid}")
+        if service.chats.is_shown(caller, each)
+    )
+    targets = list(by_uuid) if request.owner is None else []
+    targets = targets or [await _target(service, caller, request, command=False)]
+    async with bindings.changing:
+        found = [each for target in targets for each in _bindings_to(service, chat, target)]
+        if not found:
+            hint = " by herself (a binding to her owner is undone by owner)" if name else ""
+            raise NotFound(
+                f"this chat is not bound to '{inline(name or request.owner or '')}'{hint}", reason="not_bound"
+            )
+        await bindings.remove(found)
+        if not bindings.of_chat(chat):
+            service.news.drop_chat(chat)
+            service.voice.drop_chat(chat)
+    return _rows(service, caller, bindings.of_chat(chat).values())
+
+
+def list_bindings(service: Service, caller: Caller, request: methods.Bindings) -> list[BindingRow]:
+    if request.chat is None:
+        return _rows(service, caller, service.bindings.with_prefix(caller.chat_prefix))
+    return _rows(service, caller, service.bindings.of_chat(caller.chat_prefix + request.chat).values())
+
+
+async def _target(
+    service: Service, caller: Caller, request: methods.Bind | methods.Unbind, *, command: bool
+) -> Target:
+    if request.owner is not None:
+        await service.players.refresh()
+    if request.maid is not None:
+        return service.chooser.pick(
+            Asker(caller), request.maid, request.server, request.owner, command=command
+        ).her.key
+    if request.owner is None:
+        raise Invalid("give maid or owner, or both for one maid of his")
+    players = service.players
+    uuid = players.find(caller, request.owner)  # He need not have a maid yet.
+    if not (uuid and caller.sees_owner(uuid)):
+        uuid = players.owner_filter(caller, request.owner)
+    if uuid and uuid != NOBODY:
+        return "", uuid
+    if caller.owners is None:
+        raise players.refusal(caller, request.owner)
+    raise Forbidden(f"the client {caller.name} may not see the maids of '{inline(request.owner)}'")
+
+
+def _bindings_to(service: Service, chat: str, target: Target) -> list[Binding]:
+    own, (server, uuid) = service.bindings.of_chat(chat), target
+    targets = [(server, each) for each in service.directory.family(server, uuid)] if server else [target]
+    return [own[each] for each in targets if each in own]
+
+
+def _check_room(service: Service, chat: str) -> None:
+    """Each client has a quota of its own, and the socket has one for the chats that are no client's."""
+    if len(service.bindings.of_chat(chat)) >= MAX_IN_CHAT:
+        raise Invalid(f"a chat has {MAX_IN_CHAT} bindings at most; bind an owner instead")
+    counts, clients = service.bindings.counts, [f"{client.name}/" for client in service.config.clients]
+    prefix = prefix_of(chat)
+    used = counts[prefix] if prefix in clients else counts.total() - sum(counts[each] for each in clients)
+    if used >= MAX_OF_CLIENT:
+        raise Invalid(f"this client has {MAX_OF_CLIENT} bindings already; unbind some")
+
+
+def _rows(service: Service, caller: Caller, bindings: Iterable[Binding]) -> list[BindingRow]:
+    @cache  # Many chats may be bound to one owner.
+    def about(target: Target) -> tuple[list[MaidSummary], list[str]]:
+        covered = service.chats.covered(caller, target)
+        holders = dict.fromkeys(filter(None, service.chats.voices_over(target, covered)))
+        return [her.summary() for her in covered], list(holders)
+
+    rows = []
+    for binding in bindings:
+        if not service.chats.is_shown(caller, binding):
+            continue
+        maids, holders = about(binding.target)
+        row: BindingRow = {
+            "chat": binding.chat.removeprefix(caller.chat_prefix),
+            "access": binding.access,
+            "voice": bool(binding.voice),
+            "voice_in_effect": bool(binding.voice) and binding.chat in holders,
+            "lapsed": binding.lapsed,
+            "name": None,
+            "maids": maids,
+        }
+        if binding.voice and (others := [each for each in holders if each != binding.chat]):
+            row["voice_lost_to"] = _as_known_to(caller, others)
+        if binding.server:
+            row["maid"], row["server"] = binding.uuid, binding.server
+            row["name"] = maids[0]["name"] if maids else None
+        else:
+            row["owner"], row["name"] = binding.uuid, service.players.name_for(caller, binding.uuid)
+        rows.append(row)
+    return rows
+
+
+def _as_known_to(caller: Caller, chats: Iterable[str]) -> list[str | None]:
+    prefix = caller.chat_prefix
+    return list(dict.fromkeys(each[len(prefix) :] if each.startswith(prefix) else None for each in chats))

@@ -1,0 +1,213 @@
+"""Methods that run a tool."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import trio
+
+from bridge.base import methods
+from bridge.base.config.settings import ADD_ON_TIMEOUT, DEFAULT_TIMEOUT
+from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
+from bridge.base.methods.results import CallManyResult, CallResult
+from bridge.game.link.session import Outcome
+from bridge.game.schemas.arguments import check_call, find_tool
+from bridge.game.schemas.choices import loosen
+from bridge.game.schemas.game_words import is_from_add_on
+from bridge.handlers import plugin_tools
+from bridge.handlers.listing import catalogs_in_reach
+from bridge.handlers.maids import maids_that_fit
+from bridge.handlers.service import Service
+from bridge.maids.caller import Asker, Caller
+from bridge.maids.chooser import Choice
+from bridge.maids.naming import Handles
+from bridge.maids.tools.ignored_keys import check_ignored_keys
+from bridge.maids.tools.outcomes import outcome_text
+from protocol.codes import ACTED, Code
+from protocol.messages import DECLINE, QUERY_CONTEXT, SAY, Catalog, Tool
+
+
+async def call(service: Service, caller: Caller, request: methods.Call) -> CallResult:
+    asker, tool = Asker(caller, request.chat, request.player), request.tool
+    if request.maid:
+        command = not _is_the_query(service, caller, tool)
+        choice = service.chooser.pick(asker, request.maid, request.server, request.owner, command=command)
+    elif service.host.tools and (name := _plugins_tool(service, caller, request)):
+        maids = plugin_tools.maids_for(service, asker, request.server, request.owner, name)
+        return await plugin_tools.run(service, asker, name, request.args or {}, request.timeout, maids)
+    else:
+        try:
+            choice = service.chooser.pick(asker, None, request.server, request.owner)
+        except (Ambiguous, NotFound):
+            if problem := _unknown_everywhere(service, caller, tool):  # Naming a maid would not help then.
+                return {"code": Code.INVALID, "text": str(problem), "problem": problem.data}
+            raise
+    return await _run(service, asker, choice, request, {})
+
+
+def _is_the_query(service: Service, caller: Caller, tool: str) -> bool:
+    """Whether this name means `query_game_context` for every maid, and so commands nobody."""
+    if tool == QUERY_CONTEXT:
+        return True
+    if "query" not in loosen(tool):  # This spares nearly every command the search.
+        return False
+    catalogs = (service.contexts.layout(each).callable for each in service.directory.catalogs(caller))
+    try:
+        return all(find_tool(tool, catalog).name == QUERY_CONTEXT for catalog in catalogs)
+    except Invalid:
+        return False
+
+
+def _plugins_tool(service: Service, caller: Caller, request: methods.Call) -> str | None:
+    """The name of the plugin's tool that a call without a maid means, if it means one."""
+    catalogs = catalogs_in_reach(service, caller, request.chat, request.server)
+    return plugin_tools.find(service, request.tool, catalogs)
+
+
+def _unknown_everywhere(service: Service, caller: Caller, tool: str) -> Invalid | None:
+    problem = None
+    for catalog in service.directory.catalogs(caller):
+        try:
+            _find(tool, service.contexts.layout(catalog).callable)
+            return None
+        except Invalid as error:
+            problem = problem or error
+    return problem
+
+
+def _find(name: str, catalog: Catalog) -> Tool:
+    tool = find_tool(name, catalog)
+    # A catalog that lists them must not open a way around the rules of speech.
+    if tool.name in (SAY, DECLINE):
+        raise Invalid(f"{tool.name} is not a tool; use the method say", argument=None, choices=[])
+    return tool
+
+
+def _usual_timeout(service: Service, tool: str) -> float:
+    """`init` writes the default into every config, so only another value counts as a choice."""
+    configured = service.config.timeout
+    return ADD_ON_TIMEOUT if configured == DEFAULT_TIMEOUT and is_from_add_on(tool) else configured
+
+
+async def _run(
+    service: Service,
+    asker: Asker,
+    choice: Choice,
+    request: methods.Call | methods.CallMany,
+    ignored: Mapping[str, object],
+) -> CallResult:
+    """`ignored` are the keys that a model gave beside the request's."""
+    her, name, args, timeout = choice.her, request.tool, request.args or {}, request.timeout
+    catalog = service.contexts.layout(her.catalog).callable
+    result = service.chooser.result_for(choice, Code.OK, "")
+    problem, note = None, ""
+    try:
+        tool = _find(name, catalog)
+        name = tool.name
+        if name in service.host.tools and plugin_tools.is_one(service, tool):
+            return result | await plugin_tools.run(
+                service, asker, name, args, timeout, [her], choice, ignored
+            )
+        checked = check_call(tool, args, catalog, service.config.aliases)
+        ignored = {**ignored, **{key: args.get(key) for key in checked.ignored}}
+        check_ignored_keys(service.players, asker.caller, choice, ignored, command=name != QUERY_CONTEXT)
+        args, note = checked.args, checked.note
+    except Invalid as error:
+        problem = error
+
+    is_command = name != QUERY_CONTEXT
+    service.chats.authorize(asker, her, command=is_command)
+    if is_command:
+        service.commands.charge(asker.caller)
+    if problem:
+        if is_command:
+            service.commands.refuse(asker, her, name, args, Outcome(Code.INVALID))
+        result["code"], result["text"], result["problem"] = Code.INVALID, str(problem), problem.data
+    elif is_command:
+        outcome = await service.commands.send(
+            asker, her, name, args, timeout or _usual_timeout(service, name)
+        )
+        result["code"], result["text"] = outcome.code, outcome_text(outcome.code, outcome.text, name, args)
+        result["args"] = args
+    else:
+        service.chats.authorize_category(asker, her, args["category_id"])
+        context = service.contexts.read(her, args["category_id"])
+        result["text"], result["fresh"], result["age"] = context["text"], context["fresh"], context["age"]
+        if "why" in context:
+            result["why"] = context["why"]
+    if note:
+        result["text"] += f"\n{note}"
+    return result
+
+
+async def call_many(
+    service: Service, caller: Caller, request: methods.CallMany, ignored: Mapping[str, object] | None = None
+) -> CallManyResult:
+    asker, choices = Asker(caller, request.chat, request.player), _maids_of(service, caller, request)
+    maids = [choice.her for choice in choices]
+    handles = Handles(service.chooser, caller, maids)
+    names = [handles.of(her) for her in maids]
+    results: dict[int, CallResult] = {}
+    by_plugin = bool(plugin_tools.find(service, request.tool, [her.catalog for her in maids]))
+
+    async def run(number: int, choice: Choice, task_status: trio.TaskStatus[None]) -> None:
+        task_status.started()
+        try:
+            results[number] = await _run(service, asker, choice, request, ignored or {})
+        except (Forbidden, RateLimited) as error:
+            code = Code.FORBIDDEN if isinstance(error, Forbidden) else Code.BUSY
+            results[number] = service.chooser.result_for(Choice(choice.her), code, f"Not sent: {error}.")
+
+    async with trio.open_nursery() as nursery:
+        for number, choice in enumerate(choices):
+            await nursery.start(run, number, choice)  # In order, so that a client's rate cuts off the last.
+    ordered = [results[number] for number in range(len(maids))]
+    return {"text": _summary(names, ordered, by_plugin), "results": ordered}
+
+
+def _maids_of(service: Service, caller: Caller, request: methods.CallMany) -> list[Choice]:
+    if request.maids is None:
+        if request.owner is None and request.chat is None:
+            raise Invalid("give at least one of maids, owner and chat")
+        fitting = maids_that_fit(service, caller, request.chat, request.owner, request.server)
+        maids = [Choice(her) for her in fitting if not her.is_dead]
+    else:
+        if not all(name.strip() and len(name) <= methods.MAX_NAME for name in request.maids):
+            raise Invalid(f"each name in maids must have from 1 to {methods.MAX_NAME} characters")
+        command = not _is_the_query(service, caller, request.tool)
+        named = (_named(service, caller, request, name, command) for name in request.maids)
+        maids = list({choice.her.key: choice for choice in named if choice}.values())
+    if not maids:
+        raise NotFound("no living maid fits all that was given", candidates=[])
+    if len(maids) > methods.MAX_MAIDS_IN_CALL:
+        raise Invalid(f"{len(maids)} maids fit, and one call takes {methods.MAX_MAIDS_IN_CALL} at most")
+    return maids
+
+
+def _named(
+    service: Service, caller: Caller, request: methods.CallMany, name: str, command: bool
+) -> Choice | None:
+    """None for a maid who is not the owner's, since the call is for those who fit all that was given."""
+    asker = Asker(caller, request.chat, request.player)
+    try:
+        return service.chooser.pick(asker, name, request.server, request.owner, command=command)
+    except NotFound as error:
+        if request.owner is None or "player" in error.data:
+            raise
+    with suppress(Ambiguous):
+        service.chooser.pick(asker, name, request.server, None, command=command)  # Is she anybody's?
+    return None
+
+
+def _summary(names: list[str], results: list[CallResult], by_plugin: bool) -> str:
+    """Maids with the same outcome share a line."""
+    groups: dict[tuple[Code, str], list[str]] = {}
+    for name, result in zip(names, results, strict=True):
+        groups.setdefault((result["code"], result["text"]), []).append(name)
+    if "fresh" in results[0]:  # A query, whose texts are lists of lines.
+        return "\n".join(f"{', '.join(who)}:\n{text}" for (_, text), who in groups.items())
+    acted = sum(result["code"] in ACTED for result in results)
+    lines = (
+        f"- {', '.join(who)}: {code}: {' '.join(text.splitlines())}" for (code, text), who in groups.items()
+    )
+    actor = "The tool ran" if by_plugin else "The game acted"
+    return "\n".join([f"{actor} for {acted} of {len(results)} maids.", *lines])

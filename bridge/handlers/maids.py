@@ -1,0 +1,170 @@
+"""Methods that read maids. Nothing here waits, or sends anything to a game."""
+
+from itertools import accumulate
+
+from bridge.base import methods
+from bridge.base.errors import Invalid, NotFound
+from bridge.base.methods.results import ContextText, MaidRow, RosterResult
+from bridge.base.text import inline
+from bridge.game.mirror.records import Freshness
+from bridge.game.mirror.vitals import TASK_KEY, health_of
+from bridge.game.schemas.arguments import find_category
+from bridge.handlers.service import Service
+from bridge.maids import roster
+from bridge.maids.caller import Asker, Caller
+from bridge.maids.context_text import context_block
+from bridge.maids.directory import MaidRecord
+from bridge.maids.naming import Handles
+from bridge.maids.roster_values import Extra, RosterValues
+
+MAX_ROSTER_LINES = 200
+MAX_EXTRA_CHARACTERS = 20_000  # Of the values that follow a roster's lines.
+
+
+def _row(service: Service, her: MaidRecord, freshness: Freshness) -> MaidRow:
+    mirror = her.link.mirror
+    row: MaidRow = {
+        "id": her.id,
+        "first_id": her.first_id,
+        "name": her.maid.name,
+        "server": mirror.server,
+        "owner": her.maid.owner,
+        "present": her.departure is None,
+        "owner_name": service.players.owner_name(her.maid),
+        "aliases": her.aliases,
+        "fresh": freshness.fresh,
+        "age": round(freshness.age, 3),
+    }
+    if gone := her.departure:
+        row["left_reason"], row["left_seen"] = gone.reason, gone.seen
+        row["left_at"] = round(service.events.now() - (mirror.clock() - gone.left_at), 3)
+        if replacement := mirror.lineage.replaced.get(her.id):
+            row["replaced_by"], row["replacement_guessed"] = mirror.successor(her.id), replacement.guessed
+    if not freshness.fresh:
+        row["why"] = freshness.why
+    return row
+
+
+def _listed_row(service: Service, her: MaidRecord) -> MaidRow:
+    return _row(service, her, her.link.mirror.freshness(her.id, service.contexts.layout(her.catalog).state))
+
+
+def roster_line(
+    service: Service, her: MaidRecord, handles: Handles, extra: Extra | None = None
+) -> roster.RosterLine:
+    mirror = her.link.mirror
+    freshness = mirror.freshness(
+        her.id, [*service.contexts.layout(her.catalog).vitals, *(extra.sources if extra else ())]
+    )
+    owner = service.players.label(her.maid)
+    line = roster.roster_line(handles.of(her), owner, her.maid, her.departure, freshness, mirror.state())
+    if extra and extra.text:
+        return line._replace(text=f"{line.text} | {'Before she died: ' if her.is_dead else ''}{extra.text}")
+    return line
+
+
+def maids_that_fit(
+    service: Service, caller: Caller, chat: str | None, owner: str | None, server: str | None
+) -> list[MaidRecord]:
+    """Each under her newest UUID."""
+    uuid = service.players.owner_filter(caller, owner)
+    if chat is None:
+        return list(service.directory.current(caller, server, uuid))
+    return [her for her in service.chats.maids(caller, chat, server) if uuid in (None, her.owner)]
+
+
+def list_maids(service: Service, caller: Caller, request: methods.Maids) -> list[MaidRow]:
+    rows, owner = [], service.players.owner_filter(caller, request.owner)
+    for her in service.directory.visible(caller, request.server, owner):
+        rows.append(row := _listed_row(service, her))
+        if request.keys is not None:
+            row["values"] = {key: her.maid.values[key] for key in request.keys if key in her.maid.values}
+    return rows
+
+
+def get_roster(
+    service: Service, caller: Caller, request: methods.Roster, player: str | None = None
+) -> RosterResult:
+    """`player` is the one for whom a model asks."""
+    maids = maids_that_fit(service, caller, request.chat, request.owner, request.server)
+    maids.sort(key=lambda her: roster.urgency(her.maid, her.departure))
+    extras, note = _extras(service, Asker(caller, request.chat, player), request, maids)
+    if request.containing:
+        maids = [her for her in maids if her.key in extras]
+    sizes = accumulate(len(extras[her.key].text) if extras else 0 for her in maids[:MAX_ROSTER_LINES])
+    shown = maids[: max(1, sum(size <= MAX_EXTRA_CHARACTERS for size in sizes))]
+    handles = Handles(service.chooser, caller, shown)
+    lines = [roster_line(service, her, handles, extras.get(her.key)) for her in shown]
+    text = f"{roster.roster_text(lines)}\n{note}".rstrip("\n") if lines else note or "There are no maids."
+    if more := len(maids) - len(shown):
+        text += f"\n{more} more are not listed; ask for one owner's."
+    rows = [_listed_row(service, her) for her in maids]
+    for her, row in zip(maids, rows, strict=True):
+        if health := health_of(her.maid.values):
+            row["health"], row["max_health"] = health
+        if task := her.maid.values.get(TASK_KEY):
+            row["task"] = task
+        if extras:
+            row["values"] = extras[her.key].values
+    for her, row in zip(shown, rows, strict=False):
+        row["handle"] = handles.of(her)
+    return {"text": text, "maids": rows}
+
+
+def _extras(
+    service: Service, asker: Asker, request: methods.Roster, maids: list[MaidRecord]
+) -> tuple[dict[tuple[str, str], Extra], str]:
+    """The values of each maid who is to be listed, and a note on a search that may have missed some."""
+    if not (maids and (request.show or request.containing)):
+        return {}, ""
+    catalogs = list({id(her.catalog): her.catalog for her in maids}.values())
+    values = RosterValues(service.contexts, catalogs, request.show or (), service.config.aliases)
+    extras = {
+        her.key: extra
+        for her in maids
+        if (
+            extra := values.of(
+                her, request.containing, with_persona=service.chats.may_read_persona(asker, her)
+            )
+        )
+    }
+    notes = []
+    if not extras:
+        notes.append(f"No maid has a value that contains '{inline(request.containing or '', 100)}'.")
+        notes.append("A dedicated server names items in English.")
+    if old := sum(
+        not (her.key in extras or her.is_dead or _listed_row(service, her)["fresh"]) for her in maids
+    ):
+        notes.append(f"Of {old} who are not listed, only values that are not live could be searched.")
+    return extras, " ".join(notes)
+
+
+def _meant(
+    service: Service, caller: Caller, request: methods.OneMaid | methods.Context | methods.Query
+) -> MaidRecord:
+    asker = Asker(caller, request.chat, request.player)
+    return service.chooser.pick(asker, request.maid, request.server, request.owner).her
+
+
+def one_maid(service: Service, caller: Caller, request: methods.OneMaid) -> MaidRow:
+    her = _meant(service, caller, request)
+    row = _row(service, her, service.contexts.freshness(her, service.contexts.layout(her.catalog).state))
+    row["values"] = dict(her.maid.values)
+    return row
+
+
+def get_context(service: Service, caller: Caller, request: methods.Context) -> ContextText:
+    context = service.contexts.read(_meant(service, caller, request))
+    context["text"] = context_block(context["text"])
+    return context
+
+
+def query(service: Service, caller: Caller, request: methods.Query) -> ContextText:
+    her = _meant(service, caller, request)
+    catalog = service.contexts.layout(her.catalog).merged
+    try:
+        category = find_category(request.category, catalog, service.config.aliases, any_category=True)
+    except Invalid as error:
+        raise NotFound(str(error), **error.data | {"kind": NotFound.kind}) from None
+    service.chats.authorize_category(Asker(caller, request.chat, request.player), her, category)
+    return service.contexts.read(her, category)

@@ -1,0 +1,75 @@
+"""Serves `plugin.call` and `plugin.say`.
+
+A request runs in a task of the daemon's, not in the plugin's. So the plugin's deadline, and the interruption
+of a plugin that holds the event loop, never land in the middle of a command.
+"""
+
+from functools import partial
+from typing import Any
+
+import trio
+from attrs import define, field
+
+from bridge.base.config.settings import HttpClient
+from bridge.base.errors import Ambiguous, Forbidden, Invalid, MaidlinkError, NotFound, RateLimited
+from bridge.base.supervise import supervised
+from bridge.handlers.dispatch import dispatch
+from bridge.handlers.service import Service
+from bridge.maids.caller import Caller
+from bridge.plugins.views import Result
+from protocol.codes import Code
+
+CALLER_PREFIX = "plugin:"  # No client's name has a colon.
+_CUT_SHORT = Result(Code.UNKNOWN, "It may or may not have taken effect: it was cut short.")
+
+
+@define
+class _Request:
+    caller: Caller
+    method: str
+    params: dict[str, Any]
+    done: trio.Event = field(factory=trio.Event)
+    result: Result = _CUT_SHORT
+
+
+async def serve_plugins(service: Service, task_status: trio.TaskStatus[None]) -> None:
+    sender, requests = trio.open_memory_channel[_Request](0)
+
+    async def ask(caller: Caller, method: str, params: dict[str, Any]) -> Result:
+        await sender.send(request := _Request(caller, method, params))
+        await request.done.wait()
+        return request.result
+
+    async def answer(request: _Request, task_status: trio.TaskStatus[None]) -> None:
+        task_status.started()
+        try:
+            request.result = await _perform(service, request)
+        finally:
+            request.done.set()
+
+    async def answer_all() -> None:
+        async with trio.open_nursery() as nursery:
+            async for request in requests:
+                await nursery.start(answer, request)  # Unlike `start_soon`, this keeps their order.
+
+    client = HttpClient(name="", token="")  # Only for its default rate.
+    rate, burst = client.commands_per_second, client.burst
+    for runner in service.host.runners:
+        caller = Caller(CALLER_PREFIX + runner.plugin.module_name, commands_per_second=rate, burst=burst)
+        runner.plugin._request = partial(ask, caller)
+    task_status.started()
+    await supervised("the answering of plugins' requests", answer_all)
+
+
+async def _perform(service: Service, request: _Request) -> Result:
+    try:
+        result = await dispatch(service, request.caller, request.method, request.params)
+    except RateLimited as error:
+        return Result(Code.BUSY, f"Not sent: {error}.")
+    except Forbidden as error:
+        return Result(Code.FORBIDDEN, f"Not sent: {error}.")
+    except (Invalid, NotFound, Ambiguous) as error:
+        return Result(Code.INVALID, f"Not sent: {error}.")
+    except MaidlinkError as error:
+        return Result(Code.UNKNOWN, f"It may or may not have taken effect: {error}.")
+    return Result(result["code"], result["text"])

@@ -1,0 +1,165 @@
+"""Plugins' tools: which are offered, who may run one, and what its caller is told.
+
+A tool is given only maids for whom its caller has the right that the tool needs.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from bridge.base.errors import Forbidden, Invalid
+from bridge.base.methods.results import CallResult, ToolSchema
+from bridge.base.text import cut, defuse, joined
+from bridge.game.link.session import Outcome
+from bridge.game.schemas.arguments import check_call, find_tool
+from bridge.handlers.service import Service
+from bridge.maids.caller import Asker
+from bridge.maids.chooser import Choice
+from bridge.maids.directory import MaidRecord
+from bridge.maids.tools.ignored_keys import check_ignored_keys
+from bridge.plugins import AgentCtx
+from bridge.plugins.runner import PluginFailed
+from protocol.codes import Code
+from protocol.messages import Catalog, Tool
+
+MAX_MAIDS = 100
+MAX_TEXT = 8000
+_NO_GAME = Catalog()
+
+
+def is_one(service: Service, tool: Tool) -> bool:
+    """Whether a tool from a layout's catalog is a plugin's."""
+    added = service.host.tools.get(tool.name)
+    return added is not None and added[1].declared is tool
+
+
+def find(service: Service, given: str, catalogs: Sequence[Catalog]) -> str | None:
+    """The name of the plugin's tool that is meant, unless one of these games has a tool that fits."""
+    if not service.host.tools:
+        return None
+    name = None
+    for catalog in catalogs or [_NO_GAME]:
+        try:
+            tool = find_tool(given, service.contexts.layout(catalog).callable)
+        except Invalid:
+            return None
+        if not is_one(service, tool):
+            return None
+        name = tool.name
+    return name
+
+
+def schemas(service: Service, catalogs: Sequence[Catalog], *, portable: bool) -> list[ToolSchema]:
+    offered = []
+    for name, (_, tool) in service.host.tools.items():
+        if find(service, name, catalogs):
+            declared = tool.declared
+            schema: ToolSchema = (
+                tool.portable.copy()
+                if portable
+                else {
+                    "name": name,
+                    "description": joined(declared.summary),
+                    "parameters": declared.parameters,
+                }
+            )
+            schema["read_only"] = tool.read_only
+            offered.append(schema)
+    return offered
+
+
+def maids_for(
+    service: Service, asker: Asker, server: str | None, of: str | None, name: str
+) -> list[MaidRecord]:
+    """The maids that a tool gets when none is named. Raises `Forbidden` if the asker may not run it."""
+    caller, chat, player = asker
+    is_command, everyone = not service.host.tools[name][1].read_only, True
+    if is_command:
+        caller.need_control()
+        everyone = player is None if chat is None else _has_control(service, caller.chat_prefix + chat)
+    owner = service.players.find(caller, player) if is_command else None
+    maids: Iterable[MaidRecord]
+    if chat is not None:
+        maids = service.chats.maids(caller, chat, server)
+        if is_command:
+            maids = (her for her in maids if _may_command(service, asker, her))
+    elif everyone:
+        maids = service.directory.current(caller, server)
+    else:
+        maids = service.directory.current(caller, server, owner) if owner else ()
+    only = service.players.owner_filter(caller, of)
+    found = list(islice((her for her in maids if only in (None, her.owner)), MAX_MAIDS))
+    if found or everyone:
+        return found
+    if chat is None:
+        raise Forbidden(f"only a maid's owner may run {name}", reason="not_owner")
+    if not service.bindings.of_chat(caller.chat_prefix + chat):
+        raise Forbidden(f"this chat is not bound to any maid, so it may not run {name}", reason="not_bound")
+    problem = f"this chat has read access only, so only the owner of one of its maids may run {name}"
+    raise Forbidden(problem, reason="not_owner")
+
+
+def _has_control(service: Service, chat_key: str) -> bool:
+    return any(each.access == "control" for each in service.bindings.of_chat(chat_key).values())
+
+
+def _may_command(service: Service, asker: Asker, her: MaidRecord) -> bool:
+    try:
+        service.chats.authorize(asker, her, command=True)
+    except Forbidden:
+        return False
+    return True
+
+
+async def run(
+    service: Service,
+    asker: Asker,
+    name: str,
+    args: Mapping[str, Any],
+    timeout: float | None,
+    maids: Sequence[MaidRecord],
+    choice: Choice | None = None,
+    ignored: Mapping[str, object] | None = None,
+) -> CallResult:
+    """`maids` are from `maids_for`, or else just the one of `choice`."""
+    named = choice.her if choice else None
+    runner, tool = service.host.tools[name]
+    if named:
+        service.chats.authorize(asker, named, command=not tool.read_only)
+    if not tool.read_only:
+        service.commands.charge(asker.caller)
+    try:
+        checked = check_call(tool.declared, args, None, service.config.aliases)
+        ignored = {**(ignored or {}), **{key: args.get(key) for key in checked.ignored}}
+        for each in [choice] if choice else () if tool.read_only else map(Choice, maids):
+            check_ignored_keys(service.players, asker.caller, each, ignored, command=not tool.read_only)
+    except Invalid as problem:
+        if named and not tool.read_only:
+            service.commands.refuse(asker, named, name, args, Outcome(Code.INVALID))
+        return {"code": Code.INVALID, "text": str(problem), "problem": problem.data}
+    chat_key = asker.caller.chat_prefix + (asker.chat or "")
+    ctx = AgentCtx(chat_key, tuple(map(service.contexts.for_plugins, maids)))
+
+    async def work() -> Outcome:
+        # The function gets its own copy, since the arguments are also recorded and returned.
+        function = partial(tool.function, ctx, **deepcopy(checked.args))
+        seconds, hold = timeout or service.config.timeout, service.config.plugins.timeout
+        try:
+            text = await runner.run_for_text(f"tool {name}", function, seconds, hold)
+        except PluginFailed as failure:
+            # Its own text may name the plugin's files and secrets, so only the admin gets that.
+            if not failure.started:
+                return Outcome(Code.BUSY, "Not run: too many earlier calls of this plugin have not ended.")
+            effect = "" if tool.read_only else " It may have done some or all of its work."
+            return Outcome(
+                Code.UNKNOWN, f"The tool failed or took too long; the bridge's log says why.{effect}"
+            )
+        return Outcome(Code.OK, defuse(cut(text, MAX_TEXT)) if text.strip() else "Done")
+
+    outcome = await (
+        work() if tool.read_only else service.commands.run_here(asker, named, name, checked.args, work)
+    )
+    text = "\n".join(filter(None, [outcome.text, checked.note]))
+    return {"code": outcome.code, "text": text, "args": checked.args}

@@ -1,0 +1,110 @@
+"""The parts that the methods' handlers work with, put together."""
+
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import trio
+from attrs import evolve
+
+from bridge.access.bindings import Bindings, prefix_of
+from bridge.access.followers import Followers
+from bridge.access.owners import Owners
+from bridge.access.pairing import Pairing
+from bridge.access.rights import Chats
+from bridge.base.config.settings import Config, HttpClient
+from bridge.base.events import CatalogChanged, Events
+from bridge.base.methods.results import ReloadResult
+from bridge.base.store.database import Database
+from bridge.base.supervise import supervised
+from bridge.chat.voice import Voice
+from bridge.game.link.link import Link
+from bridge.journal.history import History, Wanted
+from bridge.journal.journal import Journal
+from bridge.journal.news import News
+from bridge.maids.caller import SOCKET, Caller
+from bridge.maids.chooser import Chooser
+from bridge.maids.contexts import Contexts
+from bridge.maids.directory import Directory
+from bridge.maids.players import Players
+from bridge.maids.streams import Streams
+from bridge.maids.tools.commands import Commands
+from bridge.plugins.host import Host
+from protocol.messages import CHAT
+
+
+class Service:
+    def __init__(self, config: Config, database: Database, now: Callable[[], float] = time.time) -> None:
+        self.links: dict[str, Link] = {}
+        self.addresses: dict[str, str | None] = {}  # Where the daemon listens; None while it cannot.
+        self.reload: Callable[[], Awaitable[ReloadResult]] | None = None  # Set by whoever knows the file.
+        self.database = database
+        self.events = Events(now)
+        self.directory = Directory(self.links)
+        self.players = Players(self.links)
+        self.bindings = Bindings(database)
+        self.chats = Chats(self.bindings, self.directory, self.players, self._client_of)
+        self.owners = Owners(self.bindings, self.directory, self.events)
+        self.chooser = Chooser(self.directory, self.chats, self.players)
+        self.pairing = Pairing(self.events)
+        self.host = Host()
+        self.contexts = Contexts(self.host)
+        self.streams = Streams(self.events)
+        self.commands = Commands(self.events)
+        self.followers = Followers(lambda chat: self._client_of(chat) is not None)
+        self.voice = Voice(self.links, self.events, self.bindings, self.followers)
+        self.journal = Journal(database, self.events, self.bindings.bound, self.chats)
+        self.history = History(self.journal, self.directory, self.bindings, self.chats, self.players, now)
+        self.news = News(database, self.journal, self.history, self.directory, self.bindings, self.chats, now)
+        self.events.listen(CatalogChanged, self._catalog_changed)
+        self.configure(config)
+
+    def configure(self, config: Config) -> None:
+        self.config = config
+        self.journal.configure(config.keep_days, config.journal_megabytes)
+        self.players.configure(config)
+
+    async def load(self) -> None:
+        await self.bindings.load()
+        await self.journal.load()
+        await self.news.load()
+        await self.players.refresh()
+
+    async def run(self) -> None:
+        """The work that no request starts. Begin it once every server's maids have been restored."""
+        async with trio.open_nursery() as nursery:
+            self.owners.fill_in()
+            nursery.start_soon(self.journal.run)
+            nursery.start_soon(supervised, "the saving of bindings", self.bindings.keep_saving)
+            nursery.start_soon(supervised, "the saving of bookmarks", self.news.run)
+            nursery.start_soon(supervised, "the declining of lines", self.voice.run)
+            lines = self.history.tail(SOCKET, Wanted(kinds=frozenset({CHAT})), None)
+            nursery.start_soon(supervised, "the watch on answers", partial(self.voice.watch_answers, lines))
+            nursery.start_soon(supervised, "the watch on usercaches", self.players.watch)
+
+    async def save(self) -> None:
+        """Write all that waits, or give up at the first failure. `run` must be running."""
+        await self.journal.save_everything()
+        if not self.journal.failing:
+            await self.news.save()
+            await self.bindings.save()
+
+    def caller(self, client: HttpClient) -> Caller:
+        servers = None if client.servers is None else frozenset(client.servers)
+        control, prefix = client.access == "control", f"{client.name}/"
+        caller = Caller(client.name, control, servers, None, prefix, client.commands_per_second, client.burst)
+        if client.owners is None:
+            return caller
+        # A name that fits no one player shows nothing, never everything.
+        return evolve(
+            caller,
+            owners=frozenset(filter(None, (self.players.find(caller, each) for each in client.owners))),
+        )
+
+    def _client_of(self, chat: str) -> Caller | None:
+        prefix = prefix_of(chat)
+        return next((self.caller(each) for each in self.config.clients if f"{each.name}/" == prefix), None)
+
+    def _catalog_changed(self, event: CatalogChanged) -> None:
+        """Lay the catalog out now, so that a clash with a plugin is logged now."""
+        self.contexts.layout(self.links[event.server].mirror.catalog)

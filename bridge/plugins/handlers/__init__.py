@@ -1,1 +1,0 @@
-"""Where plugins meet the service: the entries for their hooks, and the requests that they make."""

@@ -1,1 +1,0 @@
-"""What an admin sees of the running daemon."""

@@ -1,1 +1,0 @@
-"""The code of the methods that list and run tools."""
