@@ -41,7 +41,7 @@ install -Dm644 /dev/stdin /etc/systemd/system/maidlink.service.d/override.conf \
     <<<$'[Service]\nEnvironment="GREETING=good $day,"'
 systemctl daemon-reload
 
-check "the manual's upgrade" follow upgrading.md '## Steps'
+check "the manual's upgrade" follow ../CHANGELOG.md '## How to upgrade'
 check "  (migrates the store)" says "^3$" sql $store 'PRAGMA user_version'
 check "  (keeps the config)" test "$(cksum <$config)" = "$before"
 check "  (keeps every binding, maid and value of hers)" same_as /tmp/before
