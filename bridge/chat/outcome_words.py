@@ -1,0 +1,142 @@
+"""What came of a command, and what one would do, in people's words."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from bridge.base.methods.results import CallResult
+from bridge.base.words import Phrase, Words, plain
+from bridge.game import names
+from bridge.game.schemas.game_words import CHECK_WORK, COME, SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT
+from protocol.codes import ACTED, Code
+from protocol.messages import SAY, SWITCH_TASK
+
+MAX_CHOICES = 60
+
+# A tool, and the value of its switch if it has one -> what is asked for, and what was done.
+_DEEDS: dict[tuple[str, bool | None], tuple[Phrase, Phrase]] = {
+    (SWITCH_TASK, None): (("切换到“{}”", "switch to {}"), ("已切换到“{}”", "switched to {}")),
+    (SWITCH_SCHEDULE, None): (("作息改为{}", "change to {}"), ("作息已改为{}", "now on {}")),
+    (SWITCH_SIT, True): (("坐下", "sit down"), ("坐下了", "sat down")),
+    (SWITCH_SIT, False): (("起来", "get up"), ("起来了", "got up")),
+    (SWITCH_FOLLOW, True): (("跟随主人", "follow her owner"), ("开始跟随主人", "follows her owner")),
+    (SWITCH_FOLLOW, False): (
+        ("留在原地，并把家搬到她现在的位置", "stay, which moves her home to where she stands"),
+        ("留在原地，她的家已搬到这里", "stays, and her home is now where she stands"),
+    ),
+    (COME, None): (
+        ("到主人身边", "come to her owner"),
+        ("已到主人身边，开始跟随", "came to her owner, and follows him"),
+    ),
+    (CHECK_WORK, None): (("检查工作", "check her work"), ("检查了工作", "checked her work")),
+    (SAY, None): (
+        ("在游戏里说一句话", "say something in the game"),
+        ("在游戏里说了一句话", "spoke in the game"),
+    ),
+}
+_OTHER_DEED = (("执行 {}", "run {}"), ("已执行 {}", "ran {}"))
+_ON_TASK = ("已经在做“{}”", "already on {}")
+_BY_CODE: dict[str, Phrase] = {
+    Code.OK: ("{}", "{}"),
+    Code.NO_CHANGE: ("本来就是这样", "nothing needed to change"),
+    Code.MISSING_REQUIRED_ITEM: ("{}，但缺少必需的物品", "{}, but a required item is missing"),
+    Code.PARTIAL_OK: ("{}，但部分条件不满足", "{}, but some requirements are missing"),
+    Code.UNKNOWN: (
+        "结果未知，命令可能已经执行，请用 /maid.status 确认",
+        "the outcome is unknown, and it may have run; check with /maid.status",
+    ),
+    Code.OFFLINE: (
+        "没有执行：她不在世界里，或者连不上游戏",
+        "not done: she is not in the world, or the game is down",
+    ),
+    Code.BUSY: ("没有执行：等待的命令太多，请稍后再试", "not done: too much is waiting; try again"),
+    Code.EXPIRED: ("没有执行：游戏太卡，命令已作废", "not done: the game was too slow, and dropped it"),
+    Code.FORBIDDEN: ("没有执行：只有她的主人可以下命令", "not done: only her owner may command her"),
+    Code.REJECTED: ("没有执行：游戏拒绝了", "not done: the game refused"),
+    "UNCONFIRMED": ("还没有执行：等她的主人发送 /maid.ok", "not done yet: it waits for her owner's /maid.ok"),
+}
+# The mod gives its reasons only as English clauses. We say these in our own words, and repeat no others,
+# since an add-on's could hold a place.
+_REASONS: dict[str, Phrase] = {
+    "nothing is amiss": ("没有发现问题", "nothing is amiss"),
+    "asleep": ("她在睡觉", "she is asleep"),
+    "is sitting": ("她正坐着", "she is sitting"),
+    "off (duty|work)": ("现在不是她的工作时间", "she is off work now"),
+    "owner is not online": ("她的主人不在线", "her owner is not online"),
+    "could not (be tested|list)": ("有些条件无法检查", "some conditions could not be tested"),
+}
+_UNMET = ("缺少：{}", "she lacks: {}")
+_NEEDS = {
+    "bow": "弓", "arrow": "箭", "crossbow": "弩", "trident": "三叉戟", "gohei": "御币", "shears": "剪刀",
+    "bucket": "桶", "bottle": "玻璃瓶", "torch": "火把", "fishing rod": "钓鱼竿", "extinguisher": "灭火器",
+    "assault weapon": "武器",
+}  # fmt: skip
+_NO_SUCH_TASK = ("没有“{}”这项工作。可选：{}", 'There is no task "{}". There are: {}')
+_NO_SUCH_SCHEDULE = ("没有“{}”这种作息。可选：{}", 'There is no schedule "{}". There are: {}')
+_NO_TASK = ("这不是一项工作，请用 /maid.{}。", "That is not a task. Use /maid.{}.")
+_UNSUPPORTED = ("这个游戏不支持这条命令。", "This game does not take that command.")
+_COMMAND_FOR = {SWITCH_SIT: "sit", SWITCH_FOLLOW: "follow", SWITCH_SCHEDULE: "schedule", COME: "come"}
+
+
+def outcomes(words: Words, tool: str, results: Sequence[CallResult]) -> str:
+    """A line for each outcome, behind the names of the maids who had it. `tool` is the game's own name."""
+    by_outcome: dict[str, list[str]] = {}
+    for result in results:
+        by_outcome.setdefault(_outcome(words, tool, result), []).append(plain(result.get("name", "")))
+    return "\n".join(
+        words.named(words.joined(who), outcome) if any(who) else outcome
+        for outcome, who in by_outcome.items()
+    )
+
+
+def request(words: Words, tool: str, args: Mapping[str, Any]) -> str:
+    """What a command would do. An add-on's arguments are left out, since they could hold a place."""
+    return words.say(_deed(tool, args)[0], _choice(words, tool, args))
+
+
+def refusal(words: Words, problem: Mapping[str, Any]) -> str:
+    """Why a call had the code INVALID."""
+    typed, choices = plain(problem.get("given", "")), problem.get("choices", [])[:MAX_CHOICES]
+    if problem.get("argument") == "schedule":
+        return words.say(_NO_SUCH_SCHEDULE, typed, words.joined(names.schedule(words, id) for id in choices))
+    if problem.get("argument") != "task_id":
+        return words.say(_UNSUPPORTED)
+    if command := _COMMAND_FOR.get(problem.get("tool", "")):
+        return words.say(_NO_TASK, command)
+    return words.say(_NO_SUCH_TASK, typed, words.joined(names.task(words, id) for id in choices))
+
+
+def _deed(tool: str, args: Mapping[str, Any]) -> tuple[Phrase, Phrase]:
+    switch = args.get("sit") if tool == SWITCH_SIT else args.get("follow") if tool == SWITCH_FOLLOW else None
+    return _DEEDS.get((tool, switch), _OTHER_DEED)
+
+
+def _choice(words: Words, tool: str, args: Mapping[str, Any]) -> str:
+    if tool == SWITCH_TASK:
+        return names.task(words, args.get("task_id", "?"))
+    return names.schedule(words, args.get("schedule", "?")) if tool == SWITCH_SCHEDULE else plain(tool)
+
+
+def _outcome(words: Words, tool: str, result: CallResult) -> str:
+    code, args = result["code"], result.get("args", {})
+    if code == Code.INVALID:
+        return refusal(words, result.get("problem", {}))
+    from_game = code in (*ACTED, Code.REJECTED) and tool in (SWITCH_TASK, COME, CHECK_WORK)
+    reasons = _reasons(words, result["text"]) if from_game else []
+    if tool == CHECK_WORK and code == Code.OK and reasons:
+        return words.joined(reasons)
+    choice = _choice(words, tool, args)
+    if tool == SWITCH_TASK and code == Code.NO_CHANGE:
+        outcome = words.say(_ON_TASK, choice)
+    else:
+        outcome = words.say(_BY_CODE[code], words.say(_deed(tool, args)[1], choice))
+    return outcome if str(args.get("task_id")).endswith(":idle") else words.noted(outcome, *reasons)
+
+
+def _reasons(words: Words, said: str) -> list[str]:
+    found = [words.say(phrase) for clause, phrase in _REASONS.items() if re.search(clause, said)]
+    if unmet := re.search(r"unmet: ([^;\n]+)", said):
+        needs = [plain(key.removeprefix("has_").replace("_", " ")) for key in unmet[1].split(", ")]
+        shown = needs if words.is_english else [_NEEDS.get(need, need) for need in needs]
+        found.insert(0, words.say(_UNMET, words.joined(shown)))
+    return found
