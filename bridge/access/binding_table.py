@@ -37,8 +37,8 @@ class Binding:
 
 
 async def load(database: Database) -> list[Binding]:
-    query = "SELECT * FROM bindings ORDER BY rowid"  # Older formats lack the last columns.
-    return await database.read(lambda db: [Binding(*row) for row in db.execute(query)], [])
+    query = "SELECT * FROM bindings ORDER BY rowid"
+    return await database.read(lambda db: [Binding(*row) for row in db.execute(query)])
 
 
 async def save(database: Database, bindings: list[Binding]) -> None:

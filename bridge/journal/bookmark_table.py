@@ -17,9 +17,7 @@ class Bookmark(NamedTuple):
 async def load(database: Database) -> dict[Key, Bookmark]:
     query = "SELECT chat, maid, id, time FROM bookmarks ORDER BY time"
     return await database.read(
-        lambda db: {(chat, maid): Bookmark(id, time) for chat, maid, id, time in db.execute(query)},
-        {},
-        since=2,
+        lambda db: {(chat, maid): Bookmark(id, time) for chat, maid, id, time in db.execute(query)}
     )
 
 

@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing
 from itertools import islice, product
 from typing import NamedTuple
 
-from bridge.base.errors import StoreError
 from bridge.base.store import numbers
 from bridge.journal.entries import (
     ALL_RANKS,
@@ -114,8 +113,6 @@ def latest(db: sqlite3.Connection, max_bytes: int) -> list[Row]:
 
 def _start(db: sqlite3.Connection, selection: Selection, after: int) -> int:
     """The id after which a search begins."""
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'journal_by_first_id'").fetchone():
-        raise StoreError("the journal cannot be searched until the store is upgraded; is the disk full?")
     return after if selection.since is None else max(after, _last_written_before(db, selection.since))
 
 

@@ -96,23 +96,22 @@ async def load(database: Database, server: str) -> list[tuple[str, Departure]]:
         try:
             frames = db.execute("SELECT digest, frame FROM catalogs").fetchall()
             catalogs = {digest: parse_catalog(msgpack.unpackb(frame)) for digest, frame in frames}
-            # Older formats lack the last columns.
-            for _, uuid, digest, blob, reason, left, true, *flags in db.execute(query, (server, MAX_LOADED)):
-                seen = reason not in (UNLOADED, UNSEEN) or any(flags[:1])
+            for _, uuid, digest, blob, reason, left, true, unload_seen, told in db.execute(
+                query, (server, MAX_LOADED)
+            ):
+                seen = reason not in (UNLOADED, UNSEEN) or bool(unload_seen)
                 maid = Maid(**msgpack.unpackb(blob, use_list=False))
                 found.append(
                     (
                         uuid,
-                        Departure(
-                            maid, catalogs[digest], reason, float(left), float(true), seen, any(flags[1:])
-                        ),
+                        Departure(maid, catalogs[digest], reason, float(left), float(true), seen, bool(told)),
                     )
                 )
         except (ValueError, TypeError, KeyError, AttributeError, ProtocolError) as error:
             raise database.unusable(f"holds a damaged maid ({error!r})") from None
         return found[::-1]
 
-    return await database.read(work, [])
+    return await database.read(work)
 
 
 async def load_replacements(database: Database, server: str) -> list[tuple[str, Replacement]]:
@@ -121,23 +120,23 @@ async def load_replacements(database: Database, server: str) -> list[tuple[str, 
     def work(db: sqlite3.Connection) -> list[tuple[str, Replacement]]:
         found = []
         query = "SELECT * FROM revivals WHERE server = ? ORDER BY time, rowid"
-        # Format 2 lacks the names, and calls some guesses 'died'.
-        for _, old, new, evidence, time, *names in db.execute(query, (server,)):
-            known = tuple(loads(names[0])) if names else ()
+        # Format 2 called some guesses 'died'.
+        for _, old, new, evidence, time, names in db.execute(query, (server,)):
+            known = tuple(loads(names))
             found.append((old, Replacement(new, "guess" if evidence == "died" else evidence, time, known)))
         return found
 
-    return await database.read(work, [], since=2)
+    return await database.read(work)
 
 
 async def load_first_ids(database: Database, server: str) -> dict[str, str]:
     query = "SELECT uuid, first_id FROM lives WHERE server = ? ORDER BY rowid"
-    return await database.read(lambda db: dict(db.execute(query, (server,))), {}, since=3)
+    return await database.read(lambda db: dict(db.execute(query, (server,))))
 
 
 async def newest_time(database: Database) -> float | None:
     query = "SELECT max(true_at) FROM maids"
-    return await database.read(lambda db: db.execute(query).fetchone()[0], None)
+    return await database.read(lambda db: db.execute(query).fetchone()[0])
 
 
 def expire_other_servers(

@@ -26,11 +26,8 @@ class Reader:
         self._readers = trio.lowlevel.ParkingLot()
 
     async def load(self) -> None:
-        nothing: tuple[int, dict[str, int], list[Row]] = 0, {}, []
         self.newest, self._pruned, rows = await self._database.read(
-            lambda db: (table.newest_id(db), table.pruned_ids(db), table.latest(db, CACHE_BYTES)),
-            nothing,
-            since=2,
+            lambda db: (table.newest_id(db), table.pruned_ids(db), table.latest(db, CACHE_BYTES))
         )
         self._cache, self._cache_bytes = deque(rows), sum(map(table.size_of, rows))
 
@@ -82,14 +79,14 @@ class Reader:
         return after >= self.newest - len(self._cache)
 
     async def _from_disk(self, work: Callable[[sqlite3.Connection], Page]) -> Page:
-        return await self._database.read(work, Page([], False, 0, {}), since=2, wait=WAIT_FOR_LOCK)
+        return await self._database.read(work, wait=WAIT_FOR_LOCK)
 
     async def get(self, id: int) -> Row | None:
         if id > self.newest:
             return None
         if id > self.newest - len(self._cache):
             return self._cache[id - self.newest - 1]
-        return await self._database.read(lambda db: table.get(db, id), None, since=2)
+        return await self._database.read(lambda db: table.get(db, id))
 
 
 def highest_pruned(page: Page, selection: Selection) -> int:

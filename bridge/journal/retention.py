@@ -25,7 +25,7 @@ class Retention:
 
     async def load(self) -> None:
         now = self._events.now()
-        trusted = await self._database.read(lambda db: numbers.get(db, numbers.TRUSTED_TIME), None, since=2)
+        trusted = await self._database.read(lambda db: numbers.get(db, numbers.TRUSTED_TIME))
         if trusted is None:
             # Format 1 has no such time. The date is believed unless it would make every saved maid expire.
             newest = await maids.newest_time(self._database)

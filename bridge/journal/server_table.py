@@ -23,10 +23,7 @@ async def load(database: Database, server: str) -> ServerMemory:
         all_saved, down = flags or (False, False)
         return ServerMemory(bool(all_saved), bool(down), dict(runs))
 
-    def from_format_1(db: sqlite3.Connection) -> ServerMemory:
-        return ServerMemory(bool(db.execute("SELECT 1 FROM maids WHERE server = ?", (server,)).fetchone()))
-
-    return await database.read(work, None, since=2) or await database.read(from_format_1, ServerMemory())
+    return await database.read(work)
 
 
 def write_all_saved(db: sqlite3.Connection, server: str) -> None:

@@ -23,7 +23,7 @@ class Values:
     async def get(self, key: Key) -> str | None:
         row = self._row(key)
         query = f"SELECT value FROM plugin_values WHERE {_ROW}"
-        found: list[tuple[str]] = await self._database.read(lambda db: db.execute(query, row).fetchall(), [])
+        found: list[tuple[str]] = await self._database.read(lambda db: db.execute(query, row).fetchall())
         return found[0][0] if found else None
 
     async def set(self, key: Key, value: str) -> None:

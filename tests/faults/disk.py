@@ -27,7 +27,7 @@ class Mount(Database):
     def __init__(self, disk):
         super().__init__(disk.store.path.parent)
         self.disk, self.killed = disk, False
-        self._connection, self._version = disk.store._connection, disk.store._version
+        self._connection = disk.store._connection
         self._thread = trio.Semaphore(1)
 
     async def _in_thread(self, work):

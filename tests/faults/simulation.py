@@ -450,7 +450,7 @@ class Simulation:
         referee.check_all_journalled(game.events)
         referee.check_bindings(self.rig.now("bindings"), self.world.maids.values(), "was" not in game.without)
         # A slow write may still be under way, and would make the last turns put off their news.
-        await self.rig.service.database.read(lambda db: None, None)
+        await self.rig.service.database.read(lambda db: None)
         await self.clients.finish(self.rig)
 
     async def stop_daemon(self):

@@ -23,7 +23,6 @@ ENDLESS = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELE
 @pytest.fixture
 async def database(folder):
     await (database := Database(folder / "state")).open()
-    await database.upgrade()
     yield database
     await database.close()
 
@@ -43,9 +42,9 @@ async def fill(database, entries):
 
 async def test_a_query_stops_when_its_caller_gives_up(database):
     with trio.move_on_after(0.1):
-        await database.read(lambda db: db.execute(ENDLESS).fetchall(), None)
+        await database.read(lambda db: db.execute(ENDLESS).fetchall())
     await database.write(lambda db: numbers.put(db, "n", 1))
-    assert await database.read(lambda db: numbers.get(db, "n"), None) == 1 and database.error is None
+    assert await database.read(lambda db: numbers.get(db, "n")) == 1 and database.error is None
 
 
 async def test_a_read_passes_the_writes_that_wait_for_a_lock(folder, database, monkeypatch):
@@ -55,8 +54,8 @@ async def test_a_read_passes_the_writes_that_wait_for_a_lock(folder, database, m
             for n in range(3):
                 nursery.start_soon(database.write, lambda db, n=n: numbers.put(db, "n", n))
                 await trio.sleep(0.05)
-            assert await database.read(lambda db: numbers.get(db, "n"), 0) is None
-    assert await database.read(lambda db: numbers.get(db, "n"), None) == 2
+            assert await database.read(lambda db: numbers.get(db, "n")) is None
+    assert await database.read(lambda db: numbers.get(db, "n")) == 2
 
 
 async def test_a_write_that_gets_no_lock_says_so(folder, database, monkeypatch):

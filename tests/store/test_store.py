@@ -1,6 +1,7 @@
 import os
 import shutil
 import sqlite3
+import subprocess
 import sys
 import time
 from contextlib import closing
@@ -20,7 +21,7 @@ from bridge.journal.entries import ALL_RANKS, Row
 from bridge.plugins import values
 from bridge.plugins.values import Values
 from tests.support.live import NOBODY, live_daemon, server, start_game
-from tests.support.process import daemon_process
+from tests.support.process import MAIDLINK, daemon_process
 from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, until
 
 # Each was written by a daemon of that format. Never write one again: add a file for each later format.
@@ -149,7 +150,6 @@ async def test_the_migration_itself_files_her_entries_under_her_first_id(folder,
     [(old, new)] = sql(stored, "SELECT old, new FROM revivals")
     sql(stored, f"INSERT INTO revivals VALUES ('s', 'oldest', '{old}', 'died', 0)")
     await (database := Database(folder / "state")).open()
-    await database.upgrade()
     await database.close()
     assert dict(sql(stored, "SELECT uuid, first_id FROM lives")) == dict.fromkeys(
         ["oldest", old, new], "oldest"
@@ -163,7 +163,6 @@ async def test_the_migration_itself_files_her_entries_under_her_first_id(folder,
 async def test_the_migration_ranks_entries_as_new_ones_are_ranked(folder, stored):
     shutil.copy(FORMAT_2, stored)
     await (database := Database(folder / "state")).open()
-    await database.upgrade()
     await database.close()
     rows = sql(stored, f"SELECT rank, {', '.join(Row._fields)} FROM journal")
     assert all(rank == Row(*row).rank for rank, *row in rows) and {row[0] for row in rows} == set(ALL_RANKS)
@@ -179,11 +178,57 @@ async def test_a_key_in_an_old_store_is_read_as_words(folder, stored):
 
 
 async def test_a_migration_that_fails_changes_nothing(folder, stored, monkeypatch):
-    monkeypatch.setattr(schema, "MIGRATIONS", [schema.MIGRATIONS[0], "DELETE FROM bindings; nonsense"])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "DELETE FROM bindings; nonsense"])
     with pytest.RaisesGroup(StoreError, allow_unwrapped=True):
         async with live_daemon(folder):
             pass
-    assert stored.read_bytes() == FORMAT_1.read_bytes()
+    assert stored.read_bytes() == FORMAT_1.read_bytes() and not copies(stored)
+
+
+def copies(stored):
+    return sorted(each.name for each in stored.parent.glob("*format-*"))
+
+
+def dump(file):
+    with closing(sqlite3.connect(file)) as db:
+        return sql(file, "PRAGMA user_version"), list(db.iterdump())
+
+
+async def test_an_upgrade_keeps_a_copy_and_replaces_no_earlier_one(folder, stored, caplog):
+    caplog.set_level("INFO")
+    for source in FORMAT_1, FORMAT_2, FORMAT_2, None:
+        if source:
+            shutil.copy(source, stored)
+        await (database := Database(folder / "state")).open()
+        await database.close()
+    assert copies(stored) == ["maidlink.format-1.db", "maidlink.format-2.2.db", "maidlink.format-2.db"]
+    for name, source in zip(copies(stored), [FORMAT_1, FORMAT_2, FORMAT_2], strict=True):
+        assert dump(stored.with_name(name)) == dump(source) and name in caplog.text
+
+
+async def test_a_damaged_maid_in_an_old_store_names_the_copy(folder, stored):
+    sql(stored, "UPDATE maids SET maid = x'c1'")
+    says = pytest.RaisesExc(UnusableStore, match="holds a damaged maid.*kept as .*maidlink.format-1.db")
+    with pytest.RaisesGroup(says, allow_unwrapped=True):
+        async with live_daemon(folder, DOWN):
+            pass
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+@pytest.mark.parametrize("room_for_the_copy", [False, True])
+def test_an_upgrade_on_a_full_disk_changes_nothing(folder, stored, room_for_the_copy):
+    import resource
+
+    limit = stored.stat().st_size + 4096 if room_for_the_copy else 8192
+    (folder / "maidlink.toml").write_text('state_dir = "state"\n[debug]\nsocket = "s.sock"')
+    done = subprocess.run(
+        [*MAIDLINK, "run", "--config", folder / "maidlink.toml"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        capture_output=True,
+        timeout=60,
+    )
+    assert done.returncode and b"It was not changed. Is the disk full?" in done.stderr
+    assert stored.read_bytes() == FORMAT_1.read_bytes() and not copies(stored)
 
 
 @pytest.mark.parametrize(
@@ -194,7 +239,6 @@ async def test_a_migration_that_fails_changes_nothing(folder, stored, monkeypatc
         (lambda file: os.truncate(file, 10_000), "is damaged"),
         (lambda file: sql(file, "PRAGMA application_id = 1"), "is not a maidlink store"),
         (lambda file: sql(file, "PRAGMA user_version = 99"), "from a newer maidlink"),
-        (lambda file: sql(file, "UPDATE maids SET maid = x'c1'"), "holds a damaged maid"),
     ],
 )
 async def test_an_unusable_file_is_never_changed(folder, stored, spoil, says):

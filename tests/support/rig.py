@@ -12,6 +12,7 @@ from bridge.app.daemon.servers import Servers
 from bridge.base.config.settings import Config, ServerConfig
 from bridge.base.errors import LinkError
 from bridge.base.methods import METHODS
+from bridge.base.store import schema
 from bridge.base.store.database import Database
 from bridge.handlers.dispatch import HANDLERS, dispatch
 from bridge.handlers.service import Service
@@ -57,7 +58,7 @@ class InlineDatabase(Database):
         self.broken = False
         self._connection = sqlite3.connect(file, isolation_level=None)
         self._connection.execute("PRAGMA synchronous = OFF")
-        self._migrate()
+        schema.migrate(self._connection, 0)
 
     async def _in_thread(self, work):
         await trio.lowlevel.checkpoint()

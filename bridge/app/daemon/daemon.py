@@ -75,7 +75,6 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
             async with trio.open_nursery() as nursery:
                 servers = Servers(service, nursery, dial, clock, Random())
                 await servers.restore(config.servers)
-                await database.upgrade()
                 await nursery.start(serve_plugins, service)
                 await nursery.start(run_hooks, service)  # Before the journal's writer, so they miss nothing.
                 nursery.start_soon(service.run)

@@ -3,7 +3,9 @@
 import os
 import sqlite3
 import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import chain, count
 from pathlib import Path
 from urllib.parse import quote
 
@@ -20,14 +22,14 @@ def back_up(store: Path, target: Path) -> None:
         store.stat()
         if target.exists() and (target.is_dir() or target.samefile(store) or not _is_store(target)):
             raise StoreError(f"{target} is there already, and is not an earlier backup; choose another file")
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-        try:
-            with open(descriptor, "wb") as opened:  # Windows does not rename a file that is open.
-                _copy(store, name)
-                os.fsync(opened)
-            os.replace(name, target)
-        finally:
-            Path(name).unlink(missing_ok=True)
+        # Opened for writing, so that half a transaction from a crash is rolled back and not copied.
+        # `as_uri` would make a host of a network drive's server, and SQLite refuses that.
+        uri = f"file:{quote(bytes(store.resolve()))}?mode=rw"
+        with closing(sqlite3.connect(uri, uri=True, timeout=WAIT_FOR_LOCK)) as db:
+            if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+                raise StoreError(f"{store} is not a maidlink store")
+            with _copy(db, target) as copy:
+                copy.replace(target)
     except OSError as error:
         path = store if error.filename == str(store) else target
         advice = f"; try it {AS_ADMINISTRATOR}" if isinstance(error, PermissionError) else ""
@@ -36,19 +38,35 @@ def back_up(store: Path, target: Path) -> None:
         raise StoreError(f"cannot back up {store}: {error}") from None
 
 
-def _copy(store: Path, target: str) -> None:
-    # Opened for writing, so that half a transaction from a crash is rolled back and not copied.
-    # `as_uri` would make a host of a network drive's server, and SQLite refuses that.
-    source = sqlite3.connect(f"file:{quote(bytes(store.resolve()))}?mode=rw", uri=True, timeout=WAIT_FOR_LOCK)
-    with closing(source), closing(sqlite3.connect(target)) as copy:
-        source.execute("BEGIN")  # The read below takes the lock, with a timeout that `backup` does not have.
-        if source.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise StoreError(f"{store} is not a maidlink store")
-        source.backup(copy)
-        source.rollback()
-        if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-            raise StoreError(f"{store} is damaged, so no backup was written")
-        copy.execute("VACUUM")  # The unused pages were copied too.
+def keep_copy(db: sqlite3.Connection, wanted: Path) -> Path:
+    """Copy the store to that name or, if it is taken, to one with a number."""
+    with _copy(db, wanted) as copy:
+        return copy.rename(_unused(wanted))
+
+
+def _unused(wanted: Path) -> Path:
+    numbered = (wanted.with_stem(f"{wanted.stem}.{number}") for number in count(2))
+    return next(each for each in chain([wanted], numbered) if not os.path.lexists(each))
+
+
+@contextmanager
+def _copy(db: sqlite3.Connection, beside: Path) -> Iterator[Path]:
+    """A checked copy that is on disk. It is deleted unless it is renamed."""
+    descriptor, name = tempfile.mkstemp(dir=beside.parent, prefix=f".{beside.name}.")
+    try:
+        # Windows does not rename a file that is open.
+        with open(descriptor, "wb") as opened, closing(sqlite3.connect(name)) as copy:
+            db.execute("BEGIN")
+            db.execute("PRAGMA user_version")  # This takes the lock, with a timeout that `backup` lacks.
+            db.backup(copy)
+            db.rollback()
+            if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                raise StoreError("the store is damaged, so no copy was written")
+            copy.execute("VACUUM")  # The unused pages were copied too.
+            os.fsync(opened)
+        yield Path(name)
+    finally:
+        Path(name).unlink(missing_ok=True)
 
 
 def _is_store(file: Path) -> bool:

@@ -15,6 +15,7 @@ import trio
 
 from bridge.base.errors import StoreError, StoreLocked, Unavailable, UnusableStore
 from bridge.base.store import schema
+from bridge.base.store.backup import keep_copy
 from bridge.base.system.locks import lock_folder
 
 log = logging.getLogger(__name__)
@@ -36,30 +37,22 @@ class Database:
         self.error: str | None = None  # Of the last write.
         self._connection: sqlite3.Connection | None = None
         self._unlock_folder: Callable[[], None] | None = None
-        self._version = 0
+        self._before_upgrade: Path | None = None
         self._damaged = False
         self._turn = trio.CapacityLimiter(1)  # Work runs in the order that it was asked for.
         self._writing = trio.StrictFIFOLock()  # Writes keep their order even while one waits for a lock.
         self._abandoned: threading.Event | None = None  # Of the work on the thread, if that may be stopped.
 
     async def open(self) -> None:
+        """Check the file, and bring it to today's format."""
         await self._in_thread(self._open)
 
     async def close(self) -> None:
         with trio.CancelScope(shield=True):
             await self._in_thread(self._close)
 
-    async def upgrade(self) -> None:
-        """Bring the file to today's format. Call it after loading, so that a damaged file is not changed."""
-        await self._in_thread(self._migrate_if_there_is_room)
-
-    async def read(
-        self, work: Callable[[sqlite3.Connection], T], empty: T, since: int = 1, wait: float = WAIT_FOR_LOCK
-    ) -> T:
-        """`empty` is the answer while the file is older than the format `since`, which made the tables."""
-        return await self._until_abandoned(
-            lambda: work(self._opened()) if self._version >= since else empty, trio.current_time() + wait
-        )
+    async def read(self, work: Callable[[sqlite3.Connection], T], *, wait: float = WAIT_FOR_LOCK) -> T:
+        return await self._until_abandoned(lambda: work(self._opened()), trio.current_time() + wait)
 
     async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """One transaction, which is on disk when this returns."""
@@ -67,7 +60,6 @@ class Database:
         def transact() -> T:
             if self._damaged:
                 raise self.unusable("is damaged")
-            self._migrate()
             with self._opened() as connection:
                 connection.execute("BEGIN IMMEDIATE")
                 result = work(connection)
@@ -166,51 +158,58 @@ class Database:
         self._connection = db = sqlite3.connect(
             self.path, timeout=WAIT_FOR_LOCK, isolation_level=None, check_same_thread=False
         )
-        self._check(db)
+        version = self._checked_format(db)
         db.execute("PRAGMA synchronous = EXTRA")
+        if version < len(schema.MIGRATIONS):
+            self._upgrade(db, version)
         db.execute(f"PRAGMA busy_timeout = {int(ONE_TRY * 1000)}")
         db.set_progress_handler(self._is_abandoned, _STEPS_BETWEEN_CHECKS)
 
-    def _migrate_if_there_is_room(self) -> None:
-        """If there is none, each later write tries again."""
-        try:
-            self._migrate()
-        except sqlite3.Error as error:
-            if _code(error) not in (*_NO_SPACE, sqlite3.SQLITE_BUSY):
-                raise
-            hint = "; is the disk full?" if _code(error) in _NO_SPACE else "."
-            self.error = f"the store cannot be made or upgraded: {error}{hint}"
-            log.error("%s Reads and commands go on.", self.error)
-
-    def _check(self, connection: sqlite3.Connection) -> None:
+    def _checked_format(self, connection: sqlite3.Connection) -> int:
         def ask(query: str) -> object:
             return connection.execute(query).fetchone()[0]
 
-        self._version = int(str(ask("PRAGMA user_version")))
+        version = int(str(ask("PRAGMA user_version")))
         # SQLite takes a file of one byte for an empty database.
         if self.path.stat().st_size and ask("PRAGMA application_id") != schema.APPLICATION_ID:
             raise self.unusable("is not a maidlink store")
-        if self._version > len(schema.MIGRATIONS):
+        if version > len(schema.MIGRATIONS):
             raise UnusableStore(
-                f"{self.path} is from a newer maidlink (format {self._version}; this one reads up to "
+                f"{self.path} is from a newer maidlink (format {version}; this one reads up to "
                 f"{len(schema.MIGRATIONS)}). It was not changed. Upgrade maidlink, or move the file away "
                 "to start with an empty store."
             )
         if ask("PRAGMA quick_check(1)") != "ok":
             raise self.unusable("is damaged")
+        return version
 
-    def _migrate(self) -> None:
-        for step in schema.MIGRATIONS[self._version :]:
-            with self._opened() as connection:
-                connection.executescript(
-                    f"BEGIN IMMEDIATE; {step}; PRAGMA application_id = {schema.APPLICATION_ID};"
-                    f"PRAGMA user_version = {self._version + 1};"
-                )
-            self._version += 1
+    def _upgrade(self, db: sqlite3.Connection, version: int) -> None:
+        """An older release cannot open the result, so the file is copied first."""
+        copy = None
+        try:
+            if version:
+                copy = keep_copy(db, self.path.with_stem(f"{self.path.stem}.format-{version}"))
+            schema.migrate(db, version)
+        except (OSError, sqlite3.Error) as error:
+            if copy:  # Or else a service that is started again and again would fill the disk with them.
+                copy.unlink()
+            if isinstance(error, sqlite3.Error) and _code(error) in (sqlite3.SQLITE_BUSY, *_DAMAGED):
+                raise
+            is_full = isinstance(error, OSError) or _code(error) in _NO_SPACE
+            advice = " Is the disk full? It needs room for two more files of that size." if is_full else ""
+            raise StoreError(
+                f"{self.path} cannot be {'upgraded' if version else 'made'}: {error}. "
+                f"It was not changed.{advice}"
+            ) from error
+        if copy:
+            self._before_upgrade = copy
+            log.info("upgraded the store from format %d; the file as it was is kept as %s", version, copy)
 
     def unusable(self, problem: str) -> UnusableStore:
+        copy = self._before_upgrade
+        fate = f"As it was before its upgrade, it is kept as {copy}" if copy else "It was not changed"
         return UnusableStore(
-            f"{self.path} {problem}. It was not changed. Stop the daemon, then restore the file from a "
+            f"{self.path} {problem}. {fate}. Stop the daemon, then restore the file from a "
             "backup, or move it away to start with an empty store."
         )
 

@@ -1,8 +1,20 @@
 """The store's format. A released step never changes: to change the format, append one."""
 
+import sqlite3
+
 APPLICATION_ID = 0x4D4C4E4B  # "MLNK"
 
-# Step n takes a file from version n to n + 1, in one transaction.
+
+def migrate(db: sqlite3.Connection, version: int) -> None:
+    """Take all the steps from that version in one transaction, so that a failure changes nothing."""
+    with db:
+        db.executescript(
+            f"BEGIN IMMEDIATE; {';'.join(MIGRATIONS[version:])};"
+            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)};"
+        )
+
+
+# Step n takes a file from version n to n + 1.
 MIGRATIONS = [
     """
     CREATE TABLE bindings (
