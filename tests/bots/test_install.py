@@ -11,7 +11,9 @@ def test_the_copy_imports_only_itself_and_what_its_bot_has(tmp_path):
     package = copy_plugin("nekro", tmp_path / "maidlink")
     for file in package.rglob("*.py"):
         depth = len(file.relative_to(package).parts)
-        allowed = sys.stdlib_module_names | ({"httpx"} if depth > 1 else {"nekro_agent", "pydantic"})
+        allowed = sys.stdlib_module_names | (
+            {"httpx"} if depth > 1 or file.name == "client.py" else {"nekro_agent", "pydantic"}
+        )
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.ImportFrom):
                 assert node.level == 1 or (node.level == 0 and node.module.split(".")[0] in allowed), file

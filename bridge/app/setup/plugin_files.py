@@ -9,7 +9,7 @@ from pathlib import Path
 from bridge.base.errors import Invalid
 
 # Here the kit stands beside the glue, and in a bot inside it.
-_IMPORT_OF_KIT = re.compile(rb"^([ \t]*from )\.(\.+kit\b)", re.MULTILINE)
+_IMPORT_OF_KIT = re.compile(rb"^([ \t]*from )\.(\.+(?:kit|client)\b)", re.MULTILINE)
 
 
 def copy_plugin(
@@ -25,6 +25,7 @@ def copy_plugin(
     """
     bots = files("bridge.bots")
     sources = dict(_files_in(bots / "kit", package / "kit"))
+    sources[package / "client.py"] = (bots / "client.py").read_bytes()
     for file, source in _files_in(bots / bot, package):
         sources[file] = _IMPORT_OF_KIT.sub(rb"\1\2", source) if file.suffix == ".py" else source
     folders = sorted({file.parent for file in sources})
