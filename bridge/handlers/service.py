@@ -11,6 +11,7 @@ from bridge.access.bindings import Bindings, prefix_of
 from bridge.access.followers import Followers
 from bridge.access.owners import Owners
 from bridge.access.pairing import Pairing
+from bridge.access.pairings import Pairings
 from bridge.access.rights import Chats
 from bridge.base.config.settings import Config, HttpClient
 from bridge.base.events import CatalogChanged, Events
@@ -43,6 +44,7 @@ class Service:
         self.directory = Directory(self.links)
         self.players = Players(self.links)
         self.bindings = Bindings(database)
+        self.pairings = Pairings(database, self.players, self._client_of)
         self.chats = Chats(self.bindings, self.directory, self.players, self._client_of)
         self.owners = Owners(self.bindings, self.directory, self.events)
         self.chooser = Chooser(self.directory, self.chats, self.players)
@@ -66,6 +68,7 @@ class Service:
 
     async def load(self) -> None:
         await self.bindings.load()
+        await self.pairings.load()
         await self.journal.load()
         await self.news.load()
         await self.players.refresh()

@@ -144,4 +144,17 @@ MIGRATIONS = [
     REPLACE INTO bookmarks SELECT chat, server || '/' || first_id, max(id), max(time)
         FROM lives JOIN bookmarks ON maid = server || '/' || uuid GROUP BY chat, server, first_id;
     """,
+    """
+    CREATE TABLE pairings (
+        prefix TEXT NOT NULL,   -- the start of its client's chat keys
+        account TEXT NOT NULL,  -- 'platform:id'
+        world TEXT NOT NULL,
+        chat TEXT NOT NULL,     -- where it was asked for, or ''
+        player TEXT NOT NULL,
+        player_name TEXT NOT NULL,
+        nickname TEXT NOT NULL,
+        widened INTEGER NOT NULL,  -- 1 if it added its world to a binding that an admin made
+        PRIMARY KEY (prefix, account, world, chat)
+    );
+    """,
 ]
