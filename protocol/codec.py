@@ -36,6 +36,7 @@ from protocol.messages import (
     Result,
     Resync,
     Snapshot,
+    Stopping,
 )
 from protocol.shapes import (
     Fields,
@@ -61,6 +62,7 @@ _TYPES: dict[type, str] = {
     Result: "result",
     Event: "event",
     Pair: "pair",
+    Stopping: "stopping",
     Resync: "resync",
     Ack: "ack",
     Command: "command",
@@ -133,6 +135,8 @@ def decode_from_mod(data: bytes | str) -> tuple[FromMod, int] | None:
         message = _event(fields)
     elif kind == "pair":
         message = _pair(fields)
+    elif kind == "stopping":
+        message = Stopping()
     else:
         message = Other()
     return message, required(fields, "at", int, kind)
@@ -161,7 +165,8 @@ def decode_from_daemon(data: bytes | str) -> FromDaemon | None:
 
 def _hello(fields: Fields) -> Hello:
     features = words(fields.get("features"), MAX_ENTRIES)
-    return Hello(required(fields, "mod", str, "hello"), features, word_or_none(fields.get("run")))
+    run, world = word_or_none(fields.get("run")), word_or_none(fields.get("world"))
+    return Hello(required(fields, "mod", str, "hello"), features, run, world)
 
 
 def _pair(fields: Fields) -> Pair | Other:

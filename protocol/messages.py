@@ -93,6 +93,7 @@ class Hello:
     mod: str
     features: tuple[str, ...] = ()
     run: str | None = None  # New whenever the mod counts events from 1 again.
+    world: str | None = None  # A random id that stays with the world's folder.
 
 
 @frozen(slots=False)
@@ -174,6 +175,11 @@ class Pair:
 
 
 @frozen
+class Stopping:
+    """The game is being closed on purpose, so the end of the connection is no outage."""
+
+
+@frozen
 class Other:
     """A frame of a type from a later version. Only its `at` counts."""
 
@@ -199,5 +205,7 @@ class Command:
     deadline: int
 
 
-FromMod = Hello | Catalog | Snapshot | Delta | Heartbeat | Result | Event | MalformedEvent | Pair | Other
+FromMod = (
+    Hello | Catalog | Snapshot | Delta | Heartbeat | Result | Event | MalformedEvent | Pair | Stopping | Other
+)
 FromDaemon = Resync | Ack | Command

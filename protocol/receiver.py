@@ -61,6 +61,7 @@ class Receiver:
         self.mod: str | None = None
         self.features: frozenset[str] = frozenset()
         self.run: str | None = None  # Without it, the numbers of events mean nothing.
+        self.world: str | None = None
         self.catalog = Catalog()
         self.maids: dict[str, Maid] = {}
         self.seq = 0
@@ -80,6 +81,7 @@ class Receiver:
     def receive(self, message: FromMod, at: int, now: float) -> Synced | Applied | Gap | None:
         if type(message) is Hello:
             self.mod, self.features, self.run = message.mod, frozenset(message.features), message.run
+            self.world = message.world
         elif self.mod is None and type(message) not in (Other, Event, MalformedEvent, Pair):
             # To an older mod `event` is a type that we do not know, which may come at any time.
             raise ProtocolError("the first frame's type must be hello")

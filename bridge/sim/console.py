@@ -12,10 +12,12 @@ from bridge.base.text import name_key
 from bridge.sim.content import PLAYERS
 from bridge.sim.game import Game
 from bridge.sim.maid import MAX_HEALTH, SimMaid
+from bridge.sim.world import World
 
 DEFAULT_SECONDS = 5.0
 HELP = (
-    "stall [SECONDS], cut [SECONDS], restart [SECONDS], unload MAID, kill MAID, revive MAID [altar], "
+    "stall [SECONDS], cut [SECONDS], restart [SECONDS], stop [SECONDS], open SEED, "
+    "unload MAID, kill MAID, revive MAID [altar], "
     "hurt MAID [HEALTH], chat MAID TEXT, name MAID TEXT, give MAID PLAYER, untamed, tame, "
     "join PLAYER, leave PLAYER, pair PLAYER"
 )
@@ -29,12 +31,18 @@ def obey(game: Game, line: str) -> str:
         "stall": game.stall,
         "cut": game.cut,
         "restart": game.restart,
+        "stop": game.stop,
     }
     if verb in faults:
         if not 0 <= (seconds := _number(rest, DEFAULT_SECONDS)) < 1e6:
             return f"{verb} takes a number of seconds"
         faults[verb](seconds)
         return f"{verb} for {seconds:g} s"
+    if verb == "open":
+        if not (rest.isdecimal() and len(rest) < 20):
+            return "open takes the seed of a world, such as 2"
+        game.open(World(int(rest)))
+        return f"open {game.world.id}"
     if verb == "revive":
         maid, more = _named(world.dead(), rest)
         if maid is None or more not in ("", "altar"):

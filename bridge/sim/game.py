@@ -37,14 +37,15 @@ class Game:
     ) -> None:
         """Larger steps make long runs in virtual time cheaper.
 
-        `without` makes the native mod an older one. It holds any of `events`, `speech`, `was`, `owner_name`,
-        `revivals`, `names` and `extras`. The jar of release 0.2.0 lacks the last three.
+        `without` takes optional parts of the protocol from the native mod. It holds any of `events`,
+        `speech`, `was`, `owner_name`, `revivals`, `names`, `extras` and `world`.
         """
         self.world = world
         self.without = set(without)
         self.clock_ms = clock_ms or (lambda: int(trio.current_time() * 1000))
         self.after_tick: list[Callable[[], None]] = []
         self.on_pair: list[Callable[[Pair], None]] = []
+        self.on_stop: list[Callable[[], None]] = []
         self.report: Callable[[str], None] = lambda line: None
         self.ticks_a_step = ticks_a_step
         self._stalled_until = self._cut_until = -float("inf")
@@ -52,6 +53,7 @@ class Game:
         self.screen = Screen(lambda line: self.report(line))
         # MaidBridge in its agent mode takes every line, and says so by returning true.
         self.intercept_chat: Callable[[SimMaid, str], bool] = lambda maid, text: False
+        self._worlds = {world.id: world}
         self._begin_run()
         world.on_event = self._record
 
@@ -63,6 +65,21 @@ class Game:
         """The links drop, the mod forgets its events and lines, and the world is as it was saved."""
         self.cut(seconds)
         self._begin_run()
+
+    def stop(self, seconds: float = 0) -> None:
+        """The game is closed on purpose, and opened again after a while. Unlike a crash, it says so first."""
+        if not self.on_stop:  # MaidBridge has no word for it.
+            self.cut(seconds)
+        for say_goodbye in self.on_stop:
+            say_goodbye()
+        self._cut_until = trio.current_time() + seconds
+        self._begin_run()
+
+    def open(self, world: World, seconds: float = 0) -> None:
+        """Stop, and open another world. One whose `id` was open before comes back as it was left."""
+        self.stop(seconds)
+        self.world = self._worlds.setdefault(world.id, world)
+        self.world.on_event = self._record
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -104,7 +121,7 @@ class Game:
 
     def _log(self, kind: str, maid: SimMaid, data: dict[str, Any]) -> Event:
         her = self.identify(maid)
-        was = her.was if her.earlier else None  # An older mod names it only in her state.
+        was = her.was if her.earlier else None  # Without `revivals`, only her state names it.
         about = maid.id, her.name, her.owner
         return self.events.record(
             self.clock_ms(), kind, *about, data, was=was, earlier=her.earlier, aliases=her.aliases

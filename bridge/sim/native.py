@@ -25,11 +25,13 @@ from protocol.messages import (
     Pair,
     Result,
     Resync,
+    Stopping,
 )
 from protocol.publisher import Publisher
 
 SEND_BUFFER = 16  # Frames. Past that, changes merge until there is room.
 EVENTS_A_TICK = 256  # So that a backlog of events never fills the queue.
+FAREWELL = 0.1  # Seconds for which a game that stops goes on sending.
 SCAN_TICKS = 4  # How often the world is searched for new maids. One may come and die in between.
 
 
@@ -45,19 +47,22 @@ class NativeMod:
         self._ticks_to_scan = 0
         self._outbox = Outbox(wire, 8 * MAX_COMMANDS)
         self._last_queued = trio.current_time()
-        self._overflowed = trio.CancelScope()
+        self._life = trio.CancelScope()
+        self._stopped = False
 
     async def run(self) -> int | None:
         """Serve until the connection ends, and give the peer's close code."""
         close_code = None
         self._game.after_tick.append(self._on_tick)
         self._game.on_pair.append(send := self._queue)
+        self._game.on_stop.append(self._on_stop)
         try:
-            with self._game.connection(), self._overflowed:
+            with self._game.connection(), self._life:
                 async with trio.open_nursery() as nursery:
                     features = self._game.features
                     run = self._events.run if features else None
-                    self._queue(Hello(f"maidlink-sim {__version__}", features, run))
+                    world = None if "world" in self._game.without else self._game.world.id
+                    self._queue(Hello(f"maidlink-sim {__version__}", features, run, world))
                     nursery.start_soon(self._outbox.run)
                     nursery.start_soon(self._beat)
                     while True:
@@ -70,6 +75,7 @@ class NativeMod:
         finally:
             self._game.after_tick.remove(self._on_tick)
             self._game.on_pair.remove(send)
+            self._game.on_stop.remove(self._on_stop)
         return close_code
 
     # On the network's thread.
@@ -97,7 +103,14 @@ class NativeMod:
 
     # On the game thread.
 
+    def _on_stop(self) -> None:
+        self._on_tick()
+        self._queue(Stopping())
+        self._stopped, self._life.deadline = True, min(self._life.deadline, trio.current_time() + FAREWELL)
+
     def _on_tick(self) -> None:
+        if self._stopped:
+            return
         results = list(self._commands.run(self._game.clock_ms, self._perform))
         world = self._game.world
         for id in [id for id in self.publisher.maids if id not in world.maids]:
@@ -139,9 +152,11 @@ class NativeMod:
         self._game.report(f"command {result.id}: {result.code}")
 
     def _queue(self, message: FromMod) -> None:
+        if self._stopped:
+            return
         if not isinstance(message, Event | Pair):  # These do not stand in for a heartbeat.
             self._last_queued = trio.current_time()
         try:
             self._outbox.put(encode(message, self._game.clock_ms()))
         except LinkError:
-            self._overflowed.cancel()  # The game never waits, and never fails, for its link.
+            self._life.cancel()  # The game never waits, and never fails, for its link.

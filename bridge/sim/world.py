@@ -20,6 +20,7 @@ _YES_NO = {True: "yes", False: "no"}
 
 class World:
     def __init__(self, seed: int = 1, maids: int = 5, *, mishaps_a_minute: float = 1.0) -> None:
+        self.id = str(uuid.UUID(int=Random(f"world {seed}").getrandbits(128), version=4))
         self.tick = 0
         self.maids: dict[str, SimMaid] = {}
         self.offline: set[str] = set()  # Players.

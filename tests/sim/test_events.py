@@ -65,6 +65,30 @@ async def test_events_from_before_the_link_come_until_they_are_acknowledged(nurs
     assert third.events == [] and third.receiver.run not in (None, first.receiver.run)
 
 
+async def test_hello_names_the_world_and_an_earlier_one_comes_back(nursery, game, autojump_clock):
+    first = (await Daemon(nursery, game).listen()).receiver
+    obey(game, f"kill {REIMU}")
+    obey(game, "open 2")
+    second = (await Daemon(nursery, game).listen()).receiver
+    obey(game, "open 1")
+    again = (await Daemon(nursery, game).listen()).receiver
+    assert first.world == again.world != second.world and first.run != again.run
+    assert again.maids.keys() == first.maids.keys() - {game.reimu}
+    assert second.maids and second.maids.keys().isdisjoint(first.maids)
+    assert "takes the seed" in obey(game, "open sesame")
+
+
+@pytest.mark.parametrize(("line", "said"), [("stop 5", True), ("restart 5", False), ("cut 5", False)])
+async def test_only_a_stop_on_purpose_is_announced(nursery, autojump_clock, line, said):
+    rig = await game_rig(nursery)
+    mirror = rig.service.links["s"].mirror
+    obey(rig.game, line)
+    await trio.sleep(4)
+    assert mirror.state() == "connecting" and mirror.stopped is said
+    await trio.sleep(20)
+    assert mirror.state() == "live" and not mirror.stopped
+
+
 async def test_a_full_backlog_arrives_in_order(nursery, game, autojump_clock):
     for _ in range(5000):
         game.chat(game.reimu, "hi")

@@ -51,9 +51,9 @@ def demo(dialect: str, once: bool, mod: bool, loader: str | None) -> None:
 @click.option("--seed", type=int, default=1, show_default=True)
 @click.option(
     "--without",
-    type=click.Choice(["events", "speech", "was", "owner_name", "revivals", "names", "extras"]),
+    type=click.Choice(["events", "speech", "was", "owner_name", "revivals", "names", "extras", "world"]),
     multiple=True,
-    help="Play an older mod that lacks this. May be repeated.",
+    help="Play a mod that lacks this. May be repeated.",
 )
 def sim(
     dialect: str,

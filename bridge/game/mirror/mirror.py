@@ -24,7 +24,7 @@ from bridge.game.mirror.naming import named, with_names
 from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
 from bridge.game.mirror.revival import Revivals
 from bridge.game.mirror.targets import BoundTargets, Target
-from protocol.messages import FEATURE_REVIVALS, Catalog, Category, Changes, FromMod, Maid
+from protocol.messages import FEATURE_REVIVALS, Catalog, Category, Changes, FromMod, Hello, Maid, Stopping
 from protocol.receiver import Applied, Gap, Receiver, Synced
 
 MAX_WANTED = 512
@@ -51,6 +51,7 @@ class Mirror:
         self.counters: Counter[str] = Counter()
         self.receiver = Receiver(clock())  # The present connection's, or the last one's.
         self.connected = False
+        self.stopped = False  # The game has said that it is being closed, and has not said hello since.
         self.true_at = -math.inf
         self._bound = bound
         self._revivals = Revivals(
@@ -105,6 +106,8 @@ class Mirror:
             self.counters["gaps"] += 1
             self.announce_state()
             return outcome
+        elif type(message) in (Hello, Stopping):
+            self.stopped = type(message) is Stopping
         if receiver.in_step:
             self.true_at = receiver.true_at
             if not self._ticks or receiver.true_at - self._ticks[-1][0] >= 0.9:
