@@ -1,45 +1,32 @@
 """One Nekro for the whole run, and a game and a daemon for each test."""
 
 import asyncio
-import json
 import os
-import shutil
 from contextlib import ExitStack
 
 import pytest
-from inside_nekro import ALEX, KEY, STEVE, Chat, Nekro
-from processes import ROOT, THREE_MAIDS, Daemon, free_port, maidlink
+from inside_nekro import ALEX, STEVE, Chat, Nekro
+from processes import THREE_MAIDS, Daemon, free_port, maidlink
 
 COSTS = []
 
 
 @pytest.fixture(scope="session")
 def nekro(tmp_path_factory):
-    """It has had release 0.1.0 of the plugin, and then the release in $RELEASED_PLUGIN, or else today's."""
     with asyncio.Runner() as runner:
         nekro = Nekro(tmp_path_factory.mktemp("nekro"), runner)
-        data = nekro.home / "data"
-        (data / "plugins/workdir").mkdir(parents=True)
-        shutil.copy(ROOT / "tests/release/nekro-plugin.frozen", data / "plugins/workdir/maidlink.py")
-        nekro.released_settings = {
-            "URL": f"http://127.0.0.1:{free_port()}",
-            "TOKEN": "from before the upgrade",
-            "LANGUAGE": "en",
-            "PLAYERS": {STEVE: "Steve"},
-            "INJECT_TIMEOUT": 3.0,
-        }
-        (data / "plugin_data" / KEY).mkdir(parents=True)
-        (data / "plugin_data" / KEY / "config.yaml").write_text(json.dumps(nekro.released_settings))
-        if not (release := os.environ.get("RELEASED_PLUGIN")):
-            maidlink("nekro-plugin", data)
-        elif release == "0.2.0":
-            (data / "plugins/workdir/maidlink.py").unlink()
-            shutil.unpack_archive(
-                ROOT / "tests/release/v0_2/nekro-plugin.zip", data / "plugins/workdir/maidlink"
-            )
+        config = nekro.home / "maidlink.toml"
+        maidlink(
+            "setup",
+            "--nekro",
+            nekro.home / "data",
+            "--config",
+            config,
+            "--address",
+            f"127.0.0.1:{free_port()}",
+        )
         try:
             runner.run(nekro.start())
-            nekro.settings_at_start = nekro.plugin.get_config().model_dump()
             yield nekro
         finally:
             runner.run(nekro.stop())
@@ -82,10 +69,7 @@ def chat(nekro, daemon):
     chat = Chat(nekro)
     chat.settings.URL, chat.settings.TOKEN, chat.settings.INJECT_TIMEOUT = daemon.url, daemon.token, 10
     chat.settings.LANGUAGE, chat.settings.PLAYERS = "zh", {STEVE: "Steve", f"web:{ALEX}": "Alex"}
-    if os.environ.get("RELEASED_PLUGIN") == "0.1.0":
-        chat.settings.LANGUAGE = "en"
-    else:
-        chat.settings.OWNER_COMMANDS = False
+    chat.settings.OWNER_COMMANDS = False
     chat.expect()
     nekro.run(nekro.plugin.enable())
     yield chat

@@ -13,6 +13,8 @@ from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
+import yaml
+
 MAIDLINK = os.environ["MAIDLINK"]
 ROOT = Path(__file__).parents[2]
 REIMU, SAKUYA, CIRNO = "博丽灵梦", "十六夜咲夜", "琪露诺"
@@ -92,10 +94,11 @@ class Daemon:
             self.config.write_text(
                 f'{start}[commands]\ntimeout = 20\n[servers.demo]\nurl = "{url}"\n{PLAYERS}'
             )
-        advice = maidlink("init", "--nekro", "--config", self.config, "--address", str(free_port()))
-        told = dict(
-            line.split() for line in advice.splitlines() if line.startswith(("     URL", "     TOKEN"))
-        )
+        (folder / "bot/configs").mkdir(parents=True)
+        (folder / "bot/configs/nekro-agent.yaml").touch()
+        address = f"127.0.0.1:{free_port()}"
+        maidlink("setup", "--nekro", folder / "bot", "--config", self.config, "--address", address)
+        told = yaml.safe_load((folder / "bot/plugin_data/maidlink.maidlink/config.yaml").read_text())
         self.url, self.token, self.process = told["URL"], told["TOKEN"], None
 
     def start(self):

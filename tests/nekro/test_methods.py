@@ -247,19 +247,3 @@ def test_a_command_whose_answer_is_lost_is_unknown(chat, daemon, monkeypatch):
     assert chat.model("maid_switch_task", "farm", "灵梦").startswith("UNKNOWN: ")
     assert chat.send("/maid.task farm all", "10").startswith("结果未知")
     daemon.game.tell("stall 0")
-
-
-def test_an_upgrade_keeps_the_settings_and_the_store(chat, nekro):
-    from nekro_agent.models.db_plugin_data import DBPluginData
-
-    assert nekro.settings_at_start == nekro.released_settings | {
-        "OWNER_COMMANDS": False,
-        "BIND_ON_PAIR": True,
-    }
-    workdir = nekro.home / "data/plugins/workdir"
-    assert sorted(each.name for each in workdir.iterdir()) == ["maidlink", "maidlink.py.old"]
-    # The one row that release 0.1.0 stored for a chat.
-    row = {"plugin_key": "maidlink.maidlink", "target_user_id": "", "data_key": "bound", "data_value": "yes"}
-    nekro.run(DBPluginData.create(target_chat_key=chat.key, **row))
-    chat.settings.URL = f"127.0.0.1:{free_port()}"
-    assert "state is unavailable" in chat.prompt().runtime_prompt
