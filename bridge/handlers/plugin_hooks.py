@@ -15,8 +15,8 @@ from bridge.base.methods import results
 from bridge.base.supervise import supervised
 from bridge.handlers.plugin_requests import CALLER_PREFIX
 from bridge.handlers.service import Service
-from bridge.journal.entries import COMMAND, SAID
 from bridge.journal.history import Tail, Wanted
+from bridge.journal.kinds import COMMAND, SAID
 from bridge.maids.caller import SOCKET
 from bridge.plugins import Entry
 from bridge.plugins.runner import PluginFailed, Runner

@@ -8,8 +8,9 @@ from itertools import count, islice
 import trio
 
 from bridge.base.jsontext import dumps
-from bridge.journal.entries import COMMAND, MISSED, ROUTINE, SAID, Row
-from protocol.messages import CHAT
+from bridge.journal import kinds
+from bridge.journal.entries import Row
+from bridge.journal.kinds import COMMAND, MISSED, ROUTINE
 
 # Each kind of draft may fill the backlog up to its own mark, so routine ones never crowd out the others.
 ROUTINE_BYTES = 12 * 1024 * 1024
@@ -26,9 +27,8 @@ def missed(server: str, time: float, lost: int, run: str = "", n: int = 0) -> Ro
 
 def records_changed_by(drafts: Iterable[Row]) -> set[tuple[str, str]]:
     """The servers and UUIDs of the maids whose records must be written together with these drafts."""
-    return {
-        (each.server, each.maid) for each in drafts if each.maid and each.kind not in (COMMAND, CHAT, SAID)
-    }
+    changing = (each for each in drafts if each.kind != COMMAND and not kinds.of(each.kind).is_talk)
+    return {(each.server, each.maid) for each in changing if each.maid}
 
 
 def _size(draft: Row) -> int:

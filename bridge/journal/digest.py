@@ -13,21 +13,11 @@ from attrs import frozen
 from bridge.base.jsontext import loads
 from bridge.base.text import duration, inline, keys_as_words, listed
 from bridge.game.mirror.records import UNLOADED
-from bridge.journal.entries import (
-    ARRIVED,
-    COMMAND,
-    LEFT,
-    LINK,
-    MISSED,
-    RANKS,
-    REVIVED,
-    ROUTINE,
-    SAID,
-    TASK,
-    Row,
-)
+from bridge.journal import kinds
+from bridge.journal.entries import Row
+from bridge.journal.kinds import ARRIVED, COMMAND, LEFT, ROUTINE, TASK
 from bridge.journal.wording import entry_text, name_and_data
-from protocol.messages import CHAT, DIED, HURT, OWNER_JOINED
+from protocol.messages import DIED, OWNER_JOINED
 
 Run = list[Row]  # Like entries about one maid, oldest first.
 Line = list[Run]  # One run, or those of a crowd.
@@ -37,9 +27,7 @@ _CROWD_NAMED = 8
 _MISSING_NAMED = 30  # On MaidBridge, this is all that `history` can tell of deaths.
 _JUST_NOW = 120.0
 _SUMMARY = 400  # Characters that are kept free for saying what was cut.
-# What is cut last comes first. Add-ons' kinds come after these, and the routine after them.
-_PRIORITY = (MISSED, DIED, HURT, REVIVED, LINK, TASK, ARRIVED, CHAT, SAID)
-_FOLD_FROM = {DIED: 3, REVIVED: 3, LINK: 3}  # Repeats of other kinds are folded from the second.
+_TASKS_BETWEEN = 4
 
 
 @frozen(kw_only=True)
@@ -52,6 +40,7 @@ class Digest:
     first_id: Callable[[str, str], str]  # By her server and UUID.
     owner_name: Callable[[Row], str | None]  # None unless it is to be shown.
     is_here: Callable[[Row], bool]
+    held_back: Callable[[Row], Collection[str]] = lambda row: ()  # What was taken out of a row's data.
 
     def text(self, rows: Sequence[Row]) -> str:
         """Oldest first, as the rows are."""
@@ -81,14 +70,14 @@ class Digest:
         for row in rows:
             alike: object = None
             if row.kind == COMMAND:
-                alike = tuple(map(loads(row.data).get, ("tool", "code")))
-            elif row.kind in (CHAT, SAID) or not row.server:  # The second is made for this reader.
+                alike = tuple(map(loads(row.data).get, ("tool", "code", "who", "player")))
+            elif kinds.of(row.kind).is_talk or not row.server:  # The second is made for this reader.
                 alike = row.id
             key = row.server, self.first_id(row.server, row.maid), row.kind, row.rank, alike
             groups.setdefault(key, []).append(row)
         runs: list[Run] = []
         for group in groups.values():
-            runs += [group] if len(group) >= _FOLD_FROM.get(group[0].kind, 2) else [[row] for row in group]
+            runs += [group] if len(group) >= kinds.of(group[0].kind).fold_from else [[row] for row in group]
         return sorted(runs, key=_place)
 
     def _without_noise(self, runs: list[Run]) -> list[Run]:
@@ -126,10 +115,12 @@ class Digest:
         first, last = run[0], run[-1]
         name, data = name_and_data(last)
         if last.kind == TASK:
-            data["from"] = loads(first.data).get("from")
+            data["from"], *between = (loads(row.data).get("from") for row in run)
+            data["between"] = list(dict.fromkeys(between))[-_TASKS_BETWEEN:]
         text = self._entry_text(last, name, data, self.owner_name(last))
         if len(run) > 1:
-            text += f" ({'at least ' * self.more}{len(run)} times since {self._ago(first)})"
+            times = "changes" if last.kind == TASK else "times"
+            text += f" ({'at least ' * self.more}{len(run)} {times} since {self._ago(first)})"
         return text
 
     def _crowd_text(self, line: Line) -> str:
@@ -142,7 +133,7 @@ class Digest:
         return f"{self._entry_text(last, f'{len(line)} maids', data, None)}: {names}"
 
     def _entry_text(self, row: Row, name: str, data: dict[str, Any], owner_name: str | None) -> str:
-        text = entry_text(row.kind, name, row.server, data, owner_name)
+        text = entry_text(row.kind, name, row.server, data, owner_name, held_back=self.held_back(row))
         return f"{text} and came back" if self._is_back(row) else text
 
     def _is_back(self, row: Row) -> bool:
@@ -159,7 +150,7 @@ class Digest:
         return f"{duration(max(0.0, self.now - row.time))} ago"
 
     def _summary(self, cut: list[Row]) -> str:
-        counts = Counter(row.kind if row.kind in RANKS else "other" for row in cut)
+        counts = Counter(kinds.of(row.kind).id or "other" for row in cut)
         text = f"- Not shown, to save space: {_counts(counts)}{' and more' * self.more}."
         deaths = {(row.server, self.first_id(row.server, row.maid)): row for row in cut if row.kind == DIED}
         if dead := [self._short_name(row) for row in deaths.values()]:
@@ -207,10 +198,9 @@ def _place(run: Run) -> int:
 
 
 def _priority(row: Row) -> int:
-    if row.rank == ROUTINE:
-        return len(_PRIORITY) + (1 if row.kind in (LEFT, ARRIVED) else 2)
-    return _PRIORITY.index(row.kind) if row.kind in _PRIORITY else len(_PRIORITY)
+    """A new maid matters more than one who is back."""
+    return kinds.of(LEFT if row.kind == ARRIVED and row.rank == ROUTINE else row.kind).priority
 
 
-def _counts(kinds: Counter[str]) -> str:
-    return ", ".join(f"{count} {kind}" for kind, count in kinds.items())
+def _counts(counts: Counter[str]) -> str:
+    return ", ".join(f"{count} {kind}" for kind, count in counts.items())

@@ -5,26 +5,9 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from protocol.messages import CHAT, DIED, HURT, OWNER_JOINED
+from bridge.journal import kinds
+from bridge.journal.kinds import ARRIVED, CHANGE, COMMAND, LINK, MISSED
 
-REVIVED = "revived"
-LEFT = "left"
-ARRIVED = "arrived"
-TASK = "task"
-COMMAND = "command"
-LINK = "link"
-SAID = "said"
-MISSED = "missed"
-
-# Entries of one rank never crowd out those of a higher, in a text or on the disk. Routine is what a player
-# causes by walking about or logging in, and what a model does itself. An add-on's kinds are changes.
-ROUTINE, CHANGE, NOTABLE, VITAL = ALL_RANKS = (0, 1, 2, 3)
-RANKS = {
-    **dict.fromkeys((ARRIVED, LEFT, COMMAND, OWNER_JOINED), ROUTINE),
-    TASK: CHANGE,
-    **dict.fromkeys((HURT, LINK, CHAT, SAID), NOTABLE),
-    **dict.fromkeys((DIED, REVIVED, MISSED), VITAL),
-}
 NEW_MAID = '{"reason":"new"}'  # The data of an `arrived` that is a change, unlike a return.
 
 
@@ -45,7 +28,7 @@ class Row(NamedTuple):
 
     @property
     def rank(self) -> int:
-        return CHANGE if self.kind == ARRIVED and self.data == NEW_MAID else RANKS.get(self.kind, CHANGE)
+        return CHANGE if self.kind == ARRIVED and self.data == NEW_MAID else kinds.of(self.kind).rank
 
 
 @frozen
@@ -90,7 +73,7 @@ class Selection:
             return False
         if row.kind != LINK and self.visible_owners is not None and row.owner not in self.visible_owners:
             return False
-        if row.kind in (CHAT, SAID) and not (
+        if kinds.of(row.kind).is_talk and not (
             row.private.startswith(self.chat_prefix) and self.chat in (None, row.private)
         ):
             return False

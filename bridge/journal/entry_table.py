@@ -8,19 +8,9 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from bridge.base.store import numbers
-from bridge.journal.entries import (
-    ALL_RANKS,
-    ARRIVED,
-    CHANGE,
-    COMMAND,
-    MISSED,
-    RANKS,
-    ROUTINE,
-    VITAL,
-    Group,
-    Row,
-    Selection,
-)
+from bridge.journal import kinds
+from bridge.journal.entries import Group, Row, Selection
+from bridge.journal.kinds import ALL_RANKS, ARRIVED, CHANGE, COMMAND, MISSED, ROUTINE, VITAL
 
 PRUNED_AT_ONCE = 2000
 NEWEST_OF_A_RANK = 1000  # Entries that an overview has of each rank,
@@ -117,9 +107,9 @@ def _start(db: sqlite3.Connection, selection: Selection, after: int) -> int:
 
 
 def _ranks(selection: Selection) -> Collection[int]:
-    if (kinds := selection.kinds) is None:
+    if (asked := selection.kinds) is None:
         return ALL_RANKS
-    return {VITAL, *(RANKS.get(kind, CHANGE) for kind in kinds), *([CHANGE] if ARRIVED in kinds else [])}
+    return {VITAL, *(kinds.of(kind).rank for kind in asked), *([CHANGE] if ARRIVED in asked else [])}
 
 
 def _search(
@@ -249,7 +239,7 @@ def prune(db: sqlite3.Connection, before: float, max_bytes: float, now: float) -
         db.executemany("DELETE FROM journal WHERE id = ?", [(id,) for id, _, _ in doomed])
         db.executemany(
             "INSERT INTO pruned VALUES (?, ?) ON CONFLICT (kind) DO UPDATE SET id = max(id, excluded.id)",
-            {kind if kind in RANKS else "": id for id, kind, _ in sorted(doomed)}.items(),
+            {kinds.of(kind).id: id for id, kind, _ in sorted(doomed)}.items(),
         )
         numbers.put(db, numbers.JOURNAL_BYTES, total)
     return Pruning(pruned_ids(db), not doomed)

@@ -13,9 +13,10 @@ from bridge.base.methods.results import Entry
 from bridge.base.text import name_key
 from bridge.game.mirror.targets import Target
 from bridge.journal.digest import Digest
-from bridge.journal.entries import COMMAND, LINK, MISSED, SAID, Group, Row, Selection
+from bridge.journal.entries import Group, Row, Selection
 from bridge.journal.entry_table import Page
 from bridge.journal.journal import Journal
+from bridge.journal.kinds import COMMAND, LINK, MISSED, SAID
 from bridge.journal.reader import highest_pruned
 from bridge.journal.wording import entry_text, name_and_data
 from bridge.journal.writer import RETRY_AFTER

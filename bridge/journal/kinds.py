@@ -1,37 +1,143 @@
-"""The kinds that a reader asks for. An add-on's kind may be any word, so none is refused."""
+"""The kinds of entries. A kind is one row of `TABLE`, and all that the daemon does with it follows from that.
+
+Any other word is an add-on's kind. So a word that a reader asks for is never refused.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
+from enum import Flag, auto
+from typing import Any
+
+from attrs import frozen
 
 from bridge.base.text import listed, name_key
-from bridge.journal.entries import ARRIVED, COMMAND, LEFT, RANKS, REVIVED, SAID, TASK
-from protocol.messages import CHAT, DIED, HURT
+from bridge.base.words import Phrase
+from bridge.game.schemas.game_words import is_from_add_on
+from bridge.journal import sentences
+from bridge.journal.sentences import Facts
+from protocol.messages import CHAT, DIED, HURT, OWNER_JOINED
 
-_OTHER_WORDS = {
-    DIED: "death deaths dead die killed 死亡",
-    REVIVED: "revival revivals revive 复活",
-    HURT: "injury injuries injured damage 受伤",
-    LEFT: "leave departure departures 离开",
-    ARRIVED: "arrival arrivals arrive 到达",
-    TASK: "tasks 任务",
-    COMMAND: "commands 命令",
-    CHAT: "chats 聊天",
-    SAID: "say",
-}
-_MEANT = {word: kind for kind in RANKS for word in (kind, *_OTHER_WORDS.get(kind, "").split())}
+REVIVED = "revived"
+LEFT = "left"
+ARRIVED = "arrived"
+TASK = "task"
+COMMAND = "command"
+LINK = "link"
+SAID = "said"
+MISSED = "missed"
+ADD_ON = ""  # It stands for all their kinds.
+
+# Entries of one rank never crowd out those of a higher, in a text or on the disk. Routine is what a player
+# causes by walking about or logging in, and what a model does itself. The store keeps these numbers.
+ROUTINE, CHANGE, NOTABLE, VITAL = ALL_RANKS = (0, 1, 2, 3)
+
+Data = Mapping[str, Any]
 
 
-def _meant_by(word: str) -> set[str]:
-    return {_MEANT[part] for part in re.split("[,、]", name_key(word)) if part in _MEANT}
+class Alert(Flag):
+    NEVER = 0
+    ON_REQUEST = auto()
+    IN_GROUP = auto()  # By default, and so is the next.
+    IN_PRIVATE = auto()
+
+
+@frozen
+class Kind:
+    id: str
+    rank: int
+    name: Phrase
+    sentence: Callable[[Facts], str]
+    other_words: str = ""  # What else people call it.
+    alert: Alert = Alert.NEVER
+    from_game: bool = False  # A mod may send it as an event. Only the daemon writes the other kinds.
+    places: Callable[[Data], Collection[str]] = lambda data: ()  # The keys of its data that are places.
+    is_talk: bool = False
+    fold_from: int = 2  # So many about one maid become one line of a digest.
+
+    def shared(self, data: Data) -> dict[str, Any]:
+        """The data without its places."""
+        places = self.places(data)
+        return {key: value for key, value in data.items() if key not in places}
+
+    def has_places(self, data: Data) -> bool:
+        return any(key in data for key in self.places(data))
+
+    @property
+    def priority(self) -> int:
+        """Of two lines, that with the greater number is cut first."""
+        return list(TABLE).index(self.id)
+
+
+def _arguments_of_add_on(data: Data) -> Collection[str]:
+    return ("args",) if is_from_add_on(str(data.get("tool"))) and data.get("args") != "{}" else ()
+
+
+# What is cut last from a text comes first.
+_ROWS = (
+    Kind(MISSED, VITAL, ("丢失", "losses"), sentences.missed),
+    Kind(
+        DIED, VITAL, ("死亡", "deaths"), sentences.died, "death dead die killed", Alert.IN_GROUP,
+        from_game=True, places=lambda data: ("position", "tombstone"), fold_from=3,
+    ),
+    Kind(
+        HURT, NOTABLE, ("重伤", "injuries"), sentences.hurt, "injury injured damage 受伤", Alert.IN_GROUP,
+        from_game=True,
+    ),
+    Kind(
+        REVIVED, VITAL, ("复活", "revivals"), sentences.revived, "revival revive", Alert.IN_GROUP, fold_from=3
+    ),
+    Kind(LINK, NOTABLE, ("掉线", "outages"), sentences.link, "outage links", Alert.IN_GROUP, fold_from=3),
+    Kind(TASK, CHANGE, ("换工作", "tasks"), sentences.task, "任务 工作", Alert.ON_REQUEST),
+    Kind(ARRIVED, ROUTINE, ("出现", "arrivals"), sentences.arrived, "arrival arrive 到达", Alert.ON_REQUEST),
+    Kind(CHAT, NOTABLE, ("聊天", "chats"), sentences.chat, from_game=True, is_talk=True),
+    Kind(SAID, NOTABLE, ("发言", "speech"), sentences.said, "say", is_talk=True),
+    Kind(ADD_ON, CHANGE, ("其他", "other"), sentences.of_add_on, from_game=True, places=lambda data: data),
+    Kind(LEFT, ROUTINE, ("离开", "departures"), sentences.left, "leave departure", Alert.ON_REQUEST),
+    Kind(COMMAND, ROUTINE, ("命令", "commands"), sentences.command, places=_arguments_of_add_on),
+    Kind(OWNER_JOINED, ROUTINE, ("上线", "logins"), sentences.owner_joined, "login", from_game=True),
+)  # fmt: skip
+TABLE = {kind.id: kind for kind in _ROWS}
+
+
+def of(kind: str) -> Kind:
+    return TABLE.get(kind) or TABLE[ADD_ON]
+
+
+def ours() -> list[str]:
+    return [id for id in TABLE if id != ADD_ON]
+
+
+def offered() -> list[str]:
+    """Those that are worth asking for. Every reader gets `missed` unasked."""
+    return [id for id in ours() if id != MISSED]
+
+
+def alertable() -> list[str]:
+    return [kind.id for kind in TABLE.values() if kind.alert]
+
+
+def default_alerts(*, private: bool) -> list[str]:
+    """What a chat is told of while it has chosen nothing."""
+    wanted = Alert.IN_PRIVATE if private else Alert.IN_GROUP
+    return [kind.id for kind in TABLE.values() if wanted in kind.alert]
+
+
+def meant(word: str) -> list[str]:
+    """Those of our kinds that a word stands for: `Deaths`, `死亡` and `died,hurt` all find `died`."""
+    parts = set(re.split("[,、]", name_key(word)))
+    kinds = map(of, ours())
+    return [
+        each.id for each in kinds if parts & {each.id, *map(name_key, each.name), *each.other_words.split()}
+    ]
 
 
 def kinds_meant(words: Iterable[str]) -> frozenset[str]:
-    """Each word itself, and those of our kinds that it stands for: `Deaths` and `died,hurt` find `died`."""
-    return frozenset(kind for word in words for kind in (word, *_meant_by(word)))
+    """Each word itself, and those of our kinds that it stands for."""
+    return frozenset(kind for word in words for kind in (word, *meant(word)))
 
 
 def note_on_unknown(words: Iterable[str]) -> str:
     """Empty, unless one of the words stands for none of our kinds."""
-    if unknown := [word for word in words if not _meant_by(word)]:
-        return f"Only an add-on could record {listed(unknown, 8)}. The usual kinds are: {listed(RANKS)}."
+    if unknown := [word for word in words if not meant(word)]:
+        return f"Only an add-on could record {listed(unknown, 8)}. The usual kinds are: {listed(offered())}."
     return ""

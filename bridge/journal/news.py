@@ -16,10 +16,12 @@ from bridge.access.rights import Chats
 from bridge.base.errors import StoreError
 from bridge.base.store.database import Database
 from bridge.journal import bookmark_table as bookmarks
+from bridge.journal import kinds
 from bridge.journal.bookmark_table import Bookmark, Key
-from bridge.journal.entries import RANKS, ROUTINE, Row, Selection
+from bridge.journal.entries import Row, Selection
 from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal
+from bridge.journal.kinds import ROUTINE
 from bridge.maids.caller import Caller
 from bridge.maids.directory import Directory, MaidRecord
 
@@ -29,8 +31,8 @@ MAX_CHARACTERS = 1200
 MAX_ABOUT_ONE_MAID = 10_000  # Bookmarks of turns that name their maid. A bound chat's own is never dropped.
 WAIT_FOR_DISK = 0.1
 SAVE_EVERY = 5.0
-# The kinds whose loss a turn tells of. The empty word stands for those of add-ons.
-_NEWS = frozenset({"", *(kind for kind, rank in RANKS.items() if rank != ROUTINE)})
+# The kinds whose loss a turn tells of.
+_NEWS = frozenset(kind.id for kind in kinds.TABLE.values() if kind.rank != ROUTINE)
 
 
 class Report(NamedTuple):

@@ -13,12 +13,14 @@ from bridge.base.jsontext import dumps
 from bridge.base.text import cut, inline
 from bridge.game.mirror.mirror import Mirror
 from bridge.game.mirror.vitals import HEALTH_KEY, TASK_KEY, Health, health_of, may_be_hurt
+from bridge.journal import kinds
 from bridge.journal.backlog import Backlog, missed
 from bridge.journal.deaths import Deaths
-from bridge.journal.entries import ARRIVED, COMMAND, LEFT, LINK, RANKS, REVIVED, SAID, TASK, Row
+from bridge.journal.entries import Row
+from bridge.journal.kinds import ARRIVED, COMMAND, LEFT, LINK, REVIVED, SAID, TASK
 from bridge.journal.server_table import MAX_RUNS, ServerMemory
 from protocol.limits import MAX_WORD_LENGTH
-from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, NO_VOICE, OWNER_JOINED, SAY, Maid
+from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, NO_VOICE, SAY, Maid
 
 log = logging.getLogger(__name__)
 
@@ -248,7 +250,7 @@ class Observer:
             self._died(server, event)
         elif event.kind == CHAT:
             self._chat(event)
-        elif event.kind in (HURT, OWNER_JOINED) or (event.kind and event.kind not in RANKS):
+        elif event.kind and kinds.of(event.kind).from_game:
             self._add(event, event.kind, event.data)
         else:
             if event.kind:

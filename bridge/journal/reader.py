@@ -9,8 +9,10 @@ import trio
 
 from bridge.base.store.database import Database
 from bridge.journal import entry_table as table
-from bridge.journal.entries import MISSED, RANKS, Row, Selection
+from bridge.journal import kinds
+from bridge.journal.entries import Row, Selection
 from bridge.journal.entry_table import Page
+from bridge.journal.kinds import MISSED
 
 CACHE_BYTES = 512 * 1024  # As rows count on disk. In memory they take about twice that.
 WAIT_FOR_LOCK = 0.3
@@ -93,4 +95,4 @@ def highest_pruned(page: Page, selection: Selection) -> int:
     """The highest id that has been pruned, of the kinds that this reader asks for. All get `missed`."""
     if selection.kinds is None:
         return max(page.pruned.values(), default=0)
-    return max(page.pruned.get(kind if kind in RANKS else "", 0) for kind in (MISSED, *selection.kinds))
+    return max(page.pruned.get(kinds.of(kind).id, 0) for kind in (MISSED, *selection.kinds))

@@ -16,7 +16,8 @@ from bridge.journal import entry_table as table
 from bridge.journal import maid_table as maids
 from bridge.journal import server_table as servers
 from bridge.journal.backlog import Backlog, records_changed_by
-from bridge.journal.entries import LINK, Row
+from bridge.journal.entries import Row
+from bridge.journal.kinds import LINK
 from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
 from bridge.journal.saver import SLICE, Saver

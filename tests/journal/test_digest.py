@@ -86,8 +86,18 @@ async def test_a_task_is_told_from_the_first_to_the_last(nursery, autojump_clock
     await stage.delta(set={id: {"work_task": "tlm:attack"} for id in "01"})
     await stage.delta(set={"0": FARM, "1": {"work_task": "tlm:idle"}})
     [line] = await news(stage)
-    assert line.startswith(f"- M0 {TO_FARM} (2 times")
-    assert (await history(stage))[1].startswith("M1 changed task and went back to tlm:idle (2 times")
+    assert line.startswith("- M0 changed task from tlm:idle, by way of tlm:attack, to tlm:farm (2 changes")
+    assert (await history(stage))[1].startswith(
+        "M1 changed task from tlm:idle, by way of tlm:attack, to tlm:idle"
+    )
+
+
+async def test_several_changes_of_task_do_not_read_as_one_that_was_repeated(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her(task="touhou_little_maid:idle")})
+    for task in "farm", "fishing", "farm":
+        await stage.delta(set={"a": {"work_task": f"touhou_little_maid:{task}"}})
+    [line] = await history(stage)
+    assert line.startswith("Ann changed task from Idle, by way of Farm, Fishing, to Farm (3 changes since")
 
 
 async def test_a_present_maid_is_never_said_only_to_have_left(nursery, autojump_clock):

@@ -28,7 +28,7 @@ async def test_what_the_state_shows(nursery, autojump_clock):
                 'Ann got the command switch_work_task {"task_id":"tlm:farm"} from socket: OK',
                 "Ann changed task from tlm:idle to tlm:farm",
                 "Bea arrived",
-                "Ann was badly hurt: health 7.0 (max 20.0)",
+                "Ann was badly hurt: health 7/20",
                 "Bea left (unloaded)",
                 "Bea came back",
                 "Ann died",
@@ -108,7 +108,7 @@ async def test_a_mod_with_events_tells_deaths_and_injuries_itself(nursery, autoj
     )
     await stage.delta(remove={"a": "died"})
     assert (await stage.ask("history", within=8 * 3600))["text"] == (
-        "- 3 h ago: Ann died, killed by Zombie (cause: mob), at 1, 64, -3 in the_nether"
+        "- 3 h ago: Ann died, killed by Zombie (cause: slain), at 1, 64, -3 in the Nether"
     )
     assert (await stage.ask("history", within=3600))["text"] == "Nothing was recorded in the last 60 min."
 

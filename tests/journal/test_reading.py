@@ -11,7 +11,8 @@ from bridge.base.config.settings import PluginsConfig
 from bridge.base.store import schema
 from bridge.journal import entry_table as table
 from bridge.journal import reader
-from bridge.journal.entries import RANKS, Group, Row, Selection
+from bridge.journal.entries import Group, Row, Selection
+from bridge.journal.kinds import ours
 from bridge.maids.caller import SOCKET, Caller
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import drain, her, staged
@@ -45,7 +46,7 @@ ROWS = st.builds(
     SERVER,
     MAID,
     OWNER,
-    st.sampled_from([*RANKS, "tea"]),
+    st.sampled_from([*ours(), "tea"]),
     st.sampled_from(["", "bot/c", "c"]),
 )
 GROUPS = st.builds(Group, st.frozensets(st.tuples(SERVER, MAID)), st.frozensets(OWNER), st.frozensets(SERVER))
@@ -105,7 +106,7 @@ async def test_a_noisy_night_is_folded_and_its_death_is_told(nursery, autojump_c
     await trio.sleep(7300)
     await change_tasks(stage, 80)
     lines = (await stage.ask("history", within=8 * 3600))["text"].splitlines()
-    assert lines[0] == "- 2 h ago: Bea died" and "(80 times since" in lines[1] and len(lines) == 2
+    assert lines[0] == "- 2 h ago: Bea died" and "(80 changes since" in lines[1] and len(lines) == 2
 
 
 async def test_when_the_text_must_be_cut_deaths_and_injuries_stay(nursery, autojump_clock):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from bridge.base.errors import Invalid, NotFound
-from tests.support.rig import CIRNO, REIMU, TLM, until
+from tests.support.rig import CIRNO, REIMU, until
 
 GUIDE = (Path(__file__).parents[2] / "docs/api/plugins.md").read_text(encoding="utf-8")
 EXAMPLES = {name: code for code, name in re.findall(r"```python\n(# (\w+)\.py\n.*?)```", GUIDE, re.DOTALL)}
@@ -131,9 +131,7 @@ async def test_recent_tells_each_thing_once(running):
         assert await news(3) == await news(3) == []
         await live.switch("farm")
         world.remove(cirno.id, "unloaded")
-        assert await news(2) == [
-            f"- {REIMU} changed task from {TLM}idle to {TLM}farm\n- {CIRNO} left (unloaded)"
-        ]
+        assert await news(2) == [f"- {REIMU} changed task from Idle to Farm\n- {CIRNO} left (unloaded)"]
         world.hurt(reimu.id, 2.0)
         await until(lambda: not live.game.events.kept)
         world.revive(cirno.id)

@@ -17,7 +17,8 @@ from bridge.base.errors import MaidlinkError, NotFound, StoreError, Unavailable,
 from bridge.base.store import schema
 from bridge.base.store.database import Database
 from bridge.journal import server_table as servers
-from bridge.journal.entries import ALL_RANKS, Row
+from bridge.journal.entries import Row
+from bridge.journal.kinds import ALL_RANKS
 from bridge.plugins import values
 from bridge.plugins.values import Values
 from tests.support.live import NOBODY, live_daemon, server, start_game

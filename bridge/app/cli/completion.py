@@ -15,7 +15,7 @@ from bridge.base import methods
 from bridge.base.client import Client
 from bridge.base.errors import MaidlinkError
 from bridge.base.methods.results import ToolSchema
-from bridge.journal.entries import RANKS
+from bridge.journal import kinds
 
 PATIENCE = 1.0
 _PLAIN = re.compile(r"\w[\w.,:/@~=+·・-]*")
@@ -50,7 +50,9 @@ def _fitting(words: Iterable[str], incomplete: str) -> list[CompletionItem]:
 
 def _kinds(ctx: click.Context, incomplete: str) -> list[CompletionItem]:
     before, comma, _ = incomplete.rpartition(",")
-    return _fitting((before + comma + kind for kind in RANKS if kind not in before.split(",")), incomplete)
+    return _fitting(
+        (before + comma + kind for kind in kinds.ours() if kind not in before.split(",")), incomplete
+    )
 
 
 def _maids(client: Client, ctx: click.Context, incomplete: str) -> Iterator[str]:
