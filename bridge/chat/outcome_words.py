@@ -26,7 +26,7 @@ _DEEDS: dict[tuple[str, bool | None], tuple[Phrase, Phrase]] = {
     ),
     (COME, None): (
         ("到主人身边", "come to her owner"),
-        ("已到主人身边，开始跟随", "came to her owner, and follows him"),
+        ("已到主人身边", "came to her owner"),
     ),
     (CHECK_WORK, None): (("检查工作", "check her work"), ("检查了工作", "checked her work")),
     (SAY, None): (
@@ -63,6 +63,11 @@ _REASONS: dict[str, Phrase] = {
     "is sitting": ("她正坐着", "she is sitting"),
     "off (duty|work)": ("现在不是她的工作时间", "she is off work now"),
     "owner is not online": ("她的主人不在线", "her owner is not online"),
+    "owner is in another dimension": ("她的主人在另一个维度", "her owner is in another dimension"),
+    "owner is (dead|a spectator)": ("她的主人已死亡或在旁观", "her owner is dead or a spectator"),
+    "riding or leashed": ("她正在骑乘或被拴住", "she is riding or leashed"),
+    "no safe ground": ("主人身边没有安全的落脚点", "there is no safe ground near her owner"),
+    "will go home again": ("她没有开始跟随，还会回家", "she does not follow him, and will go home again"),
     "could not (be tested|list)": ("有些条件无法检查", "some conditions could not be tested"),
 }
 _UNMET = ("缺少：{}", "she lacks: {}")

@@ -1,18 +1,26 @@
-"""One short line for each maid."""
+"""A maid's state in one short line, for the roster and for people alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from bridge.base.text import duration, inline
+from bridge.base.text import inline
+from bridge.base.words import ENGLISH, Phrase, Words
+from bridge.game import names
 from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
-from bridge.game.mirror.vitals import TASK_KEY, health_of, why_not_working
+from bridge.game.mirror.vitals import TASK_KEY, health_of
 from protocol.messages import Maid
 
 HEADING = "Maids, as name (owner): health, task"
 _GAMES_OWN = "touhou_little_maid:"
-_LINK_STATES = {"connecting": "link down", "syncing": "link catching up", "stale": "game silent"}
-_GONE = "gone"
-_GONE_MEANS = f'"{_GONE}": the game did not say why; she may be unloaded, stored or dead.'
+_LINK_STATES: dict[str, Phrase] = {
+    "connecting": ("连不上游戏", "link down"),
+    "syncing": ("正在同步", "link catching up"),
+    "stale": ("游戏没有回应", "game silent"),
+}
+_NOT_READ = ("最近没有读到", "not read lately")
+_REASONS = {DIED: "已死亡", UNLOADED: "未加载", "stored": "已被收起"}
+GONE = ("可能未加载、被收起或已死亡", "gone")
+GONE_MEANS = '"gone": the game did not say why; she may be unloaded, stored or dead.'
 _NOT_LIVE = "A line with a note after ; is not live: its values are as old as the note says."
 
 
@@ -21,38 +29,78 @@ class RosterLine(NamedTuple):
     why_old: str  # "" if her state is live.
 
 
+class State(NamedTuple):
+    values: Mapping[str, str]
+    left_reason: str | None  # None while she is in the world.
+    left_seen: bool
+    fresh: bool
+    age: float
+    link_state: str
+
+
 def roster_line(
     handle: str, owner: str, maid: Maid, departure: Departure | None, freshness: Freshness, link_state: str
 ) -> RosterLine:
-    start = f"- {handle} ({owner or 'no owner'}): "
-    if departure and departure.reason == DIED:
-        return RosterLine(f"{start}dead for {duration(freshness.age)}", "")
+    reason, seen = (departure.reason, departure.seen) if departure else (None, False)
+    line = state_line(ENGLISH, State(maid.values, reason, seen, freshness.fresh, freshness.age, link_state))
+    return line._replace(text=f"- {handle} ({owner or 'no owner'}): {line.text}")
+
+
+def state_line(words: Words, state: State, facts: str | None = None) -> RosterLine:
+    """Her health and task, or other `facts` of hers, and a note if they are not live."""
+    if state.left_reason == DIED:
+        return RosterLine(words.say(("已死亡 {}", "dead for {}"), words.duration(state.age)), "")
+    facts = facts or _vitals(words, state.values)
+    if state.fresh:
+        return RosterLine(facts, "")
+    if state.left_reason:
+        why = absence(words, state.left_reason, state.left_seen)
+    else:
+        why = words.say(_LINK_STATES.get(state.link_state, _NOT_READ))
+    old = ("{}；{}，{}前的旧数据", "{}; {}, {} old")
+    return RosterLine(words.say(old, facts, why, words.duration(state.age)), why)
+
+
+def _vitals(words: Words, values: Mapping[str, str]) -> str:
     facts = []
-    if health := health_of(maid.values):
-        facts.append(
-            f"{round(health.now, 1):g}/{round(health.full, 1):g}{' badly hurt' if health.is_bad else ''}"
+    if health := health_of(values):
+        phrase = (
+            ("生命 {:g}/{:g} 重伤", "{:g}/{:g} badly hurt")
+            if health.is_bad
+            else ("生命 {:g}/{:g}", "{:g}/{:g}")
         )
-    if task := maid.values.get(TASK_KEY):
-        facts.append(inline(task.removeprefix(_GAMES_OWN), 60))
-    text = start + (", ".join(facts) or "health and task unknown")
-    if why_not := why_not_working(maid.values):
-        text += f", {why_not}"
-    if freshness.fresh:
-        return RosterLine(text, "")
-    why = _why_absent(departure) if departure else _LINK_STATES.get(link_state, "not read lately")
-    return RosterLine(f"{text}; {why}, {duration(freshness.age)} old", why)
+        facts.append(words.say(phrase, round(health.now, 1), round(health.full, 1)))
+    if task := values.get(TASK_KEY):
+        # A model gives the id back to us, so the English form keeps it.
+        facts.append(
+            inline(task.removeprefix(_GAMES_OWN), 60) if words.is_english else names.task(words, task)
+        )
+    facts = facts or [words.say(("生命和工作不明", "health and task unknown"))]
+    return words.say(("，", ", ")).join([*facts, *map(words.say, _why_not_working(values))])
 
 
-def _why_absent(departure: Departure) -> str:
-    if departure.reason == UNSEEN:
-        return _LINK_STATES["connecting"]
-    return _GONE if departure.reason == UNLOADED and not departure.seen else inline(departure.reason, 30)
+def _why_not_working(values: Mapping[str, str]) -> list[Phrase]:
+    if values.get("sleep_state") == "yes":
+        return [("在睡觉", "asleep")]
+    is_off_duty = values.get("activity", "").removeprefix("minecraft:") in ("idle", "rest")
+    return [("坐着", "sitting")] * (values.get("sitting") == "yes") + [
+        ("不在工作时间", "off duty")
+    ] * is_off_duty
+
+
+def absence(words: Words, reason: str, seen: bool) -> str:
+    """Why a maid is not in the world, as far as the game has said."""
+    if reason == UNSEEN:
+        return words.say(_LINK_STATES["connecting"])
+    if reason == UNLOADED and not seen:
+        return words.say(GONE)
+    return inline(reason, 30) if words.is_english else _REASONS.get(reason, "不在世界里")
 
 
 def roster_text(lines: Sequence[RosterLine]) -> str:
     """The short words in the lines are explained once, below them."""
     reasons = {line.why_old for line in lines if line.why_old}
-    notes = [_NOT_LIVE] * bool(reasons) + [_GONE_MEANS] * (_GONE in reasons)
+    notes = [_NOT_LIVE] * bool(reasons) + [GONE_MEANS] * (ENGLISH.say(GONE) in reasons)
     return "\n".join([HEADING, *(line.text for line in lines), *notes])
 
 

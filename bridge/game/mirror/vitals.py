@@ -1,4 +1,4 @@
-"""The values that the daemon reads itself: her health, her task, and whether she is at it."""
+"""The values that the daemon reads itself: her health and her task."""
 
 import math
 from collections.abc import Mapping
@@ -34,14 +34,6 @@ def health_of(values: Mapping[str, str | None]) -> Health | None:
     except ValueError:
         return None
     return health if 0 <= health.now < math.inf and 0 < health.full < math.inf else None
-
-
-def why_not_working(values: Mapping[str, str]) -> str | None:
-    if values.get("sleep_state") == "yes":
-        return "asleep"
-    is_off_duty = values.get("activity", "").removeprefix("minecraft:") in ("idle", "rest")
-    words = ["sitting"] * (values.get("sitting") == "yes") + ["off duty"] * is_off_duty
-    return ", ".join(words) or None
 
 
 def may_be_hurt(changes: Changes) -> list[str]:
