@@ -1,4 +1,4 @@
-"""What the jar costs the game thread, and how old its values are, beside 0.2.0's jar.
+"""What the jar costs the game thread, and how old its values are.
 
 See docs/contributing/performance.md.
 """
@@ -6,8 +6,8 @@ See docs/contributing/performance.md.
 import argparse
 import json
 import random
+import shutil
 import statistics
-import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -16,7 +16,6 @@ from pathlib import Path
 
 from bridge.base.client import Client
 from bridge.sim.demo.modhost import JARS, mod_host
-from tests.mod.released import NO_HISTORY, released_host, released_jar
 from tests.mod.support import TOKEN, Daemon
 
 # How many maids, and how many microseconds each getter is slowed by.
@@ -69,6 +68,12 @@ def told_ages(daemon):
     return f"prompt {min(prompt):.2f} s, equipment {min(other):.2f} s"
 
 
+def baseline_host(jar, folder, url, token, **options):
+    (folder / "mods").mkdir(parents=True)
+    shutil.copy(jar, folder / "mods" / "baseline.jar")
+    return mod_host(folder, url, token, with_mod=False, **options)
+
+
 def run_case(jars, maids, slow_us, options):
     print(f"{maids} maids, getters slowed by {slow_us} µs", flush=True)
     with ExitStack() as stack:
@@ -104,12 +109,13 @@ def run_case(jars, maids, slow_us, options):
                     median = statistics.median(values)
                     print(f"    age of {key}: median {median:.0f} ms, most {max(values):.0f} ms")
         if len(costs) == 2:
-            print(f"  today against 0.2.0: {costs[0] / costs[1]:.2f}", flush=True)
+            print(f"  against the baseline: {costs[0] / costs[1]:.2f}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--loader", choices=JARS, default="neoforge", help="of today's jar")
+    parser.add_argument("--loader", choices=JARS, default="neoforge")
+    parser.add_argument("--baseline", type=Path, help="another jar for that loader, to measure beside ours")
     parser.add_argument("--seconds", type=int, default=30, help="to measure each case")
     parser.add_argument("--changes", type=int, default=15, help="to time in each case; 0 for none")
     parser.add_argument(
@@ -119,10 +125,10 @@ def main():
     if options.seconds < 1 or options.changes < 0:
         parser.error("--seconds must be at least 1, and --changes at least 0")
     jars = {f"today, on {options.loader}": partial(mod_host, loader=options.loader)}
-    if released_jar():
-        jars["0.2.0, on neoforge"] = released_host
-    else:
-        print(f"There is no baseline, so only today's jar is measured. {NO_HISTORY}", file=sys.stderr)
+    if options.baseline:
+        if not options.baseline.is_file():
+            parser.error(f"--baseline: there is no file {options.baseline}")
+        jars["the baseline"] = partial(baseline_host, options.baseline, loader=options.loader)
     for maids, slow_us in CASES:
         if options.maids in (None, maids):
             run_case(jars, maids, slow_us, options)

@@ -1,25 +1,19 @@
 """The jar against the real daemon: setting up, dialling, and faults on the way."""
 
-import io
 import random
 import re
 import signal
-import subprocess
-import sys
-import tarfile
 import threading
 import time
-from pathlib import Path
 
 import pytest
 import trustme
 
 from bridge.base.errors import MaidlinkError
 from bridge.sim.demo.modhost import JARS, mod_host
-from bridge.sim.demo.processes import MAIDLINK, free_port, running, wait_for
-from tests.mod.support import TLM, TOKEN, Daemon, dump, games_own, logged, maidlink, on_both_loaders
+from bridge.sim.demo.processes import free_port, wait_for
+from tests.mod.support import TOKEN, Daemon, dump, games_own, logged, maidlink, on_both_loaders
 
-RELEASE = "19d3142"
 # A busy machine can hold the game thread between its look at the clock and the tool's. Stalls are far longer.
 LEEWAY_NS = 300_000_000
 
@@ -40,19 +34,17 @@ def test_it_passes_the_conformance_test(folder):
     assert "hello from maidlink-mod" in check.stdout and "an answer to an unknown line" in check.stdout
 
 
-def test_init_links_a_game_that_is_running_already(folder):
-    game, config = folder / "game", folder / "maidlink.toml"
-    config.write_text('state_dir = "state"\n[debug]\nsocket = "s"\n')
+def test_a_token_that_is_filled_in_links_a_game_that_is_running_already(folder):
+    game, daemon = folder / "game", Daemon(folder)
     with mod_host(game) as host:
-        wait_for("the log", lambda: logged(host, "token is not set"))
+        wait_for("the log", lambda: logged(host, "token is not set; run `maidlink setup"))
         host.tell("chat 灵梦 hello")  # Her line must not fall back on the game's default site.
         host.hear("notice Steve: [maidlink] 博丽灵梦 cannot answer now")
         assert not any(dump(host)["calls"].values()), "with no link nothing is sampled"
 
-        options = ["--mod", game, "--address", f"127.0.0.1:{free_port()}", "--name", "生存"]
-        assert maidlink("init", "--config", config, *options).returncode == 0
-        with running([*MAIDLINK, "run", "--config", str(config)], stderr=subprocess.DEVNULL):
-            wait_for("her", lambda: "琪露诺" in maidlink("maids", "--socket", folder / "s").stdout)
+        (game / "config/maidlink.properties").write_text(f"url = {daemon.url}\ntoken = {TOKEN}\n")
+        with daemon.running():
+            daemon.live()
         assert len(logged(host, "token is not set")) == 1
 
 
@@ -78,35 +70,6 @@ def test_wss_needs_the_right_authority_and_host(folder):
         assert "certificate is for another name" in host.hear("wss://localhost")
         settings.write_text(right)
         daemon.live()
-
-
-def test_it_works_with_the_released_daemon(folder):
-    archive = subprocess.run(
-        ["git", "archive", RELEASE, "bridge", "protocol"], cwd=Path(__file__).parents[2], capture_output=True
-    )
-    if archive.returncode:
-        pytest.skip(f"the commit {RELEASE} is not in this clone")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder / "release", filter="data")
-    daemon = Daemon(folder)
-    with (
-        daemon.running([sys.executable, "-m", "bridge"], cwd=folder / "release"),
-        mod_host(folder / "game", daemon.url, TOKEN) as host,
-    ):
-        daemon.live()
-        with pytest.raises(MaidlinkError):
-            daemon.ask("history")  # So this is the old code.
-        host.tell("chat 咲夜 hello")
-        dead = host.tell("kill 灵梦")
-        wait_for("her death", lambda: daemon.ask("maid", maid=dead).get("left_reason") == "died")
-        revived = host.tell("revive 灵梦")
-        wait_for("her return", lambda: daemon.ask("maid", maid=revived)["fresh"])
-        result = daemon.ask(
-            "call", maid=revived, tool="switch_work_task", args={"task_id": "farm"}, timeout=10
-        )
-        assert result["code"] == "OK"
-        assert daemon.ask("maid", maid=revived)["values"]["work_task"] == TLM + "farm"
-        assert not logged(host, "is down")
 
 
 class Caller(threading.Thread):

@@ -27,13 +27,13 @@ public final class ConfigFile {
     private static final List<String> KEYS =
             List.of("url", "token", "ca_file", "tick_budget_ms", "language", "skip_categories");
     private static final Pattern SETTING = Pattern.compile("([A-Za-z][\\w-]*)\\h*[=:＝：]\\h*(.*)", Pattern.DOTALL);
-    private static final Pattern QUOTED = Pattern.compile("[\"'“”‘’「＂](.*?)[\"'“”‘’」＂]\\h*(?:[#＃].*)?");
+    private static final Pattern QUOTED = Pattern.compile("[\"'“”‘’「＂](.*?)[\"'“”‘’」＂]\\h*(?:[#＃].*)?", Pattern.DOTALL);
     private static final String NOT_UTF_8 =
-            "it has curly quotes or other characters in an encoding such as GBK; save the file as UTF-8 (请将文件另存为 UTF-8 编码)";
+            "the file has curly quotes or other characters in an encoding such as GBK; save it as UTF-8 (请将文件另存为 UTF-8 编码)";
     private static final String TEMPLATE =
             """
             # The maidlink mod's settings. While the link is down, a change takes effect within seconds.
-            # `maidlink init --mod SERVER_FOLDER` fills this file in, and the daemon's config to match.
+            # `maidlink setup GAME_FOLDER` fills this file in, and the daemon's config to match.
 
             # Where the daemon listens, and this server's name in the daemon's config.
             url = ws://127.0.0.1:8767/survival
@@ -136,14 +136,13 @@ public final class ConfigFile {
             String key = setting.matches()
                     ? setting.group(1).toLowerCase(Locale.ROOT).replace('-', '_')
                     : "";
-            if (!KEYS.contains(key)) {
-                String why = isGarbled(line) ? NOT_UTF_8 : "it sets none of " + String.join(", ", KEYS);
-                warnings.add("line " + number + " is ignored: " + why);
-                continue;
-            }
-            String value = unquote(setting.group(2));
+            String value = unquote(key.isEmpty() ? line : setting.group(2));
             if (isGarbled(value)) {
                 throw new BadConfig("line " + number + " cannot be read: " + NOT_UTF_8);
+            }
+            if (!KEYS.contains(key)) {
+                warnings.add("line " + number + " is ignored: it sets none of " + String.join(", ", KEYS));
+                continue;
             }
             String earlier = value.isEmpty() ? null : values.put(key, value);
             if (earlier != null && !earlier.equals(value)) {
@@ -153,9 +152,9 @@ public final class ConfigFile {
         return values;
     }
 
-    /** Decoding leaves this character for bytes that are not UTF-8. In a comment they do no harm. */
+    /** Decoding leaves U+FFFD for bytes that are not UTF-8, and NULs for UTF-16 that has no byte order mark. */
     private static boolean isGarbled(String text) {
-        return text.contains("\ufffd");
+        return text.contains("\ufffd") || text.contains("\0");
     }
 
     private static String unquote(String value) {

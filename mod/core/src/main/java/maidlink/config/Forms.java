@@ -72,7 +72,7 @@ final class Forms {
 
     static String token(String typed) throws BadConfig {
         if (typed == null) {
-            throw new BadConfig("token is not set; run `maidlink init --mod SERVER_FOLDER`, or copy this server's"
+            throw new BadConfig("token is not set; run `maidlink setup GAME_FOLDER`, or copy this server's"
                     + " token from the daemon's config");
         }
         String token = typed.replaceFirst("(?i)^(?:authorization: *)?bearer +", "");

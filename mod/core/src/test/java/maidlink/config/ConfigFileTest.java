@@ -62,6 +62,17 @@ class ConfigFileTest {
         assertUsual(parse(text));
     }
 
+    @Test
+    void noBytesInACommentMatter() throws BadConfig {
+        for (int pair = 0x8000; pair <= 0xffff; pair += 0x100) {
+            for (int second : new int[] {'"', '#', '\\', 0x85, 0xa0, 0xff}) {
+                String bytes = (char) (pair >> 8) + "" + (char) second + (char) (pair >> 8);
+                String text = "# " + bytes + "\n" + URL.strip() + " # " + bytes + "\ntoken = 's3cret-T0ken' # " + bytes;
+                assertUsual(ConfigFile.parse(text.getBytes(StandardCharsets.ISO_8859_1), FILE));
+            }
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"UTF-16", "x-UTF-16LE-BOM", "GBK"})
     void readsWhatWindowsSaves(String encoding) throws BadConfig {
@@ -78,13 +89,16 @@ class ConfigFileTest {
                 "windows-1252 | url = ws://h/s;token = “s3cret” | line 2 cannot be read",
                 "GBK | url = ws://h/生存;token = s3cret | line 1 cannot be read",
                 "GBK | url = ws://h/s;token = s3cret # 密钥;ca_file = 证书.pem | line 3 cannot be read",
-                "GBK | url = ws://h/s;token：s3cret | line 2 is ignored",
+                "GBK | url = ws://h/s;token：s3cret | line 2 cannot be read",
+                "GBK | url = ws://h/s;token = s3cret;语言 = zh_cn | line 3 cannot be read",
+                "Big5 | url = ws://h/s;token = s3cret;skip_categories = 種田 | line 3 cannot be read",
+                "UTF-16LE | url = ws://h/s;token = s3cret | line 1 cannot be read",
             })
     void aSettingInAnotherEncodingIsBlamedOnTheEncoding(String encoding, String lines, String expected) {
         byte[] data = lines.replace(';', '\n').getBytes(Charset.forName(encoding));
         String message = assertThrows(BadConfig.class, () -> ConfigFile.parse(data, FILE))
                 .getMessage();
-        assertTrue(message.contains(expected) && message.contains("save the file as UTF-8"), message);
+        assertTrue(message.contains(expected) && message.contains("save it as UTF-8"), message);
         assertFalse(message.contains("s3cret"));
     }
 
