@@ -19,6 +19,7 @@ class Code(StrEnum):
     OFFLINE = "OFFLINE"
     BUSY = "BUSY"
     FORBIDDEN = "FORBIDDEN"
+    UNCONFIRMED = "UNCONFIRMED"  # It waits for her owner's word.
 
 
 ACTED = (Code.OK, Code.NO_CHANGE, Code.MISSING_REQUIRED_ITEM, Code.PARTIAL_OK)

@@ -1,7 +1,11 @@
 """Which maids each chat is about."""
 
-from attrs import astuple, evolve, field, frozen
+from collections.abc import Sequence
+from typing import Any
 
+from attrs import astuple, evolve, field, fields, frozen
+
+from bridge.base.jsontext import dumps, loads
 from bridge.base.methods.results import Access
 from bridge.base.store.database import Database
 from bridge.game.mirror.targets import Target
@@ -20,10 +24,22 @@ class Binding:
     voice: int = 0  # 0 unless the chat has the voice. Of two that have it, the greater number is the newer.
     her_owner: str | None = None  # When it was made; "" for none. None for an owner's, or until it is known.
     lapsed: bool = field(default=False, converter=bool)
+    share: bool = field(default=False, converter=bool)  # Her owner lets the chat see places.
+    worlds: frozenset[str] | None = None  # Those in which an owner's binding holds. None is all.
+    # The account whose pairing made the binding, or only its voice. Unpairing undoes just those.
+    paired: str = ""
+    voice_paired: str = ""
 
     @property
     def target(self) -> Target:
         return self.server, self.uuid
+
+    def holds_in(self, world: str) -> bool:
+        return self.worlds is None or world in self.worlds
+
+    def shares_places_of(self, owner: str) -> bool:
+        """An owner shares what happened in his own time only."""
+        return self.share and owner == (self.her_owner if self.server else self.uuid)
 
     def under(self, owner: str | None) -> "Binding":
         """What it is while she has this owner. What one owner allowed does not pass to the next."""
@@ -31,23 +47,37 @@ class Binding:
             return self
         if self.her_owner is None:
             return evolve(self, her_owner=owner.lower())
-        if self.her_owner != owner.lower() and (self.voice or self.access == "control"):
-            return evolve(self, access="read", voice=0, lapsed=True)
+        if self.her_owner != owner.lower() and (self.voice or self.share or self.access == "control"):
+            return evolve(self, access="read", voice=0, share=False, lapsed=True)
         return self
 
 
+_KEY = "chat, kind, server, target"
+_OTHERS = "access, voice, her_owner, lapsed, share, worlds, paired, voice_paired"
+
+
+def _from_row(row: Sequence[Any]) -> Binding:
+    binding = Binding(*row)
+    return binding if row[-3] is None else evolve(binding, worlds=frozenset(loads(row[-3])))
+
+
+def _as_row(binding: Binding) -> tuple[object, ...]:
+    worlds = None if binding.worlds is None else dumps(sorted(binding.worlds))
+    return *astuple(binding, recurse=False)[:-3], worlds, binding.paired, binding.voice_paired
+
+
 async def load(database: Database) -> list[Binding]:
-    query = "SELECT * FROM bindings ORDER BY rowid"
-    return await database.read(lambda db: [Binding(*row) for row in db.execute(query)])
+    query = f"SELECT {_KEY}, {_OTHERS} FROM bindings ORDER BY rowid"
+    return await database.read(lambda db: list(map(_from_row, db.execute(query))))
 
 
 async def save(database: Database, bindings: list[Binding]) -> None:
+    """An update keeps the row's place, which is the order of binding."""
     query = (
-        "INSERT INTO bindings VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (chat, kind, server, target) "
-        "DO UPDATE SET access = excluded.access, voice = excluded.voice, "
-        "her_owner = excluded.her_owner, lapsed = excluded.lapsed"
+        f"INSERT INTO bindings ({_KEY}, {_OTHERS}) VALUES ({', '.join('?' * len(fields(Binding)))}) "
+        f"ON CONFLICT ({_KEY}) DO UPDATE SET ({_OTHERS}) = (excluded.{_OTHERS.replace(', ', ', excluded.')})"
     )
-    await database.write(lambda db: db.executemany(query, map(astuple, bindings)).rowcount)
+    await database.write(lambda db: db.executemany(query, map(_as_row, bindings)).rowcount)
 
 
 async def delete(database: Database, bindings: list[Binding]) -> None:

@@ -1,179 +1,164 @@
-"""What the bindings mean: which maids a chat is about, what it may do with them, and who has their voice."""
+"""Who may see and do what. `may` and `view` hold every rule, and docs/privacy.md says them for people.
 
-from collections.abc import Callable, Iterator
-from itertools import chain
+A handler gets its maids from `maids` or from the chooser, and both give only what `view` has left of her.
+"""
+
+from collections.abc import Collection
+from enum import Enum, auto
+from functools import partial
+from typing import NamedTuple
+
+from attrs import evolve
 
 from bridge.access.binding_table import Binding
-from bridge.access.bindings import Bindings
-from bridge.base.errors import Forbidden, MaidlinkError, NotFound
+from bridge.access.chats import Chats, in_order_of_showing
+from bridge.access.facts import PLACES, TALK, withheld_keys
+from bridge.base.cache import cached_per_object
+from bridge.base.errors import Forbidden
 from bridge.base.text import inline
-from bridge.game.mirror.targets import Target
-from bridge.maids.caller import SOCKET, Asker, Caller
+from bridge.maids.asker import Asker
 from bridge.maids.directory import Directory, MaidRecord, record
 from bridge.maids.players import Players
-from protocol.messages import PERSONA
+from protocol.messages import Catalog
+
+GREETING = "greeting"
 
 
-class Chats:
-    """A `chat` that comes with a caller is that caller's own name for it, without the prefix."""
+class Action(Enum):
+    READ = auto()
+    COMMAND = auto()
+    SPEAK = auto()  # Make her say something that answers no line.
+    SHARE = auto()  # Let a chat see her places.
 
-    def __init__(
-        self,
-        bindings: Bindings,
-        directory: Directory,
-        players: Players,
-        client_of: Callable[[str], Caller | None],
-    ) -> None:
-        """`client_of` gives the caller that a stored chat key belongs to."""
-        self._bindings, self._directory, self._players = bindings, directory, players
-        self._client_of = client_of
 
-    def covered(self, caller: Caller, target: Target) -> list[MaidRecord]:
-        """The maids that a binding stands for now. One to a maid follows her through her revivals."""
-        server, uuid = target
-        if not server:
-            return list(self._directory.current(caller, owner=uuid))
-        link = self._directory.link(caller, server)
-        her = link and record(caller, link, link.mirror.lineage.newest(uuid))
-        return [her] if her else []
+class Subject(NamedTuple):
+    """A maid as an entry has her: with the owner that she had then."""
 
-    def maids(self, caller: Caller, chat: str, server: str | None = None) -> list[MaidRecord]:
-        """The present ones in the order bound, and then the departed, the latest first."""
-        links = self._directory.links(caller, server)
-        targets = self._bindings.of_chat(caller.chat_prefix + chat)
-        covered = (her for target in targets for her in self.covered(caller, target))
-        found = {her.key: her for her in covered if her.link in links}.values()
-        departed = sorted((her for her in found if her.departure), key=_left_at, reverse=True)
-        return [*(her for her in found if not her.departure), *departed]
+    server: str
+    world: str
+    id: str
+    owner: str
 
-    def _targets(self, server: str, id: str, owner: str | None) -> list[Target]:
-        """Every target through which a chat may be bound to her. Her owner's is the last."""
-        return [*((server, each) for each in self._directory.family(server, id)), ("", (owner or "").lower())]
 
-    def bindings_to(self, caller: Caller, chat: str, her: MaidRecord) -> list[Binding]:
-        own = self._bindings.of_chat(caller.chat_prefix + chat)
-        targets = self._targets(her.server, her.id, her.owner)
-        return [own[target].under(her.owner) for target in targets if target in own]
+class Rights:
+    def __init__(self, directory: Directory, chats: Chats, players: Players) -> None:
+        self._directory, self._chats, self._players = directory, chats, players
+        self.configure(())
 
-    def targets_in_use(self, server: str, id: str, owner: str) -> tuple[Target, ...]:
-        """Those through which some chat is bound to her. Many maids share the same ones."""
-        return tuple(
-            each for each in self._targets(server, id, owner) if each in self._bindings.bound.targets
-        )
+    def configure(self, shared_categories: Collection[str]) -> None:
+        self._withheld = {
+            classes: cached_per_object(partial(withheld_keys, classes=classes, also_shared=shared_categories))
+            for classes in ((TALK,), (PLACES, TALK))
+        }
 
-    def bound_to(self, caller: Caller, targets: tuple[Target, ...]) -> list[str]:
-        """The caller's chats that are bound to any of these."""
-        return _own_chats(caller, chain.from_iterable(map(self._bindings.to_target, targets)))
+    # Which maids.
 
-    def with_a_maid_on(self, caller: Caller, server: str) -> list[str]:
-        link = self._directory.link(caller, server)
-        owners = link.mirror.index.by_owner if link else {}
-        here = (
-            binding
-            for binding in self._bindings.with_prefix(caller.chat_prefix)
-            if binding.server == server or (not binding.server and binding.uuid in owners)
-            if self.is_shown(caller, binding)
-        )
-        return _own_chats(caller, here)
+    def maids(self, asker: Asker, server: str | None = None, owner: str | None = None) -> list[MaidRecord]:
+        """Those in his reach, each under her newest UUID, as he may see them. `owner` is a UUID."""
+        caller = asker.caller
+        if asker.chat is None:
+            return [self.view(asker, her) for her in self._directory.current(caller, server, owner)]
+        found = [] if asker.item else self._chats.maids(caller, asker.chat, server)
+        if asker.private:
+            own = (her for uuid in asker.uuids for her in self._directory.current(caller, server, uuid))
+            found += (her for her in own if asker.owns(her.world, her.owner))
+            if (her := self.spoken_to(asker)) and server in (None, her.server):
+                found.append(her)
+            found = in_order_of_showing(found)
+        return [self.view(asker, her) for her in found if owner in (None, her.owner)]
 
-    def with_a_voice(self, caller: Caller) -> list[str]:
-        """The stored keys of the caller's chats that have asked for a voice."""
-        bindings = self._bindings.with_prefix(caller.chat_prefix)
-        return list(
-            dict.fromkeys(each.chat for each in bindings if each.voice and self.is_shown(caller, each))
-        )
-
-    def is_shown(self, caller: Caller, binding: Binding) -> bool:
-        """The socket can bind a client's chat to a maid whom that client may not know of."""
-        if not binding.server:
-            return caller.sees_owner(binding.uuid)
-        return caller.sees_server(binding.server) and (
-            caller.owners is None or bool(self.covered(caller, binding.target))
-        )
-
-    def voice_of(self, server: str, id: str, owner: str | None) -> str | None:
-        """The stored key of the chat that answers for her. Its client must see her, and have control."""
-        *to_her, to_owner = self._targets(server, id, owner)
-        for targets in (to_her, [to_owner]):
-            voiced = (
-                each
-                for target in targets
-                if target in self._bindings.bound.voices
-                for each in self._bindings.to_target(target)
-                if each.under(owner).voice
-            )
-            for binding in sorted(voiced, key=lambda each: each.voice, reverse=True):
-                client = self._client_of(binding.chat)
-                if client is None or (client.control and client.sees(server, owner)):
-                    return binding.chat
+    def spoken_to(self, asker: Asker) -> MaidRecord | None:
+        """The maid of the line or the greeting that is being answered."""
+        if asker.item and (link := self._directory.link(asker.caller, asker.item.server)):
+            her = record(asker.caller, link, link.mirror.lineage.newest(asker.item.maid))
+            return her and self.view(asker, her)
         return None
 
-    def voices_over(self, target: Target, covered: list[MaidRecord]) -> list[str | None]:
-        """The chat that answers for each maid of a target, or that would if the target had one."""
-        server, uuid = target
-        if covered:
-            return [self.voice_of(her.server, her.id, her.owner) for her in covered]
-        if server:
-            return [self.voice_of(server, uuid, None)]
-        return [self.voice_of(link.config.name, "", uuid) for link in self._directory.links(SOCKET)]
+    def reaches(self, asker: Asker, her: MaidRecord) -> bool:
+        if asker.chat is None or _is_alone_with(asker, her) or self._bindings(asker, her):
+            return True
+        return asker.item is not None and (asker.item.server, asker.item.maid) == her.key
 
-    def authorize(self, asker: Asker, her: MaidRecord, *, command: bool) -> None:
-        """Raise unless this caller, chat and player may read her, or command her."""
-        caller, chat, player = asker
-        if command:
-            caller.need_control()
-        if chat is None and player is None:
+    def _bindings(self, asker: Asker, her: MaidRecord | Subject) -> list[Binding]:
+        """A line from the game reaches only his own maids, whatever its conversation is bound to."""
+        if asker.chat_key is None or asker.item:
+            return []
+        return self._chats.bindings_to(asker.chat_key, her.server, her.world, her.id, her.owner)
+
+    # What he may do.
+
+    def may(self, asker: Asker, action: Action, her: MaidRecord) -> bool:
+        if not self.reaches(asker, her) or (action != Action.READ and not asker.caller.control):
+            return False
+        is_owner = asker.owns(her.world, her.owner)
+        match action:
+            case Action.READ:
+                return True
+            case Action.SHARE:
+                return is_owner or not (asker.caller.chat_prefix or asker.is_somebody)
+            case Action.SPEAK if not asker.by_model and asker.chat_key is not None:
+                has_voice = self._chats.voice_of(her.server, her.id, her.owner) == asker.chat_key
+                return has_voice or self.may(asker, Action.COMMAND, her)
+        if asker.item and asker.item.kind == GREETING:  # Nobody has asked for anything.
+            return False
+        return is_owner or (asker.chat is None and not asker.is_somebody) or self._has_control(asker, her)
+
+    def _has_control(self, asker: Asker, her: MaidRecord) -> bool:
+        return any(each.access == "control" for each in self._bindings(asker, her))
+
+    def can_be_steered(self, asker: Asker, her: MaidRecord) -> bool:
+        """Whether a model uses her owner's rights where it also reads what other people wrote."""
+        is_in_group = asker.by_model and asker.chat is not None and not asker.private
+        return is_in_group and not self._has_control(asker, her)
+
+    def need(self, asker: Asker, action: Action, her: MaidRecord) -> None:
+        """As `may`, but it raises with the reason."""
+        if self.may(asker, action, her):
             return
-        bindings = [] if chat is None else self.bindings_to(caller, chat, her)
-        if chat is not None and not bindings:
-            raise Forbidden(f"this chat is not bound to {inline(her.maid.name, 60)}", reason="not_bound")
-        if not command or any(each.access == "control" for each in bindings):
-            return
-        if her.owner and self._players.find(caller, player) == her.owner:
-            return
-        scope = "this chat has read access only, so " if chat is not None else ""
-        if any(each.lapsed for each in bindings):
-            scope = "this chat's rights lapsed when she got another owner, so "
-        owner = f"; that is {self._players.label(her.maid)}" if her.owner else "; she has none"
+        if action != Action.READ:
+            asker.caller.need_control()
         name = inline(her.maid.name, 60)
+        if not self.reaches(asker, her):
+            raise Forbidden(f"this chat is not bound to {name}", reason="not_bound")
+        owner = f"; that is {self._players.label(her.maid)}" if her.owner else "; she has none"
+        if action == Action.SHARE:
+            raise Forbidden(f"only her owner may share the places of {name}{owner}", reason="not_owner")
+        scope = "" if asker.chat is None or asker.item else "this chat has read access only, so "
+        if any(each.lapsed for each in self._bindings(asker, her)):
+            scope = "this chat's rights lapsed when she got another owner, so "
         raise Forbidden(f"{scope}only her owner may command {name}{owner}", reason="not_owner")
 
-    def may_read_persona(self, asker: Asker, her: MaidRecord) -> bool:
-        """In a chat, only her owner may."""
-        return asker.chat is None or self._players.find(asker.caller, asker.player) == her.owner
+    # What he may see.
 
-    def authorize_category(self, asker: Asker, her: MaidRecord, category: str) -> None:
-        if category == PERSONA and not self.may_read_persona(asker, her):
-            raise Forbidden("only her owner may ask for her persona", reason="not_owner")
+    def sees_places(self, asker: Asker, her: MaidRecord | Subject) -> bool:
+        """A request with no chat comes through a token or the socket, which the admin gave."""
+        if asker.chat is None or _is_alone_with(asker, her):
+            return True
+        return any(each.shares_places_of(her.owner) for each in self._bindings(asker, her))
 
-    def explain(self, error: MaidlinkError, caller: Caller, chat: str | None) -> None:
-        """If an unbound chat has a bound namesake in another caller's space, add that to its error."""
-        prefix = caller.chat_prefix
-        if not (chat and isinstance(error, Forbidden | NotFound)) or self._bindings.of_chat(prefix + chat):
-            return
-        if not prefix:
-            keys = (each + chat for each in self._bindings.counts if each)
-            meant = next((key for key in keys if self._bindings.of_chat(key) and self._client_of(key)), None)
-            hint = meant and f"An HTTP client has a chat of that name, which here is called '{inline(meant)}'"
-        elif not self._bindings.of_chat(chat):
-            hint = None
-        elif chat.startswith(prefix):
-            hint = f"This client calls that chat '{inline(chat.removeprefix(prefix))}'"
-        elif self._client_of(chat):
-            hint = None  # Another client's chats are none of its business.
-        else:
-            hint = (
-                "The chat of that name that was bound on the command line is another one; "
-                f"there, this client's is called '{inline(prefix + chat)}'"
-            )
-        if hint:
-            error.args = (f"{error}. {hint}",)
+    def view(self, asker: Asker, her: MaidRecord) -> MaidRecord:
+        """Her record with only the values that he may see. `journal/history.py` does the same for entries."""
+        if (asker.chat is None and not asker.by_model) or _is_alone_with(asker, her):
+            return her
+        catalog: Catalog = her.catalog
+        withheld = self._withheld[(TALK,) if self.sees_places(asker, her) else (PLACES, TALK)](catalog)
+        values = her.maid.values
+        maid = her.maid.with_values(
+            {key: values[key] for key in values if key in catalog.keys and key not in withheld}
+        )
+        return MaidRecord(
+            her.link, her.id, maid, her.departure and evolve(her.departure, maid=maid), withheld
+        )
 
 
-def _left_at(her: MaidRecord) -> float:
-    return her.departure.left_at if her.departure else 0
+def gets_talk(asker: Asker, her: Subject, voice: str, *, as_entry: bool) -> bool:
+    """`voice` is the chat that answered for her then. It only reads its arguments, so any thread may ask."""
+    if _is_alone_with(asker, her):
+        return True
+    is_delivery = as_entry and not (asker.by_model or asker.is_somebody)
+    return is_delivery and voice.startswith(asker.caller.chat_prefix) and asker.chat_key in (None, voice)
 
 
-def _own_chats(caller: Caller, bindings: Iterator[Binding]) -> list[str]:
-    prefix = caller.chat_prefix
-    return list(dict.fromkeys(each.chat[len(prefix) :] for each in bindings if each.chat.startswith(prefix)))
+def _is_alone_with(asker: Asker, her: MaidRecord | Subject) -> bool:
+    """Her owner, in private, gets everything."""
+    return asker.private and asker.owns(her.world, her.owner)

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from bridge.base.text import is_part, name_key
 
 MAX_MESSAGE = 2000
-MAX_SHARED = 3  # A piece that more names than this have, such as 女仆, names nobody.
+MAX_SHARED = 3  # A piece that more names than this have, names nobody.
+_ANY_MAID = re.compile(r"女[仆僕]|メイド|\bmaids?\b")  # So that 我的女仆 does not name 大正女仆酒狐.
 
 
 def named_in(message: str, names: Iterable[str]) -> dict[str, int]:
@@ -28,5 +29,5 @@ def named_in(message: str, names: Iterable[str]) -> dict[str, int]:
 
 def _pieces(text: str) -> set[str]:
     """Its words of three or more Latin letters, and each pair of other letters, as Chinese has no spaces."""
-    text = text.casefold()
+    text = _ANY_MAID.sub(" ", text.casefold())
     return {*re.findall(r"[a-z]{3,}", text), *re.findall(r"(?=([^\W\x00-\x7f\d]{2}))", text)}

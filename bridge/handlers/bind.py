@@ -3,15 +3,20 @@
 from collections.abc import Iterable
 from functools import cache
 
+from attrs import evolve
+
 from bridge.access.binding_table import MAID, OWNER, Binding
 from bridge.access.bindings import prefix_of
+from bridge.access.rights import Action
 from bridge.base import methods
 from bridge.base.errors import Forbidden, Invalid, NotFound
 from bridge.base.methods.results import BindingRow, MaidSummary
 from bridge.base.text import inline
 from bridge.game.mirror.targets import Target
 from bridge.handlers.service import Service
-from bridge.maids.caller import Asker, Caller
+from bridge.maids.asker import Asker
+from bridge.maids.caller import Caller
+from bridge.maids.directory import MaidRecord
 from bridge.maids.players import NOBODY
 
 WAIT_FOR_DISK = 1.0
@@ -19,35 +24,39 @@ MAX_IN_CHAT = 100
 MAX_OF_CLIENT = 10_000
 
 
-async def bind(service: Service, caller: Caller, request: methods.Bind) -> list[BindingRow]:
-    grants = request.access == "control" or bool(request.voice)
+async def bind(service: Service, asker: Asker, request: methods.Bind) -> list[BindingRow]:
+    caller, grants = asker.caller, request.access == "control" or bool(request.voice or request.share)
     if grants:
         caller.need_control()
     bindings, chat = service.bindings, caller.chat_prefix + request.chat
-    target = await _target(service, caller, request, command=grants)
+    target = await _target(service, asker, request, command=grants)
     async with bindings.changing:
         # A binding to her under an earlier UUID is this binding.
-        if not _bindings_to(service, chat, target):
+        if not (existing := _bindings_to(service, chat, target)):
             _check_room(service, chat)
         await service.journal.flush(WAIT_FOR_DISK)
-        covered = service.chats.covered(caller, target)
+        worlds = _worlds(service, asker, request, target, existing)
+        covered = service.chats.covered(caller, target, worlds)
+        if request.share:
+            _check_may_share(service, asker, target, covered)
         for server in {her.server for her in covered}:  # So that the chat has her state after a crash.
             await service.journal.save_maids(server, [her.id for her in covered if her.server == server])
         is_new = not bindings.of_chat(chat)
         her_owner = covered[0].owner if target[0] and covered else None
         before = service.chats.voices_over(target, covered)
-        same = _bindings_to(service, chat, target) or [
-            Binding(chat, MAID if target[0] else OWNER, *target, "read")
-        ]
+        # What a paired player binds on his own right goes when his pairing does.
+        paired = asker.account if asker.account and target[1] in asker.uuids else ""
+        same = existing or [Binding(chat, MAID if target[0] else OWNER, *target, "read", paired=paired)]
         # A voice over an owner's maids never takes one from a chat that has it for a single maid.
         rivals = before if target[0] else service.chats.voices_over(target, [])
         is_withheld = request.voice and request.if_free and any(each not in (None, chat) for each in rivals)
         for old in (each.under(her_owner) for each in same):
-            access = request.access or ("read" if request.voice is None else old.access)
-            voice = bindings.newest_voice + 1 if request.voice else 0
-            if request.voice is None or is_withheld:
-                voice = old.voice
-            await bindings.put(Binding(chat, old.kind, old.server, old.uuid, access, voice, her_owner))
+            new = evolve(old, her_owner=her_owner, lapsed=False, worlds=worlds)
+            if _sets_access(request):  # Somebody has made it his own, so it no longer goes with a pairing.
+                new = evolve(new, access=request.access or "read", paired="")
+            if request.voice is not None and not is_withheld:
+                new = evolve(new, voice=bindings.newest_voice + 1 if request.voice else 0, voice_paired="")
+            await bindings.put(new if request.share is None else evolve(new, share=request.share))
         if is_new:
             service.news.start_chat(chat)
     changes = zip(before, service.chats.voices_over(target, covered), strict=True)
@@ -59,7 +68,36 @@ async def bind(service: Service, caller: Caller, request: methods.Bind) -> list[
     return rows
 
 
-async def unbind(service: Service, caller: Caller, request: methods.Unbind) -> list[BindingRow]:
+def _sets_access(request: methods.Bind) -> bool:
+    """A request that only switches the voice or the sharing leaves the rest as it is."""
+    return request.access is not None or (request.voice is None and request.share is None)
+
+
+def _worlds(
+    service: Service, asker: Asker, request: methods.Bind, target: Target, existing: list[Binding]
+) -> frozenset[str] | None:
+    """Those in which the binding will hold."""
+    if target[0] or (existing and not _sets_access(request)):
+        return existing[0].worlds if existing else None
+    paired_in = {world for world, uuid in asker.identities if uuid == target[1]}
+    if paired_in and None not in paired_in and not _sets_access(request):
+        return frozenset(filter(None, paired_in))
+    if not request.these_worlds or (existing and existing[0].worlds is None):
+        return None
+    his = {her.world for her in service.chats.covered(asker.caller, target)}
+    now = his or {link.mirror.world for link in service.directory.links(asker.caller)}
+    return frozenset(now).union(*(each.worlds or () for each in existing))
+
+
+def _check_may_share(service: Service, asker: Asker, target: Target, covered: list[MaidRecord]) -> None:
+    for her in covered:
+        service.rights.need(asker._replace(chat=None), Action.SHARE, her)
+    if not covered and target[1] not in asker.uuids and (asker.caller.chat_prefix or asker.is_somebody):
+        raise Forbidden("only their owner may share his maids' places", reason="not_owner")
+
+
+async def unbind(service: Service, asker: Asker, request: methods.Unbind) -> list[BindingRow]:
+    caller = asker.caller
     bindings, chat, name = service.bindings, caller.chat_prefix + request.chat, request.maid
     # By UUID first: she may have expired, and no longer be found.
     by_uuid = (
@@ -71,7 +109,7 @@ async def unbind(service: Service, caller: Caller, request: methods.Unbind) -> l
         if service.chats.is_shown(caller, each)
     )
     targets = list(by_uuid) if request.owner is None else []
-    targets = targets or [await _target(service, caller, request, command=False)]
+    targets = targets or [await _target(service, asker, request, command=False)]
     async with bindings.changing:
         found = [each for target in targets for each in _bindings_to(service, chat, target)]
         if not found:
@@ -86,20 +124,22 @@ async def unbind(service: Service, caller: Caller, request: methods.Unbind) -> l
     return _rows(service, caller, bindings.of_chat(chat).values())
 
 
-def list_bindings(service: Service, caller: Caller, request: methods.Bindings) -> list[BindingRow]:
+def list_bindings(service: Service, asker: Asker, request: methods.Bindings) -> list[BindingRow]:
+    caller = asker.caller
     if request.chat is None:
         return _rows(service, caller, service.bindings.with_prefix(caller.chat_prefix))
     return _rows(service, caller, service.bindings.of_chat(caller.chat_prefix + request.chat).values())
 
 
 async def _target(
-    service: Service, caller: Caller, request: methods.Bind | methods.Unbind, *, command: bool
+    service: Service, asker: Asker, request: methods.Bind | methods.Unbind, *, command: bool
 ) -> Target:
+    caller = asker.caller
     if request.owner is not None:
         await service.players.refresh()
     if request.maid is not None:
         return service.chooser.pick(
-            Asker(caller), request.maid, request.server, request.owner, command=command
+            asker, request.maid, request.server, request.owner, command=command, beyond_chat=True
         ).her.key
     if request.owner is None:
         raise Invalid("give maid or owner, or both for one maid of his")
@@ -133,8 +173,8 @@ def _check_room(service: Service, chat: str) -> None:
 
 def _rows(service: Service, caller: Caller, bindings: Iterable[Binding]) -> list[BindingRow]:
     @cache  # Many chats may be bound to one owner.
-    def about(target: Target) -> tuple[list[MaidSummary], list[str]]:
-        covered = service.chats.covered(caller, target)
+    def about(target: Target, worlds: frozenset[str] | None) -> tuple[list[MaidSummary], list[str]]:
+        covered = service.chats.covered(caller, target, worlds)
         holders = dict.fromkeys(filter(None, service.chats.voices_over(target, covered)))
         return [her.summary() for her in covered], list(holders)
 
@@ -142,13 +182,14 @@ def _rows(service: Service, caller: Caller, bindings: Iterable[Binding]) -> list
     for binding in bindings:
         if not service.chats.is_shown(caller, binding):
             continue
-        maids, holders = about(binding.target)
+        maids, holders = about(binding.target, binding.worlds)
         row: BindingRow = {
             "chat": binding.chat.removeprefix(caller.chat_prefix),
             "access": binding.access,
             "voice": bool(binding.voice),
             "voice_in_effect": bool(binding.voice) and binding.chat in holders,
             "lapsed": binding.lapsed,
+            "share": binding.share,
             "name": None,
             "maids": maids,
         }

@@ -1,23 +1,25 @@
 """Methods that run a tool."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 
 import trio
 
+from bridge.access.rights import Action
 from bridge.base import methods
 from bridge.base.config.settings import ADD_ON_TIMEOUT, DEFAULT_TIMEOUT
 from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
 from bridge.base.methods.results import CallManyResult, CallResult
+from bridge.chat.confirmations import ModelRequest, can_be_undone
 from bridge.game.link.session import Outcome
 from bridge.game.schemas.arguments import check_call, find_tool
 from bridge.game.schemas.choices import loosen
-from bridge.game.schemas.game_words import is_from_add_on
+from bridge.game.schemas.game_words import CHECK_WORK, is_from_add_on
 from bridge.handlers import plugin_tools
 from bridge.handlers.listing import catalogs_in_reach
 from bridge.handlers.maids import maids_that_fit
 from bridge.handlers.service import Service
-from bridge.maids.caller import Asker, Caller
+from bridge.maids.asker import Asker
+from bridge.maids.caller import Caller
 from bridge.maids.chooser import Choice
 from bridge.maids.naming import Handles
 from bridge.maids.tools.ignored_keys import check_ignored_keys
@@ -26,14 +28,17 @@ from protocol.codes import ACTED, Code
 from protocol.messages import DECLINE, QUERY_CONTEXT, SAY, Catalog, Tool
 
 
-async def call(service: Service, caller: Caller, request: methods.Call) -> CallResult:
-    asker, tool = Asker(caller, request.chat, request.player), request.tool
+async def call(
+    service: Service, asker: Asker, request: methods.Call, model: ModelRequest | None = None
+) -> CallResult:
+    caller, tool = asker.caller, request.tool
     if request.maid:
         command = not _is_the_query(service, caller, tool)
-        choice = service.chooser.pick(asker, request.maid, request.server, request.owner, command=command)
-    elif service.host.tools and (name := _plugins_tool(service, caller, request)):
+        owner = request.owner if command else service.askers.owner_to_read(asker, request.owner)
+        choice = service.chooser.pick(asker, request.maid, request.server, owner, command=command)
+    elif service.host.tools and (name := _plugins_tool(service, asker, request)):
         maids = plugin_tools.maids_for(service, asker, request.server, request.owner, name)
-        return await plugin_tools.run(service, asker, name, request.args or {}, request.timeout, maids)
+        return await plugin_tools.run(service, asker, name, request.args or {}, request.timeout, maids, model)
     else:
         try:
             choice = service.chooser.pick(asker, None, request.server, request.owner)
@@ -41,7 +46,7 @@ async def call(service: Service, caller: Caller, request: methods.Call) -> CallR
             if problem := _unknown_everywhere(service, caller, tool):  # Naming a maid would not help then.
                 return {"code": Code.INVALID, "text": str(problem), "problem": problem.data}
             raise
-    return await _run(service, asker, choice, request, {})
+    return await _run(service, asker, choice, request, model)
 
 
 def _is_the_query(service: Service, caller: Caller, tool: str) -> bool:
@@ -57,9 +62,9 @@ def _is_the_query(service: Service, caller: Caller, tool: str) -> bool:
         return False
 
 
-def _plugins_tool(service: Service, caller: Caller, request: methods.Call) -> str | None:
+def _plugins_tool(service: Service, asker: Asker, request: methods.Call) -> str | None:
     """The name of the plugin's tool that a call without a maid means, if it means one."""
-    catalogs = catalogs_in_reach(service, caller, request.chat, request.server)
+    catalogs = catalogs_in_reach(service, asker, request.server)
     return plugin_tools.find(service, request.tool, catalogs)
 
 
@@ -93,9 +98,8 @@ async def _run(
     asker: Asker,
     choice: Choice,
     request: methods.Call | methods.CallMany,
-    ignored: Mapping[str, object],
+    model: ModelRequest | None,
 ) -> CallResult:
-    """`ignored` are the keys that a model gave beside the request's."""
     her, name, args, timeout = choice.her, request.tool, request.args or {}, request.timeout
     catalog = service.contexts.layout(her.catalog).callable
     result = service.chooser.result_for(choice, Code.OK, "")
@@ -104,18 +108,21 @@ async def _run(
         tool = _find(name, catalog)
         name = tool.name
         if name in service.host.tools and plugin_tools.is_one(service, tool):
-            return result | await plugin_tools.run(
-                service, asker, name, args, timeout, [her], choice, ignored
-            )
+            return result | await plugin_tools.run(service, asker, name, args, timeout, [her], model, choice)
         checked = check_call(tool, args, catalog, service.config.aliases)
-        ignored = {**ignored, **{key: args.get(key) for key in checked.ignored}}
+        ignored = {**(model.ignored if model else {}), **{key: args.get(key) for key in checked.ignored}}
         check_ignored_keys(service.players, asker.caller, choice, ignored, command=name != QUERY_CONTEXT)
         args, note = checked.args, checked.note
     except Invalid as error:
         problem = error
 
-    is_command = name != QUERY_CONTEXT
-    service.chats.authorize(asker, her, command=is_command)
+    is_command = name != QUERY_CONTEXT  # Whether it goes to the game.
+    action = Action.READ if name in (QUERY_CONTEXT, CHECK_WORK) else Action.COMMAND
+    service.rights.need(asker, action, her)
+    is_steered = action == Action.COMMAND and not problem and service.rights.can_be_steered(asker, her)
+    if model and is_steered and not can_be_undone(name, args):
+        frozen = methods.Call(tool=name, maid=her.id, server=her.server, args=dict(args))
+        return model.hold(name, args, [her], result, lambda owner: call(service, owner, frozen))
     if is_command:
         service.commands.charge(asker.caller)
     if problem:
@@ -128,9 +135,10 @@ async def _run(
         )
         result["code"], result["text"] = outcome.code, outcome_text(outcome.code, outcome.text, name, args)
         result["args"] = args
+        if model and is_steered:
+            model.note_done(name, result)
     else:
-        service.chats.authorize_category(asker, her, args["category_id"])
-        context = service.contexts.read(her, args["category_id"])
+        context = service.contexts.query(her, args["category_id"])
         result["text"], result["fresh"], result["age"] = context["text"], context["fresh"], context["age"]
         if "why" in context:
             result["why"] = context["why"]
@@ -140,11 +148,11 @@ async def _run(
 
 
 async def call_many(
-    service: Service, caller: Caller, request: methods.CallMany, ignored: Mapping[str, object] | None = None
+    service: Service, asker: Asker, request: methods.CallMany, model: ModelRequest | None = None
 ) -> CallManyResult:
-    asker, choices = Asker(caller, request.chat, request.player), _maids_of(service, caller, request)
+    choices = _maids_of(service, asker, request)
     maids = [choice.her for choice in choices]
-    handles = Handles(service.chooser, caller, maids)
+    handles = Handles(service.chooser, asker.caller, maids)
     names = [handles.of(her) for her in maids]
     results: dict[int, CallResult] = {}
     by_plugin = bool(plugin_tools.find(service, request.tool, [her.catalog for her in maids]))
@@ -152,29 +160,31 @@ async def call_many(
     async def run(number: int, choice: Choice, task_status: trio.TaskStatus[None]) -> None:
         task_status.started()
         try:
-            results[number] = await _run(service, asker, choice, request, ignored or {})
+            results[number] = await _run(service, asker, choice, request, model)
         except (Forbidden, RateLimited) as error:
             code = Code.FORBIDDEN if isinstance(error, Forbidden) else Code.BUSY
-            results[number] = service.chooser.result_for(Choice(choice.her), code, f"Not sent: {error}.")
+            results[number] = service.chooser.result_for(
+                Choice(choice.her), code, f"Not sent: {str(error).rstrip('.')}."
+            )
 
     async with trio.open_nursery() as nursery:
         for number, choice in enumerate(choices):
             await nursery.start(run, number, choice)  # In order, so that a client's rate cuts off the last.
     ordered = [results[number] for number in range(len(maids))]
-    return {"text": _summary(names, ordered, by_plugin), "results": ordered}
+    return {"text": summary(names, ordered, by_plugin), "results": ordered}
 
 
-def _maids_of(service: Service, caller: Caller, request: methods.CallMany) -> list[Choice]:
+def _maids_of(service: Service, asker: Asker, request: methods.CallMany) -> list[Choice]:
     if request.maids is None:
-        if request.owner is None and request.chat is None:
+        if request.owner is None and asker.chat is None:
             raise Invalid("give at least one of maids, owner and chat")
-        fitting = maids_that_fit(service, caller, request.chat, request.owner, request.server)
+        fitting = maids_that_fit(service, asker, request.owner, request.server)
         maids = [Choice(her) for her in fitting if not her.is_dead]
     else:
         if not all(name.strip() and len(name) <= methods.MAX_NAME for name in request.maids):
             raise Invalid(f"each name in maids must have from 1 to {methods.MAX_NAME} characters")
-        command = not _is_the_query(service, caller, request.tool)
-        named = (_named(service, caller, request, name, command) for name in request.maids)
+        command = not _is_the_query(service, asker.caller, request.tool)
+        named = (_named(service, asker, request, name, command) for name in request.maids)
         maids = list({choice.her.key: choice for choice in named if choice}.values())
     if not maids:
         raise NotFound("no living maid fits all that was given", candidates=[])
@@ -184,10 +194,9 @@ def _maids_of(service: Service, caller: Caller, request: methods.CallMany) -> li
 
 
 def _named(
-    service: Service, caller: Caller, request: methods.CallMany, name: str, command: bool
+    service: Service, asker: Asker, request: methods.CallMany, name: str, command: bool
 ) -> Choice | None:
     """None for a maid who is not the owner's, since the call is for those who fit all that was given."""
-    asker = Asker(caller, request.chat, request.player)
     try:
         return service.chooser.pick(asker, name, request.server, request.owner, command=command)
     except NotFound as error:
@@ -198,12 +207,12 @@ def _named(
     return None
 
 
-def _summary(names: list[str], results: list[CallResult], by_plugin: bool) -> str:
+def summary(names: list[str], results: list[CallResult], by_plugin: bool) -> str:
     """Maids with the same outcome share a line."""
     groups: dict[tuple[Code, str], list[str]] = {}
     for name, result in zip(names, results, strict=True):
         groups.setdefault((result["code"], result["text"]), []).append(name)
-    if "fresh" in results[0]:  # A query, whose texts are lists of lines.
+    if any("fresh" in result for result in results):  # A query, whose texts are lists of lines.
         return "\n".join(f"{', '.join(who)}:\n{text}" for (_, text), who in groups.items())
     acted = sum(result["code"] in ACTED for result in results)
     lines = (

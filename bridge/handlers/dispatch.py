@@ -9,7 +9,7 @@ from bridge.base import methods
 from bridge.base.errors import MaidlinkError
 from bridge.base.methods import METHODS
 from bridge.base.methods.declare import Method
-from bridge.handlers import bind, calls, journal, listing, maids, model, pair, say, status, turn
+from bridge.handlers import bind, calls, confirm, journal, listing, maids, model, pair, say, status, turn
 from bridge.handlers.service import Service
 from bridge.maids.caller import Caller
 
@@ -29,6 +29,7 @@ HANDLERS = dict(
         methods.CallMany.handled_by(calls.call_many),
         methods.ModelTools.handled_by(model.model_tools),
         methods.ModelCall.handled_by(model.model_call),
+        methods.Confirm.handled_by(confirm.confirm),
         methods.Pair.handled_by(pair.pair),
         methods.Bind.handled_by(bind.bind),
         methods.Unbind.handled_by(bind.unbind),
@@ -53,7 +54,7 @@ HANDLERS = dict(
 async def perform(service: Service, caller: Caller, request: Method[R]) -> R:
     """Run a request whose params are known to be sound."""
     try:
-        started = HANDLERS[type(request)](service, caller, request)
+        started = HANDLERS[type(request)](service, service.askers.of(caller, request), request)
         result: R = await started if type(started) is CoroutineType else started
     except MaidlinkError as error:
         service.chats.explain(error, caller, getattr(request, "chat", None))

@@ -1,8 +1,12 @@
 """Methods that read the journal."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 
+from attrs import evolve
+
+from bridge.access.facts import TALK
+from bridge.access.rights import gets_talk
 from bridge.base import methods
 from bridge.base.config.parsers import player_or_maid_id
 from bridge.base.errors import NotFound, StoreLocked
@@ -12,20 +16,22 @@ from bridge.base.text import duration
 from bridge.game.mirror.targets import Target
 from bridge.handlers.service import Service
 from bridge.journal.backlog import HOLD_FOR
+from bridge.journal.entries import Selection
 from bridge.journal.history import Wanted
-from bridge.journal.kinds import kinds_meant, note_on_unknown
-from bridge.maids.caller import Asker, Caller
+from bridge.journal.kinds import kinds_meant, note_on_unknown, of_talk
+from bridge.maids.asker import Asker
+from bridge.maids.held_back import held_back_note
 
 DEFAULT_LIMIT = 50
 MAX_CHARACTERS = 2500
 WAIT_FOR_DISK = HOLD_FOR + 0.25
 
 
-async def get_history(service: Service, caller: Caller, request: methods.History) -> HistoryResult:
+async def get_history(service: Service, asker: Asker, request: methods.History) -> HistoryResult:
     history, journal, now = service.history, service.journal, service.events.now()
-    wanted = _wanted(service, caller, request, None if request.within is None else now - request.within)
+    wanted = _wanted(service, asker, request, None if request.within is None else now - request.within)
     await journal.flush(WAIT_FOR_DISK)
-    selection, after = history.selection(caller, wanted), request.after
+    selection, after = history.selection(asker, wanted), request.after
     limit, notes = request.limit or DEFAULT_LIMIT, []
     is_overview = after is None and request.limit is None
     try:
@@ -41,23 +47,37 @@ async def get_history(service: Service, caller: Caller, request: methods.History
     rows, told = page.rows, for_text.rows
     if after is not None and (lost := history.lost_before(page, selection, after)):
         rows = told = [lost, *rows]
-    text = history.text(caller, told, MAX_CHARACTERS, more=for_text.more, asked_for=wanted.kinds or ())
+    text = history.text(asker, told, MAX_CHARACTERS, more=for_text.more, asked_for=wanted.kinds or ())
     span = "" if request.within is None else f" in the last {duration(request.within)}"
     if journal.failing:
         notes.append("The journal cannot be written now, so the latest events may be missing.")
+    if await _is_talk_held_back(service, asker, selection, after or 0):
+        notes.append(held_back_note([TALK]))
     notes.append(note_on_unknown(sorted(set(request.kinds or ()) - {row.kind for row in told})))
     text = "\n- ".join(filter(None, [text or f"Nothing was recorded{span}.", *notes]))
-    return {"text": text, "entries": history.entries(caller, rows), "more": page.more, "newest": page.newest}
+    return {"text": text, "entries": history.entries(asker, rows), "more": page.more, "newest": page.newest}
 
 
-def tail(service: Service, caller: Caller, request: methods.Tail) -> AbstractContextManager[Feed[Entry]]:
-    tail = service.history.tail(caller, _wanted(service, caller, request, None), request.after)
+async def _is_talk_held_back(service: Service, asker: Asker, selection: Selection, after: int) -> bool:
+    """A model that is told of no talk would say that there was none."""
+    wanted = of_talk() if selection.kinds is None else of_talk() & selection.kinds
+    held = evolve(
+        selection, kinds=wanted, gets_talk=lambda row: not gets_talk(asker, row.subject, "", as_entry=False)
+    )
+    with suppress(StoreLocked):
+        page = await service.journal.read(held, after, 8, newest=True) if wanted else None
+        return page is not None and any(row.kind in wanted for row in page.rows)
+    return False
+
+
+def tail(service: Service, asker: Asker, request: methods.Tail) -> AbstractContextManager[Feed[Entry]]:
+    tail = service.history.tail(asker, _wanted(service, asker, request, None), request.after)
 
     @contextmanager
     def opened() -> Iterator[Feed[Entry]]:
         with (
-            service.streams.counted(caller, tail),
-            service.followers.following(caller, request.chat, request.kinds),
+            service.streams.counted(asker.caller, tail),
+            service.followers.following(asker.caller, request.chat, request.kinds),
         ):
             yield tail
 
@@ -65,19 +85,13 @@ def tail(service: Service, caller: Caller, request: methods.Tail) -> AbstractCon
 
 
 def _wanted(
-    service: Service, caller: Caller, request: methods.History | methods.Tail, since: float | None
+    service: Service, asker: Asker, request: methods.History | methods.Tail, since: float | None
 ) -> Wanted:
-    service.directory.links(caller, request.server)
-    player = request.player if isinstance(request, methods.History) else None
-    maids = (
-        None
-        if request.maid is None
-        else _maid(service, Asker(caller, request.chat, player), request.maid, request.server, request.owner)
-    )
+    service.directory.links(asker.caller, request.server)
+    owner = service.askers.owner_to_read(asker, request.owner)
+    maids = None if request.maid is None else _maid(service, asker, request.maid, request.server, owner)
     kinds = kinds_meant(request.kinds) if request.kinds else None
-    return Wanted(
-        request.chat, maids, service.players.owner_filter(caller, request.owner), request.server, kinds, since
-    )
+    return Wanted(maids, service.players.owner_filter(asker.caller, owner), request.server, kinds, since)
 
 
 def _maid(

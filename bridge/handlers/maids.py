@@ -11,9 +11,11 @@ from bridge.game.mirror.vitals import TASK_KEY, health_of
 from bridge.game.schemas.arguments import find_category
 from bridge.handlers.service import Service
 from bridge.maids import roster
-from bridge.maids.caller import Asker, Caller
+from bridge.maids.asker import Asker
+from bridge.maids.chooser import Choice
 from bridge.maids.context_text import context_block
 from bridge.maids.directory import MaidRecord
+from bridge.maids.held_back import held_back_note
 from bridge.maids.naming import Handles
 from bridge.maids.roster_values import Extra, RosterValues
 
@@ -32,6 +34,7 @@ def _row(service: Service, her: MaidRecord, freshness: Freshness) -> MaidRow:
         "present": her.departure is None,
         "owner_name": service.players.owner_name(her.maid),
         "aliases": her.aliases,
+        "world": her.world,
         "fresh": freshness.fresh,
         "age": round(freshness.age, 3),
     }
@@ -42,6 +45,8 @@ def _row(service: Service, her: MaidRecord, freshness: Freshness) -> MaidRow:
             row["replaced_by"], row["replacement_guessed"] = mirror.successor(her.id), replacement.guessed
     if not freshness.fresh:
         row["why"] = freshness.why
+    if her.withheld:
+        row["held_back"] = sorted(set(her.withheld.values()))
     return row
 
 
@@ -63,37 +68,29 @@ def roster_line(
     return line
 
 
-def maids_that_fit(
-    service: Service, caller: Caller, chat: str | None, owner: str | None, server: str | None
-) -> list[MaidRecord]:
-    """Each under her newest UUID."""
-    uuid = service.players.owner_filter(caller, owner)
-    if chat is None:
-        return list(service.directory.current(caller, server, uuid))
-    return [her for her in service.chats.maids(caller, chat, server) if uuid in (None, her.owner)]
+def maids_that_fit(service: Service, asker: Asker, owner: str | None, server: str | None) -> list[MaidRecord]:
+    return service.rights.maids(asker, server, service.players.owner_filter(asker.caller, owner))
 
 
-def list_maids(service: Service, caller: Caller, request: methods.Maids) -> list[MaidRow]:
-    rows, owner = [], service.players.owner_filter(caller, request.owner)
-    for her in service.directory.visible(caller, request.server, owner):
+def list_maids(service: Service, asker: Asker, request: methods.Maids) -> list[MaidRow]:
+    rows, owner = [], service.players.owner_filter(asker.caller, request.owner)
+    for her in service.directory.visible(asker.caller, request.server, owner):
         rows.append(row := _listed_row(service, her))
         if request.keys is not None:
-            row["values"] = {key: her.maid.values[key] for key in request.keys if key in her.maid.values}
+            values = service.rights.view(asker, her).maid.values
+            row["values"] = {key: values[key] for key in request.keys if key in values}
     return rows
 
 
-def get_roster(
-    service: Service, caller: Caller, request: methods.Roster, player: str | None = None
-) -> RosterResult:
-    """`player` is the one for whom a model asks."""
-    maids = maids_that_fit(service, caller, request.chat, request.owner, request.server)
+def get_roster(service: Service, asker: Asker, request: methods.Roster) -> RosterResult:
+    maids = maids_that_fit(service, asker, service.askers.owner_to_read(asker, request.owner), request.server)
     maids.sort(key=lambda her: roster.urgency(her.maid, her.departure))
-    extras, note = _extras(service, Asker(caller, request.chat, player), request, maids)
+    extras, note = _extras(service, request, maids)
     if request.containing:
         maids = [her for her in maids if her.key in extras]
     sizes = accumulate(len(extras[her.key].text) if extras else 0 for her in maids[:MAX_ROSTER_LINES])
     shown = maids[: max(1, sum(size <= MAX_EXTRA_CHARACTERS for size in sizes))]
-    handles = Handles(service.chooser, caller, shown)
+    handles = Handles(service.chooser, asker.caller, shown)
     lines = [roster_line(service, her, handles, extras.get(her.key)) for her in shown]
     text = f"{roster.roster_text(lines)}\n{note}".rstrip("\n") if lines else note or "There are no maids."
     if more := len(maids) - len(shown):
@@ -112,22 +109,14 @@ def get_roster(
 
 
 def _extras(
-    service: Service, asker: Asker, request: methods.Roster, maids: list[MaidRecord]
+    service: Service, request: methods.Roster, maids: list[MaidRecord]
 ) -> tuple[dict[tuple[str, str], Extra], str]:
     """The values of each maid who is to be listed, and a note on a search that may have missed some."""
     if not (maids and (request.show or request.containing)):
         return {}, ""
     catalogs = list({id(her.catalog): her.catalog for her in maids}.values())
     values = RosterValues(service.contexts, catalogs, request.show or (), service.config.aliases)
-    extras = {
-        her.key: extra
-        for her in maids
-        if (
-            extra := values.of(
-                her, request.containing, with_persona=service.chats.may_read_persona(asker, her)
-            )
-        )
-    }
+    extras = {her.key: extra for her in maids if (extra := values.of(her, request.containing))}
     notes = []
     if not extras:
         notes.append(f"No maid has a value that contains '{inline(request.containing or '', 100)}'.")
@@ -136,35 +125,36 @@ def _extras(
         not (her.key in extras or her.is_dead or _listed_row(service, her)["fresh"]) for her in maids
     ):
         notes.append(f"Of {old} who are not listed, only values that are not live could be searched.")
+    if held := {each for her in maids for each in values.held_back(her, is_search=bool(request.containing))}:
+        notes.append(held_back_note(held))
     return extras, " ".join(notes)
 
 
-def _meant(
-    service: Service, caller: Caller, request: methods.OneMaid | methods.Context | methods.Query
-) -> MaidRecord:
-    asker = Asker(caller, request.chat, request.player)
-    return service.chooser.pick(asker, request.maid, request.server, request.owner).her
+def meant(
+    service: Service, asker: Asker, request: methods.OneMaid | methods.Context | methods.Query
+) -> Choice:
+    owner = service.askers.owner_to_read(asker, request.owner)
+    return service.chooser.pick(asker, request.maid, request.server, owner)
 
 
-def one_maid(service: Service, caller: Caller, request: methods.OneMaid) -> MaidRow:
-    her = _meant(service, caller, request)
+def one_maid(service: Service, asker: Asker, request: methods.OneMaid) -> MaidRow:
+    her = meant(service, asker, request).her
     row = _row(service, her, service.contexts.freshness(her, service.contexts.layout(her.catalog).state))
     row["values"] = dict(her.maid.values)
     return row
 
 
-def get_context(service: Service, caller: Caller, request: methods.Context) -> ContextText:
-    context = service.contexts.read(_meant(service, caller, request))
+def get_context(service: Service, asker: Asker, request: methods.Context) -> ContextText:
+    context = service.contexts.read(meant(service, asker, request).her)
     context["text"] = context_block(context["text"])
     return context
 
 
-def query(service: Service, caller: Caller, request: methods.Query) -> ContextText:
-    her = _meant(service, caller, request)
+def query(service: Service, asker: Asker, request: methods.Query) -> ContextText:
+    her = meant(service, asker, request).her
     catalog = service.contexts.layout(her.catalog).merged
     try:
         category = find_category(request.category, catalog, service.config.aliases, any_category=True)
     except Invalid as error:
         raise NotFound(str(error), **error.data | {"kind": NotFound.kind}) from None
-    service.chats.authorize_category(Asker(caller, request.chat, request.player), her, category)
-    return service.contexts.read(her, category)
+    return service.contexts.query(her, category)

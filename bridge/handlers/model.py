@@ -4,21 +4,25 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from bridge.access.rights import GREETING
 from bridge.base import methods
-from bridge.base.errors import Forbidden, Invalid, MaidlinkError
+from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
 from bridge.base.jsontext import dumps
 from bridge.base.methods.results import CallResult, ModelAnswer, OfferedTool, ToolSchema
 from bridge.base.text import inline, listed, parse_duration
+from bridge.chat.confirmations import ModelRequest
 from bridge.game.schemas.arguments import check_arguments, find_tool
 from bridge.game.schemas.catalog import properties_of
 from bridge.game.schemas.choices import loosen
 from bridge.handlers.calls import call, call_many
+from bridge.handlers.confirm import tell_the_chat
 from bridge.handlers.journal import get_history
 from bridge.handlers.listing import catalogs_in_reach, list_tools
-from bridge.handlers.maids import get_roster, maids_that_fit
+from bridge.handlers.maids import get_roster, maids_that_fit, meant
 from bridge.handlers.say import say
 from bridge.handlers.service import Service
-from bridge.maids.caller import Asker, Caller
+from bridge.maids import several
+from bridge.maids.asker import Asker
 from bridge.maids.context_text import context_block
 from bridge.maids.tools import offered
 from bridge.maids.tools.brief import brief_tools
@@ -26,81 +30,147 @@ from protocol.codes import ACTED
 from protocol.messages import QUERY_CONTEXT
 
 MAX_LISTED = 200
+MAX_READ_APART = 10  # Maids whose context or history one call gives.
 
 Answer = tuple[str, bool]  # The text for the model, and whether it tells of a failure.
 
 
-def model_tools(service: Service, caller: Caller, request: methods.ModelTools) -> list[OfferedTool]:
-    read_only = bool(request.read_only) or not caller.control
-    tools = offered.offered_tools(_of_games(service, caller, request.chat), read_only=read_only)
+def model_tools(service: Service, asker: Asker, request: methods.ModelTools) -> list[OfferedTool]:
+    if asker.item and asker.item.kind == GREETING:
+        return []
+    if request.brief and asker.chat is not None and not service.rights.maids(asker):
+        return []
+    read_only = bool(request.read_only) or not asker.caller.control
+    tools = offered.offered_tools(_of_games(service, asker), read_only=read_only)
     return brief_tools(tools) if request.brief else tools
 
 
-def _of_games(service: Service, caller: Caller, chat: str | None) -> list[ToolSchema]:
-    return list_tools(service, caller, methods.Tools(portable=True, chat=chat))
+def _of_games(service: Service, asker: Asker) -> list[ToolSchema]:
+    return list_tools(service, asker, methods.Tools(portable=True))
 
 
-async def model_call(service: Service, caller: Caller, request: methods.ModelCall) -> ModelAnswer:
+async def model_call(service: Service, asker: Asker, request: methods.ModelCall) -> ModelAnswer:
     """A refusal is an answer too, since the model can often mend its call."""
-    tools = offered.tools_by_name(_of_games(service, caller, request.chat))
-    tool = tools.get(request.tool)
+    tools = offered.tools_by_name(_of_games(service, asker))
+    tool, model = tools.get(request.tool), ModelRequest()
     try:
         reads = request.tool == QUERY_CONTEXT or (tool is not None and offered.only_reads(tool))
-        if (request.read_only or not caller.control) and not reads:
+        if (request.read_only or not asker.caller.control) and not reads:
             raise Forbidden("this connection has read access only")
         if tool is not None and tool is offered.OWN.get(request.tool):
-            text, failed = await _call_own(service, caller, request, tool)
+            text, failed = await _call_own(service, asker, request, tool, model)
         else:
-            text, failed = await _call_game(service, caller, request, list(tools))
+            text, failed = await _call_game(service, asker, request, list(tools), model)
+        text = "\n".join(filter(None, [text, tell_the_chat(service, asker, model)]))
     except MaidlinkError as error:
-        service.chats.explain(error, caller, request.chat)
+        service.chats.explain(error, asker.caller, asker.chat)
         text, failed = str(error), True
     return {"text": text, "failed": failed}
 
 
+def _names(service: Service, asker: Asker, given: object, owner: object) -> list[str] | None:
+    """The maids that `maid` names, if it is a list, "all" or "everyone". None if it means one at most."""
+    names = several.names_in(given) or []
+    if len(names) != 1:
+        return names or None
+    [name], of = names, owner if isinstance(owner, str) and owner.strip() else None
+    if several.means_everyones(name) or several.means_his_own(name):
+        maids = [her for her in maids_that_fit(service, asker, of, None) if not her.is_dead]
+        if several.means_his_own(name) and not of and asker.identities:
+            maids = [her for her in maids if asker.owns(her.world, her.owner)]
+        elif several.means_his_own(name) and len({her.owner for her in maids}) > 1:
+            raise Invalid('It is not known which player is asking. Give owner, or maid="everyone".')
+        if not maids:
+            raise NotFound("no living maid fits", candidates=[])
+        return [f"{her.server}/{her.id}" for her in maids]
+    if len(parts := several.split_list(name)) > 1:
+        try:
+            service.chooser.pick(asker, name, None, None)
+        except NotFound:
+            return parts
+    return None
+
+
+def _one_maid(args: dict[str, Any]) -> dict[str, Any]:
+    """The same arguments, with a list of one name as that name, and "my maid" as none."""
+    if (names := several.names_in(args.get("maid"))) is None:
+        return args
+    rest = {key: value for key, value in args.items() if key != "maid"}
+    return rest | {"maid": names[0] if len(names) == 1 else names} if names else rest
+
+
 async def _call_game(
-    service: Service, caller: Caller, request: methods.ModelCall, names: list[str]
+    service: Service, asker: Asker, request: methods.ModelCall, names: list[str], model: ModelRequest
 ) -> Answer:
     args, found = dict(request.args or {}), []
-    for catalog in catalogs_in_reach(service, caller, request.chat, None):
+    for catalog in catalogs_in_reach(service, asker, None):
         with suppress(Invalid):
             found.append(find_tool(request.tool, service.contexts.layout(catalog).callable))
     # The maid is meant by these keys, however they are spelt, unless the tool has such an argument itself.
     ours = {"maid", "owner"} - {loosen(key) for tool in found for key in properties_of(tool.parameters)}
     about_her = {key: args.pop(key) for key in list(args) if key == "maid" or loosen(key) in ours}
-    who = check_arguments(offered.GET_CONTEXT["parameters"], about_her).args
-    params = {"tool": request.tool, "args": args, "chat": request.chat, "player": request.player}
-    result = await call(service, caller, methods.Call.parse(params | who))
+    params = {"tool": request.tool, "args": args}
+    if found and (maids := _names(service, asker, about_her.get("maid"), about_her.get("owner"))):
+        who = check_arguments(offered.GET_CONTEXT["parameters"], about_her | {"maid": None}).args
+        return await _call_many(service, asker, params | who | {"maids": maids}, model)
+    who = check_arguments(offered.GET_CONTEXT["parameters"], _one_maid(about_her)).args
+    result = await call(service, asker, methods.Call.parse(params | who), model)
     if not found and result.get("problem", {}).get("argument") == "tool":
         problem = result["text"].partition(" Valid choices: ")[0]  # Those are only the game's.
         result["text"] = f"{problem} Valid choices: {listed(names, 128)}"
     return _outcome(result)
 
 
-async def _call_own(service: Service, caller: Caller, request: methods.ModelCall, tool: ToolSchema) -> Answer:
-    given = _mend_common_mistakes(tool, request.args or {})
-    checked = check_arguments(tool["parameters"], given)
-    ignored = {key: given.get(key) for key in checked.ignored}
-    args, failed = checked.args | {"chat": request.chat}, False
-    with_player = args | {"player": request.player}
-    if tool is offered.LIST_MAIDS:
-        text = _listing(service, caller, request.chat)
-    elif tool is offered.GET_CONTEXT:
-        text = _context(service, caller, methods.Context.parse({"maid": ""} | with_player))
-    elif tool is offered.GET_ROSTER:
-        text = get_roster(service, caller, methods.Roster.parse(args), request.player)["text"]
-    elif tool is offered.GET_HISTORY:
-        text = (await get_history(service, caller, methods.History.parse(with_player)))["text"]
-    elif tool is offered.COMMAND_MAIDS:
-        if not (args.get("maids") or args.get("owner")):
+async def _call_many(service: Service, asker: Asker, params: dict[str, Any], model: ModelRequest) -> Answer:
+    result = await call_many(service, asker, methods.CallMany.parse(params), model)
+    failed = not any(each["code"] in ACTED for each in result["results"])
+    return "\n".join([result["text"], *_whom(result["results"])]), failed
+
+
+async def _call_own(
+    service: Service, asker: Asker, request: methods.ModelCall, tool: ToolSchema, model: ModelRequest
+) -> Answer:
+    given, maids = _mend_common_mistakes(tool, request.args or {}), None
+    if tool is offered.GET_HISTORY and (whose := _whose_history(asker, given)) is not None:
+        given = whose
+    elif tool in (offered.GET_CONTEXT, offered.GET_HISTORY, offered.COMMAND_MAIDS):
+        key = "maids" if tool is offered.COMMAND_MAIDS else "maid"
+        if maids := _names(service, asker, given.get(key), given.get("owner")):
+            del given[key]
+    checked = check_arguments(tool["parameters"], _one_maid(given))
+    model.ignored = {key: given.get(key) for key in checked.ignored}
+    args, failed = checked.args, False
+    apart = [args | {"maid": each} for each in maids] if maids else [args]
+    if tool is offered.COMMAND_MAIDS:
+        if not (maids or args.get("maids") or args.get("owner")):
             raise Invalid("Give maids, or owner for all of a player's maids. get_roster lists both.")
-        many = methods.CallMany.parse(with_player | {"maids": args.get("maids") or None})
-        result = await call_many(service, caller, many, ignored)
-        text = "\n".join([result["text"], *_whom(result["results"])])
-        failed = not any(each["code"] in ACTED for each in result["results"])
+        many = args | {"maids": maids or args.get("maids") or None}
+        text, failed = await _call_many(service, asker, many, model)
+    elif len(apart) > MAX_READ_APART:
+        raise Invalid(f"Name {MAX_READ_APART} maids at most. get_roster shows more at once.")
+    elif tool is offered.LIST_MAIDS:
+        text = _listing(service, asker)
+    elif tool is offered.GET_CONTEXT:
+        requests = (methods.Context.parse({"maid": ""} | each) for each in apart)
+        text = "\n".join(_context(service, asker, each, len(apart) > 1) for each in requests)
+    elif tool is offered.GET_ROSTER:
+        text = get_roster(service, asker, methods.Roster.parse(args))["text"]
+    elif tool is offered.GET_HISTORY:
+        results = [await get_history(service, asker, methods.History.parse(each)) for each in apart]
+        text = "\n".join(dict.fromkeys(each["text"] for each in results))
     else:
-        return _outcome(await say(service, caller, methods.Say.parse(with_player), ignored), checked.note)
+        return _outcome(await say(service, asker, methods.Say.parse(args), model), checked.note)
     return "\n".join(filter(None, [text, checked.note])), failed
+
+
+def _whose_history(asker: Asker, given: dict[str, Any]) -> dict[str, Any] | None:
+    """For "all" and "everyone" it goes by owner, so that it has the dead too."""
+    if not isinstance(name := given.get("maid"), str):
+        return None
+    rest = {key: value for key, value in given.items() if key != "maid"}
+    if several.means_his_own(name):
+        return {"owner": asker.player} | rest if asker.identities and not rest.get("owner") else rest
+    return rest if several.means_everyones(name) else None
 
 
 def _mend_common_mistakes(tool: ToolSchema, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -130,17 +200,16 @@ def _whom(results: Sequence[CallResult]) -> list[str]:
     return [f"Several maids fitted. This went to {', '.join(chosen)}."] if chosen else []
 
 
-def _context(service: Service, caller: Caller, request: methods.Context) -> str:
-    asker = Asker(caller, request.chat, request.player)
-    her, among_several = service.chooser.pick(asker, request.maid, request.server, request.owner)
+def _context(service: Service, asker: Asker, request: methods.Context, with_name: bool) -> str:
+    her, among_several = meant(service, asker, request)
     text = context_block(service.contexts.read(her)["text"]) or "She has no context."
-    return (
-        f"{text}\nSeveral maids fitted. This is {service.chooser.describe(her)}." if among_several else text
-    )
+    if among_several:
+        return f"{text}\nSeveral maids fitted. This is {service.chooser.describe(her)}."
+    return f"{service.chooser.describe(her)}:\n{text}" if with_name else text
 
 
-def _listing(service: Service, caller: Caller, chat: str | None) -> str:
-    maids = sorted(maids_that_fit(service, caller, chat, None, None), key=lambda her: bool(her.departure))
+def _listing(service: Service, asker: Asker) -> str:
+    maids = sorted(service.rights.maids(asker), key=lambda her: bool(her.departure))
     rows = [
         {
             "id": her.id,

@@ -3,8 +3,8 @@
 from bridge.base import methods
 from bridge.base.methods.results import PairResult
 from bridge.handlers.service import Service
-from bridge.maids.caller import Caller
+from bridge.maids.asker import Asker
 
 
-def pair(service: Service, caller: Caller, request: methods.Pair) -> PairResult:
-    return service.pairing.redeem(caller, request.code)
+def pair(service: Service, asker: Asker, request: methods.Pair) -> PairResult:
+    return service.pairing.redeem(asker.caller, request.code)

@@ -17,6 +17,7 @@ from bridge.handlers.plugin_requests import CALLER_PREFIX
 from bridge.handlers.service import Service
 from bridge.journal.history import Tail, Wanted
 from bridge.journal.kinds import COMMAND, SAID
+from bridge.maids.asker import Asker
 from bridge.maids.caller import SOCKET
 from bridge.plugins import Entry
 from bridge.plugins.runner import PluginFailed, Runner
@@ -30,7 +31,7 @@ async def run_hooks(service: Service, task_status: trio.TaskStatus[None]) -> Non
     async with trio.open_nursery() as nursery:
         for runner in service.host.runners:
             if kinds := frozenset(kind for own, _, _ in runner.plugin._registered.hooks for kind in own):
-                tail = service.history.tail(SOCKET, Wanted(kinds=kinds), None)
+                tail = service.history.tail(Asker(SOCKET), Wanted(kinds=kinds), None)
                 name = f"the hooks of the plugin {runner.plugin.module_name}"
                 nursery.start_soon(supervised, name, partial(_follow, service, runner, tail))
                 hooked |= kinds

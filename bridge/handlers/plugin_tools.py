@@ -9,13 +9,17 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from bridge.access.rights import Action
 from bridge.base.errors import Forbidden, Invalid
 from bridge.base.methods.results import CallResult, ToolSchema
 from bridge.base.text import cut, defuse, joined
+from bridge.chat.confirmations import ModelRequest
 from bridge.game.link.session import Outcome
+from bridge.game.mirror.targets import Target
 from bridge.game.schemas.arguments import check_call, find_tool
+from bridge.handlers.maids import maids_that_fit
 from bridge.handlers.service import Service
-from bridge.maids.caller import Asker
+from bridge.maids.asker import Asker
 from bridge.maids.chooser import Choice
 from bridge.maids.directory import MaidRecord
 from bridge.maids.tools.ignored_keys import check_ignored_keys
@@ -74,43 +78,28 @@ def maids_for(
     service: Service, asker: Asker, server: str | None, of: str | None, name: str
 ) -> list[MaidRecord]:
     """The maids that a tool gets when none is named. Raises `Forbidden` if the asker may not run it."""
-    caller, chat, player = asker
-    is_command, everyone = not service.host.tools[name][1].read_only, True
+    caller, is_command = asker.caller, not service.host.tools[name][1].read_only
     if is_command:
         caller.need_control()
-        everyone = player is None if chat is None else _has_control(service, caller.chat_prefix + chat)
-    owner = service.players.find(caller, player) if is_command else None
-    maids: Iterable[MaidRecord]
-    if chat is not None:
-        maids = service.chats.maids(caller, chat, server)
-        if is_command:
-            maids = (her for her in maids if _may_command(service, asker, her))
-    elif everyone:
-        maids = service.directory.current(caller, server)
-    else:
-        maids = service.directory.current(caller, server, owner) if owner else ()
-    only = service.players.owner_filter(caller, of)
-    found = list(islice((her for her in maids if only in (None, her.owner)), MAX_MAIDS))
-    if found or everyone:
+    maids: Iterable[MaidRecord] = maids_that_fit(service, asker, of, server)
+    if is_command:
+        maids = (her for her in maids if service.rights.may(asker, Action.COMMAND, her))
+    found = list(islice(maids, MAX_MAIDS))
+    if found or not is_command or _commands_everyone(service, asker):
         return found
-    if chat is None:
+    if asker.chat_key is None or asker.item:
         raise Forbidden(f"only a maid's owner may run {name}", reason="not_owner")
-    if not service.bindings.of_chat(caller.chat_prefix + chat):
+    if not service.bindings.of_chat(asker.chat_key):
         raise Forbidden(f"this chat is not bound to any maid, so it may not run {name}", reason="not_bound")
     problem = f"this chat has read access only, so only the owner of one of its maids may run {name}"
     raise Forbidden(problem, reason="not_owner")
 
 
-def _has_control(service: Service, chat_key: str) -> bool:
-    return any(each.access == "control" for each in service.bindings.of_chat(chat_key).values())
-
-
-def _may_command(service: Service, asker: Asker, her: MaidRecord) -> bool:
-    try:
-        service.chats.authorize(asker, her, command=True)
-    except Forbidden:
-        return False
-    return True
+def _commands_everyone(service: Service, asker: Asker) -> bool:
+    """Such an asker may run a tool even while there is no maid to give it."""
+    if asker.chat_key is None or asker.item:
+        return not asker.is_somebody
+    return any(each.access == "control" for each in service.bindings.of_chat(asker.chat_key).values())
 
 
 async def run(
@@ -120,25 +109,37 @@ async def run(
     args: Mapping[str, Any],
     timeout: float | None,
     maids: Sequence[MaidRecord],
+    model: ModelRequest | None = None,
     choice: Choice | None = None,
-    ignored: Mapping[str, object] | None = None,
 ) -> CallResult:
     """`maids` are from `maids_for`, or else just the one of `choice`."""
     named = choice.her if choice else None
     runner, tool = service.host.tools[name]
     if named:
-        service.chats.authorize(asker, named, command=not tool.read_only)
+        service.rights.need(asker, Action.READ if tool.read_only else Action.COMMAND, named)
     if not tool.read_only:
         service.commands.charge(asker.caller)
     try:
         checked = check_call(tool.declared, args, None, service.config.aliases)
-        ignored = {**(ignored or {}), **{key: args.get(key) for key in checked.ignored}}
+        ignored = {**(model.ignored if model else {}), **{key: args.get(key) for key in checked.ignored}}
         for each in [choice] if choice else () if tool.read_only else map(Choice, maids):
             check_ignored_keys(service.players, asker.caller, each, ignored, command=not tool.read_only)
     except Invalid as problem:
         if named and not tool.read_only:
             service.commands.refuse(asker, named, name, args, Outcome(Code.INVALID))
         return {"code": Code.INVALID, "text": str(problem), "problem": problem.data}
+    if model and not tool.read_only and any(service.rights.can_be_steered(asker, her) for her in maids):
+        keys = [her.key for her in maids]
+        result = (
+            service.chooser.result_for(choice, Code.OK, "") if choice else CallResult(code=Code.OK, text="")
+        )
+        return model.hold(
+            name,
+            checked.args,
+            maids,
+            result,
+            partial(_run_confirmed, service, name, checked.args, keys, bool(choice)),
+        )
     chat_key = asker.caller.chat_prefix + (asker.chat or "")
     ctx = AgentCtx(chat_key, tuple(map(service.contexts.for_plugins, maids)))
 
@@ -163,3 +164,15 @@ async def run(
     )
     text = "\n".join(filter(None, [outcome.text, checked.note]))
     return {"code": outcome.code, "text": text, "args": checked.args}
+
+
+async def _run_confirmed(
+    service: Service, name: str, args: Mapping[str, Any], keys: list[Target], is_named: bool, owner: Asker
+) -> CallResult:
+    """For those of the same maids whom he may still command."""
+    if not (maids := [her for her in maids_for(service, owner, None, None, name) if her.key in keys]):
+        raise Forbidden(f"only a maid's owner may run {name}", reason="not_owner")
+    if not is_named:
+        return await run(service, owner, name, args, None, maids)
+    result = service.chooser.result_for(choice := Choice(maids[0]), Code.OK, "")
+    return result | await run(service, owner, name, args, None, maids, None, choice)

@@ -1,18 +1,19 @@
 """The methods that make a maid speak in the game, or tell a player that she will not."""
 
 import logging
-from collections.abc import Mapping
 
+from bridge.access.rights import Action
 from bridge.base import methods
 from bridge.base.dialects import MAIDBRIDGE
 from bridge.base.errors import Forbidden
 from bridge.base.events import Spoke
 from bridge.base.methods.results import CallResult
+from bridge.chat.confirmations import ModelRequest
 from bridge.chat.speech_text import spoken
 from bridge.game.link.session import Outcome, Session, never_sent
 from bridge.handlers.service import Service
 from bridge.journal.entries import Row
-from bridge.maids.caller import Asker, Caller, describe_asker
+from bridge.maids.asker import Asker
 from bridge.maids.chooser import Choice
 from bridge.maids.directory import MaidRecord, record
 from bridge.maids.tools.ignored_keys import check_ignored_keys
@@ -25,16 +26,13 @@ log = logging.getLogger(__name__)
 
 
 async def say(
-    service: Service, caller: Caller, request: methods.Say, ignored: Mapping[str, object] | None = None
+    service: Service, asker: Asker, request: methods.Say, model: ModelRequest | None = None
 ) -> CallResult:
-    """`ignored` are the keys that a model gave beside the request's."""
+    caller, line = asker.caller, None
     caller.need_control()
-    asker, line = Asker(caller, request.chat, request.player), None
     if request.reply_to is None:
         choice = service.chooser.pick(asker, request.maid, request.server, request.owner, command=True)
-        her = choice.her
-        if not _has_voice(service, asker, her):
-            service.chats.authorize(asker, her, command=True)
+        service.rights.need(asker, Action.SPEAK, her := choice.her)
     else:
         if not (line := await _line_to_answer(service, asker, request.reply_to)):
             return _no_line(request.reply_to)
@@ -44,7 +42,7 @@ async def say(
         her, choice = addressed, Choice(addressed)
         if _means_another(service, asker, request, her):
             return {"code": Code.INVALID, "text": "Not sent: that line was said to another maid."}
-    check_ignored_keys(service.players, caller, choice, ignored or {}, command=True)
+    check_ignored_keys(service.players, caller, choice, model.ignored if model else {}, command=True)
     service.commands.charge(caller)
 
     text = spoken(request.text)
@@ -52,17 +50,20 @@ async def say(
         outcome = service.commands.refuse(asker, her, SAY, {}, refusal)
     else:
         outcome = await _send(service, asker, her, text, line, request.timeout or service.config.timeout)
-    return service.chooser.result_for(choice, outcome.code, speech_text(outcome.code, outcome.text))
+    result = service.chooser.result_for(choice, outcome.code, speech_text(outcome.code, outcome.text))
+    if model and not line and service.rights.can_be_steered(asker, her):
+        model.note_done(SAY, result)
+    return result
 
 
-async def decline(service: Service, caller: Caller, request: methods.Decline) -> CallResult:
+async def decline(service: Service, asker: Asker, request: methods.Decline) -> CallResult:
     """It needs no maid, who may have left, and no allowance, whose lack may be the very reason."""
-    caller.need_control()
-    if not (line := await _line_to_answer(service, Asker(caller, request.chat), request.reply_to)):
+    asker.caller.need_control()
+    if not (line := await _line_to_answer(service, asker, request.reply_to)):
         return _no_line(request.reply_to)
     link = service.links.get(line.server)
     outcome = _closed(service, line) or await _send_decline(service, line, request.reason)
-    who = describe_asker(caller.name, request.chat, None)
+    who = asker.describe()
     log.info("%s: %s declined the line %d as %s: %s", line.server, who, line.id, request.reason, outcome.code)
     if outcome.code == Code.OK:
         is_mute = link and link.dialect == MAIDBRIDGE.name
@@ -109,14 +110,9 @@ def _means_another(service: Service, asker: Asker, request: methods.Say, address
     return named.key != addressed.key
 
 
-def _has_voice(service: Service, asker: Asker, her: MaidRecord) -> bool:
-    voice = service.chats.voice_of(her.server, her.id, her.owner)
-    return asker.chat is not None and voice == asker.caller.chat_prefix + asker.chat
-
-
 def _check_may_answer(service: Service, asker: Asker, line: Row) -> None:
     """The socket may answer any line, unless it speaks for a chat."""
-    caller, chat, _ = asker
+    caller, chat = asker.caller, asker.chat
     if not caller.chat_prefix and chat is None:
         return
     own = (

@@ -7,22 +7,26 @@ from functools import partial
 import trio
 from attrs import evolve
 
+from bridge.access.askers import Askers
 from bridge.access.bindings import Bindings, prefix_of
+from bridge.access.chats import Chats
 from bridge.access.followers import Followers
 from bridge.access.owners import Owners
 from bridge.access.pairing import Pairing
 from bridge.access.pairings import Pairings
-from bridge.access.rights import Chats
+from bridge.access.rights import Rights
 from bridge.base.config.settings import Config, HttpClient
 from bridge.base.events import CatalogChanged, Events
 from bridge.base.methods.results import ReloadResult
 from bridge.base.store.database import Database
 from bridge.base.supervise import supervised
+from bridge.chat.confirmations import Confirmations
 from bridge.chat.voice import Voice
 from bridge.game.link.link import Link
 from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal
 from bridge.journal.news import News
+from bridge.maids.asker import Asker
 from bridge.maids.caller import SOCKET, Caller
 from bridge.maids.chooser import Chooser
 from bridge.maids.contexts import Contexts
@@ -45,10 +49,13 @@ class Service:
         self.players = Players(self.links)
         self.bindings = Bindings(database)
         self.pairings = Pairings(database, self.players, self._client_of)
-        self.chats = Chats(self.bindings, self.directory, self.players, self._client_of)
+        self.chats = Chats(self.bindings, self.directory, self._client_of)
+        self.rights = Rights(self.directory, self.chats, self.players)
         self.owners = Owners(self.bindings, self.directory, self.events)
-        self.chooser = Chooser(self.directory, self.chats, self.players)
+        self.chooser = Chooser(self.directory, self.rights, self.players)
         self.pairing = Pairing(self.events)
+        self.askers = Askers(self.directory, self.players, self.pairings, self._client_of)
+        self.confirmations = Confirmations()
         self.host = Host()
         self.contexts = Contexts(self.host)
         self.streams = Streams(self.events)
@@ -56,8 +63,12 @@ class Service:
         self.followers = Followers(lambda chat: self._client_of(chat) is not None)
         self.voice = Voice(self.links, self.events, self.bindings, self.followers)
         self.journal = Journal(database, self.events, self.bindings.bound, self.chats)
-        self.history = History(self.journal, self.directory, self.bindings, self.chats, self.players, now)
-        self.news = News(database, self.journal, self.history, self.directory, self.bindings, self.chats, now)
+        self.history = History(
+            self.journal, self.directory, self.bindings, self.chats, self.rights, self.players, now
+        )
+        self.news = News(
+            database, self.journal, self.history, self.directory, self.bindings, self.rights, now
+        )
         self.events.listen(CatalogChanged, self._catalog_changed)
         self.configure(config)
 
@@ -65,6 +76,7 @@ class Service:
         self.config = config
         self.journal.configure(config.keep_days, config.journal_megabytes)
         self.players.configure(config)
+        self.rights.configure(config.shared_categories)
 
     async def load(self) -> None:
         await self.bindings.load()
@@ -81,7 +93,7 @@ class Service:
             nursery.start_soon(supervised, "the saving of bindings", self.bindings.keep_saving)
             nursery.start_soon(supervised, "the saving of bookmarks", self.news.run)
             nursery.start_soon(supervised, "the declining of lines", self.voice.run)
-            lines = self.history.tail(SOCKET, Wanted(kinds=frozenset({CHAT})), None)
+            lines = self.history.tail(Asker(SOCKET), Wanted(kinds=frozenset({CHAT})), None)
             nursery.start_soon(supervised, "the watch on answers", partial(self.voice.watch_answers, lines))
             nursery.start_soon(supervised, "the watch on usercaches", self.players.watch)
 

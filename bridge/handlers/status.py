@@ -23,13 +23,14 @@ from bridge.game.link.link import Link
 from bridge.game.link.rivals import TWO_GAMES
 from bridge.game.schemas.portable import unportable
 from bridge.handlers.service import Service
-from bridge.maids.caller import Asker, Caller
+from bridge.maids.asker import Asker
+from bridge.maids.caller import Caller
 from bridge.maids.streams import Trace, Watch, describe_command
 
 COUNTERS = ("connects", "errors", "snapshots", "deltas", "gaps", "resyncs", "commands", "late_results")
 
 
-def list_methods(service: Service, caller: Caller, request: methods.Help) -> list[MethodInfo]:
+def list_methods(service: Service, asker: Asker, request: methods.Help) -> list[MethodInfo]:
     return [
         {
             "method": name,
@@ -41,7 +42,8 @@ def list_methods(service: Service, caller: Caller, request: methods.Help) -> lis
     ]
 
 
-def get_status(service: Service, caller: Caller, request: methods.Status) -> DaemonStatus:
+def get_status(service: Service, asker: Asker, request: methods.Status) -> DaemonStatus:
+    caller = asker.caller
     commands = (each for each in service.commands.recent if caller.sees(each.server, each.owner))
     links = service.directory.links(caller)
     status: DaemonStatus = {
@@ -94,42 +96,38 @@ def _server_status(service: Service, caller: Caller, link: Link) -> ServerStatus
     return status
 
 
-def resync(service: Service, caller: Caller, request: methods.Resync) -> ResyncResult:
-    caller.need_control()
-    [link] = service.directory.links(caller, request.server)
+def resync(service: Service, asker: Asker, request: methods.Resync) -> ResyncResult:
+    asker.caller.need_control()
+    [link] = service.directory.links(asker.caller, request.server)
     if link.session is None:
         raise Unavailable(f"{request.server} is not connected; a snapshot comes by itself when it is")
     link.session.resync()
     return {"server": request.server, "requested": True}
 
 
-async def reload(service: Service, caller: Caller, request: methods.Reload) -> ReloadResult:
+async def reload(service: Service, asker: Asker, request: methods.Reload) -> ReloadResult:
     if service.reload is None:
         raise Unavailable("this daemon was not started from a config file")
     return await service.reload()
 
 
-def list_plugins(service: Service, caller: Caller, request: methods.Plugins) -> list[PluginInfo]:
-    caller.need_all()
-    return service.host.describe(request.chat and caller.chat_prefix + request.chat)
+def list_plugins(service: Service, asker: Asker, request: methods.Plugins) -> list[PluginInfo]:
+    asker.caller.need_all()
+    return service.host.describe(asker.chat_key)
 
 
-def watch(
-    service: Service, caller: Caller, request: methods.Watch
-) -> AbstractContextManager[Feed[WatchEvent]]:
-    server, maid = request.server, None
+def watch(service: Service, asker: Asker, request: methods.Watch) -> AbstractContextManager[Feed[WatchEvent]]:
+    caller, server, maid = asker.caller, request.server, None
     service.directory.links(caller, server)
     if request.maid is not None:
-        her = service.chooser.pick(Asker(caller), request.maid, server, request.owner).her
+        her = service.chooser.pick(asker, request.maid, server, request.owner).her
         server, maid = her.server, her.id
     elif request.owner is not None:
         caller = caller.only_of(service.players.owner_filter(caller, request.owner))
     return service.streams.follow(Watch(caller, server, maid, request.keys))
 
 
-def trace(
-    service: Service, caller: Caller, request: methods.Trace
-) -> AbstractContextManager[Feed[TraceEvent]]:
-    caller.need_all()
-    [link] = service.directory.links(caller, request.server)
-    return service.streams.follow(Trace(caller, request.server, link.config.token))
+def trace(service: Service, asker: Asker, request: methods.Trace) -> AbstractContextManager[Feed[TraceEvent]]:
+    asker.caller.need_all()
+    [link] = service.directory.links(asker.caller, request.server)
+    return service.streams.follow(Trace(asker.caller, request.server, link.config.token))

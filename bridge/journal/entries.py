@@ -1,10 +1,11 @@
 """A journal entry as it is stored, and which entries a reader asks for and may see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import field, frozen
 
+from bridge.access.rights import Subject
 from bridge.journal import kinds
 from bridge.journal.kinds import ARRIVED, CHANGE, COMMAND, LINK, MISSED
 
@@ -27,6 +28,14 @@ class Row(NamedTuple):
     n: int = 0
 
     @property
+    def world(self) -> str:
+        return self.server
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.server, self.world, self.maid, self.owner)
+
+    @property
     def rank(self) -> int:
         return CHANGE if self.kind == ARRIVED and self.data == NEW_MAID else kinds.of(self.kind).rank
 
@@ -36,24 +45,28 @@ class Group:
     """Some maids: those with these first UUIDs, and whoever had one of these owners at the time."""
 
     maids: frozenset[tuple[str, str]] = frozenset()  # With their servers.
-    owners: frozenset[str] = frozenset()
+    owners: Mapping[str, frozenset[str] | None] = field(factory=dict)  # In these worlds; None is all.
     servers: frozenset[str] = frozenset()  # Where they are, and so whose `link` entries concern them.
     first_id: Callable[[str, str], str] = lambda server, uuid: uuid
 
     def covers(self, row: Row) -> bool:
         if row.kind == LINK:
             return row.server in self.servers
-        return row.owner in self.owners or (row.server, self.first_id(row.server, row.maid)) in self.maids
+        worlds = self.owners.get(row.owner, ())
+        return (
+            worlds is None
+            or row.world in worlds
+            or (row.server, self.first_id(row.server, row.maid)) in self.maids
+        )
 
 
 @frozen
 class Selection:
     # What the reader may see. None is all.
-    chat_prefix: str = ""
+    gets_talk: Callable[[Row], bool] = lambda row: False
     visible_servers: frozenset[str] | None = None
     visible_owners: frozenset[str] | None = None
     # What it asks for.
-    chat: str | None = None  # With its prefix. Other chats' talk is left out.
     server: str | None = None
     groups: tuple[Group, ...] = ()  # An entry must be in each. The first is searched, so make it the least.
     kinds: frozenset[str] | None = None
@@ -73,8 +86,6 @@ class Selection:
             return False
         if row.kind != LINK and self.visible_owners is not None and row.owner not in self.visible_owners:
             return False
-        if kinds.of(row.kind).is_talk and not (
-            row.private.startswith(self.chat_prefix) and self.chat in (None, row.private)
-        ):
+        if kinds.of(row.kind).is_talk and not self.gets_talk(row):
             return False
         return all(group.covers(row) for group in self.groups)

@@ -162,7 +162,7 @@ def _indexes(selection: Selection) -> Iterator[tuple[str, str, tuple[str, ...]]]
     """An index, a condition on it, and that condition's values. Together they cover the selection."""
     group = selection.groups[0] if selection.groups else None
     if group is None and selection.visible_owners is not None:
-        group = Group(owners=selection.visible_owners)
+        group = Group(owners=dict.fromkeys(selection.visible_owners))
     if group is None:
         yield "journal_by_rank", "1", ()
         return

@@ -1,29 +1,34 @@
-"""The journal for one caller: what it asks for and may see, and the entries as it gets them."""
+"""The journal for one asker: what he asks for and may see, and the entries as he gets them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, partial
 
 import trio
 from attrs import frozen
 
 from bridge.access.bindings import Bindings
-from bridge.access.rights import Chats
+from bridge.access.chats import Chats
+from bridge.access.facts import PLACES
+from bridge.access.rights import Rights, gets_talk
 from bridge.base.errors import StoreError
+from bridge.base.jsontext import dumps, loads
 from bridge.base.methods.results import Entry
 from bridge.base.text import name_key
 from bridge.game.mirror.targets import Target
+from bridge.journal import kinds
 from bridge.journal.digest import Digest
 from bridge.journal.entries import Group, Row, Selection
 from bridge.journal.entry_table import Page
 from bridge.journal.journal import Journal
-from bridge.journal.kinds import COMMAND, LINK, MISSED, SAID
+from bridge.journal.kinds import COMMAND, LINK, MISSED
 from bridge.journal.reader import highest_pruned
 from bridge.journal.wording import entry_text, name_and_data
 from bridge.journal.writer import RETRY_AFTER
+from bridge.maids.asker import Asker
 from bridge.maids.caller import Caller
 from bridge.maids.directory import Directory, record
+from bridge.maids.held_back import held_back_note
 from bridge.maids.players import Players
-from protocol.messages import CHAT
 
 TAIL_AT_ONCE = 100
 
@@ -32,12 +37,12 @@ TAIL_AT_ONCE = 100
 class Wanted:
     """What a reader asks for. It outlasts revivals and new bindings, unlike the `Selection` made from it."""
 
-    chat: str | None = None
     maids: tuple[Target, ...] | None = None
     owner: str | None = None
     server: str | None = None
     kinds: frozenset[str] | None = None
     since: float | None = None
+    beyond_chat: bool = False  # For a turn about one maid, to whom its chat need not be bound.
 
 
 class History:
@@ -47,51 +52,73 @@ class History:
         directory: Directory,
         bindings: Bindings,
         chats: Chats,
+        rights: Rights,
         players: Players,
         now: Callable[[], float],
     ) -> None:
-        self._journal = journal
+        self._journal, self._rights = journal, rights
         self._directory, self._bindings, self._chats, self._players = directory, bindings, chats, players
         self._now = now
 
-    def selection(self, caller: Caller, wanted: Wanted) -> Selection:
-        key = None if wanted.chat is None else caller.chat_prefix + wanted.chat
-        targets: list[Iterable[Target]] = [] if wanted.maids is None else [wanted.maids]
+    def selection(self, asker: Asker, wanted: Wanted) -> Selection:
+        caller, groups = asker.caller, []
+        if wanted.maids is not None:
+            groups.append(self._group(caller, dict.fromkeys(wanted.maids)))
         if wanted.owner is not None:
-            targets.append([("", wanted.owner)])
-        if key is not None:
-            targets.append(self._bindings.of_chat(key))
-        groups = tuple(self._group(caller, each) for each in targets)
+            groups.append(self._group(caller, {("", wanted.owner): None}))
+        if asker.chat_key is not None and not wanted.beyond_chat:
+            groups.append(self._group(caller, self._in_reach(asker, asker.chat_key)))
         return Selection(
-            caller.chat_prefix,
+            lambda row: gets_talk(asker, row.subject, row.private, as_entry=True),
             caller.servers,
             caller.owners,
-            key,
             wanted.server,
-            groups,
+            tuple(groups),
             wanted.kinds,
             wanted.since,
         )
 
-    def _group(self, caller: Caller, targets: Iterable[Target]) -> Group:
-        owners = frozenset(uuid for server, uuid in targets if not server)
+    def _in_reach(self, asker: Asker, chat: str) -> dict[Target, frozenset[str] | None]:
+        """As `Rights.maids`, but as targets, each with the worlds in which it holds."""
+        bindings = () if asker.item else self._bindings.of_chat(chat).values()
+        targets = {each.target: each.worlds for each in bindings}
+        for world, uuid in asker.identities if asker.private else ():
+            known = targets.get(("", uuid), frozenset())
+            targets["", uuid] = None if world is None or known is None else known | {world}
+        return targets
+
+    def _group(self, caller: Caller, targets: Mapping[Target, frozenset[str] | None]) -> Group:
+        owners = {uuid: worlds for (server, uuid), worlds in targets.items() if not server}
         first_id = self._directory.first_id
         maids = frozenset((server, first_id(server, uuid)) for server, uuid in targets if server)
-        seen = [owner for owner in owners if caller.sees_owner(owner)]
-        links = (
-            link
+        his_servers = {
+            link.config.name
             for link in self._directory.links(caller)
-            if any(each in link.mirror.index.by_owner for each in seen)
-        )
-        return Group(
-            maids,
-            owners,
-            frozenset({server for server, _ in maids} | {link.config.name for link in links}),
-            first_id,
-        )
+            for owner, worlds in owners.items()
+            if caller.sees_owner(owner) and owner in link.mirror.index.by_owner
+            if worlds is None or link.mirror.world in worlds
+        }
+        return Group(maids, owners, frozenset({server for server, _ in maids} | his_servers), first_id)
 
-    def tail(self, caller: Caller, wanted: Wanted, after: int | None) -> "Tail":
-        return Tail(self._journal, self, caller, wanted, after)
+    def tail(self, asker: Asker, wanted: Wanted, after: int | None) -> "Tail":
+        return Tail(self._journal, self, asker, wanted, after)
+
+    def _view(self, asker: Asker, rows: Iterable[Row], *, as_entries: bool) -> tuple[list[Row], set[int]]:
+        """The rows with only what he may see of them, and the ids of those that have lost places."""
+        viewed, without_places = [], set()
+        sees_places = cache(partial(self._rights.sees_places, asker))
+        for row in rows:
+            kind = kinds.of(row.kind)
+            if kind.is_talk and not gets_talk(asker, row.subject, row.private, as_entry=as_entries):
+                continue
+            if row.kind == COMMAND and not asker.caller.sees_chats_of(row.private):
+                data = {key: each for key, each in loads(row.data).items() if key not in ("chat", "player")}
+                row = row._replace(data=dumps(data))
+            if not sees_places(row.subject) and kind.has_places(data := loads(row.data)):
+                row = row._replace(data=dumps(kind.shared(data)))
+                without_places.add(row.id)
+            viewed.append(row)
+        return viewed, without_places
 
     def lost_before(self, page: Page, selection: Selection, after: int, told: int = 0) -> Row | None:
         """The `missed` that a reader gets first, if entries after its place were pruned or never existed.
@@ -108,7 +135,7 @@ class History:
 
     def text(
         self,
-        caller: Caller,
+        asker: Asker,
         rows: Sequence[Row],
         max_characters: int,
         *,
@@ -117,6 +144,8 @@ class History:
         for_turn: bool = False,
     ) -> str:
         """A turn names the owners elsewhere, so there they only tell namesakes apart."""
+        caller, (rows, without_places) = asker.caller, self._view(asker, rows, as_entries=False)
+        note = f"\n- {held_back_note([PLACES])}" if without_places else ""
         several_owners = not for_turn and len({row.owner for row in rows if row.maid}) > 1
 
         def owner_name(row: Row) -> str | None:
@@ -129,16 +158,18 @@ class History:
             return bool(her and not her.departure and her.owner == row.owner)
 
         has_namesake = cache(partial(self._has_namesake, caller))
-        return Digest(
+        text = Digest(
             now=self._now(),
-            max_characters=max_characters,
+            max_characters=max_characters - len(note),
             for_turn=for_turn,
             asked_for=asked_for,
             more=more,
             first_id=self._directory.first_id,
             owner_name=owner_name,
             is_here=is_here,
+            held_back=lambda row: [PLACES] if row.id in without_places else [],
         ).text(rows)
+        return text and text + note
 
     def _has_namesake(self, caller: Caller, server: str, uuid: str, name: str, owner: str) -> bool:
         """Whether the caller sees a maid of that name who has another owner."""
@@ -148,23 +179,24 @@ class History:
         others = (record(caller, link, id) for id in link.mirror.index.by_name.get(name_key(name), ()))
         return any(her and her.owner != owner and her.first_id != first_id for her in others)
 
-    def entries(self, caller: Caller, rows: Iterable[Row]) -> list[Entry]:
+    def entries(self, asker: Asker, rows: Iterable[Row]) -> list[Entry]:
+        caller, (rows, without_places) = asker.caller, self._view(asker, rows, as_entries=True)
         # Thousands of chats may be bound to one owner, so each list is made once.
         bound_to = cache(partial(self._chats.bound_to, caller))
         with_a_maid_on = cache(partial(self._chats.with_a_maid_on, caller))
         entries: list[Entry] = []
         for row in rows:
             name, data = name_and_data(row)
-            if row.kind == COMMAND and not caller.sees_chats_of(row.private):
-                data = {key: value for key, value in data.items() if key not in ("chat", "player")}
-            if row.kind in (CHAT, SAID):
-                own = [row.private.removeprefix(caller.chat_prefix)] if row.private else []
+            held_back = [PLACES] if row.id in without_places else []
+            if kinds.of(row.kind).is_talk:
+                is_its_own = row.private and row.private.startswith(caller.chat_prefix)
+                own = [row.private.removeprefix(caller.chat_prefix)] if is_its_own else []
             elif row.kind == MISSED:
                 own = []
             elif row.kind == LINK:
-                own = with_a_maid_on(row.server)
+                own = with_a_maid_on(row.server, row.world)
             else:
-                own = bound_to(self._chats.targets_in_use(row.server, row.maid, row.owner))
+                own = bound_to(row.world, self._chats.targets_in_use(row.server, row.maid, row.owner))
             entries.append(
                 {
                     "id": row.id,
@@ -177,10 +209,12 @@ class History:
                     "owner_name": self._players.name(row.owner) if row.owner else None,
                     "kind": row.kind,
                     "data": data,
-                    "text": entry_text(row.kind, name, row.server, data),
+                    "text": entry_text(row.kind, name, row.server, data, held_back=held_back),
                     "chats": own,
                 }
             )
+            if held_back:
+                entries[-1]["held_back"] = held_back
         return entries
 
 
@@ -188,9 +222,9 @@ class Tail:
     """A reader's place in the journal. It holds no queue: one that falls behind is served from disk."""
 
     def __init__(
-        self, journal: Journal, history: History, caller: Caller, wanted: Wanted, after: int | None
+        self, journal: Journal, history: History, asker: Asker, wanted: Wanted, after: int | None
     ) -> None:
-        self._journal, self._history, self._caller, self._wanted = journal, history, caller, wanted
+        self._journal, self._history, self._asker, self._wanted = journal, history, asker, wanted
         self._after = journal.newest if after is None else after
         self._told_pruned = 0
 
@@ -205,7 +239,7 @@ class Tail:
         while True:
             if self._after <= journal.newest:
                 await journal.wait_for_entry(self._after)
-            selection = history.selection(self._caller, self._wanted)
+            selection = history.selection(self._asker, self._wanted)
             try:
                 page = await journal.read(selection, self._after, TAIL_AT_ONCE)
             except StoreError:  # `status` and the log tell of it. The reader only has to wait.
@@ -216,4 +250,4 @@ class Tail:
                 rows, self._told_pruned = [lost, *rows], highest_pruned(page, selection)
             self._after = page.rows[-1].id if page.more else page.newest
             if rows:
-                return history.entries(self._caller, rows)
+                return history.entries(self._asker, rows)

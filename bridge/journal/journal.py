@@ -5,7 +5,7 @@ from itertools import islice
 
 import trio
 
-from bridge.access.rights import Chats
+from bridge.access.chats import Chats
 from bridge.base.events import Events
 from bridge.base.store.database import Database
 from bridge.base.supervise import supervised

@@ -68,6 +68,11 @@ class Kind:
         return list(TABLE).index(self.id)
 
 
+def _all_but(*shared: str) -> Callable[[Data], Collection[str]]:
+    """A mod may add keys to an event, and we cannot know what those hold."""
+    return lambda data: data.keys() - shared
+
+
 def _arguments_of_add_on(data: Data) -> Collection[str]:
     return ("args",) if is_from_add_on(str(data.get("tool"))) and data.get("args") != "{}" else ()
 
@@ -77,11 +82,11 @@ _ROWS = (
     Kind(MISSED, VITAL, ("丢失", "losses"), sentences.missed),
     Kind(
         DIED, VITAL, ("死亡", "deaths"), sentences.died, "death dead die killed", Alert.IN_GROUP,
-        from_game=True, places=lambda data: ("position", "tombstone"), fold_from=3,
+        from_game=True, places=_all_but("cause", "by", "dimension"), fold_from=3,
     ),
     Kind(
         HURT, NOTABLE, ("重伤", "injuries"), sentences.hurt, "injury injured damage 受伤", Alert.IN_GROUP,
-        from_game=True,
+        from_game=True, places=_all_but("health", "max_health", "by"),
     ),
     Kind(
         REVIVED, VITAL, ("复活", "revivals"), sentences.revived, "revival revive", Alert.IN_GROUP, fold_from=3
@@ -91,16 +96,23 @@ _ROWS = (
     Kind(ARRIVED, ROUTINE, ("出现", "arrivals"), sentences.arrived, "arrival arrive 到达", Alert.ON_REQUEST),
     Kind(CHAT, NOTABLE, ("聊天", "chats"), sentences.chat, from_game=True, is_talk=True),
     Kind(SAID, NOTABLE, ("发言", "speech"), sentences.said, "say", is_talk=True),
-    Kind(ADD_ON, CHANGE, ("其他", "other"), sentences.of_add_on, from_game=True, places=lambda data: data),
+    Kind(ADD_ON, CHANGE, ("其他", "other"), sentences.of_add_on, from_game=True, places=_all_but()),
     Kind(LEFT, ROUTINE, ("离开", "departures"), sentences.left, "leave departure", Alert.ON_REQUEST),
     Kind(COMMAND, ROUTINE, ("命令", "commands"), sentences.command, places=_arguments_of_add_on),
-    Kind(OWNER_JOINED, ROUTINE, ("上线", "logins"), sentences.owner_joined, "login", from_game=True),
+    Kind(
+        OWNER_JOINED, ROUTINE, ("上线", "logins"), sentences.owner_joined, "login",
+        from_game=True, places=_all_but("player", "player_name"),
+    ),
 )  # fmt: skip
 TABLE = {kind.id: kind for kind in _ROWS}
 
 
 def of(kind: str) -> Kind:
     return TABLE.get(kind) or TABLE[ADD_ON]
+
+
+def of_talk() -> frozenset[str]:
+    return frozenset(kind.id for kind in TABLE.values() if kind.is_talk)
 
 
 def ours() -> list[str]:

@@ -12,7 +12,7 @@ import trio
 from attrs import evolve
 
 from bridge.access.bindings import Bindings
-from bridge.access.rights import Chats
+from bridge.access.rights import Rights
 from bridge.base.errors import StoreError
 from bridge.base.store.database import Database
 from bridge.journal import bookmark_table as bookmarks
@@ -22,13 +22,16 @@ from bridge.journal.entries import Row, Selection
 from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal
 from bridge.journal.kinds import ROUTINE
-from bridge.maids.caller import Caller
+from bridge.maids.asker import Asker
 from bridge.maids.directory import Directory, MaidRecord
 
 log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 1200
-MAX_ABOUT_ONE_MAID = 10_000  # Bookmarks of turns that name their maid. A bound chat's own is never dropped.
+TALK_LINES = 8  # A player's private chat is reminded of so many, from the last day.
+TALK_WITHIN = 86400.0
+MAX_TALK = 740  # Characters. With the news they fit one plugin's block.
+MAX_ABOUT_ONE_MAID = 10_000  # Bookmarks of private turns and of those about one maid. A chat's own stays.
 WAIT_FOR_DISK = 0.1
 SAVE_EVERY = 5.0
 # The kinds whose loss a turn tells of.
@@ -48,11 +51,11 @@ class News:
         history: History,
         directory: Directory,
         bindings: Bindings,
-        chats: Chats,
+        rights: Rights,
         now: Callable[[], float],
     ) -> None:
         self._database, self._journal, self._history = database, journal, history
-        self._directory, self._bindings, self._chats, self._now = directory, bindings, chats, now
+        self._directory, self._bindings, self._rights, self._now = directory, bindings, rights, now
         self._of_chats: dict[Key, Bookmark] = {}
         self._about_one_maid: dict[Key, Bookmark] = {}  # The least lately used first.
         self._unsaved: dict[Key, Bookmark | None] = {}
@@ -77,31 +80,36 @@ class News:
         for key in [(chat, ""), *(key for key in self._about_one_maid if key[0] == chat)]:
             self._drop(key)
 
-    async def report(self, caller: Caller, chat: str, her: MaidRecord | None) -> Report:
+    async def report(self, asker: Asker, her: MaidRecord | None) -> Report:
         """`her` is the maid that the turn names."""
-        history, journal, stored_chat = self._history, self._journal, caller.chat_prefix + chat
+        history, journal, stored_chat = self._history, self._journal, asker.chat_key or ""
         of_chat = self._of_chats.get((stored_chat, ""))
         # A bound chat without a bookmark lost it in a crash, or is older than the journal.
         places = [of_chat.id if of_chat else 0]
-        if her is None:
+        is_private = asker.private and bool(asker.identities)
+        if her is None and is_private:  # It has a place of its own, so that it uses up no group's news.
+            key, wanted = (stored_chat, f"@{asker.uuids[0]}"), Wanted()
+            own = self._about_one_maid.get(key) or of_chat
+            places = [own.id] if own else []
+        elif her is None:
             if not self._bindings.of_chat(stored_chat):
                 return Report()
-            key, wanted = (stored_chat, ""), Wanted(chat=chat)
+            key, wanted = (stored_chat, ""), Wanted()
         else:
-            key, wanted = self._key_for(stored_chat, *her.key), Wanted(maids=(her.key,))
+            key, wanted = self._key_for(stored_chat, *her.key), Wanted(maids=(her.key,), beyond_chat=True)
             own = self._about_one_maid.get(key)
             # The chat's turns pass over a maid who is not its own. But she may have been, so the first turn
             # about her starts at the chat's place: all before her bookmark counts as told.
-            if not self._bindings.of_chat(stored_chat) or (
-                own and not self._chats.bindings_to(caller, chat, her)
-            ):
+            if not self._bindings.of_chat(stored_chat) or (own and not self._rights.reaches(asker, her)):
                 places = []
             if own:
                 places.append(own.id)
         after = max(places, default=journal.newest)
 
         def select() -> Selection:
-            return evolve(history.selection(caller, wanted), chat=stored_chat, without_commands=True)
+            return evolve(
+                history.selection(asker, wanted), gets_talk=lambda row: False, without_commands=True
+            )
 
         selection = select()
         if journal.has_unwritten(selection):
@@ -111,16 +119,29 @@ class News:
         rows = [row for row in page.rows if not self._told(stored_chat, row)]
         if lost := history.lost_before(page, evolve(selection, kinds=_NEWS), after):
             rows = [lost, *rows]
-        lines = rows and history.text(caller, rows, MAX_CHARACTERS, more=page.more_news, for_turn=True)
+        lines = rows and history.text(asker, rows, MAX_CHARACTERS, more=page.more_news, for_turn=True)
+        talk = await self._latest_talk(asker) if is_private and not asker.item else ""
 
         def mark_told() -> None:
-            if her or self._bindings.of_chat(stored_chat):
+            if key[1] or self._bindings.of_chat(stored_chat):
                 self._move(key, page.newest)
             if her:  # The turn has also covered those of her UUIDs that its entries were under.
                 for id in dict.fromkeys([her.first_id, *(row.maid for row in rows if row.maid)]):
                     self._move((stored_chat, f"{her.server}/{id}"), page.newest)
 
-        return Report(f"Since this chat's last turn:\n{lines}" if lines else "", mark_told)
+        parts = [
+            lines and f"Since this chat's last turn:\n{lines}",
+            talk and f"His latest talk in the game:\n{talk}",
+        ]
+        return Report("\n".join(part for part in parts if part), mark_told)
+
+    async def _latest_talk(self, asker: Asker) -> str:
+        """It may have run in another conversation, and a turn's text is kept in none."""
+        wanted = Wanted(kinds=kinds.of_talk(), since=self._now() - TALK_WITHIN)
+        selection = self._history.selection(asker, wanted)
+        page = await self._journal.read(selection, 0, TALK_LINES, newest=True)
+        rows = [row for row in page.rows if kinds.of(row.kind).is_talk]
+        return self._history.text(asker, rows, MAX_TALK, more=False, for_turn=True)
 
     def _key_for(self, chat: str, server: str, id: str) -> Key:
         keys = [(chat, f"{server}/{each}") for each in self._directory.family(server, id)]

@@ -7,7 +7,7 @@ from typing import Any
 import trio
 from attrs import define, field
 
-from bridge.access.rights import Chats
+from bridge.access.chats import Chats
 from bridge.base import events
 from bridge.base.jsontext import dumps
 from bridge.base.text import cut, inline

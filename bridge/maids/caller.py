@@ -1,7 +1,5 @@
 """Who is calling."""
 
-from typing import NamedTuple
-
 from attrs import evolve, frozen
 
 from bridge.base.errors import Forbidden
@@ -48,19 +46,5 @@ class Caller:
             raise Forbidden(f"the client {self.name} sees only some maids, and this is about all")
 
 
-class Asker(NamedTuple):
-    """A caller, with the chat and the player that it says it is asking for."""
-
-    caller: Caller
-    chat: str | None = None  # As the caller names it, without its prefix.
-    player: str | None = None
-
-
 # The rights on the socket's file decide who gets this far.
 SOCKET = Caller("socket")
-
-
-def describe_asker(caller: str, chat: str | None, player: str | None) -> str:
-    """For the log."""
-    where = "" if chat is None else f" in the chat {chat[:100]}"
-    return caller + where + ("" if player is None else f" for {player[:60]}")

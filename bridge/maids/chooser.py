@@ -9,7 +9,8 @@ from bridge.base.errors import Ambiguous, Forbidden, NotFound
 from bridge.base.methods.results import CallResult
 from bridge.base.text import inline, is_part, name_key
 from bridge.game.link.link import Link
-from bridge.maids.caller import Asker, Caller
+from bridge.maids.asker import Asker
+from bridge.maids.caller import Caller
 from bridge.maids.directory import Directory, MaidRecord, record
 from bridge.maids.players import Players
 from protocol.codes import Code
@@ -127,17 +128,21 @@ class Choice(NamedTuple):
     among_several: bool = False  # Whether the same words fitted another maid too.
 
 
-class ChatScope(Protocol):
-    """What the chooser must know of chats, which are built on this package."""
+class Reach(Protocol):
+    """What the chooser must know of the rights, which are built on this package."""
 
-    def maids(self, caller: Caller, chat: str, server: str | None = None) -> list[MaidRecord]: ...
+    def maids(self, asker: Asker, server: str | None = None) -> list[MaidRecord]: ...
 
-    def bindings_to(self, caller: Caller, chat: str, her: MaidRecord) -> Sequence[object]: ...
+    def reaches(self, asker: Asker, her: MaidRecord) -> bool: ...
+
+    def spoken_to(self, asker: Asker) -> MaidRecord | None: ...
+
+    def view(self, asker: Asker, her: MaidRecord) -> MaidRecord: ...
 
 
 class Chooser:
-    def __init__(self, directory: Directory, chats: ChatScope, players: Players) -> None:
-        self._directory, self._chats, self._players = directory, chats, players
+    def __init__(self, directory: Directory, reach: Reach, players: Players) -> None:
+        self._directory, self._reach, self._players = directory, reach, players
 
     def split(self, caller: Caller, name: str, server: str | None) -> tuple[list[Link], str]:
         """The servers to look on, and the name without a `<server>/` in front."""
@@ -148,9 +153,26 @@ class Chooser:
         return self._directory.links(caller, server), name
 
     def pick(
-        self, asker: Asker, name: str | None, server: str | None, owner: str | None, *, command: bool = False
+        self,
+        asker: Asker,
+        name: str | None,
+        server: str | None,
+        owner: str | None,
+        *,
+        command: bool = False,
+        beyond_chat: bool = False,
     ) -> Choice:
-        """The one maid that a name means, or with no name the only one that can be meant."""
+        """The one maid that a name means, or with no name the only one that can be meant.
+
+        She comes as he may see her. With `beyond_chat`, his chat need not be bound to her.
+        """
+        seeker = asker._replace(chat=None) if beyond_chat and not asker.item else asker
+        her, among_several = self._pick(seeker, name, server, owner, command)
+        return Choice(self._reach.view(asker, her), among_several)
+
+    def _pick(
+        self, asker: Asker, name: str | None, server: str | None, owner: str | None, command: bool
+    ) -> Choice:
         if owner is not None:  # Every record is looked up for a caller, so no other maid can be found now.
             uuid = self._players.owner_filter(asker.caller, owner)
             asker = asker._replace(caller=asker.caller.only_of(uuid))
@@ -173,23 +195,22 @@ class Chooser:
         )
 
     def _find(self, asker: Asker, links: list[Link], name: str, shortest_id: int) -> list[MaidRecord]:
-        caller, chat, player = asker
+        caller = asker.caller
 
         def within_chat(maids: list[MaidRecord]) -> list[MaidRecord]:
-            return [her for her in maids if chat is None or self._chats.bindings_to(caller, chat, her)]
+            return [her for her in maids if self._reach.reaches(asker, her)]
 
         if found := by_id(caller, links, name) or (TAG in name and by_tag(caller, links, name)):
             if not (found := within_chat(found)):
                 raise _not_bound(name)
             return found
-        owner = self._players.find(caller, player)
-        if chat is None:
-            own = self._directory.current(caller, owner=owner) if owner else ()
+        if asker.chat is None:
+            own = (her for uuid in asker.uuids for her in self._directory.current(caller, owner=uuid))
             found = _by_name_among(name, (her for her in own if her.link in links))
             found = found or _by_name(caller, links, name)
         else:
-            maids = [her for her in self._chats.maids(caller, chat) if her.link in links]
-            found = _by_name_among(name, (her for her in maids if her.owner == owner))
+            maids = [her for her in self._reach.maids(asker) if her.link in links]
+            found = _by_name_among(name, (her for her in maids if asker.owns(her.world, her.owner)))
             found = found or _by_name_among(name, maids)
         if not found and len(start := name.strip().lower()) >= shortest_id:
             found = within_chat(_by_start_of_id(caller, links, start))
@@ -197,9 +218,10 @@ class Chooser:
 
     def _default(self, asker: Asker, server: str | None, of: str | None) -> Choice:
         """The maid that is meant when none is named. She is one among several if another is alive."""
+        if spoken_to := self._reach.spoken_to(asker):
+            return Choice(spoken_to)
         everyone = list(self._candidates(asker, server))
-        owner = self._players.find(asker.caller, asker.player)
-        maids = [her for her in everyone if her.owner == owner] or everyone
+        maids = [her for her in everyone if asker.owns(her.world, her.owner)] or everyone
         maids = [her for her in maids if not her.is_dead] or maids
         if len(maids) == 1:
             return Choice(maids[0], any(not her.is_dead and her is not maids[0] for her in everyone))
@@ -214,7 +236,7 @@ class Chooser:
     def _candidates(self, asker: Asker, server: str | None) -> Iterator[MaidRecord]:
         if asker.chat is None:
             return self._directory.current(asker.caller, server)
-        return iter(self._chats.maids(asker.caller, asker.chat, server))
+        return iter(self._reach.maids(asker, server))
 
     def describe(self, her: MaidRecord) -> str:
         """Enough words to tell her from her namesakes."""

@@ -6,11 +6,13 @@ from types import MappingProxyType
 from attrs import evolve, frozen
 
 from bridge import plugins
+from bridge.base.errors import Forbidden
 from bridge.base.methods.results import ContextText
 from bridge.game.mirror.records import Freshness
 from bridge.game.mirror.vitals import HEALTH_KEY, TASK_KEY
 from bridge.maids.context_text import LineStarts, line_starts, lines
 from bridge.maids.directory import MaidRecord
+from bridge.maids.held_back import held_back_note
 from bridge.plugins.host import Host
 from protocol.messages import PERSONA, Catalog, Category
 
@@ -82,10 +84,20 @@ class Contexts:
         if section.plugin_keys:
             values = values | self._host.values(section.plugin_keys, self.for_plugins(her, fresh))
         text = lines(section.starts, values, fresh)
+        if her.withheld and (held := [her.withheld[key] for key, _ in section.starts if key in her.withheld]):
+            text = f"{text}\n- {held_back_note(held)}".lstrip("\n")
         result: ContextText = {"text": text, "fresh": fresh.fresh, "age": round(fresh.age, 3)}
         if not fresh.fresh:
             result["why"] = fresh.why
         return result
+
+    def query(self, her: MaidRecord, category: str) -> ContextText:
+        """As `read`, but a category of which its reader may see nothing is refused."""
+        starts = self.layout(her.catalog).categories[category].starts
+        if starts and all(key in her.withheld for key, _ in starts):
+            held = her.withheld[starts[0][0]]
+            raise Forbidden(held_back_note([held]), reason=held)
+        return self.read(her, category)
 
     def values(self, her: MaidRecord, category: str) -> Mapping[str, str]:
         """Among them are those of this category of her layout. It does not count as reading her."""

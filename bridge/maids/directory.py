@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
+from types import MappingProxyType
 from typing import NamedTuple
 
 from bridge.base.errors import NotFound
@@ -21,10 +22,16 @@ class MaidRecord(NamedTuple):
     id: str
     maid: Maid
     departure: Departure | None
+    # The keys whose values its reader may not see and does not get, each with its class of facts.
+    withheld: Mapping[str, str] = MappingProxyType({})
 
     @property
     def server(self) -> str:
         return self.link.config.name
+
+    @property
+    def world(self) -> str:
+        return self.link.mirror.world
 
     @property
     def key(self) -> tuple[str, str]:

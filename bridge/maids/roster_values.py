@@ -37,7 +37,13 @@ class RosterValues:
         for word in filter(str.strip, show):
             self._keys |= _keys_meant(word, merged, aliases)
 
-    def of(self, her: MaidRecord, containing: str | None, *, with_persona: bool) -> Extra | None:
+    def held_back(self, her: MaidRecord, *, is_search: bool) -> set[str]:
+        """The classes of facts that were asked for, or would have been searched, and that she lacks here."""
+        return {
+            held for key, held in her.withheld.items() if key in self._keys or (is_search and key != PERSONA)
+        }
+
+    def of(self, her: MaidRecord, containing: str | None) -> Extra | None:
         """None if none of her values contains the text."""
         layout, wanted = self._contexts.layout(her.catalog), _as_searched(containing or "")
         values, parts, is_found = {}, [], False
@@ -45,7 +51,7 @@ class RosterValues:
         for category in layout.merged.categories:
             asked = [item for item in category.items if item.key in self._keys]
             is_searched = bool(wanted) and category.id != PERSONA
-            if not (asked or is_searched) or (category.id == PERSONA and not with_persona):
+            if not (asked or is_searched):
                 continue
             hers = self._contexts.values(her, category.id)
             for item in category.items:

@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from bridge.access.binding_table import Binding
-from bridge.access.rights import Chats
+from bridge.access.chats import Chats
 from bridge.chat.voice import Voice
 from bridge.game.link.link import Link
 from bridge.game.link.maidbridge.poller import Poller

@@ -80,7 +80,8 @@ class Asking:
 
     def now(self, method, caller=SOCKET, **params):
         """Ask for something that needs no waiting."""
-        return HANDLERS[METHODS[method]](self.service, caller, METHODS[method].parse(params))
+        request = METHODS[method].parse(params)
+        return HANDLERS[type(request)](self.service, self.service.askers.of(caller, request), request)
 
     async def switch(self, task, maid=REIMU, **params):
         return await self.ask("call", maid=maid, tool="switch_work_task", args={"task_id": task}, **params)

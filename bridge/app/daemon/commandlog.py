@@ -3,7 +3,7 @@
 import logging
 
 from bridge.base.events import CommandEnded
-from bridge.maids.caller import describe_asker
+from bridge.maids.asker import describe_asker
 
 log = logging.getLogger(__name__)
 

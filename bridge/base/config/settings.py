@@ -158,6 +158,7 @@ class Config:
     aliases: Annotated[Mapping[str, str], Key("aliases", _names_to(parsers.alias))] = field(factory=dict)
     plugins: Annotated[PluginsConfig, Key("plugins", PluginsConfig)] = PluginsConfig()
     budget: Annotated[int, Key("chats.budget", one(parsers.count, 200, 1e6))] = 6000
+    shared_categories: Annotated[tuple[str, ...], Key("chats.shared_categories", many(parsers.text))] = ()
     keep_days: Annotated[float, Key("store.keep_days", one(parsers.number, 0.001, 36500))] = 30.0
     journal_megabytes: Annotated[float, Key("store.journal_megabytes", one(parsers.megabytes, 1, 1e6))] = (
         256.0

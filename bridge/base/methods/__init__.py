@@ -4,12 +4,13 @@ To add one, declare it here, write its handler in `bridge/handlers/`, list that 
 `bridge/handlers/dispatch.py`, and add its subcommand.
 """
 
-from typing import Annotated, Any
+from contextlib import AbstractContextManager
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from bridge.base.methods import results
 from bridge.base.methods.declare import MAX_NAME as MAX_NAME
 from bridge.base.methods.declare import METHODS as METHODS
-from bridge.base.methods.declare import About, Method, Route, Stream
+from bridge.base.methods.declare import About, Feed, Method, Route, Stream
 
 MAX_REQUEST_BYTES = 1024 * 1024
 MIN_TIMEOUT = 0.01
@@ -34,6 +35,22 @@ Kinds = Annotated[list[str], About("Only entries of these kinds, such as died an
 After = Annotated[int, About("Only entries after this id", 0, MAX_ID)]
 
 
+R = TypeVar("R")
+
+
+class Asked(Method[R]):
+    """A request that may say for whom it is made. Its caller is believed, as far as its token goes."""
+
+    for_model: ClassVar[bool] = False  # Whether a model has made it, or reads its answer.
+
+    player: Player | None = None
+    account: Annotated[str, About("In place of player: his paired account, as platform:id")] | None = None
+    private: Annotated[bool, About("Only that player reads the answer")] | None = None
+    item: Annotated[int, About("The outbox's line or greeting that is being answered", 1, MAX_ID)] | None = (
+        None
+    )
+
+
 class Help(Method[list[results.MethodInfo]], name="help"):
     """List the methods."""
 
@@ -50,7 +67,7 @@ class Maids(Method[list[results.MaidRow]], name="maids", routes=[Route("GET", "/
     keys: Keys | None = None
 
 
-class Roster(Method[results.RosterResult], name="roster", routes=[Route("GET", "/v1/roster")]):
+class Roster(Asked[results.RosterResult], name="roster", routes=[Route("GET", "/v1/roster")]):
     """Give a short line for each maid, the badly hurt first."""
 
     chat: ChatKey | None = None
@@ -62,28 +79,26 @@ class Roster(Method[results.RosterResult], name="roster", routes=[Route("GET", "
     containing: Annotated[str, About("Only maids with a value that contains this text", 0)] | None = None
 
 
-class OneMaid(Method[results.MaidRow], name="maid", routes=[Route("GET", "/v1/maids/{maid}")]):
+class OneMaid(Asked[results.MaidRow], name="maid", routes=[Route("GET", "/v1/maids/{maid}")]):
     """Show one maid's values as the game sent them."""
 
     maid: MaidName
     owner: HerOwner | None = None
     chat: ChatKey | None = None
-    player: Player | None = None
     server: ServerName | None = None
 
 
-class Context(Method[results.ContextText], name="context", routes=[Route("GET", "/v1/maids/{maid}/context")]):
+class Context(Asked[results.ContextText], name="context", routes=[Route("GET", "/v1/maids/{maid}/context")]):
     """Give a maid's <context> block."""
 
     maid: MaidOrDefault
     owner: HerOwner | None = None
     chat: ChatKey | None = None
-    player: Player | None = None
     server: ServerName | None = None
 
 
 class Query(
-    Method[results.ContextText], name="query", routes=[Route("GET", "/v1/maids/{maid}/context/{category}")]
+    Asked[results.ContextText], name="query", routes=[Route("GET", "/v1/maids/{maid}/context/{category}")]
 ):
     """Give one context category of a maid."""
 
@@ -91,12 +106,11 @@ class Query(
     owner: HerOwner | None = None
     category: Annotated[str, About("The id of a context category")]
     chat: ChatKey | None = None
-    player: Player | None = None
     server: ServerName | None = None
 
 
 class Tools(
-    Method[list[results.ToolSchema]],
+    Asked[list[results.ToolSchema]],
     name="tools",
     routes=[Route("GET", "/v1/maids/{maid}/tools"), Route("GET", "/v1/tools", "all_tools")],
 ):
@@ -110,7 +124,7 @@ class Tools(
 
 
 class Call(
-    Method[results.CallResult],
+    Asked[results.CallResult],
     name="call",
     routes=[
         Route("POST", "/v1/maids/{maid}/tools/{tool}"),
@@ -127,12 +141,11 @@ class Call(
     args: Arguments | None = None
     timeout: Timeout | None = None
     chat: ChatKey | None = None
-    player: Player | None = None
     server: ServerName | None = None
 
 
 class CallMany(
-    Method[results.CallManyResult],
+    Asked[results.CallManyResult],
     name="call_many",
     routes=[Route("POST", "/v1/calls")],
     waits=True,
@@ -145,15 +158,16 @@ class CallMany(
     maids: Annotated[list[str], About("Their names or UUIDs", 1, MAX_MAIDS_IN_CALL)] | None = None
     owner: Owner | None = None
     chat: ChatKey | None = None
-    player: Player | None = None
     timeout: Timeout | None = None
     server: ServerName | None = None
 
 
 class ModelTools(
-    Method[list[results.OfferedTool]], name="model_tools", routes=[Route("GET", "/v1/model/tools")]
+    Asked[list[results.OfferedTool]], name="model_tools", routes=[Route("GET", "/v1/model/tools")]
 ):
     """List the tools to offer a model, as MCP does: ours, and the games' with the argument maid."""
+
+    for_model = True
 
     chat: ChatKey | None = None
     read_only: ReadOnly | None = None
@@ -161,7 +175,7 @@ class ModelTools(
 
 
 class ModelCall(
-    Method[results.ModelAnswer],
+    Asked[results.ModelAnswer],
     name="model_call",
     routes=[Route("POST", "/v1/model/calls")],
     waits=True,
@@ -169,15 +183,29 @@ class ModelCall(
 ):
     """Run a model's call of one of those tools, and give the text for the model."""
 
+    for_model = True
+
     tool: ToolName
     args: Arguments | None = None
     chat: ChatKey | None = None
-    player: Player | None = None
     read_only: ReadOnly | None = None
 
 
+class Confirm(
+    Asked[results.Confirmed],
+    name="confirm",
+    routes=[Route("POST", "/v1/chats/{chat}/confirm")],
+    waits=True,
+    commands=True,
+):
+    """Run what a model asked for in a group, and what waits for this owner's word."""
+
+    chat: ChatKey
+    number: Annotated[int, About("Which request, if several wait", 1, MAX_ID)] | None = None
+
+
 class Say(
-    Method[results.CallResult], name="say", routes=[Route("POST", "/v1/say")], waits=True, commands=True
+    Asked[results.CallResult], name="say", routes=[Route("POST", "/v1/say")], waits=True, commands=True
 ):
     """Make a maid speak in the game."""
 
@@ -186,7 +214,6 @@ class Say(
     owner: HerOwner | None = None
     reply_to: Annotated[int, About("The id of the chat entry that this answers", 1, MAX_ID)] | None = None
     chat: ChatKey | None = None
-    player: Player | None = None
     timeout: Timeout | None = None
     server: ServerName | None = None
 
@@ -205,9 +232,7 @@ class Decline(
     chat: ChatKey | None = None
 
 
-class History(
-    Method[results.HistoryResult], name="history", routes=[Route("GET", "/v1/history")], waits=True
-):
+class History(Asked[results.HistoryResult], name="history", routes=[Route("GET", "/v1/history")], waits=True):
     """Tell what happened, from the journal."""
 
     chat: ChatKey | None = None
@@ -218,10 +243,14 @@ class History(
     within: Annotated[float, About("Only what happened in this many last seconds", 0, 10**10)] | None = None
     after: After | None = None
     limit: Annotated[int, About("How many entries at most; 50 unless given", 1, 1000)] | None = None
-    player: Player | None = None
 
 
-class Tail(Stream[results.Entry], name="tail", routes=[Route("GET", "/v1/history/stream")]):
+class Tail(
+    Stream[results.Entry],
+    Asked[AbstractContextManager[Feed[results.Entry]]],
+    name="tail",
+    routes=[Route("GET", "/v1/history/stream")],
+):
     """Stream the journal's entries, from an id or from now."""
 
     notification = "entry"
@@ -235,22 +264,24 @@ class Tail(Stream[results.Entry], name="tail", routes=[Route("GET", "/v1/history
 
 
 class Turn(
-    Method[results.TurnResult], name="turn", routes=[Route("POST", "/v1/chats/{chat}/turn")], waits=True
+    Asked[results.TurnResult], name="turn", routes=[Route("POST", "/v1/chats/{chat}/turn")], waits=True
 ):
     """Make a player's message ready for the model."""
 
+    for_model = True
+
     chat: ChatKey
     message: Annotated[str, About("What the player said", 0, MAX_REQUEST_BYTES)]
+    nickname: Annotated[str, About("With account: what he is called in this chat", 0)] | None = None
     maid: MaidName | None = None
     owner: HerOwner | None = None
-    player: Player | None = None
     server: ServerName | None = None
     brief: Annotated[bool, About("Only a roster line for a maid whom the message does not name")] | None = (
         None
     )
 
 
-class Bind(Method[list[results.BindingRow]], name="bind", routes=[Route("PUT", "/v1/chats/{chat}/maids")]):
+class Bind(Asked[list[results.BindingRow]], name="bind", routes=[Route("PUT", "/v1/chats/{chat}/maids")]):
     """Make a chat about a maid, or all of an owner's."""
 
     chat: ChatKey
@@ -258,12 +289,14 @@ class Bind(Method[list[results.BindingRow]], name="bind", routes=[Route("PUT", "
     owner: Owner | None = None
     access: Annotated[results.Access, About("What the chat may do; read unless given")] | None = None
     voice: Annotated[bool, About("Whether the chat answers for those maids in the game")] | None = None
+    share: Annotated[bool, About("Whether the chat sees places; only their owner may allow it")] | None = None
+    these_worlds: Annotated[bool, About("With owner: only in the worlds where he plays now")] | None = None
     if_free: Annotated[bool, About("With voice: do not take it from another chat")] | None = None
     server: ServerName | None = None
 
 
 class Unbind(
-    Method[list[results.BindingRow]], name="unbind", routes=[Route("DELETE", "/v1/chats/{chat}/maids")]
+    Asked[list[results.BindingRow]], name="unbind", routes=[Route("DELETE", "/v1/chats/{chat}/maids")]
 ):
     """Undo a bind."""
 
@@ -274,7 +307,7 @@ class Unbind(
 
 
 class Bindings(
-    Method[list[results.BindingRow]], name="bindings", routes=[Route("GET", "/v1/chats/{chat}/maids")]
+    Asked[list[results.BindingRow]], name="bindings", routes=[Route("GET", "/v1/chats/{chat}/maids")]
 ):
     """List which maids the chats are about."""
 

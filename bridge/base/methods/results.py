@@ -96,12 +96,14 @@ class MaidRow(MaidSummary, Age):
 
     owner_name: str | None
     aliases: list[str]
+    world: str
     left_reason: NotRequired[str]
     left_seen: NotRequired[bool]
     left_at: NotRequired[float]
     replaced_by: NotRequired[str]
     replacement_guessed: NotRequired[bool]
     values: NotRequired[dict[str, str]]
+    held_back: NotRequired[list[str]]
     handle: NotRequired[str]
     task: NotRequired[str]
     health: NotRequired[float]
@@ -172,6 +174,10 @@ class CallManyResult(TypedDict):
     results: list[CallResult]
 
 
+class Confirmed(CallManyResult):
+    tool: str
+
+
 class Entry(TypedDict):
     """One thing that happened. `link` and `missed` are about no maid."""
 
@@ -187,6 +193,7 @@ class Entry(TypedDict):
     data: dict[str, Any]
     text: str
     chats: list[str]
+    held_back: NotRequired[list[str]]
 
 
 class HistoryResult(TypedDict):
@@ -216,6 +223,7 @@ class TurnResult(TypedDict):
     maids: list[MaidSummary]
     left_out: int
     sleeping: list[SleepingPlugin]
+    notes: list[str]
 
 
 class BindingRow(TypedDict):
@@ -232,6 +240,7 @@ class BindingRow(TypedDict):
     voice_lost_to: NotRequired[list[str | None]]
     voice_taken_from: NotRequired[list[str | None]]
     lapsed: bool
+    share: bool
     maid: NotRequired[str]
     server: NotRequired[str]
     owner: NotRequired[str]

@@ -156,5 +156,12 @@ MIGRATIONS = [
         widened INTEGER NOT NULL,  -- 1 if it added its world to a binding that an admin made
         PRIMARY KEY (prefix, account, world, chat)
     );
+    -- 1 if her owner lets the chat see places.
+    ALTER TABLE bindings ADD COLUMN share INTEGER NOT NULL DEFAULT 0;
+    -- JSON: the worlds in which an owner's binding holds. NULL for all.
+    ALTER TABLE bindings ADD COLUMN worlds TEXT;
+    -- The account whose pairing made the binding, or only its voice.
+    ALTER TABLE bindings ADD COLUMN paired TEXT NOT NULL DEFAULT '';
+    ALTER TABLE bindings ADD COLUMN voice_paired TEXT NOT NULL DEFAULT '';
     """,
 ]

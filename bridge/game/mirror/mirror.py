@@ -39,7 +39,7 @@ _LINK_TROUBLE = {
 
 class Mirror:
     def __init__(self, server: str, clock: Clock, events: Events, bound: BoundTargets) -> None:
-        self.server = server
+        self.server = self.world = server
         self.clock = clock
         self.events = events
         self.catalog = Catalog()

@@ -19,12 +19,11 @@ from bridge.game.schemas.game_words import (
 from bridge.maids.tools import offered
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
 
-_LEFT_OUT = (offered.LIST_MAIDS, offered.GET_CONTEXT, offered.SAY)
+_LEFT_OUT = (offered.LIST_MAIDS, offered.GET_CONTEXT, offered.COMMAND_MAIDS, offered.SAY)
 _OWN_ARGUMENTS_LEFT_OUT = ("server", "after", "limit", "kinds")
 _DESCRIPTIONS = {
     "get_roster": "List maids. show adds keys such as self_position; containing finds an item.",
     "get_history": "What happened to maids, within so many seconds.",
-    "command_maids": "Run a tool with its args for several maids, or for all of an owner's.",
     QUERY_CONTEXT: "Read more of a maid's state. maidlink_details has favorability.",
     SWITCH_TASK: "Set a maid's task. entity_id is a target from nearby_entities.",
     SWITCH_SIT: "Make her sit or stand.",

@@ -12,7 +12,8 @@ from bridge.base.events import CommandEnded, Events
 from bridge.base.jsontext import dumps
 from bridge.base.text import cut
 from bridge.game.link.session import Outcome
-from bridge.maids.caller import Asker, Caller, describe_asker
+from bridge.maids.asker import Asker
+from bridge.maids.caller import Caller
 from bridge.maids.directory import MaidRecord
 from protocol.codes import Code
 from protocol.messages import SAY
@@ -97,8 +98,7 @@ class Commands:
         if her:
             self._record(asker, her, tool, args, outcome.code, trio.current_time() - started)
         else:
-            who = describe_asker(asker.caller.name, asker.chat, asker.player)
-            log.info("%s asked to %s %s: %s", who, tool, cut(dumps(args), 200), outcome.code)
+            log.info("%s asked to %s %s: %s", asker.describe(), tool, cut(dumps(args), 200), outcome.code)
         return outcome
 
     def refuse(

@@ -5,7 +5,7 @@ Every word here goes into every request to the model, so the words are few.
 
 from bridge.base.methods.results import OfferedTool, ToolSchema
 from bridge.game.schemas.catalog import Schema, properties_of
-from bridge.game.schemas.game_words import NAMESPACE, is_from_add_on
+from bridge.game.schemas.game_words import CHECK_WORK, NAMESPACE, is_from_add_on
 from bridge.game.schemas.portable import within_limit
 from protocol.limits import MAX_SPEECH_LENGTH
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
@@ -95,7 +95,7 @@ def tools_by_name(of_games: list[ToolSchema]) -> dict[str, ToolSchema]:
 
 
 def only_reads(tool: ToolSchema) -> bool:
-    return tool in _READS or tool["name"] == QUERY_CONTEXT or tool.get("read_only", False)
+    return tool in _READS or tool["name"] in (QUERY_CONTEXT, CHECK_WORK) or tool.get("read_only", False)
 
 
 def offered_tools(of_games: list[ToolSchema], *, read_only: bool) -> list[OfferedTool]:

@@ -1,0 +1,70 @@
+"""Tells a group what its model has done with an owner's rights, and runs the rest on his word."""
+
+import trio
+
+from bridge.base import methods
+from bridge.base.errors import Forbidden, NotFound, RateLimited
+from bridge.base.jsontext import dumps
+from bridge.base.methods.results import CallResult, Confirmed
+from bridge.base.words import ENGLISH, Words, plain
+from bridge.chat import outcome_words
+from bridge.chat.confirmations import CONFIRM_WITHIN, Held, ModelRequest
+from bridge.game.schemas.game_words import is_from_add_on
+from bridge.handlers.calls import summary
+from bridge.handlers.service import Service
+from bridge.maids.asker import Asker
+from protocol.codes import ACTED, Code
+
+MAX_ARGUMENTS_SHOWN = 300
+_RECEIPT = ("[以 {} 的名义] {}", "[In the name of {}] {}")
+_WAITS = (
+    "还没有执行：{0}。{1} 请在 {2} 分钟内发送 /maid.ok {3} 确认；不是你要求的就不用理会。",
+    "Not done yet: {0}. {1}, send /maid.ok {3} within {2} min to confirm, if it was you who asked.",
+)
+
+
+def tell_the_chat(service: Service, asker: Asker, model: ModelRequest) -> str:
+    """In our own words, since the model's may be a stranger's. Gives the notice of what waits."""
+    if asker.chat_key is None:
+        return ""
+    words, owner = ENGLISH, plain(asker.player or "", 40)
+    for tool, results in model.done.items():
+        if ran := [each for each in results if each["code"] in (*ACTED, Code.UNKNOWN)]:
+            receipt = words.say(_RECEIPT, owner, outcome_words.outcomes(words, tool, ran))
+            del receipt
+    if not model.held:
+        return ""
+    number = service.confirmations.add(asker, model.held)
+    notice = words.say(_WAITS, _what_waits(words, model.held), owner, round(CONFIRM_WITHIN / 60), number)
+    return notice
+
+
+def _what_waits(words: Words, calls: list[Held]) -> str:
+    """He must not confirm blindly, so it has all the arguments. This chat's own model wrote them."""
+    by_request: dict[str, list[str]] = {}
+    for each in calls:
+        request = outcome_words.request(words, each.tool, each.args)
+        if each.args and (is_from_add_on(each.tool) or len(each.args) > 1):
+            request += f" {plain(dumps(each.args), MAX_ARGUMENTS_SHOWN)}"
+        by_request.setdefault(request, []).extend(map(plain, each.names))
+    return words.joined(words.named(words.joined(names), request) for request, names in by_request.items())
+
+
+async def confirm(service: Service, asker: Asker, request: methods.Confirm) -> Confirmed:
+    asker.caller.need_control()
+    calls = service.confirmations.take(asker, request.number)
+    results: list[CallResult] = [each.result for each in calls]
+
+    async def run(number: int, held: Held) -> None:
+        try:
+            results[number] = await held.run(asker)
+        except (Forbidden, NotFound, RateLimited) as error:  # She may have changed hands meanwhile.
+            code = Code.BUSY if isinstance(error, RateLimited) else Code.FORBIDDEN
+            results[number] = held.result | CallResult(code=code, text=f"Not sent: {error}.")
+
+    async with trio.open_nursery() as nursery:
+        for number, held in enumerate(calls):
+            nursery.start_soon(run, number, held)
+    names = [", ".join(map(plain, each.names)) for each in calls]
+    by_plugin = calls[0].tool in service.host.tools
+    return {"text": summary(names, results, by_plugin), "results": results, "tool": calls[0].tool}

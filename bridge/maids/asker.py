@@ -1,0 +1,56 @@
+"""Who is asking: a caller, and on whose behalf. `access/askers.py` makes one for every request."""
+
+from typing import NamedTuple, Protocol
+
+from bridge.maids.caller import Caller
+
+
+class Item(Protocol):
+    """A line or a greeting from a bot's outbox, which a run of its model answers."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def player(self) -> str: ...
+    @property
+    def server(self) -> str: ...
+    @property
+    def maid(self) -> str: ...
+
+
+class Asker(NamedTuple):
+    caller: Caller
+    chat: str | None = None  # As the caller names it, without its prefix.
+    player: str | None = None  # A name or a UUID, for people to read. Rights come from `identities`.
+    account: str | None = None
+    private: bool = False  # Only that player reads the answer.
+    by_model: bool = False
+    # Who he is, as pairs of a world and a UUID. The world is None where he is that player in all of them.
+    identities: frozenset[tuple[str | None, str]] = frozenset()
+    item: Item | None = None
+
+    @property
+    def chat_key(self) -> str | None:
+        """The chat as it is stored, with its client's prefix."""
+        return None if self.chat is None else self.caller.chat_prefix + self.chat
+
+    @property
+    def is_somebody(self) -> bool:
+        """Whether the caller asks for a person, even for one whom we do not know, and not for itself."""
+        return self.player is not None or self.account is not None
+
+    @property
+    def uuids(self) -> list[str]:
+        return sorted({uuid for _, uuid in self.identities})
+
+    def owns(self, world: str, owner: str) -> bool:
+        return (None, owner) in self.identities or (world, owner) in self.identities
+
+    def describe(self) -> str:
+        return describe_asker(self.caller.name, self.chat, self.player)
+
+
+def describe_asker(caller: str, chat: str | None, player: str | None) -> str:
+    """For the log."""
+    where = "" if chat is None else f" in the chat {chat[:100]}"
+    return caller + where + ("" if player is None else f" for {player[:60]}")
