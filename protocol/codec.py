@@ -170,7 +170,7 @@ def _hello(fields: Fields) -> Hello:
 
 
 def _pair(fields: Fields) -> Pair | Other:
-    """A malformed one is a frame of an unknown type, as every one is to an older daemon."""
+    """A malformed one is a frame of an unknown type."""
     player, name, code = (word_or_none(fields.get(each)) for each in ("player", "player_name", "code"))
     return (
         Pair(player, name, code) if player and name and code and len(code) >= PAIRING_CODE_LENGTH else Other()
@@ -178,7 +178,7 @@ def _pair(fields: Fields) -> Pair | Other:
 
 
 def _is_event(fields: Fields) -> bool:
-    """Without a usable `n` it is a frame of an unknown type, as every `event` is to an older daemon."""
+    """Without a usable `n` it is a frame of an unknown type."""
     n = fields.get("n")
     return fields.get("type") == "event" and type(n) is int and 1 <= n <= MAX_EVENT_NUMBER
 

@@ -82,8 +82,7 @@ class Receiver:
         if type(message) is Hello:
             self.mod, self.features, self.run = message.mod, frozenset(message.features), message.run
             self.world = message.world
-        elif self.mod is None and type(message) not in (Other, Event, MalformedEvent, Pair):
-            # To an older mod `event` is a type that we do not know, which may come at any time.
+        elif self.mod is None and type(message) is not Other:
             raise ProtocolError("the first frame's type must be hello")
         self.clock.observe(at, now)
         stamped = now - self.clock.lag(at, now)

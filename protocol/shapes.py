@@ -48,7 +48,7 @@ def optional(fields: Fields, name: str, kind: type[T], where: str) -> T | None:
 
 
 def word_or_none(value: object) -> str | None:
-    """Read a field that an older mod may use for something else, so that no value of it is an error."""
+    """Read a field that the frame can do without, so that no value of it is an error."""
     return value if type(value) is str and 0 < len(value) <= MAX_WORD_LENGTH else None
 
 

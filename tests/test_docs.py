@@ -17,7 +17,8 @@ from protocol.receiver import Gap, Receiver
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
-    file: file.read_text(encoding="utf-8") for file in [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]
+    file: file.read_text(encoding="utf-8")
+    for file in [*ROOT.glob("README*.md"), ROOT / "CHANGELOG.md", *ROOT.glob("docs/**/*.md")]
 }
 every_page = pytest.mark.parametrize("file", sorted(PAGES), ids=lambda file: str(file.relative_to(ROOT)))
 

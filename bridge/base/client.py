@@ -65,7 +65,7 @@ class Client:
         """As `ask`, with types. A lost answer to a command is UNKNOWN, since the game may have acted."""
         result: Any
         try:
-            result = self.ask(request.name, **_given(request))
+            result = self.ask(request.name, **vars(request))
         except NoAnswer as error:
             if not request.commands:
                 raise
@@ -78,7 +78,7 @@ class Client:
         return cast(R, result)
 
     def follow(self, request: Stream[R]) -> Iterator[R]:
-        self.ask(request.name, **_given(request))
+        self.ask(request.name, **vars(request))
         return self.events()
 
     def events(self) -> Iterator[Any]:
@@ -100,8 +100,3 @@ class Client:
         if not isinstance(reply, dict) or reply.get("jsonrpc") != "2.0":
             raise NoAnswer("what listens on that socket is not maidlink")
         return reply
-
-
-def _given(request: Method[R]) -> dict[str, object]:
-    """Without the params that are left out, which a daemon that has not been restarted may not know."""
-    return {name: value for name, value in vars(request).items() if value is not None}

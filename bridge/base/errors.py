@@ -16,7 +16,6 @@ MaidlinkError           `kind` is the stable word that programs see
 │   ├── StoreLocked
 │   └── UnusableStore   likewise 78
 └── LinkError           why a connection to a game ended or never began
-    ├── PeerIsNative    the dialect was guessed wrongly
     └── CannotConnect   its text is our own, so a token such as "wrong" is not blotted out of it
         └── NotListening   the game, or its mod's socket, is off
             └── HungUp     as a tunnel does while its game is off
@@ -109,10 +108,6 @@ class NotListening(CannotConnect):
 
 class HungUp(NotListening):
     """The connection was accepted, and closed without a byte."""
-
-
-class PeerIsNative(LinkError):
-    """The URL was taken for MaidBridge's, but the peer has agreed to the native dialect."""
 
 
 def first_leaf(error: BaseException) -> BaseException:

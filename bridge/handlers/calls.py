@@ -6,7 +6,6 @@ import trio
 
 from bridge.access.rights import Action
 from bridge.base import methods
-from bridge.base.config.settings import ADD_ON_TIMEOUT, DEFAULT_TIMEOUT
 from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
 from bridge.base.methods.results import CallManyResult, CallResult
 from bridge.chat.confirmations import ModelRequest, can_be_undone
@@ -88,9 +87,7 @@ def _find(name: str, catalog: Catalog) -> Tool:
 
 
 def _usual_timeout(service: Service, tool: str) -> float:
-    """`init` writes the default into every config, so only another value counts as a choice."""
-    configured = service.config.timeout
-    return ADD_ON_TIMEOUT if configured == DEFAULT_TIMEOUT and is_from_add_on(tool) else configured
+    return service.config.add_on_timeout if is_from_add_on(tool) else service.config.timeout
 
 
 async def _run(

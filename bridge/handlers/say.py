@@ -66,7 +66,7 @@ async def decline(service: Service, asker: Asker, request: methods.Decline) -> C
     who = asker.describe()
     log.info("%s: %s declined the line %d as %s: %s", line.server, who, line.id, request.reason, outcome.code)
     if outcome.code == Code.OK:
-        is_mute = link and link.dialect == MAIDBRIDGE.name
+        is_mute = link and link.config.dialect == MAIDBRIDGE.name
         text = "The line is closed. MaidBridge cannot tell the player." if is_mute else "The player was told."
     elif outcome.code == Code.UNKNOWN:
         text = "The game has not confirmed it. The line counts as closed."

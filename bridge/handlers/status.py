@@ -69,7 +69,7 @@ def _server_status(service: Service, caller: Caller, link: Link) -> ServerStatus
         "state": mirror.state(),
         "seq": mirror.receiver.seq,
         "maids": len(mirror.maids),
-        "dialect": link.dialect,
+        "dialect": config.dialect,
         "age": round(age, 3) if math.isfinite(age) else None,
         "tick_rate": None if rate is None else round(rate, 1),
         "paused": mirror.paused(),

@@ -19,7 +19,6 @@ from bridge.base.text import one_line
 from bridge.plugins.interrupt import interrupt_after, run_interruptibly
 from bridge.plugins.loader import describe
 from bridge.plugins.plugin import Getter, Plugin
-from bridge.plugins.threads import THREADS_PER_PLUGIN, own_threads, separate_thread_pools
 from bridge.plugins.views import Maid
 
 log = logging.getLogger(__name__)
@@ -83,9 +82,6 @@ class Runner:
     last_error: str | None = None
     _running: set[_Call] = field(factory=set, init=False)
     _stuck: set[_Call] = field(factory=set, init=False)  # Still running, though nobody waits for them.
-    _threads: trio.CapacityLimiter = field(
-        factory=lambda: trio.CapacityLimiter(THREADS_PER_PLUGIN), init=False
-    )
 
     @property
     def stuck(self) -> int:
@@ -126,13 +122,11 @@ class Runner:
         if len(self._stuck) >= MAX_STUCK or len(self._running) >= MAX_RUNNING:
             problem = f"it was not called, since {len(self._running)} earlier calls have not ended"
             raise self._fail(what, problem, started=False)
-        separate_thread_pools()
         trio.lowlevel.add_instrument(_STEP_TIMER)  # Trio adds it only once.
         call = _Call(max(hold or timeout, INTERRUPT_AFTER), partial(self._warn_if_blocking, what))
         self._running.add(call)
         context, started = copy_context(), trio.current_time()
         context.run(_current_call.set, call)
-        context.run(own_threads.set, self._threads)
         trio.lowlevel.spawn_system_task(self._task, call, function, name=f"plugin's {what}", context=context)
         try:
             with trio.move_on_after(timeout):

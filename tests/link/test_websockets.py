@@ -9,7 +9,6 @@ import trio.testing
 import trustme
 
 from bridge.app.check import endpoint
-from bridge.app.check import native as native_check
 from bridge.app.check.report import Report
 from bridge.base.config.address import Address
 from bridge.base.config.load import load
@@ -46,18 +45,15 @@ async def test_dialling_ignores_proxies_and_recovers_from_a_cut(folder, nursery,
         assert (await live.switch("farm"))["text"] == "Switched to task touhou_little_maid:farm"
 
 
-@pytest.mark.parametrize("dialect", ["native", "maidbridge"])
-async def test_under_a_prefix_the_handshake_decides_the_dialect(folder, nursery, monkeypatch, dialect):
-    """Release 0.1.0 took this URL for a native mod's."""
-    monkeypatch.setattr(native_check, "LISTEN_FOR", 0.1)
+async def test_maidbridge_is_reached_under_a_prefix(folder, nursery, monkeypatch):
     monkeypatch.setattr(network, "MAIDBRIDGE", MAIDBRIDGE._replace(path="/mc/maidbridge"))  # As by a proxy.
-    game = await start_game(nursery, dialect)
+    game = await start_game(nursery, "maidbridge")
     config = server(game.url.rpartition("/")[0] + "/mc/maidbridge")
     await endpoint.check(load(write_config(folder, config)).servers["s"], report := Report(print))
     assert report.findings and not report.failed
     async with live_daemon(folder, config) as live:
         await live.live()
-        assert (live.status()["dialect"], live.status()["counters"]["errors"]) == (dialect, 0)
+        assert (live.status()["dialect"], live.status()["counters"]["errors"]) == ("maidbridge", 0)
         assert (await live.switch("farm"))["text"] == "Switched to task touhou_little_maid:farm"
 
 

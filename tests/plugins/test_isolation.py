@@ -9,10 +9,10 @@ import pytest
 import trio
 import trio.testing
 
+from bridge.base.system.threads import Resolver, in_thread
 from bridge.plugins import Plugin, PluginError, loader, runner
 from bridge.plugins.plugin import MAX_STORE_REQUESTS
 from bridge.plugins.runner import MAX_STUCK, PluginFailed, Runner
-from bridge.plugins.threads import THREADS_PER_PLUGIN
 from tests.plugins.test_plugins import HEAD, injector
 from tests.support.live import NOBODY, server, write_config
 from tests.support.process import MAIDLINK, daemon_process
@@ -104,11 +104,11 @@ async def test_a_plugins_threads_are_bounded_and_are_not_the_daemons(plugin, nur
 
     try:
         nursery.start_soon(plugin.run, "hook", fans_out, 60)
-        await until(lambda: len(threads) >= THREADS_PER_PLUGIN)
-        assert trio.to_thread.current_default_thread_limiter().borrowed_tokens == 0
-        other = Runner("", Plugin("Q", "q"))
-        assert await other.run("hook", partial(trio.to_thread.run_sync, int), 30) == 0
-        assert len(threads) == THREADS_PER_PLUGIN
+        await until(lambda: len(threads) >= 40)
+        with trio.fail_after(30):
+            assert await in_thread(int) == 0
+            assert await Resolver().getaddrinfo("localhost", 80)
+        assert len(threads) == 40
     finally:
         release.set()
     await until(lambda: len(threads) == 100)

@@ -79,9 +79,9 @@ def test_a_bad_detail_costs_only_itself():
     assert decode("event", **DEATH | {"data": data}).data == {"cause": "lava", "more": 1}
 
 
-def test_events_pass_while_out_of_step_and_before_hello():
+def test_events_pass_while_out_of_step():
     receiver, event = Receiver(0), decode("event", **DEATH)
-    for message in [event, Hello("m", ("events",), "r1"), event, MalformedEvent(4, "")]:
+    for message in [Hello("m", ("events",), "r1"), event, MalformedEvent(4, "")]:
         assert receiver.receive(message, 0, 0) is None
     assert (receiver.in_step, receiver.features, receiver.run) == (False, {"events"}, "r1")
 

@@ -11,9 +11,7 @@ def check_daemon(config: Config, status: DaemonStatus, bindings: list[BindingRow
     if missing := [name for name in config.servers if name not in status["servers"]]:
         report.add("warn", f"it runs without the server {', '.join(missing)}; restart it with this config")
         return
-    if "voices" not in status:
-        report.add("warn", f"it is still of version {status['version']}; restart it")
-    elif error := status.get("store_error"):
+    if error := status.get("store_error"):
         report.add("FAIL", f"{error}. Until the store can be written, no line reaches an agent")
     elif config.http and not status.get("http"):
         report.add(

@@ -24,9 +24,6 @@ CHECKS: dict[str, type[NativeCheck | MaidBridgeCheck]] = {
 
 
 async def check(server: ServerConfig, report: Report) -> None:
-    if server.may_be_native and await _answers(server.as_native()):
-        server = server.as_native()
-    server = evolve(server, may_be_native=False)
     try:
         async with dial(server) as wire:
             await CHECKS[server.dialect](wire, report).run()

@@ -21,7 +21,7 @@ def _subject(binding: results.BindingRow) -> str:
 def _voice(binding: results.BindingRow) -> str:
     if not binding["voice"]:
         return "no"
-    if not binding.get("voice_in_effect", True):  # A daemon of 0.2.0 does not say.
+    if not binding["voice_in_effect"]:
         return "lost"
     return "partly" if "voice_lost_to" in binding else "yes"
 

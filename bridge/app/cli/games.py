@@ -124,13 +124,11 @@ def check(
       maidlink check --config maidlink.toml
       maidlink check --listen 127.0.0.1:8767 --token secret
     """
-    from attrs import evolve
-
     from bridge.app.check.listen import check_dialler
     from bridge.app.check.report import Report
     from bridge.app.check.servers import check_config, check_url
     from bridge.base.config.load import load
-    from bridge.base.config.settings import ServerConfig
+    from bridge.base.config.settings import ServerConfig, dialect_of
 
     report = Report((lambda line: None) if as_json else print_text)
     if listen:
@@ -138,8 +136,7 @@ def check(
             raise click.UsageError("--listen needs the mod's --token, and takes no URL, CA or other dialect")
         check_dialler(listen, token, report)
     elif url:
-        server = ServerConfig("game", url, token, ca_file=ca_file)
-        check_url(evolve(server, dialect=dialect) if dialect else server.with_dialect_from_url(), report)
+        check_url(ServerConfig("game", url, token, dialect or dialect_of(url), ca_file), report)
     elif dialect or ca_file or was_typed("token"):
         raise click.UsageError(
             "--token, --dialect and --ca-file need a URL; without one, the config has them"

@@ -66,7 +66,7 @@ def _render_status(status: results.DaemonStatus) -> str:
         lines.append(f"listen: {status['listen']}")
     if "http" in status:
         lines.append(f"http: {status['http'] or 'waiting for its address'}")
-    if voices := status.get("voices"):  # A daemon that was not restarted after an upgrade has none.
+    if voices := status["voices"]:
         heard = (
             (each["chat"], "yes" if each["followed"] else "NOBODY", each["unanswered"], each["declined"])
             for each in voices

@@ -124,7 +124,7 @@ def _links(status: DaemonStatus, width: int) -> list[Text]:
         for trouble in [each["state"] != "live" and each["last_error"], *each["problems"]][:3]
         if trouble
     ]
-    unheard = [each["chat"] for each in status.get("voices", ()) if not each["followed"]]
+    unheard = [each["chat"] for each in status["voices"] if not each["followed"]]
     if unheard:
         troubles.append(f"nobody follows the lines of {listed(unheard[:5])}; see maidlink check")
     if store_error := status["store_error"]:

@@ -28,6 +28,7 @@ from bridge.base.system.listener import open_debug_listener
 from bridge.base.system.paths import linked_from_home
 from bridge.base.system.signals import RELOAD, signals_until_stop
 from bridge.base.system.systemd import feed_watchdog, notify, report_status
+from bridge.base.system.threads import Resolver, in_thread
 from bridge.doors.debug import serve_debug
 from bridge.game.link.listen import listen
 from bridge.game.transport.accept import bound_address, open_listeners
@@ -65,6 +66,7 @@ class Daemon:
 @asynccontextmanager
 async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
     """Inside the block, every socket accepts. Leaving it normally is the clean stop."""
+    trio.socket.set_custom_hostname_resolver(Resolver())
     service = Service(config, database := Database(config.state_dir))
     service.events.listen(CommandEnded, log_command)
     with open_debug_listener(config.socket) as debug_listener, linked_from_home(str(config.socket)):
@@ -155,7 +157,7 @@ async def _reload(daemon: Daemon, file: Path, handler: LogHandler, turn: trio.Lo
         notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
         try:
             with trio.CancelScope(shield=True):  # A client that hangs up must not leave it half done.
-                config = await trio.to_thread.run_sync(_load, file)
+                config = await in_thread(_load, file)
                 waiting = await daemon.reconfigure(config)
         except MaidlinkError as error:
             log.error("%s", refusal := f"not reloaded, so the old config stays: {error}")

@@ -25,6 +25,8 @@ def load(file: Path) -> Config:
     values = read_values(Config, top)
     values["state_dir"] = values.get("state_dir") or Path(paths.state_dir())
     values["socket"] = _socket(values.get("socket"), top.section("debug"))
+    if "timeout" in values:
+        values["add_on_timeout"] = values["timeout"]
     config = Config(**values)
     _check_certificate(config.listen, top.section("listen"))
     _check_certificate(config.http, top.section("http"))

@@ -16,7 +16,7 @@ from bridge.base.config import parsers
 from bridge.base.config.address import Address
 from bridge.base.config.keys import Key, Reader, many, one, paths_of, read_values, shown
 from bridge.base.config.table import Table
-from bridge.base.dialects import DEFAULT, DIALECTS, NATIVE, by_path
+from bridge.base.dialects import DEFAULT, DIALECTS, by_path
 from bridge.base.methods import MAX_TIMEOUT, MIN_TIMEOUT
 from bridge.base.text import name_key
 
@@ -63,16 +63,6 @@ class ServerConfig:
     requests_per_second: Annotated[float, Key("requests_per_second", one(parsers.number, 1, 10_000))] = 100.0
     # It is not compared, because a change is no reason to drop the link.
     usercache: Annotated[Path | None, Key("usercache", Table.path)] = field(default=None, eq=False)
-    may_be_native: bool = False  # The dialect is a guess from the URL, and the handshake decides.
-
-    def with_dialect_from_url(self) -> "ServerConfig":
-        """A prefix leaves a doubt, since a native mod's path may end as MaidBridge's does."""
-        dialect = DIALECTS[dialect_of(self.url)]
-        doubt = dialect is not DEFAULT and urlsplit(self.url or "").path != dialect.path
-        return evolve(self, dialect=dialect.name, may_be_native=doubt)
-
-    def as_native(self) -> "ServerConfig":
-        return evolve(self, dialect=NATIVE.name, may_be_native=False)
 
 
 @frozen
@@ -109,7 +99,7 @@ def _servers(top: Table, key: str) -> dict[str, ServerConfig]:
         values = read_values(ServerConfig, table.section(typed))
         server = ServerConfig(name, **values)
         if "dialect" not in values:
-            server = server.with_dialect_from_url()
+            server = evolve(server, dialect=dialect_of(server.url))
         url, dialect = server.url, DIALECTS[server.dialect]
         if url and dialect.strict_path and urlsplit(url)[2:4] in (("", ""), ("/", "")):
             server = evolve(server, url=url.rstrip("/") + dialect.path)  # It had no path and no query.
@@ -166,6 +156,7 @@ class Config:
     http: Annotated[Endpoint | None, Key("http", Endpoint, restart=True)] = None
     clients: Annotated[tuple[HttpClient, ...], Key("http.clients", _clients)] = ()
     origins: Annotated[tuple[str, ...], Key("http.origins", many(parsers.origin))] = ()
+    add_on_timeout: float = ADD_ON_TIMEOUT  # `commands.timeout` too, where the file has that.
     warnings: tuple[str, ...] = field(default=(), eq=False)
 
     def effective(self) -> dict[str, Any]:

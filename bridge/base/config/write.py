@@ -25,8 +25,8 @@ _TEMPLATE = """\
 # usercache = "/srv/minecraft/usercache.json"
 
 [commands]
-# How many seconds a caller waits for the game.
-timeout = 2.0
+# How many seconds a caller waits for the game. Unless it is set: 2, and 5 for an add-on's tool.
+# timeout = 10
 
 # Names for players, beside those in the usercache.
 # [players]

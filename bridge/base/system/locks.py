@@ -3,36 +3,22 @@
 Each function gives another that unlocks, or raises `BlockingIOError` if somebody else has the lock.
 """
 
-import os
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-if sys.platform == "win32":
-    import filelock
+import filelock
 
-    def lock_folder(folder: Path) -> Callable[[], None]:
-        return lock_file(folder / "maidlink.lock")
 
-    def lock_file(file: Path) -> Callable[[], None]:
-        file.touch()  # filelock takes a folder that we may not write in for a lock that is held.
-        lock = filelock.FileLock(file, thread_local=False)
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            raise BlockingIOError from None
-        return partial(lock.release, force=True)
+def lock_folder(folder: Path) -> Callable[[], None]:
+    return lock_file(folder / "maidlink.lock")
 
-else:
-    import fcntl
 
-    def lock_folder(folder: Path) -> Callable[[], None]:
-        """The folder itself, which needs no free space, and is what earlier releases lock."""
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError:
-            os.close(descriptor)
-            raise
-        return partial(os.close, descriptor)
+def lock_file(file: Path) -> Callable[[], None]:
+    file.touch()  # filelock takes a folder that we may not write in for a lock that is held.
+    lock = filelock.FileLock(file, thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise BlockingIOError from None
+    return partial(lock.release, force=True)

@@ -19,6 +19,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from bridge.base.errors import MaidlinkError, NotFound, Unavailable
 from bridge.base.jsontext import dump_bytes
 from bridge.base.methods.declare import Stream
+from bridge.base.system.threads import in_thread
 from bridge.doors.http import metrics, openapi
 from bridge.doors.http.access import Access, admits_origin, authenticate, check_origin
 from bridge.doors.http.connection import Connection
@@ -100,7 +101,7 @@ class App:
         async with self._loading_mcp:
             if self._mcp is None:  # The SDK costs 50 MB and a second, so it is loaded on first use.
                 try:
-                    module = await trio.to_thread.run_sync(importlib.import_module, "bridge.doors.mcp.http")
+                    module = await in_thread(importlib.import_module, "bridge.doors.mcp.http")
                 except ImportError:
                     raise Unavailable(HOW_TO_INSTALL) from None
                 self._mcp = await self._nursery.start(module.run)

@@ -8,7 +8,7 @@ import trio
 
 from bridge.base.config.settings import ServerConfig
 from bridge.base.dialects import MAIDBRIDGE, NATIVE
-from bridge.base.errors import CannotConnect, LinkError, PeerIsNative, first_leaf
+from bridge.base.errors import CannotConnect, LinkError, first_leaf
 from bridge.base.events import EventsStored, FrameSeen, StateChanged
 from bridge.base.supervise import supervised
 from bridge.base.text import hide_token, one_line
@@ -37,7 +37,6 @@ ANNOUNCE_EVERY = 0.5
 class Link:
     def __init__(self, config: ServerConfig, mirror: Mirror, dial: Dialer, random: Random) -> None:
         self.config = config
-        self.dialect = config.dialect  # That of the latest connection.
         self.mirror = mirror
         self.session: Session | None = None
         self.last_error: str | None = None
@@ -75,18 +74,11 @@ class Link:
         while True:
             self._longest_live = 0.0
             try:
-                try:
-                    await self._dial_and_serve(self.config)
-                except* PeerIsNative:
-                    await self._dial_and_serve(self.config.as_native())
+                async with self._dial(self.config) as wire:
+                    await self.attach(wire)
             except* Exception as error:
                 self._record_failure(error)
             await trio.sleep(self._backoff.next_delay(self._longest_live))
-
-    async def _dial_and_serve(self, config: ServerConfig) -> None:
-        async with self._dial(config) as wire:
-            self.dialect = config.dialect
-            await self.attach(wire)
 
     async def attach(self, wire: Wire) -> None:
         """Serve a connection to its end, whoever dialled. It replaces any older one."""
@@ -127,7 +119,7 @@ class Link:
         def on_frame(direction: str, data: bytes | str) -> None:
             self._events.publish(FrameSeen(self.config.name, self._events.now(), direction, data))
 
-        return SESSIONS[self.dialect](Connection(wire, self.mirror, self.config, self._dial, on_frame))
+        return SESSIONS[self.config.dialect](Connection(wire, self.mirror, self.config, self._dial, on_frame))
 
     def _release(self) -> None:
         self._connection.cancel()

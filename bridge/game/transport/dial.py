@@ -13,15 +13,8 @@ from websockets.typing import Subprotocol
 from bridge.base.config.settings import ServerConfig, public_url
 from bridge.base.config.tls import client_context
 from bridge.base.dialects import CHECK_ADDRESS, DIALECTS
-from bridge.base.errors import (
-    CannotConnect,
-    ConfigError,
-    HungUp,
-    LinkError,
-    NotListening,
-    PeerIsNative,
-    first_leaf,
-)
+from bridge.base.errors import CannotConnect, ConfigError, HungUp, LinkError, NotListening, first_leaf
+from bridge.base.system.threads import in_thread
 from bridge.base.system.wording import describe_errno
 from bridge.base.text import hide_token, one_line
 from bridge.game.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
@@ -43,8 +36,6 @@ async def dial(server: ServerConfig) -> AsyncIterator[Wire]:
         async with AsyncExitStack() as stack:
             connection = await _open(server, stack)
             try:
-                if server.may_be_native and connection.subprotocol == SUBPROTOCOL:
-                    raise PeerIsNative("the peer speaks the native dialect")
                 if connection.subprotocol != DIALECTS[server.dialect].subprotocol:
                     raise LinkError(
                         f"the peer did not agree to the subprotocol {SUBPROTOCOL}; "
@@ -62,15 +53,14 @@ async def dial(server: ServerConfig) -> AsyncIterator[Wire]:
 async def _open(server: ServerConfig, stack: AsyncExitStack) -> ClientConnection:
     assert server.url is not None
     dialect = DIALECTS[server.dialect]
-    offered = SUBPROTOCOL if server.may_be_native else dialect.subprotocol
     try:
         tls = None
         if server.url.startswith("wss:"):  # Reading the system's certificates takes a while.
-            tls = await trio.to_thread.run_sync(client_context, server.ca_file)
+            tls = await in_thread(client_context, server.ca_file)
         opening = connect(
             server.url,
             ssl=tls,
-            subprotocols=[Subprotocol(offered)] if offered else None,
+            subprotocols=[Subprotocol(dialect.subprotocol)] if dialect.subprotocol else None,
             additional_headers={"Authorization": f"Bearer {server.token}"} if server.token else None,
             compression=None,
             proxy=server.proxy,  # Never the environment's, which is meant for the web.
