@@ -72,6 +72,8 @@ _TYPES: dict[type, str] = {
 def encode(message: FromMod | FromDaemon, at: int | None = None) -> bytes:
     """One websocket message. The mod's side gives `at`."""
     fields = {"type": _TYPES[type(message)], **_fields(message)}
+    if type(message) is Event and message.run:
+        fields["type"] = "earlier_event"
     if at is not None:
         fields["at"] = at
     return pack(fields)
@@ -149,7 +151,7 @@ def decode_from_daemon(data: bytes | str) -> FromDaemon | None:
     if kind == "resync":
         return Resync()
     if kind == "ack":
-        return Ack(required(fields, "n", int, kind))
+        return Ack(required(fields, "n", int, kind), optional(fields, "run", str, kind))
     if kind != "command":
         return None
     args = required(fields, "args", dict, kind)
@@ -179,8 +181,12 @@ def _pair(fields: Fields) -> Pair | Other:
 
 def _is_event(fields: Fields) -> bool:
     """Without a usable `n` it is a frame of an unknown type."""
-    n = fields.get("n")
-    return fields.get("type") == "event" and type(n) is int and 1 <= n <= MAX_EVENT_NUMBER
+    n, has_run = fields.get("n"), fields.get("type") == "event" or _earlier_run(fields) is not None
+    return has_run and type(n) is int and 1 <= n <= MAX_EVENT_NUMBER
+
+
+def _earlier_run(fields: Fields) -> str | None:
+    return word_or_none(fields.get("run")) if fields.get("type") == "earlier_event" else None
 
 
 def _event(fields: Fields) -> Event | MalformedEvent:
@@ -204,9 +210,10 @@ def _event(fields: Fields) -> Event | MalformedEvent:
             None if fields.get("owner") is None else word("owner"),
             parse_event_data(kind, data),
             *parse_past(fields),
+            _earlier_run(fields),
         )
     except ProtocolError as error:
-        return MalformedEvent(fields["n"], str(error))
+        return MalformedEvent(fields["n"], str(error), _earlier_run(fields))
 
 
 def _salvage_event(data: bytes | str, why: str) -> tuple[MalformedEvent, int] | None:
@@ -221,12 +228,12 @@ def _salvage_event(data: bytes | str, why: str) -> tuple[MalformedEvent, int] | 
     fields: Fields = {}
     with suppress(ValueError, TypeError, msgpack.UnpackException):
         for _ in range(min(reader.read_map_header(), MAX_ENTRIES)):
-            if (name := reader.unpack()) in ("type", "n", "at"):
+            if (name := reader.unpack()) in ("type", "n", "at", "run"):
                 fields[name] = reader.unpack()
             else:
                 reader.skip()
     if _is_event(fields) and type(fields.get("at")) is int:
-        return MalformedEvent(fields["n"], why), fields["at"]
+        return MalformedEvent(fields["n"], why, _earlier_run(fields)), fields["at"]
     return None
 
 

@@ -8,7 +8,9 @@ from typing import Any
 from attrs import evolve
 
 from protocol.limits import MAX_ALIASES, MAX_EARLIER, MAX_KEPT_EVENTS
-from protocol.messages import Event
+from protocol.messages import CHAT, PLACEHOLDER, Event
+
+NOBODY = "00000000-0000-0000-0000-000000000000"
 
 
 class EventLog:
@@ -42,6 +44,18 @@ class EventLog:
         """What to queue at the time `at` on a connection that has been sent up to `n`, which starts at 0."""
         newest = list(islice(reversed(self.kept), max(self.last - n, 0)))
         return [evolve(event, at=at) for event in islice(reversed(newest), most)]
+
+    def to_save(self) -> list[Event]:
+        """What a later run is to send. A player's line is never saved; only its number is."""
+        saved = [
+            Event(each.at, each.n, each.happened, PLACEHOLDER, NOBODY, "", None, {})
+            if each.kind == CHAT
+            else each
+            for each in self.kept
+        ]
+        while saved and saved[-1].kind == PLACEHOLDER:
+            saved.pop()
+        return [evolve(each, run=self.run) for each in saved]
 
     def acknowledge(self, n: int) -> None:
         while self.kept and self.kept[0].n <= n:

@@ -28,6 +28,10 @@ HURT = "hurt"
 DIED = "died"
 CHAT = "chat"
 OWNER_JOINED = "owner_joined"
+# These two are about no maid. One has the number of a player's line that was not kept, and the other stands
+# for events that are gone.
+PLACEHOLDER = "maidlink:placeholder"
+LOST = "maidlink:lost"
 
 # The category that holds her persona, in a mod that gives it. It is a text for the model, and not her state.
 PERSONA = "maidlink_persona"
@@ -155,6 +159,7 @@ class Event:
     was: str | None = None
     earlier: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
+    run: str | None = None  # Only if that is an earlier one than the connection's.
 
 
 @frozen
@@ -163,6 +168,7 @@ class MalformedEvent:
 
     n: int
     why: str
+    run: str | None = None
 
 
 @frozen
@@ -194,6 +200,7 @@ class Ack:
     """Every event up to `n` is on disk."""
 
     n: int
+    run: str | None = None  # As in the events.
 
 
 @frozen

@@ -20,7 +20,7 @@ from bridge.journal.entries import Row
 from bridge.journal.kinds import ARRIVED, COMMAND, LEFT, LINK, REVIVED, SAID, TASK
 from bridge.journal.server_table import MAX_RUNS, ServerMemory
 from protocol.limits import MAX_WORD_LENGTH
-from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, NO_VOICE, SAY, Maid
+from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, LOST, NO_VOICE, PLACEHOLDER, SAY, Maid
 
 log = logging.getLogger(__name__)
 
@@ -250,10 +250,12 @@ class Observer:
             self._died(server, event)
         elif event.kind == CHAT:
             self._chat(event)
-        elif event.kind and kinds.of(event.kind).from_game:
+        elif event.kind == PLACEHOLDER:
+            return  # The next event's entry covers its number.
+        elif event.kind and event.kind != LOST and kinds.of(event.kind).from_game:
             self._add(event, event.kind, event.data)
         else:
-            if event.kind:
+            if event.kind not in (None, LOST):
                 log.warning(
                     "%s: dropped an event of the kind %r, which is the daemon's own", event.server, event.kind
                 )

@@ -6,7 +6,7 @@ from attrs import define, field
 
 from bridge.base.store.database import Database
 
-MAX_RUNS = 8  # For each server. A mod's earlier run never comes back, so this is ample.
+MAX_RUNS = 2000  # For each server. A restored backup of the world brings an old run's events again.
 
 
 @define

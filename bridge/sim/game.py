@@ -13,13 +13,14 @@ from bridge.sim.maid import SimMaid
 from bridge.sim.speech import LINK_DOWN, Screen, Speech
 from bridge.sim.world import TICKS_A_SECOND, World
 from protocol.events import EventLog
-from protocol.limits import PAIRING_CODE_LENGTH
+from protocol.limits import MAX_KEPT_EVENTS, PAIRING_CODE_LENGTH
 from protocol.messages import (
     CHAT,
     FEATURE_EVENTS,
     FEATURE_REVIVALS,
     FEATURE_SPEECH,
     OWNER_JOINED,
+    Ack,
     Event,
     Maid,
     Pair,
@@ -62,9 +63,21 @@ class Game:
         self.speech = Speech(self.screen, lambda: self.clock_ms())
 
     def restart(self, seconds: float = 0) -> None:
-        """The links drop, the mod forgets its events and lines, and the world is as it was saved."""
+        """A crash. The links drop, the mod forgets its lines, and the world is as it was saved."""
         self.cut(seconds)
+        self._next_run()
+
+    def _next_run(self) -> None:
+        self.world.earlier_events += self.events.to_save()
+        del self.world.earlier_events[:-MAX_KEPT_EVENTS]
         self._begin_run()
+
+    def acknowledge(self, ack: Ack) -> None:
+        if ack.run is None:
+            self.events.acknowledge(ack.n)
+        else:
+            kept = self.world.earlier_events
+            kept[:] = [each for each in kept if each.run != ack.run or each.n > ack.n]
 
     def stop(self, seconds: float = 0) -> None:
         """The game is closed on purpose, and opened again after a while. Unlike a crash, it says so first."""
@@ -73,7 +86,7 @@ class Game:
         for say_goodbye in self.on_stop:
             say_goodbye()
         self._cut_until = trio.current_time() + seconds
-        self._begin_run()
+        self._next_run()
 
     def open(self, world: World, seconds: float = 0) -> None:
         """Stop, and open another world. One whose `id` was open before comes back as it was left."""

@@ -1,6 +1,7 @@
 """The simulated game's mod, speaking `maidlink.v1`. It is the model for a real one."""
 
 import trio
+from attrs import evolve
 
 from bridge import __version__
 from bridge.base.errors import LinkError, first_leaf
@@ -43,6 +44,7 @@ class NativeMod:
         self.publisher = Publisher(CATALOG if game.has_extras else GAMES_CATALOG)
         self._commands = CommandQueue()
         self._events = game.events
+        self._earlier = list(game.world.earlier_events)  # Those that are yet to be sent.
         self._sent_up_to = 0  # The `n` of the last event that this connection was sent.
         self._ticks_to_scan = 0
         self._outbox = Outbox(wire, 8 * MAX_COMMANDS)
@@ -85,7 +87,8 @@ class NativeMod:
         if isinstance(message, Resync):
             self.publisher.resync()
         elif isinstance(message, Ack):
-            self._events.acknowledge(message.n)
+            if not self._stopped:  # Else the game has begun its next run.
+                self._game.acknowledge(message)
         elif isinstance(message, Command) and (refusal := self._commands.put(message)):
             self._send_result(refusal)
 
@@ -123,11 +126,19 @@ class NativeMod:
                 self.publisher.update(id, self._game.identify(maid).with_values(self._game.values(maid)))
         if len(self._outbox) < SEND_BUFFER or results:
             self._flush()
-            for event in self._events.after(self._sent_up_to, self._game.clock_ms(), EVENTS_A_TICK):
-                self._sent_up_to = event.n
-                self._queue(event)
+            self._send_events()
         for result in results:
             self._send_result(result)
+
+    def _send_events(self) -> None:
+        """Those of earlier runs go first."""
+        now, due = self._game.clock_ms(), self._earlier[:EVENTS_A_TICK]
+        del self._earlier[:EVENTS_A_TICK]
+        for event in due:
+            self._queue(evolve(event, at=now))
+        for event in self._events.after(self._sent_up_to, now, EVENTS_A_TICK - len(due)):
+            self._sent_up_to = event.n
+            self._queue(event)
 
     def _perform(self, command: Command) -> Result:
         game, args = self._game, command.args

@@ -10,7 +10,7 @@ from bridge.sim.content import BREW_TEA, NAMES, PLAYERS, TLM
 from bridge.sim.maid import CREATURES, MAX_HEALTH, SimMaid
 from bridge.sim.models import MODELS, WINE_FOX
 from protocol.limits import HURT_AT, RECOVERED_ABOVE
-from protocol.messages import DIED, HURT, OWNER_JOINED, PERSONA
+from protocol.messages import DIED, HURT, OWNER_JOINED, PERSONA, Event
 
 TICKS_A_SECOND = 20
 # The first maids are never unloaded or killed by chance, so that examples can name them.
@@ -23,6 +23,7 @@ class World:
         self.id = str(uuid.UUID(int=Random(f"world {seed}").getrandbits(128), version=4))
         self.tick = 0
         self.maids: dict[str, SimMaid] = {}
+        self.earlier_events: list[Event] = []  # What the mod has left in the world's folder.
         self.offline: set[str] = set()  # Players.
         self.left: dict[str, str] = {}  # Why maids have left: the newest few.
         self._away: dict[str, tuple[float, SimMaid]] = {}  # The tick at which each comes back.

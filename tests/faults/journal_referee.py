@@ -147,7 +147,14 @@ class JournalReferee:
     def _check_event(self, row, data):
         covered = range(row.n + 1 - (data["count"] if row.kind == "missed" else 1), row.n + 1)
         last, self._journalled[row.run] = self._journalled[row.run], row.n
-        self.require(7, covered[0] == last + 1, f"entry {row.id} covers {covered}, after event {last}")
+        # Of an earlier run's lines, only the numbers are left.
+        passed_over = {self._events[row.run, n].kind for n in range(last + 1, covered[0])}
+        self.counts["lines that a restart lost"] += bool(passed_over)
+        self.require(
+            7,
+            covered[0] > last and passed_over <= {"chat"},
+            f"entry {row.id} covers {covered}, after event {last}",
+        )
         if row.kind == "missed":
             self.counts["events told as missed"] += len(covered)
             held = [n for n in covered if (row.run, n) not in self._dropped]

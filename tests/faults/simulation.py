@@ -119,6 +119,7 @@ class Simulation:
         self.seed, self.random = seed, Random(seed)
         self.mode = mode_of(seed)
         self.native = self.mode != "maidbridge"
+        self.game = None
         self.world = World(seed, self.random.choice([3, 4]) if self.native else 3, mishaps_a_minute=0)
         self.plot, self.walking_until = plot_of(seed), 0.0
         first, same_owner, other_owner, *_ = self.world.maids.values()
@@ -157,9 +158,19 @@ class Simulation:
     async def run_game(self, task_status):
         origin, rate = self.random.choice([0, -(10**9), 2**62]), self.random.uniform(0.9991, 1.001)
         lacking = () if self.plot in ("twins", "restores") else self.random.choice(OLDER_MODS)
+
+        def clock_ms():
+            return origin + int(trio.current_time() * 1000 * rate)
+
+        if self.game:  # The world's folder hands the last run's events on, and this run has another clock.
+            saved, shift = (
+                self.world.earlier_events + self.game.events.to_save(),
+                clock_ms() - self.game.clock_ms(),
+            )
+            self.world.earlier_events = [evolve(each, happened=each.happened + shift) for each in saved]
         self.game = Game(
             self.world,
-            clock_ms=lambda: origin + int(trio.current_time() * 1000 * rate),
+            clock_ms=clock_ms,
             ticks_a_step=TICKS_A_STEP,
             without=lacking if self.native else ("events", "speech", "was", "extras"),
         )
@@ -445,9 +456,12 @@ class Simulation:
     async def settle_journal(self):
         referee, game, backlog = self.journal_referee, self.game, self.rig.service.journal._backlog
         with trio.move_on_after(SETTLE_WITHIN):
-            while game.events.kept or backlog.drafts or not self.settled():
+            while game.events.kept or self.world.earlier_events or backlog.drafts or not self.settled():
                 await trio.sleep(0.5)
         referee.check_all_journalled(game.events)
+        self.referee.require(
+            7, not self.world.earlier_events, "an earlier run's events were never acknowledged"
+        )
         referee.check_bindings(self.rig.now("bindings"), self.world.maids.values(), "was" not in game.without)
         # A slow write may still be under way, and would make the last turns put off their news.
         await self.rig.service.database.read(lambda db: None)

@@ -78,7 +78,7 @@ def acknowledge_before_writing(patch):
     publish = NativeSession._publish
 
     def hasty(self, event):
-        self.acknowledge(event.n)
+        self.acknowledge(event.run or self.event_run(), event.n)
         publish(self, event)
 
     patch(NativeSession, "_publish", hasty)

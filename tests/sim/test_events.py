@@ -62,7 +62,8 @@ async def test_events_from_before_the_link_come_until_they_are_acknowledged(nurs
 
     obey(game, "restart 0")
     third = await Daemon(nursery, game).listen()
-    assert third.events == [] and third.receiver.run not in (None, first.receiver.run)
+    assert [(event.run, event.n) for event in third.events] == [(first.receiver.run, 3)]
+    assert third.receiver.run not in (None, first.receiver.run)
 
 
 async def test_hello_names_the_world_and_an_earlier_one_comes_back(nursery, game, autojump_clock):

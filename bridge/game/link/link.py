@@ -139,8 +139,8 @@ class Link:
         return text
 
     def _events_stored(self, stored: EventsStored) -> None:
-        if stored.server == self.config.name and self.session and self.session.event_run() == stored.run:
-            self.session.acknowledge(stored.n)
+        if stored.server == self.config.name and self.session:
+            self.session.acknowledge(stored.run, stored.n)
 
     def _state_changed(self, change: StateChanged) -> None:
         if change.server != self.config.name:

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 import trio
-from attrs import define, field
+from attrs import define, evolve, field
 
 from bridge.base.events import CodeShown, GameEvent
 from bridge.base.text import one_line
@@ -14,8 +14,20 @@ from bridge.game.link.session import TOO_MANY, Connection, Outcome, never_sent
 from bridge.game.transport.outbox import Outbox, Outgoing
 from protocol.codec import decode_from_mod, encode
 from protocol.codes import Code
-from protocol.limits import MAX_COMMANDS, MAX_MESSAGE_BYTES
-from protocol.messages import FEATURE_SPEECH, Ack, Command, Event, Maid, MalformedEvent, Pair, Result, Resync
+from protocol.limits import MAX_COMMANDS, MAX_EARLIER_RUNS, MAX_MESSAGE_BYTES
+from protocol.messages import (
+    CHAT,
+    FEATURE_SPEECH,
+    PLACEHOLDER,
+    Ack,
+    Command,
+    Event,
+    Maid,
+    MalformedEvent,
+    Pair,
+    Result,
+    Resync,
+)
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +48,10 @@ class NativeSession:
         wire, mirror, on_frame = connection.wire, connection.mirror, connection.on_frame
         self._wire, self._mirror, self._on_frame = wire, mirror, on_frame
         self._receiver = mirror.connect()
-        self._outbox = Outbox(wire, 2 * MAX_COMMANDS, lambda data: on_frame("out", data))
+        self._outbox = Outbox(wire, 2 * MAX_COMMANDS + MAX_EARLIER_RUNS, lambda data: on_frame("out", data))
         self._waiting: dict[str, _Waiting] = {}
-        self._last_ack: Outgoing | None = None
+        # By the earlier run that its events name, or None for the connection's own.
+        self._last_acks: dict[str | None, Outgoing | None] = {None: None}
         self._ended = False
 
     async def run(self) -> None:
@@ -74,13 +87,17 @@ class NativeSession:
                 self._publish(message)
 
     def _publish(self, event: Event | MalformedEvent) -> None:
-        server, events, run = self._mirror.server, self._mirror.events, self._receiver.run
+        server, events, run = self._mirror.server, self._mirror.events, event.run or self._receiver.run
+        if len(self._last_acks) <= MAX_EARLIER_RUNS:
+            self._last_acks.setdefault(event.run)
         if run is None:
             log.warning("%s: dropped an event, because the mod's hello gave no run", server)
         elif isinstance(event, MalformedEvent):
             log.warning("%s: an event is malformed: %s", server, one_line(event.why, 300))
             events.publish(GameEvent(server, events.now(), "", None, "", run, event.n, None, {}))
         else:
+            if event.run and event.kind == CHAT:  # Only a file says so, and anybody may have made a world.
+                event = evolve(event, kind=PLACEHOLDER)
             age = max(0.0, (event.at - event.happened) / 1000)
             age += self._receiver.clock.lag(event.at, self._mirror.clock())
             time = max(0.0, events.now() - age)
@@ -94,10 +111,13 @@ class NativeSession:
     def event_run(self) -> str | None:
         return self._receiver.run
 
-    def acknowledge(self, n: int) -> None:
-        if self._last_ack:  # If it still waits in the queue, the new one says all that it would.
-            self._outbox.withdraw(self._last_ack)
-        self._last_ack = self._outbox.put(encode(Ack(n)))
+    def acknowledge(self, run: str, n: int) -> None:
+        earlier = None if run == self._receiver.run else run
+        if earlier not in self._last_acks:  # A mod that keeps no runs would take it for one of its own.
+            return
+        if last := self._last_acks[earlier]:  # If it still waits, the new one says all that it would.
+            self._outbox.withdraw(last)
+        self._last_acks[earlier] = self._outbox.put(encode(Ack(n, earlier)))
 
     def cannot_speak(self) -> str | None:
         return None if FEATURE_SPEECH in self._receiver.features else "this server's mod has no speech"

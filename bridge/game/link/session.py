@@ -53,8 +53,8 @@ class Session(Protocol):
     def event_run(self) -> str | None:
         """The `run` of the events that this connection publishes. Only its lines can be answered."""
 
-    def acknowledge(self, n: int) -> None:
-        """Tell the game that the events of `event_run`, up to `n`, are on disk."""
+    def acknowledge(self, run: str, n: int) -> None:
+        """Tell the game that this run's events up to `n` are on disk, if this connection brings that run."""
 
     def cannot_speak(self) -> str | None:
         """Why `command` would not take `SAY` and `DECLINE`, as a clause for the caller. None if it would."""

@@ -130,7 +130,8 @@ class Mirror:
         self._last_event = event.run, event.n
         happened = self.clock() - (self.events.now() - event.time)
         news: list[Event] = [*self._meet(uuid, her, happened), event._replace(name=her.name)]
-        if event.kind == DIED:
+        # If she is here although she died in an earlier run, a crash has put the world back.
+        if event.kind == DIED and (event.run == self.receiver.run or not self._is_surely_here(uuid)):
             news += self._note_death(uuid)
         for each in news:
             self.events.publish(each)
@@ -249,7 +250,7 @@ class Mirror:
         if uuid in self.maids:
             self._dying[uuid] = self.clock()
         gone = self.departed.get(uuid)
-        if gone is None or gone.reason not in (UNLOADED, UNSEEN):
+        if gone is None or gone.reason == DIED:
             return []
         told = gone.revival_told or FEATURE_REVIVALS in self.receiver.features
         self.departures.add(uuid, evolve(gone, reason=DIED, seen=True, revival_told=told))

@@ -84,7 +84,7 @@ class MaidBridgeSession:
     def event_run(self) -> str | None:
         return self._speech.run_id if self._speech else None
 
-    def acknowledge(self, n: int) -> None:
+    def acknowledge(self, run: str, n: int) -> None:
         """MaidBridge keeps no events, so there is nobody to tell."""
 
     def cannot_speak(self) -> str | None:

@@ -9,6 +9,7 @@ final class ChineseTroubles {
     static String of(Trouble.Kind kind) {
         return switch (kind) {
             case CONFIG -> "config/maidlink.properties 还没填好或有错。请按下面的详情修改，模组会自动重新读取。";
+            case WORLD_FOLDER -> "读写不了存档里的 maidlink 文件夹。请检查它的权限，以及磁盘是否已满。";
             case CA_FILE -> "读不了 ca_file。请把后台程序的 CA 证书复制到那里，或改正 ca_file。";
             case UNKNOWN_HOST -> "找不到这个主机。请检查 url 里的主机名。";
             case NO_ROUTE -> "网络到不了这个地址。请检查本机的网络，它可能不支持 IPv6。";

@@ -21,6 +21,11 @@ public record Config(
         return url.getRawAuthority().replaceAll(":\\d*$|[\\[\\]]", "");
     }
 
+    /** The server's name in the daemon's config. A reverse proxy may need more of a path before it. */
+    public String server() {
+        return url.getPath().substring(url.getPath().lastIndexOf('/') + 1);
+    }
+
     /** Leaves the token out, so that no log can show it. */
     @Override
     public String toString() {

@@ -37,6 +37,7 @@ public final class Session<M> implements Link.Server {
     public Session(
             String mod,
             Path configFile,
+            Path worldFolder,
             Game<M> game,
             Naming naming,
             Executor gameThreadTasks,
@@ -46,7 +47,7 @@ public final class Session<M> implements Link.Server {
         this.faults = faults;
         this.naming = naming;
         EventLog events = new EventLog();
-        link = new Link(mod, configFile, this, events, log);
+        link = new Link(mod, configFile, worldFolder, this, events, log);
         engine = new Engine<>(game, events, link::exchange, System::nanoTime, faults);
     }
 
@@ -54,10 +55,10 @@ public final class Session<M> implements Link.Server {
         link.start();
     }
 
-    public void stop() {
+    public void stop(boolean onPurpose) {
         stopped = true;
         engine.recordDeaths();
-        link.stop();
+        link.stop(onPurpose);
     }
 
     public Engine<M> engine() {

@@ -29,9 +29,13 @@ final class Connection {
     /** A daemon keeps to 256 commands in flight. Far beyond that, it is not reading its answers. */
     static final int MOST_UNANSWERED = 4 * Limits.COMMANDS;
 
+    private record EarlierEvent(String run, Map<String, Object> saved) {}
+
     private final String mod;
+    private final String world;
     private final Exchange exchange;
     private final EventLog events;
+    private final List<EarlierRun> earlier;
     private final Log log;
 
     // Written by the thread that receives, and read by the link thread.
@@ -46,15 +50,22 @@ final class Connection {
     private final Map<UUID, Update.Pair> codes = new LinkedHashMap<>();
 
     private final Deque<byte[]> outgoing = new ArrayDeque<>();
+    private final Queue<EarlierEvent> earlierToSend = new ArrayDeque<>();
     private boolean greeted;
+    private boolean stoppingToSay;
     private long lastEventSent;
     private long lastQueuedAt;
 
-    Connection(String mod, Exchange exchange, EventLog events, Log log) {
+    Connection(String mod, String world, Exchange exchange, EventLog events, List<EarlierRun> earlier, Log log) {
         this.mod = mod;
         this.exchange = exchange;
         this.events = events;
+        this.world = world;
+        this.earlier = earlier;
         this.log = log;
+        for (EarlierRun each : earlier) {
+            each.unacknowledged().forEach(event -> earlierToSend.add(new EarlierEvent(each.run, event)));
+        }
     }
 
     /** Called by the thread that receives. */
@@ -63,7 +74,7 @@ final class Connection {
         if (frame instanceof FromDaemon.Resync) {
             resyncAsked.set(true);
         } else if (frame instanceof FromDaemon.Ack ack) {
-            events.acknowledge(ack.n());
+            acknowledge(ack);
         } else if (frame instanceof Command command) {
             if (unanswered.incrementAndGet() > MOST_UNANSWERED) {
                 throw new BadFrame("too many commands are in flight");
@@ -73,6 +84,18 @@ final class Connection {
                         command.id(), Outcome.rejected("Too many commands are waiting for the game")));
             }
         }
+    }
+
+    private void acknowledge(FromDaemon.Ack ack) {
+        if (ack.run() == null) {
+            events.acknowledge(ack.n());
+        }
+        earlier.stream().filter(each -> each.run.equals(ack.run())).forEach(each -> each.acknowledge(ack.n()));
+    }
+
+    /** The game is being closed on purpose. That is said before any backlog, which may not leave in time. */
+    void sayStopping() {
+        stoppingToSay = true;
     }
 
     /** Takes what the game thread has handed over. Call it often, also while a message is still on its way. */
@@ -99,7 +122,11 @@ final class Connection {
     private void queueDue(long tick, long now) {
         if (!greeted) {
             greeted = true;
-            outgoing.add(Frames.encode(Frames.hello(mod, events.run()), now));
+            outgoing.add(Frames.encode(Frames.hello(mod, events.run(), world), now));
+        }
+        if (stoppingToSay) {
+            stoppingToSay = false;
+            outgoing.add(Frames.encode(Frames.stopping(), now));
         }
         if (resyncAsked.getAndSet(false)) {
             publisher.resync();
@@ -124,9 +151,18 @@ final class Connection {
             outgoing.add(Frames.encode(Frames.pair(pair.player(), pair.playerName(), pair.code()), now));
         }
         codes.clear();
-        // Events go one at a time, so that a backlog delays no change.
+        queueEvent(now);
+    }
+
+    /** Events go one at a time, so that a backlog delays no change. Those of earlier runs go first. */
+    private void queueEvent(long now) {
+        EarlierEvent old = earlierToSend.poll();
         MaidEvent event = events.after(lastEventSent);
-        if (event != null) {
+        if (old != null) {
+            long age =
+                    Math.max(0, System.currentTimeMillis() - (Long) old.saved().get("happened"));
+            outgoing.add(Frames.encode(Frames.earlierEvent(old.saved(), old.run(), now - age), now));
+        } else if (event != null) {
             lastEventSent = event.n();
             outgoing.add(Frames.encode(Frames.event(event), now));
         }

@@ -1,6 +1,7 @@
 package maidlink.link;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -10,8 +11,8 @@ import maidlink.wire.Limits;
 import maidlink.wire.MaidEvent;
 
 /**
- * The events that the daemon has not acknowledged. It outlives the connections. The game thread records, and the link
- * thread reads; neither encodes or waits while it holds the lock.
+ * The events that the daemon has not acknowledged. It outlives the connections. The game thread records, and the
+ * mod's threads read; none encodes or waits while it holds the lock.
  */
 public final class EventLog {
     static final int MOST_BYTES = 8 * 1024 * 1024;
@@ -21,10 +22,14 @@ public final class EventLog {
     private static final int BYTES_BESIDE_TEXT = 600;
     private static final int BYTES_OF_UUID = 40;
 
+    /** Only the wall clock can tell a later run how long ago an event was. */
+    record Dated(MaidEvent event, long unixMs) {}
+
     private final String run = UUID.randomUUID().toString();
-    private final TreeMap<Long, MaidEvent> kept = new TreeMap<>();
+    private final TreeMap<Long, Dated> kept = new TreeMap<>();
     private long last;
     private long bytes;
+    private long changes;
 
     public String run() {
         return run;
@@ -35,7 +40,8 @@ public final class EventLog {
         Map<String, Object> cut = new LinkedHashMap<>(data);
         cut.replaceAll((name, value) -> value instanceof String text ? Text.cut(text, TEXT_LENGTH) : value);
         MaidEvent event = new MaidEvent(++last, happened, kind, maid, who.fitted(), cut);
-        kept.put(last, event);
+        kept.put(last, new Dated(event, System.currentTimeMillis()));
+        changes++;
         bytes += size(event);
         while (kept.size() > Limits.KEPT_EVENTS || bytes > MOST_BYTES) {
             dropOldest();
@@ -45,8 +51,17 @@ public final class EventLog {
 
     /** The first event after number {@code n}, or null. */
     public synchronized MaidEvent after(long n) {
-        Map.Entry<Long, MaidEvent> next = kept.higherEntry(n);
-        return next == null ? null : next.getValue();
+        Map.Entry<Long, Dated> next = kept.higherEntry(n);
+        return next == null ? null : next.getValue().event();
+    }
+
+    synchronized List<Dated> all() {
+        return List.copyOf(kept.values());
+    }
+
+    /** It grows whenever an event comes or goes. */
+    synchronized long changes() {
+        return changes;
     }
 
     public synchronized void acknowledge(long n) {
@@ -56,7 +71,8 @@ public final class EventLog {
     }
 
     private void dropOldest() {
-        bytes -= size(kept.pollFirstEntry().getValue());
+        bytes -= size(kept.pollFirstEntry().getValue().event());
+        changes++;
     }
 
     private static long size(MaidEvent event) {

@@ -50,12 +50,14 @@ public final class Link {
     private final Path configFile;
     private final Server server;
     private final EventLog events;
+    private final WorldFolder world;
     private final Log log;
     private final Thread thread;
 
     private volatile Exchange exchange;
     private volatile Trouble trouble;
     private volatile boolean stopping;
+    private volatile boolean onPurpose;
 
     // The link thread's own.
     private String lastStatus = "";
@@ -65,17 +67,19 @@ public final class Link {
 
     private String token = "";
 
-    public Link(String mod, Path configFile, Server server, EventLog events, Log log) {
+    public Link(String mod, Path configFile, Path worldFolder, Server server, EventLog events, Log log) {
         this.mod = mod;
         this.configFile = configFile;
         this.server = server;
         this.events = events;
         this.log = log;
+        world = new WorldFolder(worldFolder, events, log);
         thread = new Thread(THREADS, this::run, "maidlink-link");
         thread.setDaemon(true);
     }
 
     public void start() {
+        world.start();
         thread.start();
     }
 
@@ -90,8 +94,9 @@ public final class Link {
         return exchange() == null ? trouble : null;
     }
 
-    /** Sends what is left if that is quick, and ends every thread. */
-    public void stop() {
+    /** Sends what is left if that is quick, saves the rest, and ends every thread. A crash is not on purpose. */
+    public void stop(boolean onPurpose) {
+        this.onPurpose = onPurpose;
         stopping = true;
         wake();
         try {
@@ -102,6 +107,7 @@ public final class Link {
             thread.interrupt();
             Thread.currentThread().interrupt();
         }
+        world.stop();
     }
 
     private void wake() {
@@ -116,12 +122,13 @@ public final class Link {
                 long began = server.now();
                 Trouble why;
                 try {
+                    String worldId = world.id();
                     server.prepare();
                     Config config = ConfigFile.load(configFile);
                     token = config.token();
                     warnOf(config.warnings());
                     where = " to " + config.url();
-                    connect(dialer, config);
+                    connect(dialer, config, worldId);
                     return;
                 } catch (BadConfig error) {
                     why = Kind.CONFIG.because(error.getMessage());
@@ -154,9 +161,9 @@ public final class Link {
     }
 
     /** Returns only when the server stops. */
-    private void connect(Dialer dialer, Config config) throws LinkDown, InterruptedException {
+    private void connect(Dialer dialer, Config config, String worldId) throws LinkDown, InterruptedException {
         Exchange fresh = new Exchange(config.budgetNanos(), config.skipCategories(), this::wake);
-        Connection connection = new Connection(mod, fresh, events, log);
+        Connection connection = new Connection(mod, worldId, fresh, events, world.dialAs(config.server()), log);
         Receiver receiver = new Receiver(connection, fresh, this::wake);
         WebSocket socket = dialer.dial(config, receiver);
         try {
@@ -199,6 +206,9 @@ public final class Link {
                 throw new LinkDown(Kind.BROKEN, "the daemon has not answered for " + SILENCE_MS / 1000 + " s");
             }
             if (leaving) {
+                if (onPurpose && leaveBy == Long.MAX_VALUE) {
+                    connection.sayStopping();
+                }
                 leaveBy = Math.min(leaveBy, now + FAREWELL_MS);
             } else if (exchange.isClosed()) {
                 receiver.checkOpen();

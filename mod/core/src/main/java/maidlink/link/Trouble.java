@@ -8,6 +8,7 @@ public record Trouble(Kind kind, String cause, String cure) {
     /** Each kind has the cure that goes with it unless a trouble brings its own. */
     public enum Kind {
         CONFIG("the mod reads that file again by itself"),
+        WORLD_FOLDER("check its permissions, and that the disk has room"),
         CA_FILE("copy the daemon's authority there, or correct ca_file"),
         UNKNOWN_HOST("check the host in url"),
         NO_ROUTE("check this machine's network, which may lack IPv6"),

@@ -18,8 +18,13 @@ public final class Frames {
         return MsgPackWriter.pack(frame);
     }
 
-    public static Map<String, Object> hello(String mod, String run) {
-        return map("type", "hello", "mod", mod, "features", List.of("events", "speech", "revivals"), "run", run);
+    public static Map<String, Object> hello(String mod, String run, String world) {
+        List<String> features = List.of("events", "speech", "revivals");
+        return map("type", "hello", "mod", mod, "features", features, "run", run, "world", world);
+    }
+
+    public static Map<String, Object> stopping() {
+        return map("type", "stopping");
     }
 
     /** There is one interval for each category. */
@@ -86,6 +91,27 @@ public final class Frames {
         frame.putAll(map("maid", event.maid().toString(), "name", event.who().name(), "owner", owner));
         frame.put("data", event.data());
         frame.putAll(otherNames(event.who())); // She may come and go between two scans, and then be in no delta.
+        return frame;
+    }
+
+    /** Takes the number of a player's line that was not kept. */
+    public static Map<String, Object> placeholder(long n) {
+        return aboutNobody(n, "maidlink:placeholder");
+    }
+
+    /** Says that events were lost, and not how many. */
+    public static Map<String, Object> lost(long n) {
+        return aboutNobody(n, "maidlink:lost");
+    }
+
+    private static Map<String, Object> aboutNobody(long n, String kind) {
+        return event(new MaidEvent(n, 0, kind, new UUID(0, 0), new Identity("", null, null), Map.of()));
+    }
+
+    /** An event of an earlier run. {@code happened} is on this run's clock, and so is usually negative. */
+    public static Map<String, Object> earlierEvent(Map<String, Object> event, String run, long happened) {
+        Map<String, Object> frame = new LinkedHashMap<>(event);
+        frame.putAll(map("type", "earlier_event", "run", run, "happened", happened));
         return frame;
     }
 

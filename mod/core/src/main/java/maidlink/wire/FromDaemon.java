@@ -7,7 +7,8 @@ import java.util.Map;
 public sealed interface FromDaemon {
     record Resync() implements FromDaemon {}
 
-    record Ack(long n) implements FromDaemon {}
+    /** {@code run} is null for this run's events. */
+    record Ack(long n, String run) implements FromDaemon {}
 
     record Command(String id, String maid, String tool, Map<String, Object> args, long deadline)
             implements FromDaemon {}
@@ -21,7 +22,10 @@ public sealed interface FromDaemon {
         }
         return switch (field(frame, "type", String.class, "a string")) {
             case "resync" -> new Resync();
-            case "ack" -> new Ack(field(frame, "n", Long.class, "an integer"));
+            case "ack" ->
+                new Ack(
+                        field(frame, "n", Long.class, "an integer"),
+                        frame.get("run") == null ? null : field(frame, "run", String.class, "a string"));
             case "command" -> command(frame);
             default -> new Other();
         };

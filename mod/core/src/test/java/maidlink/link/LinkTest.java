@@ -132,12 +132,12 @@ class LinkTest implements Link.Server {
         config = folder.resolve(ConfigFile.NAME);
         daemon = new Daemon(Limits.SUBPROTOCOL);
         configure("");
-        link = new Link("test", config, this, events, log);
+        link = new Link("test", config, folder, this, events, log);
     }
 
     @AfterEach
     void nothingIsLeftBehind() throws InterruptedException {
-        link.stop();
+        link.stop(true);
         daemon.stop(100);
         await(() -> Link.THREADS.activeCount() == 0);
         assertEquals(0, log.count(TOKEN));
@@ -175,9 +175,10 @@ class LinkTest implements Link.Server {
         await(() -> link.exchange().nextCommand() != null);
         await(() -> link.exchange().nextCommand() != null);
         events.record(0, "died", new UUID(0, 1), new Identity("灵梦", null, null), Map.of());
-        link.stop();
+        link.stop(true);
         await(() -> daemon.seen.contains("closed 1000"));
         daemon.seen.remove("heartbeat");
+        assertTrue(daemon.seen.remove("stopping"));
         assertEquals(List.of("/s Bearer " + TOKEN, "hello", "event", "closed 1000"), daemon.seen);
         assertNull(link.exchange());
         assertEquals(List.of("The link to ws://127.0.0.1:" + daemon.getPort() + "/s is up."), log.lines);
@@ -286,7 +287,14 @@ class LinkTest implements Link.Server {
         game.add();
         BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
         Session<FakeGame.Maid> session = new Session<>(
-                "test", config, game, Naming.start(config.getParent(), config, log), tasks::add, log, new Faults(log));
+                "test",
+                config,
+                config.getParent(),
+                game,
+                Naming.start(config.getParent(), config, log),
+                tasks::add,
+                log,
+                new Faults(log));
         session.start();
         try {
             CompletableFuture.runAsync(tasks.take()).join();
@@ -300,7 +308,7 @@ class LinkTest implements Link.Server {
             session.onTick();
             assertEquals(1, session.tick());
         } finally {
-            session.stop();
+            session.stop(true);
         }
     }
 }

@@ -37,8 +37,12 @@ public final class Mirror {
     private boolean inSnapshot;
 
     public Mirror(EventLog events, long budgetNanos) {
+        this(events, List.of(), budgetNanos);
+    }
+
+    Mirror(EventLog events, List<EarlierRun> earlier, long budgetNanos) {
         exchange = new Exchange(budgetNanos, Set.of(), () -> wakes++);
-        connection = new Connection("test", exchange, events, new RecordingLog());
+        connection = new Connection("test", "a world", exchange, events, earlier, new RecordingLog());
     }
 
     public void send(Object... namesAndValues) throws BadFrame {

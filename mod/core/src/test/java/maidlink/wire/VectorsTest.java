@@ -65,7 +65,7 @@ class VectorsTest {
                 hello.put("features", List.of("events", "speech"));
                 yield hello;
             }
-            case "hello with revivals" -> Frames.hello("examplemod 1.0", "r1");
+            case "hello with revivals" -> Frames.hello("examplemod 1.0", "r1", null);
             case "delta that adds a revived maid" ->
                 Frames.delta(
                         2, 101, Map.of(REIMU.toString(), Frames.maid(REVIVED_TWICE, Map.of())), Map.of(), Map.of());
@@ -137,7 +137,7 @@ class VectorsTest {
             FromDaemon read = FromDaemon.decode(bytes(vector));
             switch ((String) frame.get("type")) {
                 case "resync" -> assertEquals(new FromDaemon.Resync(), read);
-                case "ack" -> assertEquals(new FromDaemon.Ack((Long) frame.get("n")), read);
+                case "ack" -> assertEquals(new FromDaemon.Ack((Long) frame.get("n"), (String) frame.get("run")), read);
                 case "command" -> {
                     FromDaemon.Command got = (FromDaemon.Command) read;
                     assertEquals(

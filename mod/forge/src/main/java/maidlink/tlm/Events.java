@@ -36,7 +36,7 @@ final class Events {
             }
         });
         glue.on(LivingDeathEvent.class, (now, event) -> glue.died(now, event.getEntity(), event.getSource()));
-        glue.on(ServerStoppingEvent.class, (now, event) -> glue.stop());
-        glue.on(ServerStoppedEvent.class, (now, event) -> glue.stop());
+        glue.on(ServerStoppingEvent.class, (now, event) -> glue.stop(true));
+        glue.on(ServerStoppedEvent.class, (now, event) -> glue.stop(false));
     }
 }

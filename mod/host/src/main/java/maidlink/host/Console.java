@@ -75,6 +75,7 @@ final class Console {
                 return world.spawn(first.contains(":") ? first : Packs.NAMESPACE + ":" + first, World.STEVE).uuid;
             }
             case "stop" -> host.stop();
+            case "save" -> Saves.write(Saves.WORLD, world.save());
             case "backup" -> Saves.write(Saves.BACKUP, world.save());
             case "rollback" -> {
                 require(Files.exists(Saves.BACKUP), "there is no backup");

@@ -29,7 +29,7 @@ final class Events {
                 LivingDamageEvent.Post.class,
                 (now, event) -> glue.afterBlow(now, event.getEntity(), event.getSource(), 0));
         glue.on(LivingDeathEvent.class, (now, event) -> glue.died(now, event.getEntity(), event.getSource()));
-        glue.on(ServerStoppingEvent.class, (now, event) -> glue.stop());
-        glue.on(ServerStoppedEvent.class, (now, event) -> glue.stop());
+        glue.on(ServerStoppingEvent.class, (now, event) -> glue.stop(true));
+        glue.on(ServerStoppedEvent.class, (now, event) -> glue.stop(false));
     }
 }

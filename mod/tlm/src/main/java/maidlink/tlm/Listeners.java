@@ -16,6 +16,7 @@ import net.minecraft.server.MinecraftServer;
 import net.minecraft.world.damagesource.DamageSource;
 import net.minecraft.world.entity.Entity;
 import net.minecraft.world.entity.LivingEntity;
+import net.minecraft.world.level.storage.LevelResource;
 
 /** Passes the game's events to the core. It is made once, and single player runs one server after another past it. */
 final class Listeners {
@@ -81,14 +82,15 @@ final class Listeners {
     }
 
     void start(MinecraftServer server) {
-        stop();
+        stop(false);
         naming.awaitFirstRead();
         Names names = new Names(naming);
         Lives lives = new Lives();
         Maids maids = new Maids(server, names, lives, faults);
         maids.forEachMaid(lives::mark); // These joined while the world loaded.
+        Path world = server.getWorldPath(LevelResource.ROOT);
         Session<EntityMaid> session =
-                new Session<>(Startup.resource("name.txt"), config, maids, naming, server, log, faults);
+                new Session<>(Startup.resource("name.txt"), config, world, maids, naming, server, log, faults);
         Voice voice = new Voice(session, maids, log, faults);
         Runnable logins = Extra.LOGINS.isOn() ? new Logins(server, maids, session.engine()) : () -> {};
         running = new Running(server, session, maids, names, lives, voice, logins);
@@ -100,11 +102,11 @@ final class Listeners {
     }
 
     /** The loader says so while the maids are still loaded, unless the server has crashed, and again afterwards. */
-    void stop() {
+    void stop(boolean onPurpose) {
         Running ended = running;
         running = null;
         if (ended != null) {
-            ended.session().stop();
+            ended.session().stop(onPurpose);
             ended.voice().stop();
         }
     }

@@ -1,5 +1,6 @@
 package net.minecraft.server;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import net.minecraft.commands.Commands;
 import net.minecraft.server.level.ServerLevel;
 import net.minecraft.server.level.ServerPlayer;
 import net.minecraft.server.players.PlayerList;
+import net.minecraft.world.level.storage.LevelResource;
 
 /** Belongs to the thread that makes it. Its tasks run between ticks, and also while it is paused. */
 public class MinecraftServer implements Executor {
@@ -39,6 +41,10 @@ public class MinecraftServer implements Executor {
 
     public PlayerList getPlayerList() {
         return new PlayerList(this);
+    }
+
+    public Path getWorldPath(LevelResource place) {
+        return Path.of(".", "world", place.id);
     }
 
     public boolean isDedicatedServer() {
