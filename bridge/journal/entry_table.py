@@ -4,7 +4,7 @@ import heapq
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from itertools import islice, product
+from itertools import islice
 from typing import NamedTuple
 
 from bridge.base.store import numbers
@@ -130,7 +130,9 @@ def _search(
     order = "DESC" if newest else "ASC"
     with ExitStack() as cursors:
         runs = []
-        for rank, (index, condition, key) in product(ranks, _indexes(selection)):
+        for rank, (index, condition, key) in (
+            (rank, each) for rank in ranks for each in _indexes(selection, rank)
+        ):
             query = (
                 f"SELECT {_COLUMNS} FROM journal INDEXED BY {index} "
                 f"WHERE {condition} AND rank = ? AND id > ? AND {narrowing} ORDER BY id {order}"
@@ -158,9 +160,11 @@ def _of_each_maid(
         maid = db.execute(following, maid).fetchone()
 
 
-def _indexes(selection: Selection) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+def _indexes(selection: Selection, rank: int) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     """An index, a condition on it, and that condition's values. Together they cover the selection."""
     group = selection.groups[0] if selection.groups else None
+    if rank == VITAL and selection.kinds and all(kinds.of(each).rank != VITAL for each in selection.kinds):
+        group = Group()  # Only `missed` is wanted of this rank, so no death is read.
     if group is None and selection.visible_owners is not None:
         group = Group(owners=dict.fromkeys(selection.visible_owners))
     if group is None:

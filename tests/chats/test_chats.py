@@ -83,7 +83,7 @@ async def test_the_budget_leaves_maids_out_and_says_so(nursery, autojump_clock):
 async def test_who_may_command_through_a_chat(nursery, autojump_clock, access, her, player, allowed):
     rig = await game_rig(nursery)
     await rig.ask("bind", chat="c", maid=REIMU, access=access)
-    query = {"tool": "query_game_context", "args": {"category_id": "user"}}
+    query = {"tool": "query_game_context", "args": {"category_id": "equipment"}}
     assert (await rig.ask("call", maid=REIMU, chat="c", **query))["code"] == "OK"
     if allowed:
         assert (await rig.switch("farm", her, chat="c", player=player))["code"] == "OK"

@@ -37,7 +37,7 @@ async def test_a_client_sees_only_its_owners_maids_in_its_bindings(nursery, auto
         await stage.ask("bind", chat="bot/c", **target)
     ann = {"id": "a", "first_id": "a", "name": "Ann", "server": "s", "owner": STEVE, "present": True}
     row = {"chat": "c", "access": "read", "voice": False, "maid": "a", "server": "s", "name": "Ann"}
-    row |= {"voice_in_effect": False, "lapsed": False}
+    row |= {"voice_in_effect": False, "lapsed": False, "share": False}
     assert await stage.ask("bindings", bot) == [row | {"maids": [ann]}]
 
 

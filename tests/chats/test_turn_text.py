@@ -6,9 +6,11 @@ from bridge.maids.roster import RosterLine
 
 
 def test_a_piece_that_many_names_share_names_nobody():
+    foxes = ["红色酒狐", "蓝色酒狐", "小小酒狐"]
+    assert named_in("酒狐在哪", foxes) == dict.fromkeys(foxes, 1)
+    assert named_in("酒狐在哪", [*foxes, "大正酒狐"]) == {}
+    assert named_in("我的女仆在哪 where is my maid", ["大正女仆酒狐", "Maid Marian"]) == {}
     names = ["红色女仆", "蓝色女仆", "小小女仆"]
-    assert named_in("女仆在哪", names) == dict.fromkeys(names, 1)
-    assert named_in("女仆在哪", [*names, "酒狐女仆"]) == {}
     assert named_in("酒狐和小小女仆在哪", [*names, "酒狐女仆"]) == {"酒狐女仆": 1, "小小女仆": 0}
 
 

@@ -203,8 +203,11 @@ async def test_an_answer_whose_caller_left_counts_as_the_answer(nursery, autojum
     assert [each["data"]["code"] for each in await stage.entries(kinds=["said"])] == ["UNKNOWN"]
 
 
-async def test_talk_is_in_no_other_chats_news(nursery, autojump_clock):
+async def test_talk_is_only_in_her_owners_private_turns(nursery, autojump_clock):
     stage = await voiced(nursery)
     await hear(stage, "a secret")
     assert await news(stage, "d", BOT, maid="Ann") == await news(stage, "d", BOT) == []
-    assert await news(stage, "c", BOT) == ['- Steve said to Ann in the game: "a secret"']
+    assert await news(stage, "c", BOT) == await news(stage, "c", BOT, player="Steve") == []
+    for _ in range(2):  # A turn's text is kept in no history, so each turn has it again.
+        turn = await stage.ask("turn", BOT, chat="his", message="", player="Steve", private=True)
+        assert '- Steve said to Ann in the game: "a secret"' in turn["text"]

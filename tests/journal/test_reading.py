@@ -49,13 +49,13 @@ ROWS = st.builds(
     st.sampled_from([*ours(), "tea"]),
     st.sampled_from(["", "bot/c", "c"]),
 )
-GROUPS = st.builds(Group, st.frozensets(st.tuples(SERVER, MAID)), st.frozensets(OWNER), st.frozensets(SERVER))
+OWNERS = st.dictionaries(OWNER, st.none() | st.frozensets(SERVER))
+GROUPS = st.builds(Group, st.frozensets(st.tuples(SERVER, MAID)), OWNERS, st.frozensets(SERVER))
 SELECTIONS = st.builds(
     Selection,
-    st.sampled_from(["", "bot/"]),
+    st.sampled_from([lambda row: True, lambda row: row.private == "bot/c"]),
     choices("s", "t"),
     choices("x", "y"),
-    st.sampled_from([None, "bot/c"]),
     st.none() | SERVER,
     st.lists(GROUPS, max_size=2).map(tuple),
     choices("died", "task", "link", "chat", "tea"),

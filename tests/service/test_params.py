@@ -76,6 +76,7 @@ async def test_an_owner_tells_namesakes_apart_even_if_his_is_away(nursery, autoj
 @pytest.mark.parametrize("method", taking("player"))
 async def test_a_player_means_his_own_maid(nursery, autojump_clock, method):
     stage = await staged(nursery, {"a": her(), "b": her(owner=ALEX)}, SPEECH)
+    await stage.ask("bind", chat="c", maid="b")
     with pytest.raises(Ambiguous):
         await ask_about_ann(stage, method)
     assert "'id': 'a'" not in str(await ask_about_ann(stage, method, player="Alex"))
@@ -140,6 +141,7 @@ async def test_maids_gives_the_values_that_are_asked_for(nursery, autojump_clock
         "present": True,
         "first_id": "a",
         "aliases": [],
+        "world": "s",
         "fresh": True,
         "values": {"work_task": "tlm:idle"},
     }

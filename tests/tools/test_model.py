@@ -143,7 +143,7 @@ async def test_a_chat_and_a_player_limit_a_models_call(nursery, autojump_clock):
     everyone = {"tool": "switch_work_task", "args": FARM, "owner": "Steve"}
     assert (await use(stage, "command_maids", everyone, chat="c", player="Alex"))[1]
     assert (await use(stage, "switch_work_task", FARM, chat="c"))[1] and not stage.commands
-    assert not (await use(stage, "command_maids", everyone, chat="c", player="Steve"))[1]
+    assert not (await use(stage, "command_maids", everyone, chat="c", player="Steve", private=True))[1]
     for tool in ("get_roster", "list_maids"):
         assert "Bea" not in (await use(stage, tool, {}, chat="c"))[0]
 

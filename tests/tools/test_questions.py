@@ -1,5 +1,7 @@
 """What players ask, each answered by one call of a model's tool."""
 
+from itertools import product
+
 import pytest
 import trio
 
@@ -99,7 +101,7 @@ async def test_where_are_her_things(nursery, autojump_clock):
     assert f"her things are in a tombstone at {her.x}, 64, {her.z}" in await answer(rig, "get_history")
 
 
-async def test_in_a_chat_only_her_owner_gets_her_persona(nursery, autojump_clock):
+async def test_in_a_chat_only_her_owner_gets_her_persona_and_only_in_private(nursery, autojump_clock):
     rig, query = await quiet_game(nursery), {"category_id": "人设"}
     await rig.ask("bind", chat="c", maid=REIMU, access="control")
     for tool, args in [
@@ -107,16 +109,16 @@ async def test_in_a_chat_only_her_owner_gets_her_persona(nursery, autojump_clock
         ("command_maids", {"tool": "query_game_context", "args": query, "owner": "Steve"}),
         ("get_roster", {"show": ["maidlink_persona"]}),
     ]:
-        for player in ("Steve", "Alex", None):
-            assert ("dutiful" in (await use(rig, tool, args, chat="c", player=player))[0]) == (
-                player == "Steve"
-            )
+        for player, private in product(("Steve", "Alex", None), (True, False)):
+            text, _ = await use(rig, tool, args, chat="c", player=player, private=private)
+            assert ("dutiful" in text) == (player == "Steve" and private)
+            assert ("held back" in text) != ("dutiful" in text)
     for method, params in [
         ("query", {"maid": REIMU, "category": "人设"}),
         ("call", {"tool": "functions.query_game_context", "args": query}),
     ]:
-        assert "dutiful" in (await rig.ask(method, chat="c", player="Steve", **params))["text"]
-        with pytest.raises(Forbidden, match="only her owner"):
+        assert "dutiful" in (await rig.ask(method, chat="c", player="Steve", private=True, **params))["text"]
+        with pytest.raises(Forbidden, match="Only her owner"):
             await rig.ask(method, chat="c", player="Alex", **params)
     assert "dutiful" not in str(await rig.ask("roster", chat="c", show=["maidlink_persona"]))
     assert (
