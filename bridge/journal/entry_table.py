@@ -128,6 +128,7 @@ def _search(
     """
     narrowing, values = _narrowing(selection)
     order = "DESC" if newest else "ASC"
+    searches = [(rank, index) for rank in ranks for index in _indexes(selection, rank)]
     with ExitStack() as cursors:
         runs = []
         for rank, (index, condition, key) in (

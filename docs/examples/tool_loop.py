@@ -1,4 +1,4 @@
-"""Talk to a maid through any OpenAI-compatible endpoint. docs/http.md says how to run it."""
+"""Talk to a maid through any OpenAI-compatible endpoint. docs/api/http.md says how to run it."""
 
 import argparse
 import json
@@ -23,7 +23,7 @@ SETTINGS = ("MAIDLINK_URL", "MAIDLINK_CLIENT_TOKEN", "OPENAI_BASE_URL", "OPENAI_
 MAX_ROUNDS = 8
 REPLY_WITHIN = 60  # Seconds. After that the game has told the player that nobody answers.
 MAX_SPEECH = 500
-REMEMBERED = 10  # Messages for each maid.
+REMEMBERED = 10  # Messages for each player and maid.
 CALL_AS_TEXT = re.compile(r"<tool_call>|<function_calls>|<[|｜]+ ?(DSML|tool)")
 
 Json = dict[str, Any]
@@ -103,49 +103,47 @@ def complete(messages: list[Json], tools: list[Json], deadline: float) -> Json:
     return message
 
 
-def run_tool(maid: str, function: Json, chat: str | None, player: str | None) -> str:
+def run_tool(function: Json, defaults: Json, asker: Json) -> str:
+    """The daemon words the outcome, and a refusal too."""
     args, function["arguments"] = function.get("arguments"), "{}"  # Broken ones must not be echoed.
     try:
         for _ in range(2):  # Some models encode them twice.
             args = json.loads(args) if args and isinstance(args, str) else args
         function["arguments"] = json.dumps(args or {}, ensure_ascii=False)
-        result = maidlink("maids", maid, "tools", function["name"], body=args or {}, chat=chat, player=player)
-    except ValueError as error:
-        return f"Not sent: the arguments are not JSON ({error})."
+        body = {"tool": function["name"], "args": defaults | dict(args or {})} | asker
+        return str(maidlink("model", "calls", body=body)["text"])
+    except (TypeError, ValueError) as error:
+        return f"Not sent: the arguments are not a JSON object ({error})."
     except Failed as error:
         if 400 <= error.status < 500:
             return f"Not sent: {error}"
         return f"The call failed ({error}). Check her state before you claim anything."
-    return f"{result['code']}: {result['text']}"
 
 
 def as_speech(reply: Json) -> Json:
     """The last message of a run, as it is spoken and remembered. DeepSeek wants its reasoning back."""
-    text = str(reply.get("content") or "").rpartition("</think>")[2].partition("<think>")[0].strip()
+    content = reply.get("content") or ""
+    if isinstance(content, list):  # Of parts, among which may be the model's thinking.
+        content = "".join(part.get("text") or "" for part in content if part.get("type") == "text")
+    text = content.rpartition("</think>")[2].partition("<think>")[0].strip()
     if not text or CALL_AS_TEXT.search(text):
         raise Failed("the model gave no words, or wrote a tool call as text")
     reasoning = {key: reply[key] or "" for key in ("reasoning_content",) if key in reply}
     return {"role": "assistant", "content": text[:MAX_SPEECH]} | reasoning
 
 
-def answer(
-    maid: str,
-    message: str,
-    chat: str | None = None,
-    player: str | None = None,
-    earlier: Iterable[Json] = (),
-    deadline: float | None = None,
-) -> Json:
-    """With `chat` and `player`, the model's tool calls have only their rights."""
+def answer(maid: str, message: str, asker: Json, earlier: Iterable[Json] = (), deadline: float = 0) -> Json:
+    """`asker` may have `chat`, `player` and `private`. The model then has only those rights."""
     deadline = deadline or time.time() + 5 * REPLY_WITHIN
-    turn = maidlink(
-        "chats", chat or "example", "turn", body={"message": message, "maid": maid, "player": player}
-    )
-    messages = [{"role": "system", "content": SYSTEM}, *earlier, {"role": "user", "content": turn["text"]}]
+    turn = {"message": message, "maid": maid} | asker
+    text = maidlink("chats", turn.pop("chat", None) or "example", "turn", body=turn)["text"]
+    messages = [{"role": "system", "content": SYSTEM}, *earlier, {"role": "user", "content": text}]
+    offered = maidlink("model", "tools", brief="true", **asker)
     tools = [
         {"type": "function", "function": {key: tool[key] for key in ("name", "description", "parameters")}}
-        for tool in maidlink("maids", maid, "tools", portable="true")
+        for tool in offered
     ]
+    about_one = {tool["name"] for tool in offered if "maid" in tool["parameters"].get("properties", ())}
     for round in range(MAX_ROUNDS):
         messages.append(
             reply := complete(messages, tools, deadline)
@@ -154,7 +152,8 @@ def answer(
             return as_speech(reply)
         for number, call in enumerate(reply["tool_calls"]):
             call["id"] = call.get("id") or f"call_{round}_{number}"
-            text = run_tool(maid, call["function"], chat, player)
+            defaults = {"maid": maid} if call["function"].get("name") in about_one else {}
+            text = run_tool(call["function"], defaults, asker)
             messages.append({"role": "tool", "tool_call_id": call["id"], "content": text})
     raise Failed(f"the model was still calling tools after {MAX_ROUNDS} rounds")
 
@@ -186,7 +185,7 @@ def follow(chat: str) -> None:
     """Answer in the game what players say to the maids whose voice this chat has."""
     if not any(binding["voice"] for binding in maidlink("chats", chat, "maids")):
         raise Failed(f"this client's chat {chat} has no maid's voice; bind it with voice: true")
-    memory: dict[str, deque[Json]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
+    memory: dict[tuple[str, str], deque[Json]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
     newest = maidlink("history", chat=chat, limit=1)["newest"]
     report(f"Following {chat}.")
     for entry in entries(chat, newest):
@@ -194,9 +193,12 @@ def follow(chat: str) -> None:
         if entry["kind"] != "chat" or time.time() > deadline:  # Answering `said` could start a loop.
             continue
         maid, line = f"{entry['server']}/{entry['maid']}", entry["data"]["text"]
-        to_that_line, earlier = {"reply_to": entry["id"], "chat": chat}, memory[entry.get("first_id") or maid]
+        to_that_line, player = {"reply_to": entry["id"], "chat": chat}, entry["data"]["player"]
+        # Only he reads the answer, so it runs in a conversation of his own, and reaches only his maids.
+        asker = {"chat": f"{chat}:{player}", "player": player, "private": True}
+        earlier = memory[player, entry["first_id"]]
         try:
-            reply = answer(maid, line, chat, entry["data"]["player"], earlier, deadline)
+            reply = answer(maid, line, asker, earlier, deadline)
             result = maidlink("say", body={"text": reply["content"]} | to_that_line)
         except Failed as error:
             report(f"{entry['text']} -> no answer: {error}")
@@ -226,7 +228,7 @@ def main() -> None:
         if args.follow:
             follow(args.follow)
         else:
-            print(answer(args.maid, args.message, args.chat)["content"])
+            print(answer(args.maid, args.message, {"chat": args.chat})["content"])
     except Failed as error:
         report(str(error))
         sys.exit(1)

@@ -24,7 +24,7 @@ REQUESTS = {
     "bind": {"json": {"owner": "Steve"}},
     "turn": {"json": {"message": "hello"}},
     "wake": {"json": {"plugin": "sleeper", "turns": 0}},
-    "call": {"json": {"category_id": "position"}},
+    "call": {"json": {"category_id": "equipment"}},
     "call_many": {"json": {"tool": "switch_sit", "args": {"sit": "?"}, "owner": "Steve"}},
     "say": {"json": {"text": "hello", "maid": REIMU}},
     "decline": {"json": {"reply_to": 1, "reason": "busy"}},

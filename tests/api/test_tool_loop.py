@@ -77,7 +77,7 @@ def example(url, model, *args, **options):
 async def test_one_message_switches_her_task_and_errors_are_shown(folder, nursery, model):
     async with http_daemon(folder, nursery) as live:
         run = partial(example, live.url, model, capture_stdout=True, capture_stderr=True)
-        assert (await run(REIMU, "去种田")()).stdout.decode() == f"OK: Switched to task {TLM}farm\n"
+        assert (await run(REIMU, "去种田")()).stdout.decode() == f"Switched to task {TLM}farm\n"
         assert live.game.maids[0].task == TLM + "farm"
         assert model.asked[0]["messages"][1]["content"].endswith("idle\n</context>\n去种田")
         assert all(len(tool["function"]["description"]) <= 1024 for tool in model.asked[0]["tools"])
@@ -114,8 +114,8 @@ async def test_it_follows_a_chat_with_plugins_and_across_a_restart(folder, nurse
         await until(lambda: len(bubbles) == 4)
         follower.kill()
     assert [each.text for each in bubbles] == [
-        "OK: Noted.",
-        f"OK: Switched to task {TLM}farm",
+        "Noted.",
+        f"Switched to task {TLM}farm",
         "unasked",
         "again",
     ]
@@ -136,6 +136,7 @@ def test_only_a_players_new_line_starts_a_run():
             "time": time.time() - age,
             "server": "s",
             "maid": "m",
+            "first_id": "m",
             "data": data,
             "text": "",
         }
@@ -148,6 +149,15 @@ def test_only_a_players_new_line_starts_a_run():
     )
     follow("c")
     assert runs == ["chat 30"]
+
+
+def test_a_reply_in_parts_is_spoken_as_its_words():
+    parts = [
+        {"type": "thinking", "thinking": "Hm."},
+        {"type": "text", "text": "好的"},
+        {"type": "text", "text": "。"},
+    ]
+    assert runpy.run_path(str(EXAMPLE))["as_speech"]({"content": parts})["content"] == "好的。"
 
 
 def test_the_stream_goes_on_after_a_429_but_not_after_a_401(monkeypatch):

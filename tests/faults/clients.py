@@ -58,6 +58,7 @@ class Clients:
 
     async def _keep_asking(self, rig, nursery):
         requests = [self._bind] * 3 + [self._turn] * 3 + [self._page, self._history, self._call]
+        requests += [self._share, self._ask_as_player, self._ask_as_player]
         requests += [self._unbind, self._answer_as_anyone, self._speak_unasked]
         while True:
             early = trio.current_time() < 1.5  # Most of a run should have bindings.
@@ -79,6 +80,13 @@ class Clients:
         voice = None if client == "alex" else self.random.choice([True, True, True, False, None])
         if await self._change(rig, client, "bind", chat, maid=maid, owner=owner, voice=voice):
             self.referee.bound(stored(client, chat), maid or owner)
+
+    async def _share(self, rig, client, chat):
+        owner, player = self.random.choice([STEVE, ALEX]), self.random.choice([STEVE, ALEX, None])
+        if player == owner or (client == SOCKET and player is None):
+            self.referee.may_be_shared(stored(client, chat), owner)
+        if await self._change(rig, client, "bind", chat, owner=owner, share=True, player=player):
+            self.referee.bound(stored(client, chat), owner)
 
     async def _unbind(self, rig, client, chat):
         if chat not in self._changing and (rows := rig.now("bindings", _caller(rig, client), chat=chat)):
@@ -114,6 +122,18 @@ class Clients:
             self.referee.check_text(client, chat, result["text"])
             for entry in result["entries"]:
                 self.referee.check_entry(client, chat, entry)
+
+    async def _ask_as_player(self, rig, client, chat):
+        """In private he has a chat of his own, which is bound to nothing."""
+        player, private = self.random.choice([STEVE, ALEX]), self.random.random() < 0.6
+        chat, alone = (f"{chat}-{player[-1]}", player) if private else (chat, None)
+        asker = {"chat": chat, "player": player, "private": private}
+        if result := await self._ask(rig, client, "history", **asker):
+            self.referee.check_text(client, chat, result["text"], alone)
+            for entry in result["entries"]:
+                self.referee.check_entry(client, chat, entry, alone, is_delivery=False)
+        if private and (result := await self._ask(rig, client, "turn", message="hello", **asker)):
+            self.referee.check_text(client, chat, result["text"], alone)
 
     async def _page(self, rig, client, chat):
         reader, after = self.pager, self.pager.place

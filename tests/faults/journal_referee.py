@@ -77,6 +77,7 @@ class JournalReferee:
         self._owners = {}  # All that each maid has had, by her first UUID.
         self._voices = [(0.0, [])]  # From when the disk had which bindings with a voice, the newest first.
         self._bound = {}  # For each chat and target: when its `bind` was answered.
+        self._shared = set()  # Each chat with an owner who may have shared his places there.
         self._revivals = {}  # For each new UUID: the id of its `revived` entry, and the old UUID.
         self._deaths = []
         self._told = set()  # Chats, each with the id of a death that a turn has carried.
@@ -205,7 +206,17 @@ class JournalReferee:
         own = self._bound.get(chat, {})
         self._bound[chat] = {each: own[each] for each in own if self._who.get(each, each) != same}
 
-    def _may_see(self, client, chat, row):
+    def may_be_shared(self, chat, owner):
+        self._shared.add((chat, owner))
+
+    def _may_see_places(self, client, chat, owner, alone):
+        return chat is None or owner == alone or (stored(client, chat), owner) in self._shared
+
+    def _may_see(self, client, chat, row, alone=None, is_delivery=True):
+        """`alone` is the player who asks in private. Talk is his, or else only an entry for her voice."""
+        if row.kind in SPEECH and (row.owner == alone or not is_delivery):
+            self.counts["talk read by her owner"] += row.owner == alone
+            return row.owner == alone and sees(client, row.owner)
         if row.kind in ("link", "missed"):
             return client == SOCKET or CLIENTS[client].servers is None
         if row.kind in SPEECH and chat is not None and row.private != stored(client, chat):
@@ -234,7 +245,7 @@ class JournalReferee:
         targets = (row.owner, *self._earlier_ids(row.maid, row.id), *named)
         return any(own[each] < row.time for each in targets if each in own)
 
-    def check_entry(self, client, chat, entry):
+    def check_entry(self, client, chat, entry, alone=None, is_delivery=True):
         if entry["server"] is None:  # A `missed` that is made for this reader.
             return
         self.counts["entries read"] += 1
@@ -242,7 +253,11 @@ class JournalReferee:
         if row is None or (row.kind, row.maid) != (entry["kind"], entry["maid"] or ""):
             self.require(8, False, f"{who} got {entry}, which is not on disk")
             return
-        self.require(11 if row.kind == "chat" else 9, self._may_see(client, chat, row), f"{who} got {entry}")
+        may_see = self._may_see(client, chat, row, alone, is_delivery)
+        self.require(11 if row.kind == "chat" else 9, may_see, f"{who} got {entry}")
+        if {"position", "tombstone"} & entry["data"].keys():
+            self.require(9, self._may_see_places(client, chat, row.owner, alone), f"{who} got {entry}")
+        self.counts["entries whose places were held back"] += "held_back" in entry
         same = self._who.get(entry["first_id"]) == self._who.get(entry["maid"])
         self.require(13, same, f"{entry} has another maid's first_id")
         if row.kind == "command" and client not in (SOCKET, client_of(row.private)):
@@ -250,11 +265,15 @@ class JournalReferee:
         if client != SOCKET:
             self.require(9, all(each.startswith(client) for each in entry["chats"]), f"{who} got {entry}")
 
-    def check_text(self, client, chat, text):
+    def check_text(self, client, chat, text, alone=None):
+        if re.search(r"-?\d+, -?\d+, -?\d+", text):
+            allowed = any(self._may_see_places(client, chat, owner, alone) for owner in (STEVE, ALEX))
+            self.require(9, allowed, f"{client!r}, {chat} read a place in {text!r}")
         for mark in MARK.findall(text):
             row = self._marked.get(mark)
             promise = 11 if mark.startswith("line") else 9
-            self.require(promise, row and self._may_see(client, chat, row), f"{client!r}, {chat} read {mark}")
+            may_see = row and self._may_see(client, chat, row, alone, is_delivery=False)
+            self.require(promise, may_see, f"{client!r}, {chat} read {mark}")
 
     # Readers that resume.
 

@@ -5,6 +5,7 @@ from attrs import evolve
 
 from bridge.access.binding_table import Binding
 from bridge.access.chats import Chats
+from bridge.access.rights import Rights
 from bridge.chat.voice import Voice
 from bridge.game.link.link import Link
 from bridge.game.link.maidbridge.poller import Poller
@@ -12,7 +13,7 @@ from bridge.game.link.native import NativeSession
 from bridge.game.link.session import Outcome
 from bridge.game.mirror import revival
 from bridge.game.mirror.lineage import Lineage
-from bridge.journal import digest
+from bridge.journal import digest, history
 from bridge.journal import server_table as servers
 from bridge.journal.entries import Selection
 from bridge.journal.history import History
@@ -105,7 +106,12 @@ def send_answers_as_plain_speech(patch):
 
 def show_lines_to_every_client(patch):
     matches = Selection.matches
-    patch(Selection, "matches", lambda self, row: matches(evolve(self, chat_prefix=""), row))
+    patch(Selection, "matches", lambda self, row: matches(evolve(self, gets_talk=lambda row: True), row))
+    patch(history, "gets_talk", lambda *args, **more: True)
+
+
+def share_every_place(patch):
+    patch(Rights, "sees_places", lambda *args: True)
 
 
 def never_move_a_voice(patch):
@@ -171,6 +177,7 @@ PLOT_NEEDED = {part_her_lives_in_a_restored_world: "restores", take_a_namesake_f
         (7, acknowledge_before_writing),
         (8, prune_silently),
         (9, ignore_a_clients_owners),
+        (9, share_every_place),
         (10, send_answers_as_plain_speech),
         (11, show_lines_to_every_client),
         (11, never_move_a_voice),

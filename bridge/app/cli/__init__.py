@@ -12,7 +12,18 @@ from bridge.base.text import escape_controls
 
 _MODULES = {
     "reads": ("help", "status", "maids", "roster", "maid", "context", "query", "tools"),
-    "calls": ("call", "call_many", "model_tools", "model_call", "say", "decline", "turn", "resync", "reload"),
+    "calls": (
+        "call",
+        "call_many",
+        "model_tools",
+        "model_call",
+        "confirm",
+        "say",
+        "decline",
+        "turn",
+        "resync",
+        "reload",
+    ),
     "streams": ("watch", "trace"),
     "journal": ("history", "tail"),
     "backup": ("backup",),

@@ -12,7 +12,10 @@ from bridge.base.errors import Unavailable
 @click.command()
 @socket_option
 @click.option("--read-only", is_flag=True, help="Offer no tool that changes the game.")
-def mcp(socket: str | None, read_only: bool) -> None:
+@click.option(
+    "--player", help="Ask as this player, in private: with his talk, and only his maids to command."
+)
+def mcp(socket: str | None, read_only: bool, player: str | None) -> None:
     """Serve MCP on standard input and output. An MCP host starts this itself.
 
     \b
@@ -27,7 +30,7 @@ def mcp(socket: str | None, read_only: bool) -> None:
         raise Unavailable(HOW_TO_INSTALL)
     from bridge.doors.mcp.stdio import serve_stdio
 
-    trio.run(serve_stdio, socket, read_only)
+    trio.run(serve_stdio, socket, read_only, player)
 
 
 @click.command()

@@ -109,6 +109,7 @@ def model_tools(socket: str | None, as_json: bool, **params: Any) -> None:
 @click.argument("arguments", nargs=-1)
 @in_chat_option
 @as_player_option
+@filters.private
 def model_call(socket: str | None, as_json: bool, arguments: tuple[str, ...], **params: Any) -> None:
     """Call one of a model's tools, and print what the model would read.
 
@@ -117,6 +118,20 @@ def model_call(socket: str | None, as_json: bool, arguments: tuple[str, ...], **
     """
     request = methods.ModelCall(args=_arguments(arguments), **params)
     sys.exit(show(socket, as_json, lambda answer: answer["text"], request)["failed"])
+
+
+@daemon_command
+@click.argument("chat")
+@click.argument("number", type=int, required=False)
+@click.option("--player", required=True, help="The owner whose word it waits for.")
+def confirm(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Run what a model asked for in a group, and what waits for an owner's word.
+
+    \b
+    Example:  maidlink confirm my-chat --player Steve
+    """
+    result = show(socket, as_json, lambda result: result["text"], methods.Confirm(**params))
+    sys.exit(not all(each["code"] in ACTED for each in result["results"]))
 
 
 @daemon_command
@@ -152,6 +167,7 @@ def decline(socket: str | None, as_json: bool, **params: Any) -> None:
 @click.option("--maid", help="Be about this maid, whatever the chat is bound to.")
 @filters.owner
 @click.option("--player", help="The player who speaks.")
+@filters.private
 @click.option("--cost", is_flag=True, help="Show what each block costs, below the text.")
 def turn(socket: str | None, as_json: bool, cost: bool, **params: Any) -> None:
     """Print a player's message as the model should get it.

@@ -47,6 +47,7 @@ def _render_bindings(bindings: list[results.BindingRow]) -> str:
             _subject(each),
             each["access"],
             _voice(each),
+            "yes" if each["share"] else "no",
             len(each["maids"]),
         )
         for each in bindings
@@ -54,7 +55,7 @@ def _render_bindings(bindings: list[results.BindingRow]) -> str:
     if not bindings:
         return "No bindings."
     notes = (one_line(f"{each['chat']}: {note}") for each in bindings for note in _notes(each))
-    return "\n".join([table(["CHAT", "KIND", "NAME", "ACCESS", "VOICE", "MAIDS"], rows), *notes])
+    return "\n".join([table(["CHAT", "KIND", "NAME", "ACCESS", "VOICE", "PLACES", "MAIDS"], rows), *notes])
 
 
 @daemon_command
@@ -66,6 +67,7 @@ def _render_bindings(bindings: list[results.BindingRow]) -> str:
     "--voice/--no-voice", default=None, help="Whether the chat answers for those maids in the game."
 )
 @click.option("--if-free", is_flag=True, default=None, help="With --voice: do not take it from another chat.")
+@click.option("--share/--no-share", default=None, help="Whether the chat sees those maids' places.")
 def bind(socket: str | None, as_json: bool, **params: Any) -> None:
     """Make a chat about a maid, or about all of a player's maids.
 

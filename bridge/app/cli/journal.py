@@ -36,6 +36,8 @@ def _seconds(ctx: click.Context, param: click.Parameter, value: str | None) -> f
 
 @daemon_command
 @_entry_options
+@filters.player
+@filters.private
 @click.option("--within", metavar="TIME", callback=_seconds, help="Only the last 90s, 30m, 8h or 2d.")
 @click.option("--limit", type=int, help="How many entries at most. Default: 50.")
 def history(socket: str | None, as_json: bool, **params: Any) -> None:

@@ -12,7 +12,7 @@ from bridge.doors.mcp.server import Context, make_server, watch_tools
 from bridge.doors.mcp.tools import R, Tools
 
 
-async def serve_stdio(socket: str | None, read_only: bool) -> None:
+async def serve_stdio(socket: str | None, read_only: bool, player: str | None) -> None:
     def ask_now(request: Method[R]) -> R:
         # A connection for each request: it outlives a restart, and nothing is ever sent twice.
         with Client(socket) as client:
@@ -21,7 +21,7 @@ async def serve_stdio(socket: str | None, read_only: bool) -> None:
     async def ask(request: Method[R]) -> R:
         return await trio.to_thread.run_sync(ask_now, request, abandon_on_cancel=True)
 
-    tools = Tools(ask, read_only)
+    tools = Tools(ask, read_only, player)
     session: ServerSession | None = None
 
     def tools_of(ctx: Context) -> Tools:

@@ -24,6 +24,7 @@ class Ask(Protocol):
 class Tools:
     ask: Ask
     read_only: bool
+    player: str | None = None  # The one who reads the answers, in private.
     _last: list[OfferedTool] | None = None
 
     async def schemas(self) -> list[OfferedTool]:
@@ -33,6 +34,8 @@ class Tools:
 
     async def call(self, name: str, arguments: dict[str, Any]) -> ModelAnswer:
         try:
-            return await self.ask(methods.ModelCall(tool=name, args=arguments, read_only=self.read_only))
+            as_player = {"player": self.player, "private": True} if self.player else {}
+            params: dict[str, Any] = {"tool": name, "args": arguments, "read_only": self.read_only}
+            return await self.ask(methods.ModelCall(**params | as_player))
         except MaidlinkError as error:
             return {"text": str(error), "failed": True}
