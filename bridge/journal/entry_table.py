@@ -131,9 +131,7 @@ def _search(
     searches = [(rank, index) for rank in ranks for index in _indexes(selection, rank)]
     with ExitStack() as cursors:
         runs = []
-        for rank, (index, condition, key) in (
-            (rank, each) for rank in ranks for each in _indexes(selection, rank)
-        ):
+        for rank, (index, condition, key) in searches:
             query = (
                 f"SELECT {_COLUMNS} FROM journal INDEXED BY {index} "
                 f"WHERE {condition} AND rank = ? AND id > ? AND {narrowing} ORDER BY id {order}"

@@ -69,6 +69,17 @@ async def test_stdio_starts_before_the_daemon_and_outlives_it(folder, nursery):
                 await live.switch("idle")
 
 
+async def test_stdio_gives_talk_only_to_the_player_whose_it_is(folder, nursery):
+    game = await start_game(nursery)
+    async with live_daemon(folder, server(game.url)) as live:
+        await live.live()
+        await live.ask("say", maid=REIMU, text="the code is 4711")
+        for options in (["--read-only"], ["--player", "Steve"]):
+            async with Client(stdio(folder, *options)) as mcp:
+                text, _ = await use(mcp, "get_history")
+                assert ("4711" in text) == ("Steve" in options) != ("held back" in text)
+
+
 async def test_stdio_read_only_and_with_one_maid(folder, nursery):
     game = await start_game(nursery)
     game.world.maids = {game.maids[0].id: game.maids[0]}
