@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from attrs import evolve
+
+from bridge.access.chats import Chats
 from bridge.access.pairings import Pairings
 from bridge.base import methods
 from bridge.base.errors import NotFound
@@ -20,17 +23,18 @@ class Askers:
         directory: Directory,
         players: Players,
         pairings: Pairings,
+        chats: Chats,
         client_of: Callable[[str], Caller | None],
     ) -> None:
         """`client_of` gives the caller that a stored chat key belongs to."""
         self._directory, self._players, self._pairings = directory, players, pairings
-        self._client_of = client_of
+        self._chats, self._client_of = chats, client_of
         self.find_item: Callable[[Caller, int], Item | None] = lambda caller, id: None
 
     def of(self, caller: Caller, request: Method[Any]) -> Asker:
         chat = getattr(request, "chat", None)
         if not isinstance(request, methods.Asked):
-            return Asker(caller, chat)
+            return self._in_his_worlds(Asker(caller, chat))
         if request.item is not None:
             return self._of_item(caller, chat, request.item, request.for_model)
         return self._of_person(
@@ -58,7 +62,7 @@ class Askers:
         elif account is not None and (paired := self._pairings.players_of(caller.chat_prefix, account)):
             identities = frozenset((each.world, each.player) for each in paired)
             player = paired[-1].player_name or paired[-1].player
-        return Asker(caller, chat, player, account, private, by_model, identities)
+        return self._in_his_worlds(Asker(caller, chat, player, account, private, by_model, identities))
 
     def _of_item(self, caller: Caller, chat: str | None, id: int, by_model: bool) -> Asker:
         """The game has said who he is, so it holds for that world alone."""
@@ -66,8 +70,18 @@ class Askers:
         if not (item and (link := self._directory.link(caller, item.server))):
             raise NotFound("that line or greeting is over", reason="item_over")
         uuid = item.player.lower()
-        name, identities = self._players.name(uuid) or uuid, frozenset([(link.mirror.world, uuid)])
-        return Asker(caller, chat or f"game:{uuid}", name, None, True, by_model, identities, item)
+        name, identities = (
+            self._players.name(uuid) or uuid,
+            frozenset([(link.mirror.world_of(item.maid), uuid)]),
+        )
+        return self._in_his_worlds(
+            Asker(caller, chat or f"game:{uuid}", name, None, True, by_model, identities, item)
+        )
+
+    def _in_his_worlds(self, asker: Asker) -> Asker:
+        if (worlds := self._chats.worlds_of(asker)) == asker.caller.worlds:
+            return asker
+        return asker._replace(caller=evolve(asker.caller, worlds=worlds))
 
     def members(self, asker: Asker) -> dict[str, str]:
         """The UUIDs of a chat's paired members, by nickname. A player's name wins over a nickname."""

@@ -8,6 +8,7 @@ from bridge.access.bindings import Bindings
 from bridge.base.errors import Forbidden, MaidlinkError, NotFound
 from bridge.base.text import inline
 from bridge.game.mirror.targets import Target
+from bridge.maids.asker import Asker
 from bridge.maids.caller import SOCKET, Caller
 from bridge.maids.directory import Directory, MaidRecord, record
 
@@ -44,6 +45,19 @@ class Chats:
         covered = (her for each in bindings for her in self.covered(caller, each.target, each.worlds))
         return in_order_of_showing(her for her in covered if her.link in links)
 
+    def worlds_of(self, asker: Asker) -> frozenset[str] | None:
+        """The worlds that he may see: those of his chat's bindings, and in private his own. None is all."""
+        mirrors = [link.mirror for link in self._directory.links(SOCKET)]
+        if asker.chat_key is None or all(len(mirror.worlds) == 1 for mirror in mirrors):
+            return None
+        worlds = {world for world, _ in asker.identities if asker.private}
+        for binding in () if asker.item else self._bindings.of_chat(asker.chat_key).values():
+            if binding.server:
+                worlds.update(*(mirror.worlds_with(binding.target) for mirror in mirrors))
+            else:
+                worlds.update([None] if binding.worlds is None else binding.worlds)
+        return None if None in worlds else frozenset(filter(None, worlds))
+
     def _targets(self, server: str, id: str, owner: str | None) -> list[Target]:
         """Every target through which a chat may be bound to her. Her owner's is the last."""
         return [*((server, each) for each in self._directory.family(server, id)), ("", (owner or "").lower())]
@@ -66,12 +80,11 @@ class Chats:
 
     def with_a_maid_on(self, caller: Caller, server: str, world: str) -> list[str]:
         link = self._directory.link(caller, server)
-        owners = link.mirror.index.by_owner if link else {}
         here = (
             binding
             for binding in self._bindings.with_prefix(caller.chat_prefix)
-            if binding.server == server or (not binding.server and binding.uuid in owners)
-            if binding.holds_in(world) and self.is_shown(caller, binding)
+            if link and binding.holds_in(world) and world in link.mirror.worlds_with(binding.target)
+            if self.is_shown(caller, binding)
         )
         return _own_chats(caller, here)
 

@@ -82,6 +82,15 @@ class StateChanged(NamedTuple):
     state: LinkState
 
 
+class WorldOpened(NamedTuple):
+    """The game has said hello, from the same world as before or from another."""
+
+    server: str
+    time: float
+    is_other: bool
+    is_new: bool
+
+
 class FrameSeen(NamedTuple):
     server: str
     time: float
@@ -173,6 +182,7 @@ Event = (
     | ValuesChanged
     | CatalogChanged
     | StateChanged
+    | WorldOpened
     | FrameSeen
     | CommandEnded
     | Spoke

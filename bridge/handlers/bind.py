@@ -1,7 +1,8 @@
 """Methods that say which maids a chat is about."""
 
 from collections.abc import Iterable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 
 from attrs import evolve
 
@@ -84,9 +85,14 @@ def _worlds(
         return frozenset(filter(None, paired_in))
     if not request.these_worlds or (existing and existing[0].worlds is None):
         return None
-    his = {her.world for her in service.chats.covered(asker.caller, target)}
+    his = {her.world for her in service.chats.covered(_in_open_worlds(asker).caller, target)}
     now = his or {link.mirror.world for link in service.directory.links(asker.caller)}
     return frozenset(now).union(*(each.worlds or () for each in existing))
+
+
+def _in_open_worlds(asker: Asker) -> Asker:
+    """A binding is how a chat gets into a world that it does not see yet."""
+    return asker._replace(caller=evolve(asker.caller, worlds=None))
 
 
 def _check_may_share(service: Service, asker: Asker, target: Target, covered: list[MaidRecord]) -> None:
@@ -138,9 +144,14 @@ async def _target(
     if request.owner is not None:
         await service.players.refresh()
     if request.maid is not None:
-        return service.chooser.pick(
-            asker, request.maid, request.server, request.owner, command=command, beyond_chat=True
-        ).her.key
+        pick = partial(service.chooser.pick, command=command, beyond_chat=True)
+        try:
+            return pick(asker, request.maid, request.server, request.owner).her.key
+        except NotFound:
+            if isinstance(request, methods.Bind) and _sets_access(request):
+                with suppress(NotFound):
+                    return pick(_in_open_worlds(asker), request.maid, request.server, request.owner).her.key
+            raise
     if request.owner is None:
         raise Invalid("give maid or owner, or both for one maid of his")
     players = service.players

@@ -9,7 +9,20 @@ from bridge.base import methods
 from bridge.base.errors import MaidlinkError
 from bridge.base.methods import METHODS
 from bridge.base.methods.declare import Method
-from bridge.handlers import bind, calls, confirm, journal, listing, maids, model, pair, say, status, turn
+from bridge.handlers import (
+    bind,
+    calls,
+    confirm,
+    forget,
+    journal,
+    listing,
+    maids,
+    model,
+    pair,
+    say,
+    status,
+    turn,
+)
 from bridge.handlers.service import Service
 from bridge.maids.caller import Caller
 
@@ -39,6 +52,7 @@ HANDLERS = dict(
         methods.Turn.handled_by(turn.turn),
         methods.Wake.handled_by(turn.wake),
         methods.History.handled_by(journal.get_history),
+        methods.Forget.handled_by(forget.forget),
         methods.Tail.handled_by(journal.tail),
         methods.Help.handled_by(status.list_methods),
         methods.Status.handled_by(status.get_status),

@@ -10,6 +10,8 @@ from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
 from bridge.base.jsontext import dumps
 from bridge.base.methods.results import CallResult, ModelAnswer, OfferedTool, ToolSchema
 from bridge.base.text import inline, listed, parse_duration
+from bridge.chat import offered
+from bridge.chat.brief import brief_tools
 from bridge.chat.confirmations import ModelRequest
 from bridge.game.schemas.arguments import check_arguments, find_tool
 from bridge.game.schemas.catalog import properties_of
@@ -24,8 +26,6 @@ from bridge.handlers.service import Service
 from bridge.maids import several
 from bridge.maids.asker import Asker
 from bridge.maids.context_text import context_block
-from bridge.maids.tools import offered
-from bridge.maids.tools.brief import brief_tools
 from protocol.codes import ACTED
 from protocol.messages import QUERY_CONTEXT
 

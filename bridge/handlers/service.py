@@ -54,7 +54,7 @@ class Service:
         self.owners = Owners(self.bindings, self.directory, self.events)
         self.chooser = Chooser(self.directory, self.rights, self.players)
         self.pairing = Pairing(self.events)
-        self.askers = Askers(self.directory, self.players, self.pairings, self._client_of)
+        self.askers = Askers(self.directory, self.players, self.pairings, self.chats, self._client_of)
         self.confirmations = Confirmations()
         self.host = Host()
         self.contexts = Contexts(self.host)

@@ -88,6 +88,15 @@ def _server_status(service: Service, caller: Caller, link: Link) -> ServerStatus
     for name, why in unportable(mirror.catalog).items():
         problems.append(f"the tool {inline(name, 80)} is not offered to models, because {why}")
     status["departed"] = len(mirror.departed)
+    status["worlds"] = [
+        {
+            "world": key,
+            "id": id or None,
+            "opened": round(opened, 3) or None,
+            "maids": len(mirror.maids_in(key)),
+        }
+        for key, id, opened in mirror.worlds
+    ]
     status["url"] = config.url and public_url(config.url)
     status["mod"] = mirror.receiver.mod and hide_token(mirror.receiver.mod[:200], config.token)
     status["last_error"] = link.last_error

@@ -21,8 +21,8 @@ HOLD_FOR = 0.5
 HOLD_AT_MOST = 3.0
 
 
-def missed(server: str, time: float, lost: int, run: str = "", n: int = 0) -> Row:
-    return Row(0, time, server, "", "", "", MISSED, dumps({"count": lost}), "", run, n)
+def missed(server: str, world: str, time: float, lost: int, run: str = "", n: int = 0) -> Row:
+    return Row(0, time, server, "", "", "", MISSED, dumps({"count": lost}), "", run, n, world)
 
 
 def records_changed_by(drafts: Iterable[Row]) -> set[tuple[str, str]]:
@@ -43,7 +43,7 @@ class Backlog:
         self._tickets = count(1)
         self._taken = 0  # The writer holds the drafts up to this ticket.
         self._bytes = 0
-        self._lost: Counter[str] = Counter()
+        self._lost: Counter[tuple[str, str]] = Counter()  # By server and world.
         self._held: set[int] = set()
         self._held_since = self._held_until = -math.inf
         self._released = trio.lowlevel.ParkingLot()
@@ -59,7 +59,7 @@ class Backlog:
     def add(self, draft: Row) -> int | None:
         """Give its ticket, or None if there was no room. A game's event is always taken."""
         if self._bytes >= ROUTINE_BYTES and not self._is_worth_more_room(draft):
-            self._lost[draft.server] += 1
+            self._lost[draft.server, draft.world] += 1
             return None
         self.drafts[ticket := next(self._tickets)] = draft
         self._bytes += _size(draft)
@@ -112,5 +112,5 @@ class Backlog:
         for ticket in taken:
             self._bytes -= _size(self.drafts.pop(ticket))
         while self._lost and self._bytes < ROUTINE_BYTES:
-            server, lost = self._lost.popitem()
-            self.add(missed(server, now, lost))
+            (server, world), lost = self._lost.popitem()
+            self.add(missed(server, world, now, lost))

@@ -26,10 +26,7 @@ class Row(NamedTuple):
     private: str = ""
     run: str = ""
     n: int = 0
-
-    @property
-    def world(self) -> str:
-        return self.server
+    world: str = ""  # Its key. Only a `missed` that is made for one reader has none.
 
     @property
     def subject(self) -> Subject:
@@ -46,12 +43,12 @@ class Group:
 
     maids: frozenset[tuple[str, str]] = frozenset()  # With their servers.
     owners: Mapping[str, frozenset[str] | None] = field(factory=dict)  # In these worlds; None is all.
-    servers: frozenset[str] = frozenset()  # Where they are, and so whose `link` entries concern them.
+    worlds: frozenset[str] = frozenset()  # Where they are, and so whose `link` entries concern them.
     first_id: Callable[[str, str], str] = lambda server, uuid: uuid
 
     def covers(self, row: Row) -> bool:
         if row.kind == LINK:
-            return row.server in self.servers
+            return row.world in self.worlds
         worlds = self.owners.get(row.owner, ())
         return (
             worlds is None
@@ -66,6 +63,7 @@ class Selection:
     gets_talk: Callable[[Row], bool] = lambda row: False
     visible_servers: frozenset[str] | None = None
     visible_owners: frozenset[str] | None = None
+    visible_worlds: frozenset[str] | None = None
     # What it asks for.
     server: str | None = None
     groups: tuple[Group, ...] = ()  # An entry must be in each. The first is searched, so make it the least.
@@ -78,8 +76,8 @@ class Selection:
             return False
         if self.since is not None and row.time < self.since:
             return False
-        if row.kind == MISSED:  # Nobody knows what was lost, so it may concern any reader.
-            return True
+        if row.kind == MISSED:  # Nobody knows what was lost, so it may concern any reader of that world.
+            return self.visible_worlds is None or row.world in self.visible_worlds
         if self.server not in (None, row.server) or (self.kinds is not None and row.kind not in self.kinds):
             return False
         if self.without_commands and row.kind == COMMAND:

@@ -16,11 +16,17 @@ PRUNED_AT_ONCE = 2000
 NEWEST_OF_A_RANK = 1000  # Entries that an overview has of each rank,
 NEWEST_OF_A_MAID = 6  # and of each maid among those before them.
 FAR_AHEAD = 86400.0  # A stamp that lies more seconds than this in the future comes from a wrong date.
-_COLUMNS = ", ".join(Row._fields)
+_COLUMNS = ", ".join((*Row._fields[:-1], "coalesce(world, server)"))
 _FIRST_ID = "(SELECT nullif(first_id, uuid) FROM lives WHERE (server, uuid) = (?3, ?4))"  # Of a row's maid.
 _HER = "coalesce(first_id, maid)"  # As the index has it.
 _ROW_OVERHEAD = 110  # Bytes, with its three index entries and the slack in SQLite's pages.
 _MAX_SQL_CHOICES = 200
+# A death says where her tombstone is, so it stays for as long as her record does and she is not revived.
+_MAY_EXPIRE = """(
+    kind != 'died'
+    OR NOT EXISTS (SELECT 1 FROM maids WHERE (server, uuid, reason) = (journal.server, journal.maid, 'died'))
+    OR EXISTS (SELECT 1 FROM revivals WHERE (server, old) = (journal.server, journal.maid))
+)"""
 
 
 class Page(NamedTuple):
@@ -57,7 +63,8 @@ def append(db: sqlite3.Connection, drafts: Sequence[Row], now: float) -> tuple[l
     rows = [Row(id, *draft[1:]) for id, draft in enumerate(drafts, newest_id(db) + 1)]
     sizes = [size_of(row) for row in rows]
     db.executemany(
-        f"INSERT INTO journal VALUES ({', '.join('?' * (len(Row._fields) + 3))}, {_FIRST_ID})",
+        f"INSERT INTO journal ({', '.join(Row._fields)}, rank, written, size, first_id) "
+        f"VALUES ({'?, ' * (len(Row._fields) - 1)} nullif(nullif(?, ''), ?3), ?, ?, ?, {_FIRST_ID})",
         [(*row, row.rank, written, size) for row, size in zip(rows, sizes, strict=True)],
     )
     total = (numbers.get(db, numbers.JOURNAL_BYTES) or 0) + sum(sizes)
@@ -212,15 +219,16 @@ def _last_written_before(db: sqlite3.Connection, time: float) -> int:
 
 def _expired(db: sqlite3.Connection, before: float, now: float) -> list[tuple[int, str, int]]:
     """The ids, kinds and sizes of some entries that are too old."""
-    query = "SELECT id, kind, size FROM journal WHERE id <= ? ORDER BY id LIMIT ?"
+    query = f"SELECT id, kind, size FROM journal WHERE id <= ? AND {_MAY_EXPIRE} ORDER BY id LIMIT ?"
     if found := db.execute(query, (_last_written_before(db, before), PRUNED_AT_ONCE)).fetchall():
         return found
     # After one entry with a date far ahead, `written` says nothing of the later ones. They go by their own
     # times, and that entry goes with the first of them.
-    query = """
-        SELECT id, kind, size FROM journal WHERE id > ?1 AND (time < ?2 OR time > ?3) AND id <= (
+    query = f"""
+        SELECT id, kind, size FROM journal WHERE {_MAY_EXPIRE}
+        AND id > ?1 AND (time < ?2 OR time > ?3) AND id <= (
             SELECT max(id) FROM (
-                SELECT id FROM journal WHERE id > ?1 AND time < ?2 ORDER BY id LIMIT ?4
+                SELECT id FROM journal WHERE id > ?1 AND time < ?2 AND {_MAY_EXPIRE} ORDER BY id LIMIT ?4
             )
         ) ORDER BY id LIMIT ?4"""
     ahead = now + FAR_AHEAD

@@ -72,6 +72,7 @@ class History:
             lambda row: gets_talk(asker, row.subject, row.private, as_entry=True),
             caller.servers,
             caller.owners,
+            self._chats.worlds_of(asker),
             wanted.server,
             tuple(groups),
             wanted.kinds,
@@ -91,14 +92,15 @@ class History:
         owners = {uuid: worlds for (server, uuid), worlds in targets.items() if not server}
         first_id = self._directory.first_id
         maids = frozenset((server, first_id(server, uuid)) for server, uuid in targets if server)
-        his_servers = {
-            link.config.name
+        with_them = frozenset(
+            world
             for link in self._directory.links(caller)
-            for owner, worlds in owners.items()
-            if caller.sees_owner(owner) and owner in link.mirror.index.by_owner
-            if worlds is None or link.mirror.world in worlds
-        }
-        return Group(maids, owners, frozenset({server for server, _ in maids} | his_servers), first_id)
+            for target, worlds in targets.items()
+            if target[0] or caller.sees_owner(target[1])
+            for world in link.mirror.worlds_with(target)
+            if worlds is None or world in worlds
+        )
+        return Group(maids, owners, with_them, first_id)
 
     def tail(self, asker: Asker, wanted: Wanted, after: int | None) -> "Tail":
         return Tail(self._journal, self, asker, wanted, after)

@@ -6,15 +6,17 @@ from itertools import islice
 import trio
 
 from bridge.access.chats import Chats
+from bridge.base.errors import StoreError
 from bridge.base.events import Events
 from bridge.base.store.database import Database
 from bridge.base.supervise import supervised
 from bridge.game.mirror.mirror import Mirror
 from bridge.game.mirror.targets import BoundTargets
-from bridge.journal import server_table
-from bridge.journal.backlog import Backlog
+from bridge.journal import erasing, server_table
+from bridge.journal.backlog import HOLD_AT_MOST, Backlog
 from bridge.journal.entries import Row, Selection
 from bridge.journal.entry_table import Page
+from bridge.journal.erasing import Doomed
 from bridge.journal.observer import Observer
 from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
@@ -29,7 +31,7 @@ class Journal:
         self._database = database
         self._backlog = backlog = Backlog()
         self._reader = Reader(database)
-        self._saver = Saver(database, events, bound, backlog)
+        self._saver = Saver(database, events, bound, backlog, self._reader)
         self._retention = Retention(database, events)
         self._writer = Writer(database, events, backlog, self._reader, self._saver, self._retention)
         self._observer = Observer(events, backlog, chats)
@@ -81,6 +83,20 @@ class Journal:
     async def save_everything(self) -> None:
         """Return when all entries and maids are on disk, or when one try at that has failed."""
         await self._writer.save_everything()
+
+    async def count(self, doomed: Doomed) -> int:
+        await self.flush(HOLD_AT_MOST)
+        return await self._database.read(lambda db: erasing.count(db, doomed))
+
+    async def erase(self, doomed: Doomed) -> int:
+        """Give how many entries went. The file may hold scraps of them until it is rewritten."""
+        await self.save_everything()
+        if self.failing:
+            raise StoreError("the store cannot be written now, so nothing was erased")
+        with trio.CancelScope(shield=True):  # Or readers could go on getting them from memory.
+            erased = await self._database.write(lambda db: erasing.erase(db, doomed))
+            self._reader.drop_cache()
+        return erased
 
     # Reading, of what is on disk.
 

@@ -14,7 +14,7 @@ from bridge.base.jsontext import dumps, loads
 from bridge.base.store.database import Database
 from bridge.game.mirror.departed import MAX_BOUND_DEPARTED
 from bridge.game.mirror.lineage import Replacement
-from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, Departure
+from bridge.game.mirror.records import UNLOADED, UNSEEN, Departure
 from protocol.codec import encode, pack
 from protocol.errors import ProtocolError
 from protocol.limits import MAX_MAIDS
@@ -36,23 +36,36 @@ class Saved(NamedTuple):
     first_id: str | None
 
 
-def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> None:
+def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> bool:
+    """Whether any entries have moved to another world."""
     digests: dict[int, str] = {}
+    moved = False
     for server, uuid, record, replacement, first_id in maids:
+        _write_first_id(db, server, uuid, first_id)
         if record is None:
             db.execute("DELETE FROM maids WHERE (server, uuid) = (?, ?)", (server, uuid))
         else:
             if id(record.catalog) not in digests:
                 digests[id(record.catalog)] = _write_catalog(db, record.catalog)
+            moved |= _move_entries(db, server, uuid, first_id or uuid, record.world)
             row = (server, uuid, digests[id(record.catalog)], pack(record.maid), record.reason)
-            rest = (record.left_at, record.true_at, record.seen, record.revival_told)
-            db.execute("REPLACE INTO maids VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row + rest)
+            rest = (record.left_at, record.true_at, record.seen, record.revival_told, record.world)
+            db.execute("REPLACE INTO maids VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ?1))", row + rest)
         if replacement is None:
             db.execute("DELETE FROM revivals WHERE (server, old) = (?, ?)", (server, uuid))
         else:
             *link, names = replacement
             db.execute("REPLACE INTO revivals VALUES (?, ?, ?, ?, ?, ?)", (server, uuid, *link, dumps(names)))
-        _write_first_id(db, server, uuid, first_id)
+    return moved
+
+
+def _move_entries(db: sqlite3.Connection, server: str, uuid: str, first_id: str, world: str) -> bool:
+    """Her history goes with her, if her record was in another world."""
+    query = "SELECT 1 FROM maids WHERE (server, uuid) = (?, ?) AND coalesce(world, server) != ?"
+    if not db.execute(query, (server, uuid, world)).fetchone():
+        return False
+    query = "UPDATE journal SET world = nullif(?, server) WHERE coalesce(first_id, maid) = ? AND server = ?"
+    return db.execute(query, (world, first_id, server)).rowcount > 0
 
 
 def _write_first_id(db: sqlite3.Connection, server: str, uuid: str, first_id: str | None) -> None:
@@ -96,7 +109,7 @@ async def load(database: Database, server: str) -> list[tuple[str, Departure]]:
         try:
             frames = db.execute("SELECT digest, frame FROM catalogs").fetchall()
             catalogs = {digest: parse_catalog(msgpack.unpackb(frame)) for digest, frame in frames}
-            for _, uuid, digest, blob, reason, left, true, unload_seen, told in db.execute(
+            for _, uuid, digest, blob, reason, left, true, unload_seen, told, world in db.execute(
                 query, (server, MAX_LOADED)
             ):
                 seen = reason not in (UNLOADED, UNSEEN) or bool(unload_seen)
@@ -104,7 +117,16 @@ async def load(database: Database, server: str) -> list[tuple[str, Departure]]:
                 found.append(
                     (
                         uuid,
-                        Departure(maid, catalogs[digest], reason, float(left), float(true), seen, bool(told)),
+                        Departure(
+                            maid,
+                            catalogs[digest],
+                            reason,
+                            float(left),
+                            float(true),
+                            world or server,
+                            seen,
+                            bool(told),
+                        ),
                     )
                 )
         except (ValueError, TypeError, KeyError, AttributeError, ProtocolError) as error:
@@ -144,10 +166,11 @@ def expire_other_servers(
 ) -> None:
     """Drop the old maids of servers that have left the config. `is_bound` takes a server and an owner."""
     others = f"server NOT IN ({', '.join('?' * len(servers))})"
-    query = f"SELECT server, uuid, maid, reason FROM maids WHERE true_at < ? AND {others}"
-    for server, uuid, blob, reason in db.execute(query, (before, *servers)).fetchall():
-        if reason == DIED or not is_bound(server, (msgpack.unpackb(blob)["owner"] or "").lower()):
+    query = f"SELECT server, uuid, maid FROM maids WHERE true_at < ? AND {others}"
+    for server, uuid, blob in db.execute(query, (before, *servers)).fetchall():
+        if not is_bound(server, (msgpack.unpackb(blob)["owner"] or "").lower()):
             db.execute("DELETE FROM maids WHERE (server, uuid) = (?, ?)", (server, uuid))
+    # Its worlds stay, or another could take the key that bindings and pairings know the first one by.
     for table in ("revivals", "lives", "servers"):
         db.execute(
             f"DELETE FROM {table} WHERE {others} AND server NOT IN (SELECT server FROM maids)", [*servers]

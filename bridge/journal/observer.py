@@ -27,9 +27,10 @@ log = logging.getLogger(__name__)
 DOWN_AFTER = 30.0
 CHECK_LINKS_EVERY = 1.0
 _UNKNOWN_HEALTH = Health(1, 1)  # A value that cannot be read counts as unhurt.
-_ARRIVAL_DATA = {how: dumps({"reason": how}) for how in ("new", "returned")}
 
-AboutMaid = events.Departed | events.Revived | events.CommandEnded | events.Spoke | events.GameEvent
+AboutMaid = (
+    events.Arrived | events.Departed | events.Revived | events.CommandEnded | events.Spoke | events.GameEvent
+)
 
 
 @define
@@ -38,7 +39,9 @@ class _Server:
     memory: ServerMemory
     accepted: dict[str, int]  # The last event of each run that is written or in the backlog.
     knows_maids: bool  # Until the first snapshot ever, nobody can say that a maid has just arrived.
-    down_since: float | None
+    # Since when a link that was live is not, though the game did not say that it stops. A game that has not
+    # been heard since the daemon started may have been closed for the night, so that is no outage either.
+    down_since: float | None = None
     tasks: dict[str, str] = field(factory=dict)  # Each maid's task and injury, as the journal has told them.
     hurt: dict[str, bool] = field(factory=dict)
     health_to_watch: set[str] = field(factory=set)  # Those who are hurt, or whose health has not been seen.
@@ -61,6 +64,7 @@ class Observer:
         hub.listen(events.Forgotten, self._forgotten)
         hub.listen(events.ValuesChanged, self._values_changed)
         hub.listen(events.StateChanged, self._state_changed)
+        hub.listen(events.WorldOpened, self._world_opened)
         hub.listen(events.CommandEnded, self._command_ended)
         hub.listen(events.Spoke, self._spoke)
         hub.listen(events.GameEvent, self._game_event)
@@ -68,7 +72,7 @@ class Observer:
 
     def watch(self, mirror: Mirror, memory: ServerMemory) -> None:
         """Start from the maids that the mirror has been given from the store."""
-        server = _Server(mirror, memory, dict(memory.runs), memory.all_saved, mirror.clock())
+        server = _Server(mirror, memory, dict(memory.runs), memory.all_saved)
         self._servers[mirror.server] = server
         for uuid, gone in mirror.departed.items():
             self._compare(server, uuid, gone.maid.values, 0)
@@ -79,7 +83,14 @@ class Observer:
         self._servers.pop(server, None)
 
     def _add(self, about: AboutMaid, kind: str, data: Mapping[str, Any], private: str = "") -> int | None:
-        return self._backlog.add(_draft(about, kind, data, private))
+        return self._backlog.add(self._draft(about, kind, data, private))
+
+    def _draft(self, about: AboutMaid, kind: str, data: Mapping[str, Any], private: str = "") -> Row:
+        run, n = (about.run, about.n) if isinstance(about, events.GameEvent) else ("", 0)
+        server = self._servers.get(about.server)  # A command may end after its server has left the config.
+        world = server.mirror.world_of(about.maid) if server else about.server
+        who = about.server, about.maid, *_as_stored(about)
+        return Row(0, about.time, *who, kind, dumps(data), private, run, n, world)
 
     # The state.
 
@@ -92,8 +103,9 @@ class Observer:
         if how == "returned" or (
             how == "new" and server.knows_maids and uuid not in server.mirror.lineage.predecessor
         ):
-            name, owner = _as_stored(event)
-            self._backlog.add(Row(0, time, event.server, uuid, name, owner, ARRIVED, _ARRIVAL_DATA[how]))
+            self._add(event, ARRIVED, {"reason": how})
+        elif uuid in server.mirror.departures.unsaved:  # She may have come from another world.
+            self._backlog.wake_writer()
         if maid := server.mirror.maids.get(uuid):
             self._compare(server, uuid, maid.values, time)
 
@@ -110,7 +122,7 @@ class Observer:
                 self._keep_correctable(server, event.maid, LEFT, ticket, hold=not event.seen)
         elif not server.sends_events:
             self._add(event, DIED, {})
-        elif given_up := server.deaths.expect_event(_draft(event, DIED, {}), server.mirror.clock()):
+        elif given_up := server.deaths.expect_event(self._draft(event, DIED, {}), server.mirror.clock()):
             self._backlog.add(given_up)
         self._backlog.wake_writer()  # Her record is to be saved, entry or not.
 
@@ -177,7 +189,9 @@ class Observer:
     def _derive(self, server: _Server, uuid: str, time: float, kind: str, data: Mapping[str, Any]) -> None:
         mirror = server.mirror
         name, owner = _as_stored(mirror.maids.get(uuid) or mirror.departed[uuid].maid)
-        self._backlog.add(Row(0, time, mirror.server, uuid, name, owner, kind, dumps(data)))
+        self._backlog.add(
+            Row(0, time, mirror.server, uuid, name, owner, kind, dumps(data), world=mirror.world)
+        )
 
     # Links.
 
@@ -189,30 +203,40 @@ class Observer:
         if event.state == "live":
             server.down_since = None
             server.deaths.wait_anew(server.mirror.clock())
-            if server.memory.down:
+            if server.mirror.world in server.memory.down:
                 self._link(server, down=False)
-        elif server.down_since is None:
+        elif event.before == "live":
             server.down_since = server.mirror.clock()
+        self._note_stop(server)
+
+    def _note_stop(self, server: _Server) -> None:
+        if server.mirror.stopped:
+            server.down_since = None
+
+    def _world_opened(self, event: events.WorldOpened) -> None:
+        server = self._servers[event.server]
+        server.knows_maids &= not event.is_new
+        if event.is_other:  # The link to this one has not broken.
+            server.down_since = None
+        self._backlog.wake_writer(urgent=True)
 
     async def watch_links(self) -> None:
         while True:
             await trio.sleep(CHECK_LINKS_EVERY)
             for server in self._servers.values():
-                since = server.down_since
+                self._note_stop(server)
+                mirror, since = server.mirror, server.down_since
                 if since is None:
-                    for uuid in server.deaths.overdue(server.mirror.true_at):
+                    for uuid in server.deaths.overdue(mirror.true_at):
                         self._stand_in_for_event(server, uuid)
-                if (
-                    since is not None
-                    and not server.memory.down
-                    and server.mirror.clock() - since >= DOWN_AFTER
-                ):
+                elif mirror.clock() - since >= DOWN_AFTER and mirror.world not in server.memory.down:
                     self._link(server, down=True)
 
     def _link(self, server: _Server, *, down: bool) -> None:
-        server.memory.down = down
-        data = dumps({"state": server.mirror.state(), "down": down})
-        self._backlog.add(Row(0, self._hub.now(), server.mirror.server, "", "", "", LINK, data))
+        mirror = server.mirror
+        (server.memory.down.add if down else server.memory.down.discard)(mirror.world)
+        data = dumps({"state": mirror.state(), "down": down})
+        self._backlog.add(Row(0, self._hub.now(), mirror.server, "", "", "", LINK, data, world=mirror.world))
 
     # Commands and speech.
 
@@ -245,7 +269,7 @@ class Observer:
             return  # It comes again, or the next one shows the gap.
         _remember(server.accepted, run, n)
         if n > last + 1:
-            self._backlog.add(missed(event.server, event.time, n - last - 1, run, n - 1))
+            self._backlog.add(missed(event.server, server.mirror.world, event.time, n - last - 1, run, n - 1))
         if event.kind == DIED:
             self._died(server, event)
         elif event.kind == CHAT:
@@ -259,7 +283,7 @@ class Observer:
                 log.warning(
                     "%s: dropped an event of the kind %r, which is the daemon's own", event.server, event.kind
                 )
-            self._backlog.add(missed(event.server, event.time, 1, run, n))
+            self._backlog.add(missed(event.server, server.mirror.world, event.time, 1, run, n))
         self._backlog.wake_writer(urgent=True)
 
     def _died(self, server: _Server, event: events.GameEvent) -> None:
@@ -287,14 +311,7 @@ class Observer:
             _remember(server.memory.runs, event.run, event.n)
 
 
-def _draft(about: AboutMaid, kind: str, data: Mapping[str, Any], private: str = "") -> Row:
-    run, n = (about.run, about.n) if isinstance(about, events.GameEvent) else ("", 0)
-    return Row(
-        0, about.time, about.server, about.maid, *_as_stored(about), kind, dumps(data), private, run, n
-    )
-
-
-def _as_stored(her: AboutMaid | events.Arrived | Maid) -> tuple[str, str]:
+def _as_stored(her: AboutMaid | Maid) -> tuple[str, str]:
     """Her name and her owner, as an entry keeps them."""
     return her.name[:MAX_WORD_LENGTH], (her.owner or "").lower()
 

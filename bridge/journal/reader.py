@@ -37,7 +37,7 @@ class Reader:
 
     def note_written(self, rows: list[Row]) -> None:
         if rows[0].id != self.newest + 1:
-            self._drop_from_cache(up_to=self.newest)
+            self.drop_cache()
         self._cache += rows
         self._cache_bytes += sum(map(table.size_of, rows))
         self.newest = rows[-1].id
@@ -47,6 +47,10 @@ class Reader:
     def note_pruned(self, pruned: Mapping[str, int]) -> None:
         self._pruned = pruned
         self._drop_from_cache(up_to=max(pruned.values(), default=0))
+
+    def drop_cache(self) -> None:
+        """Call it when entries on disk have changed."""
+        self._drop_from_cache(up_to=self.newest)
 
     def _drop_from_cache(self, up_to: int) -> None:
         while self._cache and (self._cache[0].id <= up_to or self._cache_bytes > CACHE_BYTES):

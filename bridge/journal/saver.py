@@ -1,23 +1,28 @@
 """Saves maids' records, brings them back at a start, and lets old ones expire."""
 
-from collections.abc import Iterable
+import sqlite3
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 from attrs import evolve, frozen
 
 from bridge.base.events import Events
 from bridge.base.store.database import Database
 from bridge.game.mirror.mirror import Mirror
-from bridge.game.mirror.records import DIED
 from bridge.game.mirror.targets import BoundTargets
+from bridge.game.mirror.worlds import World, Worlds
 from bridge.journal import maid_table as maids
 from bridge.journal import server_table as servers
 from bridge.journal.backlog import Backlog, records_changed_by
 from bridge.journal.maid_table import Saved
+from bridge.journal.reader import Reader
 
 # Maids are copied this many at a time, so that neither the event loop nor the store is held long.
 SLICE = 200
+
+T = TypeVar("T")
 
 
 @frozen
@@ -42,15 +47,21 @@ def _with_earlier(mirror: Mirror, uuids: Iterable[str]) -> dict[str, None]:
 
 
 class Saver:
-    def __init__(self, database: Database, events: Events, bound: BoundTargets, backlog: Backlog) -> None:
+    def __init__(
+        self, database: Database, events: Events, bound: BoundTargets, backlog: Backlog, reader: Reader
+    ) -> None:
         self._database, self._events, self._bound, self._backlog = database, events, bound, backlog
+        self._reader = reader
         self._servers: dict[str, _Restored] = {}
+        self._saved_worlds: dict[str, list[World]] = {}
         self._all_saved_as_of: dict[str, float] = {}
 
     async def restore(self, mirror: Mirror) -> None:
         records = await maids.load(self._database, mirror.server)
         replacements = await maids.load_replacements(self._database, mirror.server)
         first_ids = await maids.load_first_ids(self._database, mirror.server)
+        mirror.worlds = Worlds(mirror.server, await servers.load_worlds(self._database, mirror.server))
+        self._saved_worlds[mirror.server] = list(mirror.worlds)
         now = mirror.clock()
         shift = self._events.now() - now
         for uuid, record in records:
@@ -89,7 +100,30 @@ class Saver:
         for start in range(0, len(uuids), SLICE):
             waiting = records_changed_by(self._backlog.drafts.values())
             some = (uuid for uuid in uuids[start : start + SLICE] if (server, uuid) not in waiting)
-            await self._database.write(partial(maids.write, maids=self.copy(server, some)))
+            await self.write(self.copy(server, some), lambda db: None)
+
+    async def write(self, copies: list[Saved], also: Callable[[sqlite3.Connection], T]) -> T:
+        """One transaction. It has the worlds too, so that nothing on disk names a world that is not there."""
+        worlds = self._unsaved_worlds()
+
+        def work(db: sqlite3.Connection) -> tuple[bool, T]:
+            for server, each in worlds.items():
+                servers.write_worlds(db, server, each)
+            return maids.write(db, copies), also(db)
+
+        moved, result = await self._database.write(work)
+        self._saved_worlds |= worlds
+        if moved:
+            self._reader.drop_cache()
+        return result
+
+    def _unsaved_worlds(self) -> dict[str, list[World]]:
+        now = {name: list(server.mirror.worlds) for name, server in self._servers.items()}
+        return {name: worlds for name, worlds in now.items() if worlds != self._saved_worlds[name]}
+
+    async def save_worlds(self) -> None:
+        if self._unsaved_worlds():
+            await self.write([], lambda db: None)
 
     async def save_some_departures(self) -> bool:
         """Whether there were any to save."""
@@ -120,13 +154,11 @@ class Saver:
         self._all_saved_as_of[server] = as_of
 
     async def expire(self, before: float) -> None:
-        """Forget what is older than this Unix time, except a living maid whom a chat is bound to."""
+        """Forget what is older than this Unix time, except a maid whom a chat is bound to, dead or alive."""
         for server in self._servers.values():
             departures, lineage = server.mirror.departures, server.mirror.lineage
             for uuid, gone in list(departures.records.items()):
-                if self._unix_time(server, gone.true_at) < before and (
-                    gone.reason == DIED or not departures.is_bound(uuid)
-                ):
+                if self._unix_time(server, gone.true_at) < before and not departures.is_bound(uuid):
                     departures.forget(uuid)
             for old in [old for old, each in lineage.replaced.items() if each.time < before]:
                 if old not in departures.records:

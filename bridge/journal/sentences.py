@@ -126,7 +126,7 @@ def task(facts: Facts) -> str:
 
 def command(facts: Facts) -> str:
     call = f"{facts.text('tool')} {facts.text('args')}".rstrip()
-    who, code = facts.text("who"), facts.text("code")
+    who, code = facts.text("player") or facts.text("who"), facts.text("code")
     return facts.say("{0}收到 {2} 的命令 {1}：{3}", "{} got the command {} from {}: {}", call, who, code)
 
 

@@ -1,10 +1,12 @@
 """What the journal must remember of each server across a restart, so that it repeats nothing."""
 
 import sqlite3
+from collections.abc import Iterable
 
 from attrs import define, field
 
 from bridge.base.store.database import Database
+from bridge.game.mirror.worlds import World
 
 MAX_RUNS = 2000  # For each server. A restored backup of the world brings an old run's events again.
 
@@ -12,16 +14,16 @@ MAX_RUNS = 2000  # For each server. A restored backup of the world brings an old
 @define
 class ServerMemory:
     all_saved: bool = False  # Until then, a maid whom the store lacks need not be a new arrival.
-    down: bool = False
+    down: set[str] = field(factory=set)  # The worlds whose last `link` entry says so.
     runs: dict[str, int] = field(factory=dict)  # The last event of each run that is in the journal.
 
 
 async def load(database: Database, server: str) -> ServerMemory:
     def work(db: sqlite3.Connection) -> ServerMemory:
-        flags = db.execute("SELECT all_saved, down FROM servers WHERE server = ?", (server,)).fetchone()
+        all_saved = db.execute("SELECT 1 FROM servers WHERE server = ? AND all_saved", (server,)).fetchone()
+        down = db.execute("SELECT world FROM worlds_down WHERE server = ?", (server,)).fetchall()
         runs = db.execute("SELECT run, n FROM event_runs WHERE server = ? ORDER BY rowid", (server,))
-        all_saved, down = flags or (False, False)
-        return ServerMemory(bool(all_saved), bool(down), dict(runs))
+        return ServerMemory(bool(all_saved), {world for (world,) in down}, dict(runs))
 
     return await database.read(work)
 
@@ -32,9 +34,24 @@ def write_all_saved(db: sqlite3.Connection, server: str) -> None:
     )
 
 
-def write_down(db: sqlite3.Connection, server: str, down: bool) -> None:
-    query = "INSERT INTO servers VALUES (?, 0, ?) ON CONFLICT (server) DO UPDATE SET down = excluded.down"
-    db.execute(query, (server, down))
+def write_down(db: sqlite3.Connection, server: str, world: str, down: bool) -> None:
+    if down:
+        db.execute("REPLACE INTO worlds_down VALUES (?, ?)", (world, server))
+    else:
+        db.execute("DELETE FROM worlds_down WHERE world = ?", (world,))
+
+
+async def load_worlds(database: Database, server: str) -> list[World]:
+    query = "SELECT world, id, opened FROM worlds WHERE server = ? ORDER BY rowid"
+    return await database.read(lambda db: list(map(World._make, db.execute(query, (server,)))))
+
+
+def write_worlds(db: sqlite3.Connection, server: str, worlds: Iterable[World]) -> None:
+    db.execute("DELETE FROM worlds WHERE server = ?", (server,))
+    db.executemany("INSERT INTO worlds VALUES (?2, ?1, ?3, ?4)", [(server, *each) for each in worlds])
+    db.execute(
+        "DELETE FROM worlds_down WHERE server = ? AND world NOT IN (SELECT world FROM worlds)", (server,)
+    )
 
 
 def write_run(db: sqlite3.Connection, server: str, run: str, n: int) -> None:

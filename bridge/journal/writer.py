@@ -13,7 +13,6 @@ from bridge.base.events import Events, EventsStored, LineUnheard
 from bridge.base.jsontext import loads
 from bridge.base.store.database import Database
 from bridge.journal import entry_table as table
-from bridge.journal import maid_table as maids
 from bridge.journal import server_table as servers
 from bridge.journal.backlog import Backlog, records_changed_by
 from bridge.journal.entries import Row
@@ -102,6 +101,7 @@ class Writer:
             await self._saver.expire(self._retention.cutoff())
             await self._retention.save()
         await self._write_entries()
+        await self._saver.save_worlds()
         while await self._saver.save_some_departures():
             await self._write_entries()
         if now >= self._save_due:
@@ -155,15 +155,14 @@ class Writer:
         runs = {(each.server, each.run): each.n for each in drafts if each.run}
 
         def work(db: sqlite3.Connection) -> tuple[list[Row], float]:
-            maids.write(db, records)
             for (server, run), n in runs.items():
                 servers.write_run(db, server, run, n)
             for draft in drafts:
                 if draft.kind == LINK:
-                    servers.write_down(db, draft.server, loads(draft.data)["down"])
+                    servers.write_down(db, draft.server, draft.world, loads(draft.data)["down"])
             return table.append(db, drafts, now)
 
-        rows, size = await self._database.write(work)
+        rows, size = await self._saver.write(records, work)
         self._too_large = size > self.max_bytes
         self.failing = False
         self._backlog.written(taken, now)

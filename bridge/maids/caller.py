@@ -14,6 +14,8 @@ class Caller:
     chat_prefix: str = ""
     commands_per_second: float | None = None
     burst: int = 0
+    # For one request. Of each server's worlds it sees the last that was opened among these; None is all.
+    worlds: frozenset[str] | None = None
 
     @property
     def narrowed(self) -> bool:

@@ -14,6 +14,9 @@ from bridge.game.mirror.records import DIED, Departure
 from bridge.maids.caller import Caller
 from protocol.messages import Catalog, Maid
 
+# This is about her owner, and nothing corrects it once he has left with her or the game has stopped.
+OWNER_ONLINE = "maidlink_owner_online"
+
 
 class MaidRecord(NamedTuple):
     """A maid, present or departed. It is true until the next checkpoint."""
@@ -31,7 +34,7 @@ class MaidRecord(NamedTuple):
 
     @property
     def world(self) -> str:
-        return self.link.mirror.world
+        return self.departure.world if self.departure else self.link.mirror.world
 
     @property
     def key(self) -> tuple[str, str]:
@@ -83,7 +86,13 @@ def record(caller: Caller, link: Link, id: str) -> MaidRecord | None:
     mirror = link.mirror
     departure = mirror.departed.get(id)
     maid = departure.maid if departure else mirror.maids.get(id)
-    return MaidRecord(link, id, maid, departure) if maid and caller.sees(mirror.server, maid.owner) else None
+    if not (maid and caller.sees(mirror.server, maid.owner)):
+        return None
+    if (departure.world if departure else mirror.world) != mirror.worlds.last_of(caller.worlds):
+        return None
+    if (departure or mirror.state() != "live") and OWNER_ONLINE in maid.values:
+        maid = maid.with_values({key: each for key, each in maid.values.items() if key != OWNER_ONLINE})
+    return MaidRecord(link, id, maid, departure)
 
 
 class Directory:

@@ -173,6 +173,7 @@ async def test_a_text_costs_the_same_after_many_lives(nursery, autojump_clock, l
             await stage.delta(remove={old: "died"}, add={new: her(was=old)})
             old = new
         await stage.restart()
+        await trio.sleep(1)  # The writer's own work is not counted.
         steps = []
         stage.database._connection.set_progress_handler(lambda steps=steps: steps.append(1), 10)
         assert "Ann died" in (await history(stage, chat=chat))[0]

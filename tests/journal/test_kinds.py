@@ -5,6 +5,7 @@ import re
 import pytest
 
 from bridge.base.words import ENGLISH, Words
+from bridge.chat.offered import GET_HISTORY
 from bridge.journal import kinds
 from bridge.journal.kinds import Alert, Kind
 from bridge.journal.wording import entry_words
@@ -95,3 +96,7 @@ def test_talk_and_the_default_alerts():
     assert [kind for kind in kinds.ours() if kinds.of(kind).is_talk] == ["chat", "said"]
     assert kinds.default_alerts(private=False) == ["died", "hurt", "revived", "link"]
     assert kinds.default_alerts(private=True) == []
+
+
+def test_a_model_is_offered_the_tables_kinds():
+    assert GET_HISTORY["parameters"]["properties"]["kinds"]["description"].split(", ") == kinds.offered()

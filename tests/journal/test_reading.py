@@ -36,7 +36,7 @@ def choices(*values):
 
 def a_row(time, server, maid, owner, kind, private):
     about = ("", "", "") if kind in ("link", "missed") else (maid, "name", owner)
-    return Row(0, time, server, *about, kind, "{}", private)
+    return Row(0, time, server, *about, kind, "{}", private, world=server)
 
 
 SERVER, MAID, OWNER = st.sampled_from("st"), st.sampled_from("abc"), st.sampled_from("xy")
@@ -56,6 +56,7 @@ SELECTIONS = st.builds(
     st.sampled_from([lambda row: True, lambda row: row.private == "bot/c"]),
     choices("s", "t"),
     choices("x", "y"),
+    choices("s", "t"),
     st.none() | SERVER,
     st.lists(GROUPS, max_size=2).map(tuple),
     choices("died", "task", "link", "chat", "tea"),

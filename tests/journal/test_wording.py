@@ -1,5 +1,8 @@
 """Whom an entry is about, and how `history` names her."""
 
+import re
+
+from bridge.maids.caller import Caller
 from tests.support.rig import ALEX
 from tests.support.stage import her, staged
 
@@ -36,3 +39,16 @@ async def test_history_says_when_it_is_empty_and_when_it_cannot_be_written(nurse
         "Nothing was recorded in the last 60 s.",
         "- The journal cannot be written now, so the latest events may be missing.",
     ]
+
+
+async def test_a_command_is_from_the_player_who_asked(nursery, autojump_clock):
+    stage, bot = await staged(nursery), Caller("astrbot", chat_prefix="astrbot/")
+    await stage.ask("bind", bot, chat="c", owner="Steve", access="control")
+    for player in "Steve", "Alex", None:
+        await stage.switch("farm", "Ann", caller=bot, chat="c", player=player)
+
+    async def askers(caller):
+        return re.findall(r" from (\w+):", (await stage.ask("history", caller))["text"])
+
+    assert await askers(bot) == ["Steve", "Alex", "astrbot"]
+    assert await askers(Caller("other", chat_prefix="other/")) == ["astrbot"]

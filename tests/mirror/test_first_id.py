@@ -142,6 +142,7 @@ async def test_reading_about_her_costs_the_same_after_many_lives(nursery, autoju
             await stage.delta(remove={old: "died"}, add={new: her(was=old)})
             old = new
         await stage.restart()
+        await trio.sleep(1)  # The writer's own work is not counted.
         steps = []
         stage.database._connection.set_progress_handler(lambda steps=steps: steps.append(1), 10)
         assert len(await stage.entries(chat="c", limit=5)) == 5

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from mcp import types
 
+from bridge.chat.offered import OWN, offered_tools
 from bridge.game.schemas.arguments import check_call
 from bridge.game.schemas.catalog import tool_schemas
 from bridge.game.schemas.portable import (
@@ -17,7 +18,6 @@ from bridge.game.schemas.portable import (
     within_limit,
 )
 from bridge.game.schemas.shape import UnusableSchema
-from bridge.maids.tools.offered import OWN, offered_tools
 from bridge.sim.content import CATALOG, TASKS
 from protocol.messages import Catalog, Tool
 from tests.schemas.schemas import MENDABLE, SCHEMAS, doubling, taking

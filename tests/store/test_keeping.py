@@ -11,7 +11,10 @@ import pytest
 import trio
 from attrs import evolve
 
+from bridge.base.store import backup
+from bridge.journal import entry_table as table
 from bridge.journal import maid_table as maids
+from bridge.journal.entries import Row
 from protocol.messages import Tool
 from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.process import MAIDLINK, daemon_process
@@ -68,14 +71,34 @@ async def test_one_entry_with_a_wrong_date_does_not_stop_expiry(nursery, autojum
     assert [each["name"] for each in await stage.entries()] == ["young"]
 
 
-async def test_a_living_bound_maid_never_expires(nursery, autojump_clock):
+async def test_a_bound_maid_never_expires(nursery, autojump_clock):
     stage, _ = await three_who_left(nursery)
     await stage.ask("bind", chat="c", owner=STEVE)
     await trio.sleep(100)
     stage.configure(keep_days=0.001)
     await trio.sleep(1)
     await stage.restart()
-    assert await ids(stage) == ["a"]
+    assert await ids(stage) == ["a", "b"]
+
+
+async def test_a_dead_bound_maid_keeps_her_tombstone_until_she_is_revived(nursery, autojump_clock):
+    stage = await staged(nursery, {"a": her(), "c": her("Cat", ALEX)}, ["events"])
+    await stage.ask("bind", chat="c", owner=STEVE)
+    await stage.event("hurt")
+    await stage.event("died", tombstone=[1, 64, 2])
+    await stage.event("died", "c", name="Cat", owner=ALEX)
+    await stage.delta(remove=dict.fromkeys("ac", "died"))
+    await trio.sleep(100)
+    stage.configure(keep_days=0.001)
+    await trio.sleep(1)
+    await stage.restart()
+    [death] = await stage.entries()
+    assert death["data"] == {"tombstone": [1, 64, 2]} and await ids(stage) == ["a"]
+    await stage.delta(add={"a2": her(was="a")})
+    await trio.sleep(100)
+    stage.configure(keep_days=0.001)
+    await trio.sleep(1)
+    assert await stage.entries() == [] and await ids(stage) == ["a2"]
 
 
 async def test_a_server_that_left_the_config_keeps_its_bound_maids(nursery, autojump_clock):
@@ -85,7 +108,7 @@ async def test_a_server_that_left_the_config_keeps_its_bound_maids(nursery, auto
     await trio.sleep(100)
     stage.configure(keep_days=0.001)
     await trio.sleep(1)
-    assert stage.database.sql("SELECT uuid FROM maids") == [("a",)]
+    assert stage.database.sql("SELECT uuid FROM maids ORDER BY 1") == [("a",), ("b",)]
 
 
 async def test_a_long_absence_is_believed_in_the_end(nursery, autojump_clock, monkeypatch):
@@ -163,6 +186,26 @@ async def test_a_backup_of_a_running_daemon_can_be_restored(folder, nursery):
     assert copy.stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.parametrize("mishap", ["lost", "put back"])
+async def test_no_number_of_backups_replaces_the_last_good_one(folder, mishap):
+    store, copy = folder / "state/maidlink.db", folder / "nightly.db"
+    async with live_daemon(folder):
+        shutil.copy(store, folder / "older")
+    async with live_daemon(folder) as live:
+        await live.service.database.write(
+            lambda db: table.append(db, [Row(0, 1, "s", "", "", "", "x", "{}")], 1)
+        )
+    assert [backup.back_up(store, copy) for _ in range(3)] == [None, *[folder / "nightly.previous.db"] * 2]
+    good = copy.read_bytes()
+    store.unlink()
+    if mishap == "put back":
+        shutil.copy(folder / "older", store)
+    async with live_daemon(folder):
+        for _ in range(3):
+            backup.back_up(store, copy)
+    assert (folder / "nightly.kept.db").read_bytes() == good and len(list(folder.glob("*nightly*"))) == 3
+
+
 async def test_a_backup_finds_the_config_that_setup_wrote(folder, monkeypatch):
     async with live_daemon(folder) as live:
         await live.ask("bind", chat="c", owner=STEVE)
@@ -178,8 +221,8 @@ CRASH = """
 import os, sqlite3, sys
 db = sqlite3.connect(sys.argv[1])
 db.execute("PRAGMA cache_size = 1")
-chats = [(f"{n:500}",) for n in range(2000)]
-db.executemany("INSERT INTO bindings VALUES (?, 'owner', '', 'x', 'read', 0, NULL, 0)", chats)
+insert = "INSERT INTO bindings (chat, kind, server, target, access) VALUES (?, 'owner', '', 'x', 'read')"
+db.executemany(insert, [(f"{n:500}",) for n in range(2000)])
 os._exit(1)
 """
 

@@ -110,7 +110,7 @@ async def test_format_2_opens_whole(folder, stored, monkeypatch, later_steps):
         assert (await live.ask("history", after=1))["entries"][0]["kind"] == "missed"
         assert f"{CIRNO} died" in (await live.ask("turn", chat="alex", message="hi"))["text"]
         memory = await servers.load(live.service.database, "s")
-        assert (memory.all_saved, memory.down, list(memory.runs.values())) == (True, True, [6])
+        assert (memory.all_saved, memory.down, list(memory.runs.values())) == (True, {"s"}, [6])
     assert sql(stored, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]
 
 
@@ -131,7 +131,7 @@ async def test_format_3_opens_whole(folder, stored):
             ("died", her["first_id"]),
             ("revived", her["first_id"]),
         ] * 2
-        assert "去种地吧" in (await live.ask("history", chat="群"))["text"]
+        assert "去种地吧" in str((await live.ask("history"))["entries"])
         assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
 
 

@@ -33,7 +33,8 @@ def after(*past):
 class Stage(Asking):
     """Every command is answered with `code`, and kept in `commands`. `acked` is the last acknowledgement."""
 
-    def __init__(self, nursery, maids, features=(), **options):
+    def __init__(self, nursery, maids, features=(), world=None, **options):
+        self.world = world
         self.nursery, self.maids, self.features, self.options = nursery, dict(maids), list(features), options
         self.database, self.run = InlineDatabase(), "run-1"
         self.commands, self.acked, self.numbers = [], 0, count(1)
@@ -57,7 +58,7 @@ class Stage(Asking):
 
     async def _serve(self, end):
         self.mod = mod = Script(end)
-        await mod.send("hello", mod="stage", features=self.features, run=self.run)
+        await mod.send("hello", mod="stage", features=self.features, run=self.run, world=self.world)
         await self.snapshot()
         with suppress(LinkError):
             while True:
@@ -108,6 +109,12 @@ class Stage(Asking):
         self.mod.end.drop()
         await until(lambda: self.status()["state"] != "live")
         await self.live()
+
+    async def open(self, world, maids):
+        """The host closes his game, and opens another world."""
+        await self.mod.send("stopping")
+        self.world, self.maids, self.run, self.numbers = world, dict(maids), f"{self.run}+", count(1)
+        await self.reconnect()
 
     def configure(self, **changes):
         self.service.configure(evolve(self.service.config, **changes))

@@ -25,7 +25,7 @@ _MODULES = {
         "reload",
     ),
     "streams": ("watch", "trace"),
-    "journal": ("history", "tail"),
+    "journal": ("history", "tail", "forget"),
     "backup": ("backup",),
     "chats": ("bind", "unbind", "bindings", "pair", "plugins", "wake"),
     "setup": ("setup",),

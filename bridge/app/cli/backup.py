@@ -32,8 +32,8 @@ def backup(file: Path, socket: str | None, config: Path | None, state_dir: Path 
     Example:  sudo maidlink backup /root/maidlink-backup.db
     """
     store = state_dir / FILE_NAME if state_dir else _find_store(socket, config)
-    back_up(store, file)
-    print_text(f"Copied {store} to {file}.")
+    earlier = back_up(store, file)
+    print_text(f"Copied {store} to {file}." + (f" The earlier backup is now {earlier}." if earlier else ""))
 
 
 def _find_store(socket: str | None, config: Path | None) -> Path:

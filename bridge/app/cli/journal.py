@@ -9,7 +9,7 @@ import click
 from bridge.app.cli import filters
 from bridge.app.cli.output import daemon_command, follow, show, split_commas
 from bridge.base import methods
-from bridge.base.methods.results import Entry
+from bridge.base.methods.results import Entry, ForgetResult
 from bridge.base.text import parse_duration
 from bridge.journal.kinds import note_on_unknown
 
@@ -67,3 +67,21 @@ def tail(socket: str | None, as_json: bool, **params: Any) -> None:
     if note := note_on_unknown(params["kinds"] or ()):
         click.echo(note, err=True)
     follow(socket, as_json, render, methods.Tail(**params))
+
+
+@daemon_command
+@click.option("--maid", help="A departed maid, by her whole name or id.")
+@click.option("--world", help="An old world, as maidlink status names it.")
+@click.option("--talk", "player", metavar="PLAYER", help="All that he and his maids said in the game.")
+@click.option("--confirm", metavar="CODE", help="The code that this command has shown.")
+def forget(socket: str | None, as_json: bool, player: str | None, **params: Any) -> None:
+    """Erase a maid, a world or a player's talk for good. Without --confirm it only says what would go.
+
+    \b
+    Example:  maidlink forget --talk Steve
+    """
+
+    def render(result: ForgetResult) -> str:
+        return result["text"] + ("" if result["done"] else f"\nAdd: --confirm {result['confirm']}")
+
+    show(socket, as_json, render, methods.Forget(player=player, talk=player is not None, **params))

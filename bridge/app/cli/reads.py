@@ -60,6 +60,9 @@ def _render_status(status: results.DaemonStatus) -> str:
         lines += (f"{name}: {one_line(problem)}" for problem in server["problems"])
         if "upgrade" in server:
             lines.append(f"{name}: {server['upgrade']}")
+        if len(worlds := server.get("worlds", [])) > 1:
+            named = (f"{each['world']} ({each['maids']} maids)" for each in reversed(worlds))
+            lines.append(f"{name}: its worlds, the latest first: {', '.join(named)}")
     if status["store_error"]:
         lines.append(status["store_error"])
     if "listen" in status:

@@ -245,6 +245,17 @@ class History(Asked[results.HistoryResult], name="history", routes=[Route("GET",
     limit: Annotated[int, About("How many entries at most; 50 unless given", 1, 1000)] | None = None
 
 
+class Forget(Asked[results.ForgetResult], name="forget", routes=[Route("POST", "/v1/forget")], waits=True):
+    """Erase a departed maid, an old world or a player's talk for good. Without confirm it only lists that."""
+
+    maid: Annotated[str, About("Her whole name or id")] | None = None
+    world: Annotated[str, About("Its name or id, as status gives them")] | None = None
+    talk: Annotated[bool, About("All that the player who asks and his maids said in the game")] | None = None
+    confirm: Annotated[str, About("The code that the same request gave")] | None = None
+    admin: Annotated[bool, About("Whoever asks is the bot's admin")] | None = None
+    chat: ChatKey | None = None
+
+
 class Tail(
     Stream[results.Entry],
     Asked[AbstractContextManager[Feed[results.Entry]]],

@@ -17,6 +17,15 @@ class MethodInfo(TypedDict):
     optional: list[str]
 
 
+class WorldRow(TypedDict):
+    """`opened` is when it last said hello, and `id` is the game's."""
+
+    world: str
+    id: str | None
+    opened: float | None
+    maids: int
+
+
 class ServerStatus(TypedDict):
     """A client that is narrowed by owner gets only the required fields."""
 
@@ -34,6 +43,7 @@ class ServerStatus(TypedDict):
     problems: NotRequired[list[str]]
     upgrade: NotRequired[str]
     counters: NotRequired[dict[str, int]]
+    worlds: NotRequired[list[WorldRow]]
 
 
 class CommandRecord(TypedDict):
@@ -194,6 +204,23 @@ class Entry(TypedDict):
     text: str
     chats: list[str]
     held_back: NotRequired[list[str]]
+
+
+Forgettable = Literal["maid", "world", "talk"]
+
+
+class ForgetResult(TypedDict):
+    """How much went or, unless `done`, would go when the request is made again with `confirm`."""
+
+    done: bool
+    confirm: str
+    what: Forgettable
+    name: str
+    maids: int
+    entries: int
+    bindings: int
+    pairings: int
+    text: str
 
 
 class HistoryResult(TypedDict):

@@ -4,20 +4,21 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 from urllib.parse import quote
 
 from bridge.base.errors import StoreError
+from bridge.base.store import numbers
 from bridge.base.store.schema import APPLICATION_ID
 from bridge.base.system.wording import AS_ADMINISTRATOR
 
 WAIT_FOR_LOCK = 30.0
 
 
-def back_up(store: Path, target: Path) -> None:
-    """`target` appears whole or not at all. An earlier backup there is replaced, and nothing else is."""
+def back_up(store: Path, target: Path) -> Path | None:
+    """`target` appears whole or not at all. Give where the earlier backup that was there is now."""
     try:
         store.stat()
         if target.exists() and (target.is_dir() or target.samefile(store) or not _is_store(target)):
@@ -29,13 +30,35 @@ def back_up(store: Path, target: Path) -> None:
             if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
                 raise StoreError(f"{store} is not a maidlink store")
             with _copy(db, target) as copy:
+                earlier = target.replace(_place_for(target, copy)) if target.exists() else None
                 copy.replace(target)
+                return earlier
     except OSError as error:
         path = store if error.filename == str(store) else target
         advice = f"; try it {AS_ADMINISTRATOR}" if isinstance(error, PermissionError) else ""
         raise StoreError(f"cannot back up: {path}: {error.strerror}{advice}") from None
     except sqlite3.Error as error:
         raise StoreError(f"cannot back up {store}: {error}") from None
+
+
+def _place_for(earlier: Path, new: Path) -> Path:
+    """A nightly backup keeps one before it. But one that the new does not go on from is kept for good.
+
+    That is so when the store was lost or put back, and then the earlier backup may be the last good one.
+    """
+    previous = earlier.with_stem(f"{earlier.stem}.previous")
+    (was, had), (now, has) = _progress(earlier), _progress(new)
+    if was is not None and was == now and had <= has and (not previous.exists() or _is_store(previous)):
+        return previous
+    return _unused(earlier.with_stem(f"{earlier.stem}.kept"))
+
+
+def _progress(file: Path) -> tuple[float | None, int]:
+    """Which store it is, and how many entries that has ever had."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(file)) as db:
+        entries = db.execute("SELECT total(seq) FROM sqlite_sequence WHERE name = 'journal'").fetchone()[0]
+        return numbers.get(db, numbers.STORE_ID), int(entries)
+    return None, 0
 
 
 def keep_copy(db: sqlite3.Connection, wanted: Path) -> Path:

@@ -86,6 +86,16 @@ class Database:
 
         await self._until_abandoned(vacuum, trio.current_time())
 
+    async def rewrite(self) -> None:
+        """Leave no scrap of deleted rows in the file. SQLite's own zeroing misses copies in moved pages."""
+        try:
+            with trio.CancelScope(shield=True):
+                await self._when_unlocked(
+                    lambda: self._opened().execute("VACUUM").close(), trio.current_time() + WAIT_FOR_LOCK
+                )
+        except StoreError as error:
+            raise StoreError(f"it is deleted, but scraps of it may be left in the file: {error}") from error
+
     async def _until_abandoned(self, work: Callable[[], T], deadline: float) -> T:
         """The work stops when its caller is cancelled, so that it does not hold up the next."""
         abandoned = threading.Event()
@@ -160,6 +170,7 @@ class Database:
         )
         version = self._checked_format(db)
         db.execute("PRAGMA synchronous = EXTRA")
+        db.execute("PRAGMA secure_delete = ON")
         if version < len(schema.MIGRATIONS):
             self._upgrade(db, version)
         db.execute(f"PRAGMA busy_timeout = {int(ONE_TRY * 1000)}")

@@ -3,6 +3,7 @@
 import sqlite3
 
 JOURNAL_BYTES = "journal_bytes"
+STORE_ID = "store_id"
 TRUSTED_TIME = "trusted_time"
 
 

@@ -163,5 +163,19 @@ MIGRATIONS = [
     -- The account whose pairing made the binding, or only its voice.
     ALTER TABLE bindings ADD COLUMN paired TEXT NOT NULL DEFAULT '';
     ALTER TABLE bindings ADD COLUMN voice_paired TEXT NOT NULL DEFAULT '';
+    CREATE TABLE worlds (
+        world TEXT PRIMARY KEY,  -- its key. A server's rows are in the order in which they were last opened
+        server TEXT NOT NULL,
+        id TEXT NOT NULL,        -- the game's; '' if it has given none
+        opened REAL NOT NULL
+    );
+    -- The worlds whose last link entry says that the link is down. `servers.down` is no longer used.
+    CREATE TABLE worlds_down (world TEXT PRIMARY KEY, server TEXT NOT NULL);
+    INSERT INTO worlds_down SELECT server, server FROM servers WHERE down;
+    -- In both, NULL stands for the server's first world, whose key is the server's name.
+    ALTER TABLE maids ADD COLUMN world TEXT;
+    ALTER TABLE journal ADD COLUMN world TEXT;
+    -- It tells a backup of this store from one of another.
+    INSERT INTO numbers VALUES ('store_id', random() % 1000000000000);
     """,
 ]

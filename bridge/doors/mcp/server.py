@@ -12,8 +12,8 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 
 from bridge import __version__
 from bridge.base.errors import MaidlinkError
+from bridge.chat.offered import INSTRUCTIONS
 from bridge.doors.mcp.tools import Tools
-from bridge.maids.tools.offered import INSTRUCTIONS
 
 Context = ServerRequestContext[Any, Any]
 

@@ -9,8 +9,8 @@ from bridge.base import methods
 from bridge.base.errors import MaidlinkError, Unavailable
 from bridge.base.methods.declare import Method
 from bridge.base.methods.results import ModelAnswer, OfferedTool
+from bridge.chat.offered import offered_tools
 from bridge.game.schemas.portable import portable_schemas
-from bridge.maids.tools.offered import offered_tools
 
 R = TypeVar("R")
 

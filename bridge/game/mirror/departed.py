@@ -71,6 +71,14 @@ class Departures:
         self.mark_unsaved(uuid)
         self._events.publish(Forgotten(self._server, self._events.now(), uuid, maid.owner))
 
+    def erase(self, uuid: str) -> None:
+        """Forget all her lives, so that she would be a newcomer if she came back."""
+        newest = self.lineage.newest(uuid)
+        for life in newest, *self.lineage.before(newest):
+            if life in self.records:
+                self.forget(life)
+        self.lineage.drop(newest)
+
     def trim(self) -> None:
         """The oldest go, but no crowd of passers-by pushes out a chat's own maid."""
         revived, self._revived = self._revived, {}

@@ -168,12 +168,17 @@ class Lineage:
         lines = dict.fromkeys(self._lines.values())
         unbound = (line for line in lines if not any(map(self._is_bound, line.bound)))
         for line in islice(unbound, max(0, len(self._lines) - room)):
+            self.drop(line.newest)
+
+    def drop(self, uuid: str) -> None:
+        """Forget all her lives."""
+        if line := self._lines.get(uuid):
             self._index_names(line, ())
-            for uuid in [line.newest, *self.before(line.newest)]:
-                if uuid in self.replaced:
-                    self._unlink(uuid)
-                del self._lines[uuid]
-                self._changed(uuid)
+            for life in [line.newest, *self.before(line.newest)]:
+                if life in self.replaced:
+                    self._unlink(life)
+                del self._lines[life]
+                self._changed(life)
 
     def _make_line(self, lives: list[str], first: str | None, stored_firsts: Mapping[str, str]) -> None:
         first = first if first and first in lives else lives[-1]

@@ -12,7 +12,16 @@ from itertools import chain, islice
 
 from attrs import evolve
 
-from bridge.base.events import CatalogChanged, Departed, Event, Events, GameEvent, StateChanged, ValuesChanged
+from bridge.base.events import (
+    CatalogChanged,
+    Departed,
+    Event,
+    Events,
+    GameEvent,
+    StateChanged,
+    ValuesChanged,
+    WorldOpened,
+)
 from bridge.base.methods.results import LinkState
 from bridge.base.system.clock import Clock
 from bridge.base.text import inline
@@ -24,6 +33,7 @@ from bridge.game.mirror.naming import named, with_names
 from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
 from bridge.game.mirror.revival import Revivals
 from bridge.game.mirror.targets import BoundTargets, Target
+from bridge.game.mirror.worlds import Worlds
 from protocol.messages import FEATURE_REVIVALS, Catalog, Category, Changes, FromMod, Hello, Maid, Stopping
 from protocol.receiver import Applied, Gap, Receiver, Synced
 
@@ -39,12 +49,13 @@ _LINK_TROUBLE = {
 
 class Mirror:
     def __init__(self, server: str, clock: Clock, events: Events, bound: BoundTargets) -> None:
-        self.server = self.world = server
+        self.server = server
         self.clock = clock
         self.events = events
         self.catalog = Catalog()
         self.maids: Mapping[str, Maid] = {}
         self.index = Index()
+        self.worlds = Worlds(server)
         self.departures = Departures(server, self.index, events, bound)
         self.departed: Mapping[str, Departure] = self.departures.records
         self.lineage = self.departures.lineage
@@ -55,7 +66,13 @@ class Mirror:
         self.true_at = -math.inf
         self._bound = bound
         self._revivals = Revivals(
-            server, self.index, self.departures, events, lambda: self.maids, self._is_surely_here
+            server,
+            self.index,
+            self.departures,
+            events,
+            lambda: self.maids,
+            self._is_surely_here,
+            lambda: self.world,
         )
         self._revivals_told = False  # By the mod that `maids` came from.
         self._dying: dict[str, float] = {}  # Present maids whose death is known, and since when.
@@ -108,6 +125,8 @@ class Mirror:
             return outcome
         elif type(message) in (Hello, Stopping):
             self.stopped = type(message) is Stopping
+            if not self.stopped:
+                news = self._open_world(receiver.world)
         if receiver.in_step:
             self.true_at = receiver.true_at
             if not self._ticks or receiver.true_at - self._ticks[-1][0] >= 0.9:
@@ -130,6 +149,7 @@ class Mirror:
         self._last_event = event.run, event.n
         happened = self.clock() - (self.events.now() - event.time)
         news: list[Event] = [*self._meet(uuid, her, happened), event._replace(name=her.name)]
+        self._claim([uuid])
         # If she is here although she died in an earlier run, a crash has put the world back.
         if event.kind == DIED and (event.run == self.receiver.run or not self._is_surely_here(uuid)):
             news += self._note_death(uuid)
@@ -170,6 +190,27 @@ class Mirror:
 
     # What readers call.
 
+    @property
+    def world(self) -> str:
+        """The key of the world that was opened last, in which all of `maids` are."""
+        return self.worlds.last
+
+    def world_of(self, uuid: str) -> str:
+        return gone.world if (gone := self.departed.get(uuid)) else self.world
+
+    def is_open(self, world: str) -> bool:
+        return self.connected and world == self.world
+
+    def maids_in(self, world: str) -> list[str]:
+        """Each under her newest UUID."""
+        uuids = chain(self.maids, self.departed)
+        return [each for each in uuids if self.world_of(each) == world and each not in self.lineage.replaced]
+
+    def worlds_with(self, target: Target) -> set[str]:
+        """Those that have this maid, or a maid of this owner."""
+        uuids = self._covered_by([target])
+        return set(map(self.world_of, uuids if len(self.worlds) > 1 else islice(uuids, 1)))
+
     def state(self) -> LinkState:
         if not self.connected:
             return "connecting"
@@ -181,7 +222,8 @@ class Mirror:
         """Whether these categories of a known maid are live. With none: whether she can be reached."""
         now = self.clock()
         if gone := self.departed.get(uuid):
-            why = gone.why()
+            is_closed = gone.reason == UNSEEN and gone.world != self.world
+            why = _LINK_TROUBLE["connecting"] if is_closed else gone.why()
             if replacement := self.lineage.replaced.get(uuid):
                 surely = "has probably" if replacement.guessed else "has"
                 why += f"; she {surely} come back with the id {inline(self.lineage.newest(uuid), 60)}"
@@ -218,13 +260,49 @@ class Mirror:
         if maid := self.maids.get(uuid):
             dying, true_at = self._is_dying(uuid), self._model.all_true_at(uuid, self.true_at)
             reason, told = DIED if dying else UNSEEN, self._revivals_told
-            return Departure(maid.copy(), self.catalog, reason, self.true_at, true_at, dying, told)
+            return Departure(
+                maid.copy(), self.catalog, reason, self.true_at, true_at, self.world, dying, told
+            )
         return self.departed.get(uuid)
 
     def restore(self, uuid: str, departure: Departure) -> None:
         """Take a maid from the store, before any connection."""
         self.departures.records[uuid] = departure = evolve(departure, maid=named(departure.maid))
         self.index.add(uuid, departure.maid)
+
+    def forget_world(self, key: str) -> None:
+        """It must not be open."""
+        if key == self.world:
+            self._close_world()
+        for uuid in [uuid for uuid, gone in self.departed.items() if gone.world == key]:
+            self.departures.erase(uuid)
+        self.worlds.drop(key)
+
+    # What a change of world does.
+
+    def _open_world(self, id: str | None) -> list[Event]:
+        key, time = self.worlds.key_for(id), self.events.now()
+        is_other, is_new = key != self.world, key not in self.worlds
+        if is_other:
+            self._close_world()
+        self.worlds.open(id, time)
+        return [WorldOpened(self.server, time, is_other, is_new)]
+
+    def _close_world(self) -> None:
+        """Its maids have not left it, so nothing is published. They are kept as after a restart."""
+        for uuid in self.maids:
+            if record := self.last_seen(uuid):
+                self.departures.add(uuid, record)
+            self._model.forget(uuid)
+        self.maids = {}
+        self._dying.clear()
+
+    def _claim(self, uuids: Iterable[str]) -> None:
+        """A maid belongs to the world that reported her last, with all her lives. Her entries follow."""
+        for uuid in uuids if len(self.worlds) > 1 else ():
+            for life in uuid, *self.lineage.before(uuid):
+                if (gone := self.departed.get(life)) and gone.world != self.world:
+                    self.departures.add(life, evolve(gone, world=self.world))
 
     # What an event does.
 
@@ -238,7 +316,8 @@ class Mirror:
         told, catalog = FEATURE_REVIVALS in self.receiver.features, self.catalog
         self.index.add(uuid, her)
         self.departures.add(
-            uuid, Departure(her, catalog, UNLOADED, happened, happened, False, told, glimpsed=True)
+            uuid,
+            Departure(her, catalog, UNLOADED, happened, happened, self.world, False, told, glimpsed=True),
         )
         return [
             revived[0]._replace(time=self.events.now() - (self.clock() - happened)),
@@ -272,6 +351,7 @@ class Mirror:
         if not (applied.added or applied.removed):  # The usual frame.
             return self._values_changed(changes, maids, time)
         arrivals = Arrivals(self.index, self.departures)
+        self._claim(applied.added)
         arrivals.take(applied.added, applied.replaced, changes := dict(changes))
         changed = {uuid: maids.get(uuid) or applied.removed[uuid][0] for uuid in changes}
         news = self._values_changed(changes, changed, time)
@@ -285,10 +365,11 @@ class Mirror:
         old, new, time = self.maids, self.receiver.maids, self.events.now()
         changes: Changes = {}
         arrivals = Arrivals(self.index, self.departures)
+        self._claim(new)
         arrivals.take(new, old, changes)
         news = self._values_changed(changes, new, time)
         for uuid, gone in list(self.departed.items()):
-            if gone.reason == UNSEEN:
+            if gone.reason == UNSEEN and gone.world == self.world:
                 self.departures.add(uuid, evolve(gone, reason=UNLOADED))
                 news.append(
                     Departed(self.server, time, uuid, gone.maid.owner, gone.maid.name, UNLOADED, False)
@@ -312,6 +393,7 @@ class Mirror:
         for uuid in arrivals.with_was:
             yield from self._revivals.by_was(uuid, arrived[uuid])
         yield from self._revivals.by_name(arrivals.newcomers, now)
+        self._claim(arrivals.with_was)
 
     def _values_changed(self, changes: Changes, maids: Mapping[str, Maid], time: float) -> list[Event]:
         if not changes:
@@ -323,7 +405,7 @@ class Mirror:
             reason, seen = DIED, True
         true_at = self._model.all_true_at(uuid, self.true_at)
         self.departures.add(
-            uuid, Departure(maid, self.catalog, reason, now, true_at, seen, self._revivals_told)
+            uuid, Departure(maid, self.catalog, reason, now, true_at, self.world, seen, self._revivals_told)
         )
         self._model.forget(uuid)
         self._dying.pop(uuid, None)

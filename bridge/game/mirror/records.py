@@ -9,7 +9,8 @@ from protocol.messages import Catalog, Maid
 
 DIED = "died"
 UNLOADED = "unloaded"
-# Our own reason: she was present when the daemon stopped, and the game has not been heard since.
+# Our own reason: she was present when the daemon stopped or another world was opened, and her world has not
+# been heard since.
 UNSEEN = "unseen"
 
 _WHY_ABSENT = {
@@ -28,6 +29,7 @@ class Departure:
     reason: str
     left_at: float
     true_at: float
+    world: str
     seen: bool = True  # Whether the game said why she left. If not, `reason` is UNLOADED or UNSEEN.
     revival_told: bool = False  # Her mod tells of every revival, so nobody is guessed to be her.
     glimpsed: bool = False  # Only an event has named this UUID, so she has no values. It is not stored.

@@ -35,10 +35,12 @@ class Revivals:
         events: Events,
         present: Callable[[], Mapping[str, Maid]],
         is_surely_here: Callable[[str], bool],
+        world: Callable[[], str],
     ) -> None:
         """A maid who is present but not surely here may have a successor already."""
         self._server, self._index, self._departures, self._events = server, index, departures, events
         self._lineage, self._present, self._is_surely_here = departures.lineage, present, is_surely_here
+        self._world = world
         self._unmatched: dict[str, float] = {}  # When the newcomers of the last minute came.
 
     def _record(self, uuid: str) -> Maid | None:
@@ -138,6 +140,7 @@ class Revivals:
             if uuid != new and uuid not in self._lineage.replaced
             if (other := self._record(uuid)) and _twins(other) == _twins(maid)
         }
+        others = {uuid: gone for uuid, gone in others.items() if not gone or gone.world == self._world()}
         may_live = sum(gone is None or gone.reason != DIED for gone in others.values())
 
         def fits(gone: Departure) -> bool:

@@ -122,7 +122,7 @@ async def test_with_the_list_broken_it_starts_from_configured_and_saved_uuids(nu
     rig = await game_rig(nursery, "maidbridge", wait=False)
     rig.world.add("wild", None)
     await rig.start(dialect="maidbridge", maids=(rig.maids[0].id,))
-    saved = Departure(Maid("saved", STEVE, {}), Catalog(), "unseen", 0, 0)
+    saved = Departure(Maid("saved", STEVE, {}), Catalog(), "unseen", 0, 0, "s")
     rig.service.links["s"].mirror.restore(rig.maids[2].id, saved)
     await rig.live()
     assert [maid["name"] for maid in await rig.ask("maids") if maid["fresh"]] == [REIMU, CIRNO]

@@ -7,6 +7,7 @@ from bridge.base.methods.results import OfferedTool, ToolSchema
 from bridge.game.schemas.catalog import Schema, properties_of
 from bridge.game.schemas.game_words import CHECK_WORK, NAMESPACE, is_from_add_on
 from bridge.game.schemas.portable import within_limit
+from bridge.journal import kinds
 from protocol.limits import MAX_SPEECH_LENGTH
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
 
@@ -55,7 +56,7 @@ GET_HISTORY = _tool(
     maid=MAID,
     owner=_PLAYERS_MAIDS,
     within={"type": "number", "description": "The last so many seconds"},
-    kinds=_strings("died, revived, hurt, left, arrived, task, command, link, chat, said"),
+    kinds=_strings(", ".join(kinds.offered())),
     server=_SERVER,
     after={"type": "integer", "description": "An entry's id"},
     limit={"type": "integer"},

@@ -5,6 +5,7 @@ knows what `farm` or `equipment` means, so only what an add-on brings keeps its 
 """
 
 from bridge.base.methods.results import OfferedTool
+from bridge.chat import offered
 from bridge.game.schemas.catalog import Schema, properties_of, task_path
 from bridge.game.schemas.game_words import (
     CATEGORY_WORDS,
@@ -16,7 +17,6 @@ from bridge.game.schemas.game_words import (
     SWITCH_SIT,
     TASKS,
 )
-from bridge.maids.tools import offered
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
 
 _LEFT_OUT = (offered.LIST_MAIDS, offered.GET_CONTEXT, offered.COMMAND_MAIDS, offered.SAY)
