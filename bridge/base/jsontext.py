@@ -5,23 +5,20 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec.json
+import webencodings
 
 from bridge.base.errors import Invalid
 
 PIECE_BYTES = 256 * 1024
-# JavaScript and Java send half of a surrogate pair when they cut a text in the middle of an emoji.
-_HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 
-_encode = msgspec.json.Encoder(enc_hook=repr).encode
+dump_bytes = msgspec.json.Encoder(enc_hook=repr).encode
 
 
 def loads(data: bytes | str) -> Any:
     """Parse, or raise `Invalid`. Every string in the result can be encoded as UTF-8."""
     try:
-        text = data if isinstance(data, str) else data.decode()
-        if "\\ud" in text or "\\uD" in text:
-            text = _HALF_A_PAIR.sub(lambda found: found[1] or "\ufffd", text)
-        return msgspec.json.decode(text.removeprefix("\ufeff"))
+        text = data if isinstance(data, str) else webencodings.decode(data, "utf-8", "strict")[0]
+        return msgspec.json.decode(text)
     except (UnicodeDecodeError, UnicodeEncodeError) as error:
         raise Invalid(f"not UTF-8 at byte {error.start}") from None
     except RecursionError:
@@ -30,25 +27,6 @@ def loads(data: bytes | str) -> Any:
         if number := re.search(r"[:,\[]\s*(NaN|-?Infinity)\s*[,\]}]", text):  # Python's `json` writes these.
             raise Invalid(f"not JSON: {number[1]} is not a finite number") from None
         raise Invalid(f"not JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
-
-
-def dump_bytes(value: object) -> bytes:
-    try:
-        return _encode(value)
-    except (TypeError, UnicodeEncodeError):
-        return _encode(_encodable(value))
-
-
-def _encodable(value: object) -> object:
-    """A file's name or a plugin's text may hold half a surrogate pair, and a mod's map any kind of key."""
-    if isinstance(value, dict):
-        return {
-            _encodable(key) if isinstance(key, str) else dumps(key): _encodable(each)
-            for key, each in value.items()
-        }
-    if isinstance(value, list | tuple):
-        return [_encodable(each) for each in value]
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def dump_in_pieces(items: list[Any]) -> Iterator[bytes]:

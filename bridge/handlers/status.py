@@ -19,7 +19,7 @@ from bridge.base.methods.results import (
     WatchEvent,
 )
 from bridge.base.text import hide_token, inline, version_numbers
-from bridge.game.link.link import Link
+from bridge.game.link.link import IN_CLEAR, Link
 from bridge.game.link.rivals import TWO_GAMES
 from bridge.game.schemas.portable import unportable
 from bridge.handlers.service import Service
@@ -78,6 +78,7 @@ def _server_status(service: Service, caller: Caller, link: Link) -> ServerStatus
         status["maids"] = sum(not her.departure for her in service.directory.visible(caller, config.name))
         return status
     problems = [TWO_GAMES] if link.rivals.present else []
+    problems += [IN_CLEAR] if link.is_in_clear else []
     problems += link.session.problems() if link.session else []
     kind, _, version = (mirror.receiver.mod or "").partition(" ")
     if kind == "maidlink-mod" and version_numbers(version) < version_numbers(__version__):

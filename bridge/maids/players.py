@@ -198,6 +198,8 @@ def _read(file: Path, known: object) -> tuple[object, _Usercache | None]:
         stat = os.fstat(opened.fileno())
         if (stamp := (stat.st_ino, stat.st_mtime_ns, stat.st_size)) == known:
             return stamp, None
+        if stat.st_size > MAX_CACHE_BYTES:
+            raise Invalid(f"it is larger than {MAX_CACHE_BYTES // 2**20} MiB")
         entries = jsontext.loads(opened.read(MAX_CACHE_BYTES))
     if not isinstance(entries, list):
         raise Invalid("it must hold a JSON array")

@@ -8,7 +8,7 @@ from websockets.http11 import Request
 from bridge.base.config.settings import ServerConfig
 from bridge.base.dialects import MAIDBRIDGE, NATIVE
 from bridge.base.errors import LinkError
-from bridge.game.transport.accept import authorization, bearer_is, serve_websockets
+from bridge.game.transport.accept import Dialled, authorization, bearer_is, serve_websockets
 from bridge.game.transport.backoff import Backoff
 from bridge.game.transport.dial import dial
 from bridge.game.transport.wire import Wire
@@ -24,16 +24,16 @@ def has_token(request: Request, token: str | None) -> bool:
 
 
 async def serve_native(game: Game, listeners: list[trio.SocketListener], token: str | None) -> None:
-    async def handle(wire: Wire, request: Request) -> None:
+    async def handle(wire: Wire, dialled: Dialled) -> None:
         await NativeMod(game, wire).run()
 
     await serve_websockets(listeners, handle, lambda request: has_token(request, token))
 
 
 async def serve_maidbridge(mod: MaidBridge, listeners: list[trio.SocketListener], token: str | None) -> None:
-    async def handle(wire: Wire, request: Request) -> None:
+    async def handle(wire: Wire, dialled: Dialled) -> None:
         # The real mod upgrades first, and gives this same close for a wrong token and a wrong path.
-        if request.path == MAIDBRIDGE.path and has_token(request, token):
+        if dialled.request.path == MAIDBRIDGE.path and has_token(dialled.request, token):
             await mod.serve(wire)
         else:
             await wire.close(1008, "MaidBridge WebSocket 未授权")

@@ -32,7 +32,7 @@ from tests.support.strategies import damaged
             "maid. Expected `str`, got `int`",
         ),
         (b'{"id":1,"method":"maid","params":{"made":"a"}}', -32602, "invalid", "no param 'made'"),
-        (b'{"id":1,"method":"maid","params":{"maid":"\\ud800"}}', -32000, "not_found", "no maid is called"),
+        (b'{"id":1,"method":"maid","params":{"maid":"\\ud800"}}', -32700, "invalid", "not JSON"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -16,6 +16,7 @@ from bridge.app.check.servers import check_config
 from bridge.base.config.address import Address
 from bridge.base.config.load import load
 from bridge.base.config.settings import ServerConfig
+from bridge.base.config.tls import ServerTls
 from bridge.base.errors import LinkError
 from bridge.game.transport.accept import bound_address, open_listeners, serve_websockets
 from bridge.game.transport.dial import dial
@@ -119,7 +120,7 @@ async def test_the_wrong_scheme_is_not_taken_for_a_tunnel(nursery, wrong, right)
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
     listeners = await open_listeners(Address("127.0.0.1", 0))
-    serve = partial(serve_websockets, tls=tls if wrong == "ws" else None)
+    serve = partial(serve_websockets, tls=ServerTls(tls) if wrong == "ws" else None)
     nursery.start_soon(serve, listeners, None, lambda request: False)
     found = await checked_at(listeners, wrong)
     assert found.endswith(right) and "tunnel" not in found

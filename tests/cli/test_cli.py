@@ -8,7 +8,7 @@ import trio
 from bridge.app.cli import cli, main
 from bridge.base.config.load import load
 from bridge.base.methods import METHODS
-from tests.support.live import NOBODY, live_daemon, server, start_game
+from tests.support.live import live_daemon, server, start_game
 from tests.support.process import MAIDLINK
 from tests.support.rig import REIMU
 
@@ -117,25 +117,3 @@ async def test_init_writes_a_private_config_once(run, folder):
     assert status == 78 and "is there already" in text and file.read_bytes() == written
     status, text = await run("config check --json")
     assert json.loads(text)["servers"]["生存"]["token"] == "(hidden)"
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
-async def test_init_adds_nekro_to_a_config_once(run, folder, encoding):
-    (file := folder / "maidlink.toml").write_text("# 设置\n" + server(f"ws://{NOBODY}"), encoding=encoding)
-    status, text = await run("init --nekro")
-    [nekro] = load(file).clients
-    assert status == 0 and f"TOKEN  {nekro.token}" in text and nekro.access == "control"
-    assert (await run("init --nekro"))[0] == 78 and load(file).clients == (nekro,)
-
-
-async def test_nekro_plugin_keeps_the_files_that_differ(run, folder):
-    await run("nekro-plugin .")
-    workdir = folder / "plugins/workdir"
-    edited = [workdir / name for name in ("maidlink.py", "maidlink/settings.py", "maidlink/gone.py")]
-    for file in edited:
-        file.write_text("edited")
-    await run("nekro-plugin plugins/workdir")
-    assert sorted(workdir.rglob("*.old")) == sorted(file.with_suffix(".py.old") for file in edited)
-    assert all(file.read_text() == "edited" for file in workdir.rglob("*.old"))
-    assert [file.exists() for file in edited] == [False, True, False]
-    assert "NekroPlugin" in edited[1].read_text(encoding="utf-8")

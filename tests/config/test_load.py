@@ -4,7 +4,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -57,14 +56,30 @@ def test_a_clean_file(folder):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gbk", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 def test_as_editors_save_it(folder, encoding, line_end):
-    config = loaded(folder, CLEAN.replace("\n", line_end).encode(encoding))
-    assert evolve(config, warnings=()) == loaded(folder, CLEAN)
-    assert ["read as GBK" in warning for warning in config.warnings] == [True] * (encoding == "gbk")
+    assert loaded(folder, f"\ufeff{CLEAN}".replace("\n", line_end).encode(encoding)) == loaded(folder, CLEAN)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(("encoding", "line"), [("gbk", 7), ("utf-16-le", 1), ("utf-32", 1)])
+def test_no_encoding_is_guessed(folder, encoding, line):
+    with pytest.raises(ConfigError, match=f"line {line} is not Unicode; save it as UTF-8"):
+        loaded(folder, CLEAN.encode(encoding))
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "big5"])
+def test_bytes_matter_only_outside_a_comment(folder, encoding):
+    assert loaded(folder, '# 種田 "功"\nstate_dir = "#" # 種田'.encode(encoding)).state_dir == folder / "#"
+    with pytest.raises(ConfigError, match="line 2 is not Unicode"):
+        loaded(folder, '[aliases]\n"# 種田" = "farm"'.encode(encoding))
+
+
+def test_a_timeout_of_two_is_a_choice_too(folder):
+    configs = [loaded(folder, text) for text in ("", "[commands]\ntimeout = 2")]
+    assert [(each.timeout, each.add_on_timeout) for each in configs] == [(2, 5), (2, 2)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("token", ["px_6!l", "I`cZ", "eK_gpN"])
 def test_a_short_token_is_not_taken_for_chinese(folder, token, encoding):
     (folder / "token").write_text(token, encoding=encoding)

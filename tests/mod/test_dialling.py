@@ -11,9 +11,10 @@ from datetime import UTC, datetime
 import pytest
 import trustme
 
+from bridge.base.config.mod import read_mod_config, write_mod_config
 from bridge.sim.demo.modhost import mod_host
 from bridge.sim.demo.processes import free_port
-from tests.mod.support import TOKEN, Daemon, logged
+from tests.mod.support import TOKEN, Daemon, logged, maidlink
 
 # These are all the names that the game knows, so it asks no DNS server.
 HOSTS = """\
@@ -185,3 +186,18 @@ def test_a_config_in_gbk_is_named_and_works_once_it_is_saved_again(folder):
         assert "save the file as UTF-8" in game.host.hear("line 2 cannot be read")
         game.settings.write_bytes(text.encode())
         daemon.live()
+
+
+def test_it_trusts_the_certificate_from_setup_under_any_name_and_no_other(folder):
+    daemon, certificates = Daemon(folder), {}
+    for name, config in (("another", folder / "another/maidlink.toml"), ("s", daemon.config)):
+        maidlink("setup", "--config", config, "--name", name, "--address", "home.example:9000", check=True)
+        certificates[name] = read_mod_config(config.with_name(f"maidlink-upload-{name}"))["certificate"]
+    url = f"wss://daemon.test:{daemon.port}/s"
+    with daemon.running(), running_game(folder) as game:
+        assert "run `maidlink setup` again" in game.dial(url, f"certificate = {certificates['another']}")
+        write_mod_config(game.settings.parents[1], url, TOKEN, certificate=certificates["s"][:-40])
+        game.host.hear("certificate is damaged")
+        write_mod_config(game.settings.parents[1], url, TOKEN, certificate=certificates["s"])
+        daemon.live()
+        assert daemon.server()["problems"] == []

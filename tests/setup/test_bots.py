@@ -1,6 +1,7 @@
 """`maidlink setup --astrbot` and `--nekro`. The test of tests/astrbot runs what it installs."""
 
 import json
+import os
 import stat
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from bridge import __version__
 from bridge.app.setup import bots
 from bridge.base.config.load import load
+from bridge.base.errors import MaidlinkError
 from tests.setup.games import make_game
 from tests.setup.test_setup import everything, refusal
 
@@ -108,13 +110,14 @@ def test_the_users_settings_and_his_own_client_stay(setup, config, data):
         ("9000", "127.0.0.1:9000", "runs in Docker"),
         (f"{BRIDGE}:9000", f"{BRIDGE}:9000", "Restart AstrBot"),
         ("host.docker.internal:9000", f"{BRIDGE}:9000", "extra_hosts"),
-        ("home.example:9000", "0.0.0.0:9000", "in clear"),
+        ("home.example:9000", "0.0.0.0:9000", "must lead to port 9000"),
     ],
 )
 def test_the_address_is_where_the_bot_reaches_us(setup, config, data, address, bound, advice):
     said = setup("--astrbot", data, "--address", address)
+    scheme = "https" if "example" in address else "http"
     assert str(load(config).http.address) == bound and advice in said and "cannot reach" not in said
-    assert settings(data)["url"] == f"http://{address if ':' in address else bound}"
+    assert settings(data)["url"] == f"{scheme}://{address if ':' in address else bound}"
 
 
 @pytest.mark.parametrize("is_shared", [False, True])
@@ -182,16 +185,11 @@ def test_a_failure_at_the_last_step_leaves_no_half(setup, folder, data, monkeypa
 def test_nekro_gets_its_settings_and_shares_the_port_with_astrbot(setup, config, nekro, data):
     others = "# Ours.\nLANGUAGE: 'no'\nPLAYERS:\n  URL: Steve\n  '10001': 史蒂夫\n"
     write(nekro / NEKRO_SETTINGS, f"{others}TOKEN: ''\nURL: http://host.docker.internal:8766\n")
-    write(nekro / "plugins/workdir/maidlink.py", "release 0.1.0")
-    setup("--nekro", nekro / "plugins/workdir", "--astrbot", data)
+    setup("--nekro", nekro / "plugin_data", "--astrbot", data)
     tokens = {client.name: client.token for client in load(config).clients}
     wanted = f'{others}TOKEN: "{tokens["nekro"]}"\nURL: "http://{BRIDGE}:8766"\n'
     assert (nekro / NEKRO_SETTINGS).read_text(encoding="utf-8") == wanted
     assert settings(data) == {"url": f"http://{BRIDGE}:8766", "token": tokens["astrbot"]}
-    assert sorted(each.name for each in (nekro / "plugins/workdir").iterdir()) == [
-        "maidlink",
-        "maidlink.py.old",
-    ]
     setup("--nekro", nekro)
     assert (nekro / NEKRO_SETTINGS).read_text(encoding="utf-8") == wanted
 
@@ -204,7 +202,7 @@ def test_broken_yaml_is_left_alone_and_not_quoted(setup, folder, nekro, text):
 
 
 def test_the_plugins_have_the_projects_version():
-    plugins = Path(bots.__file__).parents[1] / "bots"
+    plugins = Path(bots.__file__).parents[2] / "bots"
     assert f"\nversion: {__version__}\n" in (plugins / "astrbot/metadata.yaml").read_text("utf-8")
     assert f'version="{__version__}"' in (plugins / "nekro/settings.py").read_text("utf-8")
 
@@ -213,3 +211,29 @@ def test_a_bot_and_a_game_never_get_one_port(setup, folder, data):
     assert "the game's port" in refusal(setup, folder, "--astrbot", data, "--address", "home.example:8767")
     setup("--astrbot", data, "--address", "home.example:9000")
     assert "each need their own" in refusal(setup, folder, "--address", "home.example:9000")
+
+
+def test_a_file_of_the_plugins_that_differs_is_kept(setup, nekro):
+    setup("--nekro", nekro)
+    edited = [nekro / "plugins/workdir/maidlink" / name for name in ("__init__.py", "gone.py")]
+    for file in edited:
+        file.write_text("edited")
+    setup("--nekro", nekro)
+    assert [file.with_suffix(".py.old").read_text() for file in edited] == ["edited"] * 2
+    assert [file.exists() for file in edited] == [True, False]
+
+
+@pytest.mark.parametrize("huge", [SETTINGS, f"{PLUGIN}/main.py", "../../settings/maidlink.toml"])
+def test_a_huge_file_is_refused_unread(setup, data, huge):
+    write(file := data / huge, "")
+    os.truncate(file, 2**31)
+    with pytest.raises(MaidlinkError, match="is larger than"):
+        setup("--astrbot", data)
+    assert file.stat().st_size == 2**31
+    file.unlink()
+
+
+def test_settings_that_are_not_unicode_are_left_alone(setup, folder, data):
+    write(data / SETTINGS, "")
+    (data / SETTINGS).write_text('{\n"players": {"1": "史蒂夫"}}', encoding="gbk")
+    assert "line 2 is not Unicode; save it as UTF-8" in refusal(setup, folder, "--astrbot", data)

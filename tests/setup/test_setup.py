@@ -19,8 +19,8 @@ NEOFORGE_JAR = f"maidlink-neoforge-1.21.1-{__version__}.jar"
 FORGE_JAR = f"maidlink-forge-1.20.1-{__version__}.jar"
 
 
-def settings(game):
-    text = (game / "config/maidlink.properties").read_text(encoding="utf-8")
+def settings(game, encoding="utf-8"):
+    text = (game / "config/maidlink.properties").read_text(encoding=encoding, errors="replace")
     return dict(re.findall(r"^(\w+) = (.*)", text, re.MULTILINE))
 
 
@@ -112,10 +112,12 @@ def test_a_later_tlm_is_taken_and_a_wrong_folder_is_not(setup, folder):
     setup(make_game(folder / "game", forge_tlm("1.10.0-forge+mc1.20.1")))
 
 
-def test_an_upgrade_replaces_our_jar_and_keeps_what_init_and_the_user_wrote(setup, folder, config):
-    game = make_game(folder / "game")
-    write_jar(game / "mods/[桥] renamed.jar", neoforge_mod("0.2.0", id="maidlink"))
-    CliRunner().invoke(cli, ["init", "--config", str(config), "--mod", str(game), "--name", "生存服"])
+def test_an_upgrade_replaces_our_jar_and_keeps_what_the_user_wrote(setup, folder, config):
+    setup(game := make_game(folder / "game"), "--name", "生存服")
+    write_jar(
+        (game / "mods" / NEOFORGE_JAR).rename(game / "mods/[桥] renamed.jar"),
+        neoforge_mod("0.2.0", id="maidlink"),
+    )
     mod_config = game / "config/maidlink.properties"
     mod_config.write_bytes(mod_config.read_bytes() + "# 我的注释\ntick_budget_ms = 2\n".encode())
     daemons, mods = config.read_bytes(), settings(game)
@@ -132,7 +134,7 @@ def test_a_lost_config_of_the_daemons_is_made_from_the_mods(setup, folder, confi
     (game / "config/maidlink.properties").write_text(text, encoding="utf-16")
     setup(game)
     assert (load(config).servers["old"].token, load(config).listen.address.port) == ("their token", 9000)
-    assert settings(game) == {"url": "ws://127.0.0.1:9000/old", "token": "their token"}
+    assert settings(game, "utf-16") == {"url": "ws://127.0.0.1:9000/old", "token": "their token"}
 
 
 def test_a_second_game_and_a_copy_get_names_of_their_own_but_a_moved_one_keeps_its(setup, folder, config):
@@ -173,7 +175,7 @@ def test_for_another_machine_it_names_the_files_and_the_port(setup, folder, conf
     assert re.search(rf"{FORGE_JAR}\n +into mods/\n.*maidlink.properties\n +into config/", said)
     assert "no open port" in said and str(load(config).listen.address) == "0.0.0.0:9000"
     setup(game)
-    assert settings(game)["url"] == "ws://home.example:9000/survival"
+    assert settings(game)["url"] == "wss://home.example:9000/survival"
     monkeypatch.chdir(folder)
     for _ in range(2):
         said = setup("--address", "home.example:9000", "--name", "rented")
@@ -190,7 +192,7 @@ def test_a_rented_host_keeps_its_name_and_token_from_any_folder(setup, config, f
     monkeypatch.chdir(tmp_path)
     assert "Delete any older maidlink jar" in setup("--address", "tunnel.example:9000")
     assert load(config).servers == first
-    assert settings(config.with_name("maidlink-upload"))["url"] == "ws://tunnel.example:9000/survival"
+    assert settings(config.with_name("maidlink-upload"))["url"] == "wss://tunnel.example:9000/survival"
 
 
 def test_a_path_with_spaces_needs_no_quotes(setup, folder):

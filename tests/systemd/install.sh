@@ -68,7 +68,8 @@ install -Dm644 /dev/stdin /etc/systemd/system/maidlink.service.d/override.conf \
     <<<$'[Service]\nProtectHome=tmpfs\nBindReadOnlyPaths=/home/minecraft/server'
 sed 's|^# usercache = .*|usercache = "/home/minecraft/server/usercache.json"|' /tmp/good.toml >$config
 check "root can check the config" maidlink config check --config $config
-check "init --nekro" says "host.docker.internal" maidlink init --nekro --config $config
+install -Dm644 /dev/null ~/nekro/configs/nekro-agent.yaml
+check "setup --nekro" says "172.17.0.1:8766" maidlink setup --nekro ~/nekro --config $config
 systemctl daemon-reload
 check "it starts from a backup, before Docker's bridge is there" systemctl start maidlink
 check "  (a drop-in shows it a usercache in a home folder)" soon maidlink maids --owner Alex

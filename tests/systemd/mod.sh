@@ -28,8 +28,9 @@ systemctl restart maidlink
 check "  (writes the plugin)" test -s ~/srv/nekro_agent/plugins/workdir/maidlink/__init__.py
 check "  (and the game dials again, though Docker's bridge is not there)" soon says "survival: live" show StatusText
 
-check "init --mod adds a second server" maidlink init --config $config --mod /root/rented --name creative
+check "setup adds a rented server" maidlink setup --config $config --address home.example:8767 --name creative
 check "  (and the config stays private)" says "^600 maidlink" stat -c '%a %U' $config
+check "  (as does the key)" says "^600 maidlink" stat -c '%a %U' /etc/maidlink/maidlink-key.pem
 systemctl restart maidlink
 check "  (and the first game dials again)" soon says "survival: live" show StatusText
 check "  (and the second is awaited)" says "creative" show StatusText

@@ -1,15 +1,13 @@
-# Release 0.2.0 is installed, used and upgraded. Then come the journal, the sandbox, backups and the way back.
+# The service is installed, used and upgraded. Then come the journal, the sandbox, backups and a store of format 3.
 # shellcheck shell=bash disable=SC2154,SC2086  # guest.sh sets the variables, and none holds a space.
 
 kept() { python3 tests/systemd/kept.py; }
 same_as() { kept | diff "$1" -; }
 sql() { python3 -c 'import sqlite3, sys; print(*sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchone())' "$@"; }
 journal() { maidlink history --json | python3 -c 'import json, sys; print(*json.load(sys.stdin)["entries"], sep="\n")'; }
-entries() { journal | sed "s/ 'first_id': [^,]*,//; s/, 'text': .*//"; } # Without what a release may add or reword.
 api=http://127.0.0.2:8766/v1
 
-check "release 0.2.0 installs" /srv/released/scripts/install --url ws://127.0.0.1:8765/maidlink --token game-secret
-cp -al /opt/maidlink/current/ /opt/released
+check "it installs" scripts/install --url ws://127.0.0.1:8765/maidlink --token game-secret
 printf '[players]\nSteve = "00000000-0000-4000-8000-000000000001"\n' >>$config
 add_plugin_and_http
 start_game --token game-secret
@@ -25,7 +23,7 @@ soon says '"died"' web $api/maids >/dev/null
 systemctl stop game # Before the two come back by themselves.
 soon fails says "survival: live" show StatusText >/dev/null
 soon says "'kind': 'link'.*'down': True" eval 'journal | tail -n 1' >/dev/null
-kept >/tmp/before && entries >/tmp/entries
+kept >/tmp/before && journal >/tmp/entries
 check "  (has three bindings)" says "^3$" grep -c ^binding /tmp/before
 check "  (has a present, an unloaded and a dead maid)" \
     says "^3$" grep -cE "^maid ($maid unseen .*:farm|十六夜咲夜 unloaded|琪露诺 died)" /tmp/before
@@ -36,19 +34,17 @@ sed -i 's/^load = .*/load = ["counter.py", "sandboxed.py"]/' $config
 pid=$(show MainPID) && release=$(readlink /opt/maidlink/current) && before=$(cksum <$config)
 check "a plugin that cannot load stops the upgrade" says "sandboxed.py cannot load.*GREETING" scripts/install
 check "  (and the old release runs on)" \
-    test "$(show MainPID) $(echo /opt/maidlink/release-*) $(sql $store 'PRAGMA user_version')" = "$pid $release 2"
+    test "$(show MainPID) $(echo /opt/maidlink/release-*)" = "$pid $release"
 install -Dm644 /dev/stdin /etc/systemd/system/maidlink.service.d/override.conf \
     <<<$'[Service]\nEnvironment="GREETING=good $day,"'
 systemctl daemon-reload
 
 check "the manual's upgrade" follow ../CHANGELOG.md '## How to upgrade'
-check "  (migrates the store)" says "^3$" sql $store 'PRAGMA user_version'
 check "  (keeps the config)" test "$(cksum <$config)" = "$before"
 check "  (keeps every binding, maid and value of hers)" same_as /tmp/before
 check "  (keeps the plugin's value)" soon says "turn number 2" maidlink turn 群 hello
-check "  (keeps the journal, and adds nothing)" eval 'entries | diff /tmp/entries -'
+check "  (keeps the journal, and adds nothing)" eval 'journal | diff /tmp/entries -'
 last=$(sql $store 'SELECT max(id) FROM journal')
-check "  (the copy is of format 2)" says "^2$" sql /root/maidlink-old.db 'PRAGMA user_version'
 check "exposure is still 1.5 or lower" systemd-analyze security --threshold=15 maidlink.service
 
 start_game --token game-secret
@@ -78,7 +74,7 @@ soon says "'kind': 'link'.*'down': True" eval 'journal | tail -n 1' >/dev/null
 journal >/tmp/journal && kept >/tmp/before
 systemctl restart maidlink
 check "the history is the same after a restart" eval 'journal | diff /tmp/journal -'
-# By her first UUID, since the simulator may kill a revived maid by chance. She also died under the old release.
+# By her first UUID, since the simulator may kill a revived maid by chance. She also died before the upgrade.
 check "  (and has each death once)" says "^2$" grep -c "'maid': 'e4b06ce6.*'kind': 'died'" /tmp/journal
 
 check "the manual's backup, while it runs" follow operations.md '### Backup'
@@ -113,13 +109,9 @@ systemctl stop maidlink game
 check "  (and a stop gives up on it)" says "^success 0" show Result ExecMainStatus
 systemctl stop lock
 
-# The released program runs in today's unit, which saves installing it again.
-ln -sfn /opt/released /opt/maidlink/current
-sed -i '1s|.*|#!/opt/released/bin/python|' /opt/released/bin/maidlink
-before=$(cksum <$store)
-systemctl start maidlink 2>/dev/null
-check "release 0.2.0 refuses the migrated store" soon says "^failed 78" show ActiveState ExecMainStatus
-check "  (and leaves it as it is)" test "$(cksum <$store)" = "$before"
-cp /root/maidlink-old.db $backup
-check "  (but starts from the copy)" follow operations.md '### Restore'
-check "  (with the value that it had)" soon says "turn number 2" maidlink turn 群 hello
+cp tests/store/format-3.db $backup
+check "it starts from a store of format 3" follow operations.md '### Restore'
+check "  (and has its bindings)" soon says alex maidlink bindings
+check "  (and has migrated it)" fails says "^3$" sql $store 'PRAGMA user_version'
+check "  (after copying it inside the sandbox)" \
+    test -n "$(find /var/lib/maidlink -type f -size "$(stat -c %s $backup)c" ! -name maidlink.db)"

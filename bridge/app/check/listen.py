@@ -1,14 +1,18 @@
 """Waits for a mod to dial in, and runs the conformance test on it."""
 
+from functools import partial
+
 import trio
 from websockets.http11 import Request
 
 from bridge.app.check.native import NativeCheck
 from bridge.app.check.report import Report
 from bridge.base.config.address import Address
+from bridge.base.config.tls import ServerTls
 from bridge.base.errors import LinkError, Unavailable, first_leaf
 from bridge.base.text import hide_token
 from bridge.game.transport.accept import (
+    Dialled,
     authorization,
     bearer_is,
     bound_address,
@@ -22,11 +26,11 @@ from protocol.limits import CLOSE_GOING_AWAY
 DIAL_WITHIN = 60.0
 
 
-def check_dialler(address: Address, token: str, report: Report) -> None:
-    trio.run(_check, address, token, report)
+def check_dialler(address: Address, token: str, tls: ServerTls | None, report: Report) -> None:
+    trio.run(_check, address, token, tls, report)
 
 
-async def _check(address: Address, token: str, report: Report) -> None:
+async def _check(address: Address, token: str, tls: ServerTls | None, report: Report) -> None:
     try:
         listeners = await open_listeners(address)
     except Unavailable as error:
@@ -44,11 +48,12 @@ async def _check(address: Address, token: str, report: Report) -> None:
             report.add("warn", "a mod dialled with another token, and got HTTP 401")
         return right and not dialled.is_set()
 
-    async def test(wire: Wire, request: Request) -> None:
+    async def test(wire: Wire, how: Dialled) -> None:
         if dialled.is_set():  # Two handshakes overlapped.
             return
         dialled.set()
-        report.add("ok", f"a mod dialled {hide_token(request.path.partition('?')[0], token)} with the token")
+        path = hide_token(how.request.path.partition("?")[0], token)
+        report.add("ok", f"a mod dialled {path} with the token")
         try:
             await NativeCheck(wire, report).run()
             await wire.close(CLOSE_GOING_AWAY, "the check is over")
@@ -59,7 +64,7 @@ async def _check(address: Address, token: str, report: Report) -> None:
         nursery.cancel_scope.cancel()
 
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(serve_websockets, listeners, test, admit)
+        nursery.start_soon(partial(serve_websockets, listeners, test, admit, tls=tls))
         with trio.move_on_after(DIAL_WITHIN):
             await dialled.wait()
         if not dialled.is_set():

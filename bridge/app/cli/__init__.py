@@ -30,7 +30,7 @@ _MODULES = {
     "chats": ("bind", "unbind", "bindings", "pair", "plugins", "wake"),
     "setup": ("setup",),
     "daemon": ("run", "init", "config"),
-    "agents": ("mcp", "nekro-plugin"),
+    "agents": ("mcp",),
     "top": ("top",),
     "games": ("demo", "sim", "check"),
 }

@@ -1,11 +1,10 @@
 """Commands that connect an agent."""
 
 import importlib.util
-from pathlib import Path
 
 import click
 
-from bridge.app.cli.output import print_text, socket_option
+from bridge.app.cli.output import socket_option
 from bridge.base.errors import Unavailable
 
 
@@ -31,19 +30,3 @@ def mcp(socket: str | None, read_only: bool, player: str | None) -> None:
     from bridge.doors.mcp.stdio import serve_stdio
 
     trio.run(serve_stdio, socket, read_only, player)
-
-
-@click.command()
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def nekro_plugin(folder: Path) -> None:
-    """Write the Nekro Agent plugin. FOLDER is Nekro's data folder, or its plugins/workdir.
-
-    Run it again after an upgrade. A file that differs is kept, with .old added to its name. The plugin's
-    settings and what it has stored in Nekro stay as they are.
-
-    \b
-    Example:  maidlink nekro-plugin ~/srv/nekro_agent
-    """
-    from bridge.app.cli.nekro import install_plugin
-
-    print_text(f"Wrote {install_plugin(folder)}. Restart Nekro, then switch the plugin on in its web UI.")

@@ -10,8 +10,7 @@ from bridge.app.cli.config_options import ask, config_option, token_option, type
 from bridge.app.cli.output import json_option, print_json, print_text
 from bridge.base.errors import ConfigError
 
-if TYPE_CHECKING:  # They import attrs, which `--help` should not wait for.
-    from bridge.base.config.address import Address
+if TYPE_CHECKING:  # It imports attrs, which `--help` should not wait for.
     from bridge.base.config.settings import Config
 
 
@@ -47,68 +46,25 @@ def run(file: Path) -> None:
 @click.option(
     "--name", default="survival", show_default=True, callback=typed_as("name"), help="The server's name."
 )
-@click.option(
-    "--nekro", is_flag=True, help="Add [http] and a client for Nekro Agent, also to an existing config."
-)
-@click.option(
-    "--mod",
-    "server_folder",
-    metavar="SERVER_FOLDER",
-    type=click.Path(path_type=Path, file_okay=False),
-    help="Use our mod: write its config in this folder and the daemon's to match, also an existing one.",
-)
-@click.option(
-    "--address",
-    callback=typed_as("address"),
-    help="For --nekro: where to listen (Docker's bridge, port 8766). "
-    "For --mod: where the game reaches this machine (127.0.0.1:8767).",
-)
-def init(
-    file: Path,
-    url: str | None,
-    token: str | None,
-    token_file: str | None,
-    name: str,
-    nekro: bool,
-    server_folder: Path | None,
-    address: "Address | None",
-) -> None:
-    """Write a commented config that only you can read. It never overwrites one.
+def init(file: Path, url: str | None, token: str | None, token_file: str | None, name: str) -> None:
+    """Write a commented config for a game that the daemon dials. It never overwrites one.
 
     \b
-    Examples:
-      maidlink init --mod /srv/minecraft
-      maidlink init --url ws://127.0.0.1:8765/maidbridge --token secret
-      maidlink init --nekro --config /etc/maidlink/maidlink.toml
+    Example:  maidlink init --url ws://127.0.0.1:8765/maidbridge --token secret
     """
-    from bridge.app.cli.nekro import set_up_nekro
     from bridge.base.config import parsers
     from bridge.base.config.settings import ServerConfig
     from bridge.base.config.write import write_config
 
-    if server_folder:
-        from bridge.app.cli.mod import set_up_mod
-
-        if url or token_file:
-            raise click.UsageError(
-                "with --mod the game dials the daemon, so leave out --url and --token-file"
-            )
-        if nekro and address:
-            raise click.UsageError("--address is unclear with both --mod and --nekro; run one at a time")
-        # $MAIDLINK_TOKEN may hold another game's token, and the mod gets a fresh one unless told otherwise.
-        set_up_mod(file, server_folder, name, address, token if was_typed("token") else None)
-    elif url or not (nekro and file.exists()):
-        if url is None and not file.exists():
-            if not sys.stdin.isatty():
-                raise click.UsageError("give the game's --url, such as ws://127.0.0.1:8765/maidbridge")
-            url = ask("The game's URL", parsers.url, default="ws://127.0.0.1:8765/maidbridge")
-            if not (token or token_file):
-                token = ask("Its token (empty for none)", parsers.token, default="", hide_input=True)
-        write_config(file, ServerConfig(name, url, token), token_file)
-        print_text(f"Wrote {file}")
-    if nekro:
-        set_up_nekro(file, address)
-    elif not token_file:
+    if url is None and not file.exists():
+        if not sys.stdin.isatty():
+            raise click.UsageError("give the game's --url, such as ws://127.0.0.1:8765/maidbridge")
+        url = ask("The game's URL", parsers.url, default="ws://127.0.0.1:8765/maidbridge")
+        if not (token or token_file):
+            token = ask("Its token (empty for none)", parsers.token, default="", hide_input=True)
+    write_config(file, ServerConfig(name, url, token), token_file)
+    print_text(f"Wrote {file}")
+    if not token_file:
         _load(file)
         print_text(f"Next: maidlink run --config {file}")
 

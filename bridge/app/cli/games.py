@@ -129,12 +129,15 @@ def check(
     from bridge.app.check.servers import check_config, check_url
     from bridge.base.config.load import load
     from bridge.base.config.settings import ServerConfig, dialect_of
+    from bridge.base.config.tls import server_tls
 
     report = Report((lambda line: None) if as_json else print_text)
     if listen:
         if url or ca_file or not token or dialect not in (None, DEFAULT.name):
             raise click.UsageError("--listen needs the mod's --token, and takes no URL, CA or other dialect")
-        check_dialler(listen, token, report)
+        ours = load(file).listen if file.exists() else None  # A mod may trust only its certificate.
+        tls = server_tls(ours) if ours else None
+        check_dialler(listen, token, tls._replace(also_clear=True) if tls else None, report)
     elif url:
         check_url(ServerConfig("game", url, token, dialect or dialect_of(url), ca_file), report)
     elif dialect or ca_file or was_typed("token"):

@@ -11,9 +11,12 @@ from bridge.app.cli.config_options import config_option, default_config, typed_a
 from bridge.app.cli.output import print_text
 from bridge.app.setup.bot_files import ASTRBOT, NEKRO
 from bridge.app.setup.bots import set_up_bot
+from bridge.app.setup.certificate import replace_lost_key
+from bridge.app.setup.daemon_config import prepare
 from bridge.app.setup.folders import Game, as_pasted
-from bridge.app.setup.game import Wishes, set_up_game
+from bridge.app.setup.game import set_up_game
 from bridge.app.setup.undo import all_or_nothing
+from bridge.app.setup.wishes import Wishes
 from bridge.app.setup.words import Line, Refusal, speaks_chinese
 from bridge.base.config.address import Address
 from bridge.base.errors import MaidlinkError
@@ -74,7 +77,10 @@ def setup(
         game = game_folder or (None if bots else _unnamed_folder(file, name, address, chinese))
         with all_or_nothing() as undo:
             wishes = Wishes(file.absolute(), name, address, language)
-            lines = set_up_game(undo, as_pasted(game), wishes, partial(_choose, chinese)) if game else []
+            lines = prepare(undo, wishes.config) + replace_lost_key(undo, wishes.config)
+            if game:
+                choose, confirm = partial(_choose, chinese), partial(_confirm, chinese)
+                lines += set_up_game(undo, as_pasted(game), wishes, choose, confirm)
             for bot, folder in bots:
                 lines += set_up_bot(undo, bot, folder, wishes)
     except MaidlinkError as error:
@@ -103,3 +109,7 @@ def _choose(chinese: bool, games: Sequence[Game]) -> Game | None:
         print_text(one_line(f"{number}. {game.folder} ({game.tlm[0].version})"))
     chosen: int = click.prompt(Line("ask_which").text(chinese), type=click.IntRange(1, len(games)))
     return games[chosen - 1]
+
+
+def _confirm(chinese: bool, question: Line) -> bool | None:
+    return click.confirm(question.text(chinese), default=None) if sys.stdin.isatty() else None

@@ -17,7 +17,7 @@ from bridge.app.daemon.servers import Servers
 from bridge.base.config.keys import reloaded
 from bridge.base.config.load import load
 from bridge.base.config.settings import Config
-from bridge.base.config.tls import server_context
+from bridge.base.config.tls import server_tls
 from bridge.base.errors import MaidlinkError, first_leaf
 from bridge.base.events import CommandEnded
 from bridge.base.methods.results import ReloadResult
@@ -84,7 +84,7 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
                 if config.listen:
                     listeners = await open_listeners(config.listen.address)
                     service.addresses["listen"] = str(bound_address(listeners))
-                    nursery.start_soon(listen, listeners, service.links, server_context(config.listen))
+                    nursery.start_soon(listen, listeners, service.links, server_tls(config.listen))
                 if config.http:
                     from bridge.doors.http.server import serve_http
 

@@ -22,11 +22,10 @@ class Bot:
     homes: tuple[str, ...]  # Patterns that lead to the data folder from one that people may give.
     plugin: str
     settings: str
-    # From the settings' text to `url`, `token` and `language`, as far as it has them. May raise ValueError.
+    # From the settings' text to the settings that are text. May raise ValueError.
     read: Callable[[str], dict[str, str]]
     write: Callable[[str, dict[str, str]], str]
     is_in_docker: Callable[[Path], bool]
-    outdated: tuple[str, ...] = ()
 
 
 def _read_json(text: str) -> dict[str, str]:
@@ -47,6 +46,7 @@ def _yaml() -> YAML:
     """It keeps the comments, and the quotes that tell `"no"` from `no`."""
     yaml = YAML()
     yaml.preserve_quotes = True
+    yaml.width = 4096  # A certificate stays on its line.
     return yaml
 
 
@@ -89,5 +89,4 @@ NEKRO = Bot(
     read=_read_yaml,
     write=_write_yaml,
     is_in_docker=lambda data: True,
-    outdated=("plugins/workdir/maidlink.py",),
 )

@@ -1,24 +1,32 @@
 """Sets one bot up: its client in the daemon's config, its plugin, and that plugin's settings."""
 
 import os
+import re
+import secrets
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from bridge.app.setup.bot_files import Bot
-from bridge.app.setup.game import Wishes
+from bridge.app.setup.certificate import is_ours, secured
+from bridge.app.setup.daemon_config import append, editing
+from bridge.app.setup.link import USUAL_ADDRESS
 from bridge.app.setup.plugin_files import copy_plugin
 from bridge.app.setup.undo import Undo
+from bridge.app.setup.wishes import Wishes
 from bridge.app.setup.words import Line, Refusal
 from bridge.base.config.address import EVERYWHERE, Address, is_loopback
+from bridge.base.config.files import read_file
 from bridge.base.config.load import load
-from bridge.base.config.mod import USUAL_ADDRESS
 from bridge.base.config.settings import HttpClient
-from bridge.base.config.write import BOT_PORT, add_client, http_section
 from bridge.base.system.docker import docker_host
-from bridge.base.system.files import create_secret, write_secret
+from bridge.base.system.files import write_secret
 
+BOT_PORT = 8766
 HOST_NAME = "host.docker.internal"
+# Another URL is the user's own. It may lead to a web proxy, which would not pass our TLS on.
+_AS_WE_WRITE_IT = re.compile(r"http://([\w.-]+|\[[0-9a-f:]+\]):(?!80\b)\d+/?")
 _LEVELS_INSIDE = 3  # People may give a folder inside the data folder, such as that of the plugins.
 
 
@@ -35,29 +43,30 @@ def set_up_bot(undo: Undo, bot: Bot, folder: Path, wishes: Wishes) -> list[Line]
     data = found or folder
     file, in_docker = data / bot.settings, bot.is_in_docker(data)
     try:
-        text = file.read_text(encoding="utf-8-sig") if file.exists() else ""
+        text = read_file(file).text if file.exists() else ""
         earlier = bot.read(text)
     except ValueError as why:
         raise Refusal("bad_settings", file=file, why=why) from None
 
-    client, lines = _admit(undo, bot, earlier.get("token"), wishes, in_docker)
-    # An address that worked may lead through a proxy or a tunnel.
-    kept_url = earlier.get("url") if earlier.get("token") == client.token and not wishes.address else None
-    values = {"url": kept_url or _url(wishes, in_docker), "token": client.token}
+    client, lines = _admit(bot, earlier.get("token"), wishes, in_docker)
+    way = _way(undo, earlier if earlier.get("token") == client.token else {}, wishes, in_docker)
+    values = way | {"token": client.token}
     if wishes.language:
         values["language"] = "zh" if wishes.language.startswith(("zh", "lzh")) else "en"
-    copy_plugin(bot.name, data / bot.plugin, [data / each for each in bot.outdated], undo.will_write)
+    copy_plugin(bot.name, data / bot.plugin, will_write=undo.will_write)
     undo.will_write(file)
     write_secret(file, bot.write(text, values).encode(), for_owner_of=data)
     lines.append(Line("installed_plugin", bot=bot.title, folder=data / bot.plugin, url=values["url"]))
     lines += _about_the_way(bot, values["url"], wishes.config)
     if not found:
         lines.append(Line("upload_plugin", bot=bot.title, folder=data))
+    if earlier and _is_far(way["url"]) and any(earlier.get(key, "") != way[key] for key in way):
+        lines.append(Line("upload_settings", bot=bot.title, file=file))
     return [*lines, Line(f"next_{bot.name}")]
 
 
 def _games_port(config: Path) -> int:
-    listen = load(config).listen if config.exists() else None
+    listen = load(config).listen
     return (listen.address if listen else USUAL_ADDRESS).port
 
 
@@ -77,19 +86,14 @@ def _is_for_upload(bot: Bot, folder: Path) -> bool:
     return not folder.exists() or not any(folder.iterdir()) or (folder / bot.settings).exists()
 
 
-def _admit(
-    undo: Undo, bot: Bot, token: str | None, wishes: Wishes, in_docker: bool
-) -> tuple[HttpClient, list[Line]]:
+def _admit(bot: Bot, token: str | None, wishes: Wishes, in_docker: bool) -> tuple[HttpClient, list[Line]]:
     """A client has its own chats, so the one whose token the plugin has is kept, whatever its name."""
-    undo.will_write(wishes.config)
-    if not wishes.config.exists():
-        create_secret(wishes.config, b"# maidlink's settings. `maidlink setup GAME_FOLDER` adds a game.\n")
     clients = load(wishes.config).clients
     known = [each for each in clients if each.token == token] or [
         each for each in clients if each.name == bot.name
     ]
     if not known:
-        add_client(wishes.config, bot.name, _to_bind(wishes.address, in_docker))
+        _add_client(wishes.config, bot.name, _to_bind(wishes.address, in_docker))
     client = known[0] if known else load(wishes.config).clients[-1]
     lines = [Line("kept_client" if known else "added_client", name=client.name, file=wishes.config)]
     if wishes.address and wishes.is_remote and clients == (client,):
@@ -99,13 +103,19 @@ def _admit(
     return client, lines
 
 
+def _add_client(config: Path, name: str, address: Address) -> None:
+    client = {"name": name, "token": secrets.token_urlsafe(32), "access": "control"}
+    http: dict[str, object] = {} if load(config).http else {"address": str(address)}
+    append(config, {"http": http | {"clients": [client]}})
+
+
 def _leave_loopback(config: Path, needed: Address) -> list[Line]:
-    """For a bot that turns out to be elsewhere. Only the very section that a first setup wrote is changed."""
-    before = config.read_bytes()
-    first, wanted = (http_section(each).encode() for each in (_to_bind(None, in_docker=False), needed))
-    if first == wanted or first not in before:
+    """For a bot that turns out to be elsewhere. Only the address that a first setup chose is changed."""
+    http, first = load(config).http, _to_bind(None, in_docker=False)
+    if not http or http.address != first or first == needed:
         return []
-    config.write_bytes(before.replace(first, wanted))  # In place, so its owner and mode stay.
+    with editing(config) as settings:
+        settings["http"]["address"] = str(needed)
     return [Line("moved_http", address=needed, file=config)]
 
 
@@ -117,15 +127,40 @@ def _to_bind(dialled: Address | None, in_docker: bool) -> Address:
     return dialled.to_bind()
 
 
+def _way(undo: Undo, earlier: dict[str, str], wishes: Wishes, in_docker: bool) -> dict[str, str]:
+    """The plugin's `url`, and its `certificate` if that is to be set."""
+    # An address that worked may lead through a proxy or a tunnel.
+    kept = None if wishes.address else earlier.get("url")
+    is_pinned = is_ours(earlier.get("certificate", ""))
+    if kept and not is_pinned and not _AS_WE_WRITE_IT.fullmatch(kept):
+        return {"url": kept}
+    url = kept or _url(wishes, in_docker)
+    is_far = _is_far(url) or url.startswith("https:")
+    url, certificate = secured(undo, wishes.config, "http", url, is_far=is_far)
+    return {"url": url, "certificate": certificate} if certificate or is_pinned else {"url": url}
+
+
+def _is_far(url: str) -> bool:
+    """What goes to a container on this machine crosses no network."""
+    host = _host_of(url)
+    return not is_loopback(host) and host not in (HOST_NAME, docker_host())
+
+
+def _host_of(url: str) -> str:
+    with suppress(ValueError):  # The user may have typed anything into the plugin's settings.
+        return urlsplit(url if "//" in url else f"//{url}").hostname or ""
+    return ""
+
+
 def _url(wishes: Wishes, in_docker: bool) -> str:
     http = load(wishes.config).http
     if not (http and http.address.port):
-        raise Refusal("no_http_port", file=wishes.config)
+        raise Refusal("no_port", file=wishes.config, section="http")
     host = http.address.host
     if in_docker and (is_loopback(host) or host in EVERYWHERE):
         host = _from_a_container()
     dialled = wishes.address or Address(EVERYWHERE.get(host, host), http.address.port)
-    return f"{'https' if http.cert_file else 'http'}://{dialled}"
+    return f"http://{dialled}"
 
 
 def _from_a_container() -> str:
@@ -134,7 +169,7 @@ def _from_a_container() -> str:
 
 
 def _about_the_way(bot: Bot, url: str, config: Path) -> list[Line]:
-    host, http = urlsplit(url).hostname or "", load(config).http
+    host, http = _host_of(url), load(config).http
     if not http:
         return []
     if is_loopback(host):
@@ -145,6 +180,7 @@ def _about_the_way(bot: Bot, url: str, config: Path) -> list[Line]:
         lines.append(Line("bot_cannot_reach", bot=bot.title, bound=http.address, needed=needed, file=config))
     if host == HOST_NAME and _from_a_container() != HOST_NAME:
         lines.append(Line("extra_hosts", bot=bot.title))
-    if needed.host in EVERYWHERE and not url.startswith("https"):
+    if _is_far(url):
         lines.append(Line("bot_port", port=http.address.port))
+        lines += [] if url.lower().startswith("https:") else [Line("still_clear", url=url)]
     return lines

@@ -3,44 +3,29 @@
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
-
-from attrs import frozen
 
 from bridge import __version__
 from bridge.app.setup import jars
 from bridge.app.setup.folders import Game, find_games
 from bridge.app.setup.link import link_configs
+from bridge.app.setup.naming import Confirm
 from bridge.app.setup.undo import Undo
+from bridge.app.setup.wishes import Wishes
 from bridge.app.setup.words import Line, Refusal
-from bridge.base.config.address import Address, is_loopback
 from bridge.base.config.load import load
 from bridge.base.config.mod import MOD_CONFIG
 from bridge.base.text import version_numbers
-
-
-@frozen
-class Wishes:
-    config: Path
-    name: str | None = None
-    address: Address | None = None  # Where the game reaches this machine.
-    language: str | None = None
-
-    @property
-    def is_remote(self) -> bool:
-        return self.address is not None and not is_loopback(self.address.host)
-
 
 # Given several games, it gives the one that is meant, or None if nobody can be asked.
 Chooser = Callable[[Sequence[Game]], Game | None]
 
 
-def set_up_game(undo: Undo, folder: Path, wishes: Wishes, choose: Chooser) -> list[Line]:
+def set_up_game(undo: Undo, folder: Path, wishes: Wishes, choose: Chooser, confirm: Confirm) -> list[Line]:
     games = find_games(folder)
     if wishes.address and not any(
         game.has_other_mods or game.disabled_tlm or game.unreadable for game in games
     ):
-        return _prepare_upload(undo, folder, wishes)
+        return _prepare_upload(undo, folder, wishes, confirm)
     game = _the_one_with_tlm(folder, games, choose)
     if len(game.tlm) > 1:
         raise Refusal(
@@ -49,7 +34,7 @@ def set_up_game(undo: Undo, folder: Path, wishes: Wishes, choose: Chooser) -> li
     [tlm] = game.tlm
     jar, lines = _install_jar(undo, game, jars.jar_for(tlm))
     lines = [Line("found", version=tlm.version, folder=game.folder), *lines]
-    lines += _link(undo, game.folder, wishes)
+    lines += link_configs(undo, game, wishes, confirm)
     if wishes.is_remote:
         lines.append(Line("upload", jar=jar, config=game.folder / MOD_CONFIG))
     return lines + _about_the_port(wishes)
@@ -104,25 +89,13 @@ def _copy(undo: Undo, source: Path, target: Path) -> Line:
     return Line("wrote", file=target)
 
 
-def _prepare_upload(undo: Undo, folder: Path, wishes: Wishes) -> list[Line]:
+def _prepare_upload(undo: Undo, folder: Path, wishes: Wishes, confirm: Confirm) -> list[Line]:
     """With no game here to look at, its loader is unknown, so both jars are laid out."""
     lines = [_copy(undo, jar, folder / jar.name) for jar in map(jars.carried, jars.MINECRAFT)]
-    lines += _link(undo, folder, wishes)
+    lines += link_configs(undo, Game(folder), wishes, confirm)
     forge, neoforge = (folder / jars.jar_of(loader).name for loader in jars.MINECRAFT)
     upload = Line("upload_one", forge=forge, neoforge=neoforge, config=folder / MOD_CONFIG)
     return [*lines, upload, *_about_the_port(wishes)]
-
-
-def _link(undo: Undo, folder: Path, wishes: Wishes) -> list[Line]:
-    linked = link_configs(undo, wishes.config, folder, wishes.name, wishes.address, wishes.language)
-    lines = [Line("wrote", file=folder / MOD_CONFIG)]
-    if linked.taken_name:
-        lines.append(Line("name_was_taken", old=linked.taken_name, name=linked.name))
-    lines.append(Line("added" if linked.is_new else "kept_server", name=linked.name, file=wishes.config))
-    listen = load(wishes.config).listen
-    if listen and is_loopback(listen.address.host) and not is_loopback(urlsplit(linked.url).hostname or ""):
-        lines.append(Line("loopback_only", file=wishes.config, port=listen.address.port))
-    return lines
 
 
 def _about_the_port(wishes: Wishes) -> list[Line]:

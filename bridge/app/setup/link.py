@@ -1,96 +1,101 @@
-"""Makes the daemon's config and the mod's agree on a server's name, token and address."""
+"""Makes the daemon's config and the mod's agree on a server's name, token, address and certificate."""
 
-import re
-from collections.abc import Collection
-from contextlib import suppress
-from itertools import count
+import secrets
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, quote, unquote, urlsplit
 
+from bridge.app.setup.certificate import on_one_line, secured
+from bridge.app.setup.daemon_config import editing
+from bridge.app.setup.folders import Game
+from bridge.app.setup.naming import Confirm, Earlier, choose_name, earlier_link, is_same_folder
 from bridge.app.setup.undo import Undo
-from bridge.base.config import parsers
-from bridge.base.config.address import Address, is_loopback
+from bridge.app.setup.wishes import Wishes
+from bridge.app.setup.words import Line, Refusal
+from bridge.base.config.address import EVERYWHERE, Address, is_loopback
 from bridge.base.config.load import load
-from bridge.base.config.mod import MOD_CONFIG, admit_mod, read_mod_config, write_mod_config
-from bridge.base.config.settings import ServerConfig
-from bridge.base.errors import ConfigError
+from bridge.base.config.mod import MOD_CONFIG, write_mod_config
+from bridge.base.config.settings import Config
 
-FIRST_NAME = "survival"
-
-
-class Linked(NamedTuple):
-    name: str
-    url: str
-    is_new: bool  # Whether the daemon's config has only now got this server.
-    taken_name: str | None  # The name that the mod had, if another game has it.
+USUAL_ADDRESS = Address("127.0.0.1", 8767)
 
 
-class _Earlier(NamedTuple):
-    """What a mod's config says."""
+def link_configs(undo: Undo, game: Game, wishes: Wishes, confirm: Confirm) -> list[Line]:
+    before, earlier = load(wishes.config), earlier_link(game.folder)
+    name = wishes.name or choose_name(game, earlier, before, confirm)
+    lines = [Line("wrote", file=game.folder / MOD_CONFIG)]
+    if earlier and earlier.name != name and earlier.name in before.servers and not wishes.name:
+        lines.append(Line("name_was_taken", old=earlier.name, name=name))
+    lines.append(Line("kept_server" if name in before.servers else "added", name=name, file=wishes.config))
+    _check(before, name, wishes)
 
-    url: str
-    name: str
-    token: str
-    written_in: str | None  # The game's folder at the last setup.
+    token, url = _token(before, name, earlier), _url(before, name, earlier, wishes.address)
+    listen = before.listen.address if before.listen else _address_of(urlsplit(url)).to_bind()
+    _admit(wishes.config, before, name, token, game.folder, listen)
+    is_far, certificate = not is_loopback(urlsplit(url).hostname or ""), None
+    if not (earlier and earlier.url == url and not wishes.address and _leads_to_a_proxy(earlier)):
+        url, pem = secured(undo, wishes.config, "listen", url, is_far=is_far)
+        certificate = on_one_line(pem)
+    undo.will_write(game.folder / MOD_CONFIG)
+    write_mod_config(game.folder, url, token, certificate=certificate, language=wishes.language)
+
+    if is_far and url.startswith("ws:"):
+        lines.append(Line("still_clear", url=url))
+    elif is_far and earlier and earlier.url.startswith("ws:") and not wishes.address:
+        lines.append(Line("upgraded_link", file=game.folder / MOD_CONFIG))
+    if is_far and is_loopback(listen.host):
+        lines.append(Line("loopback_only", file=wishes.config, port=listen.port))
+    return lines
 
 
-def link_configs(
-    undo: Undo, config: Path, folder: Path, name: str | None, address: Address | None, language: str | None
-) -> Linked:
-    servers = load(config).servers if config.exists() else {}
-    earlier, taken_name = _earlier(folder), None
-    if earlier and not _may_keep(earlier, folder, servers):
-        taken_name, earlier = None if name else earlier.name, None
-    name = name or (earlier.name if earlier else _free_name(folder, servers))
+def _check(config: Config, name: str, wishes: Wishes) -> None:
+    if wishes.address and (wishes.address.host in EVERYWHERE or not wishes.address.port):
+        raise Refusal("game_address")
+    if name in config.servers and config.servers[name].url:
+        raise Refusal("is_dialled", file=wishes.config, name=name)
+    if config.listen and not config.listen.address.port:
+        raise Refusal("no_port", file=wishes.config, section="listen")
+
+
+def _token(config: Config, name: str, earlier: Earlier | None) -> str:
+    tokens = {each.name: each.token for each in config.servers.values()}
     # A token that another server has would let each game pass for the other.
-    keeps_token = (
-        earlier and name not in servers and all(each.token != earlier.token for each in servers.values())
-    )
-    token = earlier.token if earlier and keeps_token else None
-    kept_url = None
-    if earlier and address is None:
+    is_its_own = earlier and earlier.name == name and earlier.token not in tokens.values()
+    return tokens.get(name) or (earlier.token if earlier and is_its_own else secrets.token_urlsafe(32))
+
+
+def _url(config: Config, name: str, earlier: Earlier | None, dialled: Address | None) -> str:
+    if earlier and earlier.name == name and not dialled:
         parts = urlsplit(earlier.url)
         if not is_loopback(parts.hostname or ""):  # It may lead through a proxy or a tunnel.
-            kept_url = earlier.url if name == earlier.name else None
-        if parts.port and not (config.exists() and load(config).listen):
-            address = Address(parts.hostname or "127.0.0.1", parts.port)
-    undo.will_write(config)
-    undo.will_write(folder / MOD_CONFIG)
-    url, token = admit_mod(config, name, address, token)
-    write_mod_config(folder, kept_url or url, token, language=language, mark_folder=True)
-    return Linked(name, kept_url or url, name not in servers, taken_name)
+            return earlier.url
+        dialled = None if config.listen else _address_of(parts)
+    bound = config.listen.address if config.listen else USUAL_ADDRESS
+    return f"ws://{dialled or Address(EVERYWHERE.get(bound.host, bound.host), bound.port)}/{quote(name)}"
 
 
-def _earlier(folder: Path) -> _Earlier | None:
-    """None also for the config that the mod writes by itself, which has no token."""
-    settings, written_in = read_mod_config(folder)
-    with suppress(KeyError, ValueError):
-        url = parsers.url(settings["url"].replace("\\:", ":"))
-        name = parsers.name(unquote(urlsplit(url).path.rstrip("/").rpartition("/")[2]))
-        return (
-            _Earlier(url, name, parsers.token(settings["token"]), written_in) if settings["token"] else None
-        )
-    return None
+def _address_of(url: SplitResult) -> Address:
+    return Address(url.hostname or "", url.port) if url.port else USUAL_ADDRESS
 
 
-def _may_keep(earlier: _Earlier, folder: Path, servers: dict[str, ServerConfig]) -> bool:
-    """Whether the name in the mod's config is this game's, and not another's."""
-    if earlier.written_in not in (None, str(folder)):
-        with suppress(OSError, ConfigError):  # The folder was moved, or it is a copy.
-            first = Path(earlier.written_in or "")
-            original = None if first.samefile(folder) else _earlier(first)
-            if original and original.name == earlier.name:
-                return False
-    known = servers.get(earlier.name)
-    return known is None or (
-        not known.url and (known.token == earlier.token or earlier.written_in == str(folder))
-    )
+def _leads_to_a_proxy(earlier: Earlier) -> bool:
+    """`setup` did not write such a URL, and a web proxy would not pass our TLS on."""
+    parts = urlsplit(earlier.url)
+    if earlier.is_pinned or is_loopback(parts.hostname or ""):
+        return False
+    return parts.scheme == "wss" or parts.port in (None, 80) or unquote(parts.path) != f"/{earlier.name}"
 
 
-def _free_name(folder: Path, taken: Collection[str]) -> str:
-    if FIRST_NAME not in taken:
-        return FIRST_NAME
-    instance = folder.parent if folder.name.lstrip(".") == "minecraft" else folder
-    stem = re.sub(r"[^\w.-]+", "-", instance.name).strip("-.")[:40] or "game"
-    return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
+def _admit(file: Path, config: Config, name: str, token: str, folder: Path, listen: Address) -> None:
+    with editing(file) as settings:
+        for other in config.servers.values():
+            if other.name != name and is_same_folder(other.folder, folder):
+                del settings["servers"][other.name]["folder"]
+        if "servers" not in settings:
+            settings["servers"] = {name: {"token": token}}
+        elif name not in config.servers:
+            settings["servers"][name] = {"token": token}
+        if str(folder).isprintable():  # Else its name may not be Unicode.
+            settings["servers"][name]["folder"] = str(folder)
+        if not config.listen:
+            settings["listen"] = {"address": str(listen)}
+    load(file)  # The port may be the bots'.

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from bridge.app.setup.words import Refusal
 
+MAX_KEPT_BYTES = 16 * 1024 * 1024
+
 
 class Undo:
     """Tell it of each file before that is changed."""
@@ -20,6 +22,8 @@ class Undo:
         for folder in reversed([each for each in file.parents if not each.exists()]):
             self._on_failure.callback(_remove_if_empty, folder)
         if file.is_file():
+            if file.stat().st_size > MAX_KEPT_BYTES:
+                raise Refusal("too_large", file=file)
             self._on_failure.callback(_restore, file, file.read_bytes())
         elif not os.path.lexists(file):
             self._on_failure.callback(_remove, file)

@@ -52,10 +52,29 @@ _WORDS = {
     "port": (
         "The game will dial {address}, which must lead to the port {port} here. If this machine has no open "
         "port, use a TCP tunnel such as frp to 127.0.0.1:{port}, and run this again with the tunnel's "
-        "address. Without TLS (docs/tls.md) the token travels in clear.",
+        "address.",
         "游戏会连接 {address}，它必须通到本机的 {port} 端口。如果本机没有公网端口，请用 frp 之类的"
-        "内网穿透把 TCP 转发到 127.0.0.1:{port}，再用穿透的地址重新运行本命令。"
-        "不启用 TLS 时，令牌是明文传输的。",
+        "内网穿透把 TCP 转发到 127.0.0.1:{port}，再用穿透的地址重新运行本命令。",
+    ),
+    "still_clear": (
+        "{url} was kept, since it may lead to a web proxy, but the token and all talk cross the network in "
+        "clear. Give the proxy TLS, or run this again with --address HOST:PORT of a TCP tunnel, "
+        "or of this machine.",
+        "{url} 可能指向反向代理，所以保持不变，但令牌和对话都是明文传输的。请给代理启用 TLS，"
+        "或者加上 --address 主机:端口（本机或 TCP 内网穿透的地址）再运行一次。",
+    ),
+    "upgraded_link": (
+        "The link is now encrypted. If the game runs on another machine, upload its jar and {file} again.",
+        "连接现已加密。如果游戏在另一台机器上，请重新上传 jar 和 {file}。",
+    ),
+    "new_certificate": (
+        "{file} was missing, so there is a new certificate. Run setup again for each other game and bot that "
+        "is on another machine.",
+        "找不到 {file}，已生成新的证书。请为其他机器上的每个游戏和机器人再运行一次 setup。",
+    ),
+    "removed_timeout": (
+        "Removed the template's line timeout = 2.0 from {file}, so that add-ons' tools keep their 5 s",
+        "已从 {file} 删除模板里的 timeout = 2.0，附属模组的工具仍有 5 秒",
     ),
     "next": ("\nNext: run  {command}  and start the game.", "\n下一步：运行  {command}  然后启动游戏。"),
     "next_again": (
@@ -101,12 +120,18 @@ _WORDS = {
         '请在 Compose 文件里给 {bot} 的服务加上  extra_hosts: ["host.docker.internal:host-gateway"]',
     ),
     "bot_port": (
-        "That address must lead to port {port} here. Without TLS (docs/tls.md) the token travels in clear.",
-        "这个地址必须通到本机的 {port} 端口。不启用 TLS 时，令牌是明文传输的。",
+        "That address must lead to port {port} here.",
+        "这个地址必须通到本机的 {port} 端口。",
     ),
     "upload_plugin": (
         "Upload all that is in {folder} into the data folder of {bot}. To upgrade, upload only plugins/.",
         "请把 {folder} 里的全部内容上传到 {bot} 的数据文件夹。以后升级时只上传 plugins/。",
+    ),
+    "upload_settings": (
+        "The plugin's url or certificate has changed. If {bot} does not read {file} itself, upload that too, "
+        "or copy those two into the plugin's settings.",
+        "插件的 url 或 certificate 变了。如果 {bot} 读的不是 {file} 本身，请把它也上传，"
+        "或把这两项复制到插件配置里。",
     ),
     "next_astrbot": (
         "Restart AstrBot. Each player types /maidlink pair in the game, and /maid pair CODE in the group.",
@@ -142,9 +167,13 @@ _WORDS = {
         "--address must be the host and port at which the bot reaches this machine",
         "--address 必须是机器人连接本机时用的主机和端口",
     ),
-    "no_http_port": (
-        "{file} needs a fixed port in address under [http]",
-        "{file} 的 [http] 下，address 需要一个固定的端口",
+    "game_address": (
+        "--address must be the host and port at which the game reaches this machine",
+        "--address 必须是游戏连接本机时用的主机和端口",
+    ),
+    "no_port": (
+        "{file} needs a fixed port in address under [{section}]",
+        "{file} 的 [{section}] 下，address 需要一个固定的端口",
     ),
     "whose_address": (
         "--address may be the game's or the bot's. Run setup once for the game, and once for the bot.",
@@ -163,7 +192,45 @@ _WORDS = {
     # Questions.
     "ask_folder": ("The game's folder (you can drag it here)", "游戏文件夹（可以把它拖到这里）"),
     "ask_which": ("Which one", "请输入编号"),
+    "known_world": (
+        "{folder} holds a world that maidlink knows from the server {name}.",
+        "{folder} 里有 maidlink 在服务器 {name} 上见过的存档。",
+    ),
+    "lost_config": (
+        "{folder} has our jar but no token, so it may be the server {name}.",
+        "{folder} 里有我们的 jar，但没有令牌，它可能就是服务器 {name}。",
+    ),
+    "ask_same_game": (
+        "{doubt}\nYes: {name} is here now, and its maids keep their history. No: this is a copy, or another "
+        "game.\nIs it the same game?",
+        "{doubt}\n选 y：{name} 现在在这里，女仆的记录都会保留。选 n：这是副本或另一个游戏。"
+        "\n是同一个游戏吗？",
+    ),
     # Refusals.
+    "same_game": (
+        "{doubt} If that game is here now, run this again with --name {name}. For a copy or another game, "
+        "give a new name, such as --name {other}",
+        "{doubt}如果那个游戏现在在这里，请加上 --name {name} 再运行一次。如果这是副本或另一个游戏，"
+        "请另起一个名字，例如 --name {other}",
+    ),
+    "unreadable_store": (
+        "cannot look this game's world up in {file}: {why}. Say which server it is, with --name",
+        "无法在 {file} 里查找这个存档：{why}。请用 --name 指明它是哪个服务器",
+    ),
+    "is_dialled": (
+        "{file} has a server called {name} that the daemon dials. To move that server to our mod, remove its "
+        "section and run this again. To add another server, use --name",
+        "{file} 里的服务器 {name} 是由 maidlink 主动连接的。要改用我们的模组，请删掉它那一节再运行；"
+        "要添加另一个服务器，请用 --name",
+    ),
+    "cannot_edit": (
+        "cannot add to {file} as it is written. Give each [section] a line of its own.",
+        "无法按现在的写法修改 {file}。请让每个 [节] 单独占一行。",
+    ),
+    "too_large": (
+        "{file} is larger than 16 MiB; is it the right file?",
+        "{file} 超过了 16 MiB，是不是弄错了文件？",
+    ),
     "unchanged": ("Nothing was changed.", "没有做任何改动。"),
     "need_folder": (
         "give the game's folder, as in: maidlink setup GAME_FOLDER",
@@ -231,13 +298,12 @@ class Line:
         self._texts, self._values = _WORDS[key], values
 
     def text(self, chinese: bool) -> str:
-        shown = {
-            name: "".join(f"\n  {one_line(str(each))}" for each in value)
-            if isinstance(value, list)
-            else one_line(str(value))
-            for name, value in self._values.items()
-        }
-        return self._texts[chinese].format(**shown)
+        def shown(value: object) -> str:
+            if isinstance(value, list):
+                return "".join(f"\n  {shown(each)}" for each in value)
+            return value.text(chinese) if isinstance(value, Line) else one_line(str(value))
+
+        return self._texts[chinese].format(**{name: shown(value) for name, value in self._values.items()})
 
 
 class Refusal(MaidlinkError):

@@ -3,18 +3,19 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import charset_normalizer
+import webencodings
 
 from bridge.base.errors import ConfigError
 
 MAX_FILE_BYTES = 1024 * 1024
-GBK = "gb18030"  # It contains GBK.
 
-# Big5 is not among them: a config's few words cannot tell it from GBK, and most GBK files would be misread.
-_ENCODINGS = ["ascii", "utf_8", GBK, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_SAVE_AS_UTF_8 = "save it as UTF-8 (请另存为 UTF-8)"
+# UTF-16 without its BOM is full of NULs, and any other byte that is not UTF-8 is kept as a surrogate.
+_NOT_UNICODE = re.compile("[\0\udc80-\udcff]")
 _END_MARKS = "\x1a\x00"  # `copy` on Windows leaves the first, and a crash the second.
 _LOOK_ALIKES = dict(zip("“”„«»「」『』‘’。、【】–—", '"""""""""\'\'.,[]--', strict=True))
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200b\u202f\u3000\ufeff]")
@@ -23,46 +24,54 @@ _STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)""")
 
 class TextFile(NamedTuple):
     path: Path
-    text: str  # With plain line ends.
-    encoding: str  # The codec for more text at its end, so one that writes no BOM.
+    text: str  # With plain line ends, and no BOM.
+    encoding: str = "utf-8"
+    bom: bytes = b""
+    line_end: str = "\n"
+
+    def as_saved(self, text: str) -> bytes:
+        """Another text in this file's form. Bytes that were not Unicode come back as they were."""
+        return self.bom + text.replace("\n", self.line_end).encode(self.encoding, "surrogateescape")
 
 
-def read_file(path: Path) -> TextFile:
+def read_file(path: Path, without_comment: Callable[[str], str] = str) -> TextFile:
+    """UTF-8, or UTF-16 with its BOM. Only what `without_comment` leaves of a line has to be Unicode."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise ConfigError(f"{path} is larger than 1 MiB; is it the right file?")
+        text, encoding = webencodings.decode(data, "utf-8", "surrogateescape")
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise ConfigError(f"{path} is larger than 1 MiB; is it the right file?")
-    # The threshold is of how odd a text may look, and tokens and URLs look odd.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)
-    # These files are nearly all ASCII, so the reading with the least else wins. By the library's own ranking,
-    # a short token such as px_6!l is Chinese in UTF-16.
-    found = min(matches, key=lambda match: len(re.findall(r"[^ -~\r\n\t]", str(match))), default=None)
-    if found is None:
-        raise ConfigError(f"{path} is not UTF-8, UTF-16 or GBK; save it as UTF-8")
-    order = "_le" if data.startswith(b"\xff") else "_be"
-    codecs = {"ascii": "utf_8", "utf_16": f"utf_16{order}", "utf_32": f"utf_32{order}"}
-    return TextFile(path, re.sub("\r+\n|\r", "\n", str(found)), codecs.get(found.encoding, found.encoding))
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is damaged UTF-16; {_SAVE_AS_UTF_8}") from None
+    lines = re.split("\r*\n|\r", text.rstrip(_END_MARKS))
+    for number, line in enumerate(lines, 1):
+        may_keep_bytes = encoding.name == "utf-8" and "\0" not in line
+        if _NOT_UNICODE.search(without_comment(line) if may_keep_bytes else line):
+            raise ConfigError(f"{path}: line {number} is not Unicode; {_SAVE_AS_UTF_8}")
+    bom = "\ufeff".encode(encoding.name)
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    return TextFile(path, "\n".join(lines), encoding.name, bom if data.startswith(bom) else b"", line_end)
 
 
-def read_text(path: Path) -> str:
-    return read_file(path).text.rstrip(_END_MARKS)
+def read_toml(path: Path) -> TextFile:
+    file = read_file(path, lambda line: _STRING_OR_COMMENT.sub(_unless_comment, line))
+    return file._replace(text=_plain_spaces(file.text))
+
+
+def _unless_comment(part: re.Match[str]) -> str:
+    return "" if part[0].startswith("#") else part[0]
 
 
 def parse_toml(file: TextFile) -> dict[str, Any]:
-    path, text = file.path, file.text.rstrip(_END_MARKS)
     try:
-        try:
-            return tomllib.loads(text)
-        except tomllib.TOMLDecodeError:
-            text = _plain_spaces(text)
-            return tomllib.loads(text)
+        return tomllib.loads(file.text)
     except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{path}: {_explain(str(error), text.split(chr(10)))}") from None
+        raise ConfigError(f"{file.path}: {_explain(str(error), file.text.split(chr(10)))}") from None
     except (RecursionError, ValueError):
-        raise ConfigError(f"{path}: a value is nested too deep or is too long") from None
+        raise ConfigError(f"{file.path}: a value is nested too deep or is too long") from None
 
 
 def _plain_spaces(text: str) -> str:

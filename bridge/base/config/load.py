@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 from attrs import evolve
 
 from bridge.base.config.address import is_loopback
-from bridge.base.config.files import GBK, TextFile, parse_toml, read_file
+from bridge.base.config.files import parse_toml, read_toml
 from bridge.base.config.keys import read_values
 from bridge.base.config.settings import Config, Endpoint, ServerConfig
 from bridge.base.config.table import Table
-from bridge.base.config.tls import client_context, server_context
+from bridge.base.config.tls import client_context, server_tls
 from bridge.base.dialects import DIALECTS
 from bridge.base.errors import ConfigError
 from bridge.base.system import paths
@@ -20,8 +20,7 @@ from bridge.base.system import paths
 
 def load(file: Path) -> Config:
     """Raises a `ConfigError` that names the file, the key and the fix."""
-    source = read_file(file)
-    top = Table(file, "", parse_toml(source))
+    top = Table(file, "", parse_toml(read_toml(file)))
     values = read_values(Config, top)
     values["state_dir"] = values.get("state_dir") or Path(paths.state_dir())
     values["socket"] = _socket(values.get("socket"), top.section("debug"))
@@ -36,7 +35,7 @@ def load(file: Path) -> Config:
     if config.listen and config.http and config.http.address.clashes_with(config.listen.address):
         problem = "has the port of listen.address; games and bots each need their own, such as 8767 and 8766"
         raise top.section("http").error("address", problem)
-    return evolve(config, warnings=tuple(_warnings(config, source)))
+    return evolve(config, warnings=tuple(_warnings(config)))
 
 
 def _socket(given: Path | None, debug: Table) -> Path:
@@ -58,7 +57,7 @@ def _check_certificate(endpoint: Endpoint | None, table: Table) -> None:
     if endpoint.key_file and not endpoint.cert_file:
         raise table.error("cert_file", "is missing; key_file needs its certificate")
     try:
-        server_context(endpoint)
+        server_tls(endpoint)
     except ConfigError as error:
         raise table.error("cert_file", str(error)) from None
 
@@ -90,12 +89,7 @@ def _check_clients(config: Config, http: Table) -> None:
                 raise table.error("servers", f"names {server}, but there is no [servers.{server}]")
 
 
-def _warnings(config: Config, source: TextFile) -> Iterator[str]:
-    if source.encoding == GBK:
-        yield (
-            f"{source.path} is not Unicode, so it was read as GBK. If it is in another encoding, such as "
-            "Big5, the names in it are misread; save it as UTF-8 (请另存为 UTF-8)"
-        )
+def _warnings(config: Config) -> Iterator[str]:
     if not config.servers:
         yield "no server is configured; add a [servers.<name>] section"
     for server in config.servers.values():
@@ -109,7 +103,7 @@ def _warnings(config: Config, source: TextFile) -> Iterator[str]:
         if endpoint and not endpoint.cert_file and not is_loopback(endpoint.address.host):
             yield (
                 f"{name}: tokens are sent in clear to {endpoint.address}, which is not loopback; "
-                "unless only this machine can reach it, set cert_file and key_file"
+                "unless only this machine can reach it, run maidlink setup again, or set cert_file"
             )
     if config.http and not config.clients:
         yield "http: there is no [[http.clients]] section, so every request is refused"

@@ -47,6 +47,7 @@ class Endpoint:
     address: Annotated[Address, Key("address", one(parsers.address), example="127.0.0.1:8767")]
     cert_file: Annotated[Path | None, Key("cert_file", Table.secret_path)] = None
     key_file: Annotated[Path | None, Key("key_file", Table.secret_path)] = None
+    also_clear: Annotated[bool, Key("also_clear", one(parsers.boolean))] = False  # Beside TLS, on one port.
 
 
 @frozen
@@ -63,6 +64,7 @@ class ServerConfig:
     requests_per_second: Annotated[float, Key("requests_per_second", one(parsers.number, 1, 10_000))] = 100.0
     # It is not compared, because a change is no reason to drop the link.
     usercache: Annotated[Path | None, Key("usercache", Table.path)] = field(default=None, eq=False)
+    folder: Annotated[Path | None, Key("folder", Table.path)] = field(default=None, eq=False)  # For `setup`.
 
 
 @frozen

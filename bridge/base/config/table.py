@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bridge.base.config import parsers
-from bridge.base.config.files import name_look_alike, read_text
+from bridge.base.config.files import name_look_alike, read_file
 from bridge.base.errors import ConfigError
 from bridge.base.text import one_line
 
@@ -85,7 +85,7 @@ class Table:
         if key in self.content:
             raise self.error(file_key, f"and {key} are both given; keep one")
         try:
-            content = read_text(path)
+            content = read_file(path).text
         except ConfigError as error:
             raise self.error(file_key, f"gives no token: {error}") from None
         token = self.convert(file_key, content, parsers.token)

@@ -2,6 +2,7 @@
 
 import ssl
 from pathlib import Path
+from typing import NamedTuple
 
 from bridge.base.config.settings import Endpoint
 from bridge.base.errors import ConfigError
@@ -17,7 +18,12 @@ def client_context(ca_file: Path | None) -> ssl.SSLContext:
         ) from None
 
 
-def server_context(endpoint: Endpoint) -> ssl.SSLContext | None:
+class ServerTls(NamedTuple):
+    context: ssl.SSLContext
+    also_clear: bool = False
+
+
+def server_tls(endpoint: Endpoint) -> ServerTls | None:
     if endpoint.cert_file is None:
         return None
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -29,4 +35,4 @@ def server_context(endpoint: Endpoint) -> ssl.SSLContext | None:
             f"cannot be used: {endpoint.cert_file} must hold a PEM certificate, and "
             f"{endpoint.key_file or 'the same file'} its key, not encrypted ({error.strerror})"
         ) from None
-    return context
+    return ServerTls(context, endpoint.also_clear)

@@ -26,7 +26,7 @@ async def in_thread(function: Callable[..., T], *args: object) -> T:
 class Resolver(trio.abc.HostnameResolver):
     """For `trio.socket.set_custom_hostname_resolver`, since Trio's own lookups take no limiter."""
 
-    async def getaddrinfo(self, *args: Any) -> Any:  # type: ignore[override]
+    async def getaddrinfo(self, *args: Any) -> Any:
         return await in_thread(socket.getaddrinfo, *args)
 
     async def getnameinfo(self, sockaddr: Any, flags: int) -> tuple[str, str]:

@@ -22,7 +22,9 @@ from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ASGIFramework
 from starlette.types import Message, Receive, Scope, Send
 
+from bridge.base.config.tls import ServerTls
 from bridge.game.transport.limit import Slot
+from bridge.game.transport.tls import Accepted
 
 log = logging.getLogger(__name__)
 
@@ -42,11 +44,9 @@ Handler = Callable[["Connection", Scope, Receive, Send], Awaitable[None]]
 class Connection:
     """To hypercorn it is a plain stream, also with TLS, whose handshake is part of the first read."""
 
-    def __init__(self, slot: Slot, tls: ssl.SSLContext | None) -> None:
+    def __init__(self, slot: Slot, tls: ServerTls | None) -> None:
         self.slot, self.socket = slot, slot.stream.socket
-        self._stream: trio.abc.Stream = slot.stream
-        if tls:
-            self._stream = trio.SSLStream(slot.stream, tls, server_side=True, https_compatible=True)
+        self._stream = Accepted(slot.stream, tls)
         self._life = trio.CancelScope()
         self._requests = 0  # Over HTTP/2, several run at once.
         self._writes_began: list[float] = []

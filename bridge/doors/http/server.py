@@ -2,14 +2,13 @@
 
 import errno
 import logging
-import ssl
 from functools import partial
 
 import trio
 
 from bridge.base.config.address import Address
 from bridge.base.config.settings import Endpoint
-from bridge.base.config.tls import server_context
+from bridge.base.config.tls import ServerTls, server_tls
 from bridge.base.errors import Unavailable
 from bridge.doors.http.app import App
 from bridge.doors.http.connection import Connection
@@ -25,7 +24,7 @@ BIND_EVERY = 2.0
 
 async def serve_http(service: Service, endpoint: Endpoint, task_status: trio.TaskStatus[None]) -> None:
     """Started once it accepts, or once it is clear that it has to wait for its address."""
-    tls = server_context(endpoint)
+    tls = server_tls(endpoint)
     listeners = await _bind(endpoint.address)
     service.addresses["http"] = None
     task_status.started()
@@ -41,9 +40,7 @@ async def serve_http(service: Service, endpoint: Endpoint, task_status: trio.Tas
     await keep_serving("the HTTP server", limited, partial(_serve_listeners, service, limited, tls))
 
 
-async def _serve_listeners(
-    service: Service, listeners: list[LimitedListener], tls: ssl.SSLContext | None
-) -> None:
+async def _serve_listeners(service: Service, listeners: list[LimitedListener], tls: ServerTls | None) -> None:
     async with trio.open_nursery() as nursery:
         app = App(service, nursery)
 

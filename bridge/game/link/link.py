@@ -30,6 +30,8 @@ SESSIONS: dict[str, Callable[[Connection], Session]] = {
     MAIDBRIDGE.name: MaidBridgeSession,
 }
 
+IN_CLEAR = "its token and all talk cross the network in clear; run maidlink setup for this game again"
+
 # Going stale is the one change of state that no frame announces.
 ANNOUNCE_EVERY = 0.5
 
@@ -40,6 +42,7 @@ class Link:
         self.mirror = mirror
         self.session: Session | None = None
         self.last_error: str | None = None
+        self.is_in_clear = False  # Whether the mod that dialled in last came over a network without TLS.
         self.rivals = Rivals(mirror.clock)
         self._events = mirror.events
         self._dial, self._backoff = dial, Backoff(random)

@@ -1,15 +1,15 @@
 """Lets mods dial in, at `/<server name>`."""
 
 import logging
-import ssl
 from collections.abc import Mapping
 from urllib.parse import unquote
 
 import trio
 from websockets.http11 import Request
 
+from bridge.base.config.tls import ServerTls
 from bridge.game.link.link import Link
-from bridge.game.transport.accept import authorization, bearer_is, serve_websockets
+from bridge.game.transport.accept import Dialled, authorization, bearer_is, serve_websockets
 from bridge.game.transport.wire import Wire
 from protocol.limits import CLOSE_GOING_AWAY
 
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 async def listen(
-    listeners: list[trio.SocketListener], links: Mapping[str, Link], tls: ssl.SSLContext | None
+    listeners: list[trio.SocketListener], links: Mapping[str, Link], tls: ServerTls | None
 ) -> None:
     """`links` is read for each connection, so a reload takes effect here."""
 
@@ -42,8 +42,9 @@ async def listen(
             log.warning("refused a mod that dialled in: its path names no server that waits to be dialled")
         return None
 
-    async def attach(wire: Wire, request: Request) -> None:
-        if link := find(request):  # Again, in case of a reload during the handshake.
+    async def attach(wire: Wire, dialled: Dialled) -> None:
+        if link := find(dialled.request):  # Again, in case of a reload during the handshake.
+            link.is_in_clear = dialled.crossed_a_network_in_clear
             await link.attach(wire)
         else:
             await wire.close(CLOSE_GOING_AWAY, "the daemon has a new config")

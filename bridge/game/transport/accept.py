@@ -3,21 +3,22 @@
 import hmac
 import logging
 import socket
-import ssl
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import trio
 from websockets.http11 import Request, Response
 from websockets.trio.server import ServerConnection, serve
 from websockets.typing import Subprotocol
 
-from bridge.base.config.address import Address
+from bridge.base.config.address import Address, is_loopback
+from bridge.base.config.tls import ServerTls
 from bridge.base.errors import Unavailable, first_leaf
 from bridge.base.system.wording import describe_errno
 from bridge.base.text import without_bearer
 from bridge.game.transport.limit import LimitedListener, keep_serving
+from bridge.game.transport.tls import Accepted
 from bridge.game.transport.wire import CLOSE_TIMEOUT, READ_AHEAD, WebSocket, Wire
 from protocol.limits import MAX_MESSAGE_BYTES, SUBPROTOCOL
 
@@ -54,29 +55,44 @@ def authorization(request: Request) -> str:
     return next(iter(request.headers.get_all("Authorization")), "")
 
 
+class Dialled(NamedTuple):
+    """How a peer has come in."""
+
+    request: Request
+    is_tls: bool
+
+    @property
+    def crossed_a_network_in_clear(self) -> bool:
+        """By the host that it dialled, since a tunnel ends on loopback. A web proxy may have had the TLS."""
+        headers = self.request.headers
+        host = next(iter(headers.get_all("Host")), "localhost").rsplit(":", 1)[0].strip("[]")
+        return not (self.is_tls or is_loopback(host) or "X-Forwarded-For" in headers)
+
+
 class _Connection(ServerConnection):
     """Keeps two of the arguments that websockets gives to its `create_connection`."""
 
     def __init__(
         self,
         nursery: trio.Nursery,
-        stream: trio.SocketStream | trio.SSLStream[trio.SocketStream],
+        stream: trio.SocketStream,
         *args: Any,
+        tls: ServerTls | None,
         **options: Any,
     ) -> None:
-        super().__init__(nursery, stream, *args, **options)
-        self.accepted = stream.transport_stream if isinstance(stream, trio.SSLStream) else stream
+        self.accepted = Accepted(stream, tls)
+        super().__init__(nursery, self.accepted if tls else stream, *args, **options)
         # Once the task that reads has paused on a full queue, not even closing the connection ends it.
         self.stop_tasks = nursery.cancel_scope.cancel
 
 
 async def serve_websockets(
     listeners: list[trio.SocketListener],
-    handler: Callable[[Wire, Request], Awaitable[None]],
+    handler: Callable[[Wire, Dialled], Awaitable[None]],
     admit: Callable[[Request], bool] = lambda request: True,
     *,
     native: bool = True,
-    tls: ssl.SSLContext | None = None,
+    tls: ServerTls | None = None,
 ) -> None:
     """Run `handler` for each connection. A request that `admit` refuses gets 401, with no upgrade."""
 
@@ -86,7 +102,7 @@ async def serve_websockets(
         assert isinstance(connection, _Connection)
         if admit(request):
             for listener in limited:
-                if slot := listener.slots.get(connection.accepted):
+                if slot := listener.slots.get(connection.accepted.tcp):
                     slot.has_token = slot.busy = True
             return None
         response = connection.respond(401, "The token or the server's name is wrong.\n")
@@ -96,7 +112,7 @@ async def serve_websockets(
     async def run(connection: ServerConnection) -> None:
         assert isinstance(connection, _Connection) and connection.request is not None
         try:
-            await handler(WebSocket(connection), connection.request)
+            await handler(WebSocket(connection), Dialled(connection.request, connection.accepted.is_tls))
         finally:
             connection.stop_tasks()
 
@@ -104,8 +120,7 @@ async def serve_websockets(
         serve,
         run,
         listeners=limited,  # type: ignore[arg-type]
-        create_connection=_Connection,
-        ssl=tls,
+        create_connection=partial(_Connection, tls=tls),  # type: ignore[arg-type]
         subprotocols=[Subprotocol(SUBPROTOCOL)] if native else None,
         compression=None,
         process_request=check,

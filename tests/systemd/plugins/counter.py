@@ -1,4 +1,4 @@
-"""Keeps a value in the store. Release 0.1.0 loads it too."""
+"""Keeps a value in the store."""
 
 from bridge.plugins import Plugin
 

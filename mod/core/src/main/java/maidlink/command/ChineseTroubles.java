@@ -23,8 +23,8 @@ final class ChineseTroubles {
             case WRONG_SERVICE -> "回应的不是后台程序的模组端口。请检查端口。";
             case CERTIFICATE_NAME -> "证书与主机名不符。请在 url 里填证书上的名字，或为这个名字签发证书。";
             case CERTIFICATE_DATE -> "证书不在有效期内。请续期，或校准本机的时钟。";
-            case CERTIFICATE_AUTHORITY -> "证书不受信任。请把 ca_file 设为签发它的 CA。";
-            case TLS -> "TLS 握手失败。如果后台程序没有证书，请用 ws://。";
+            case CERTIFICATE_AUTHORITY -> "证书不受信任。请重新运行 maidlink setup 并上传它写的配置，或把 ca_file 设为签发它的 CA。";
+            case TLS -> "TLS 握手失败。运行 maidlink setup 之后请重启后台程序；如果它没有证书，请用 ws://。";
             case HUNG_UP -> "对方直接挂断了。如果后台程序有证书，请用 wss://；否则请检查端口和内网穿透。";
             case BROKEN -> "连接中断了。如果一直这样，请查看后台程序的日志和网络。";
             case REPLACED -> "另一个服务器用同一个名字连上了后台程序。请给每个服务器各起一个名字。";

@@ -2,14 +2,16 @@ package maidlink.config;
 
 import java.net.URI;
 import java.nio.file.Path;
+import java.security.cert.Certificate;
 import java.util.List;
 import java.util.Set;
 
-/** The mod's settings. {@code caFile} may be null, and {@code language} is one of Minecraft's codes. */
+/** The mod's settings. {@code caFile} and {@code certificate} may be null, and {@code language} is one of Minecraft's codes. */
 public record Config(
         URI url,
         String token,
         Path caFile,
+        Certificate certificate,
         long budgetNanos,
         String language,
         Set<String> skipCategories,

@@ -25,7 +25,7 @@ public final class ConfigFile {
     static final int MOST_BYTES = 64 * 1024;
 
     private static final List<String> KEYS =
-            List.of("url", "token", "ca_file", "tick_budget_ms", "language", "skip_categories");
+            List.of("url", "token", "ca_file", "certificate", "tick_budget_ms", "language", "skip_categories");
     private static final Pattern SETTING = Pattern.compile("([A-Za-z][\\w-]*)\\h*[=:＝：]\\h*(.*)", Pattern.DOTALL);
     private static final Pattern QUOTED = Pattern.compile("[\"'“”‘’「＂](.*?)[\"'“”‘’」＂]\\h*(?:[#＃].*)?", Pattern.DOTALL);
     private static final String NOT_UTF_8 =
@@ -107,6 +107,7 @@ public final class ConfigFile {
                     Forms.url(values.get("url")),
                     Forms.token(values.get("token")),
                     Forms.path(values.get("ca_file"), file),
+                    Forms.certificate(values.get("certificate")),
                     Forms.budgetNanos(values.get("tick_budget_ms")),
                     Forms.language(values.get("language"), warnings),
                     Forms.categories(values.get("skip_categories")),

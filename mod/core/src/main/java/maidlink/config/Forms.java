@@ -1,11 +1,16 @@
 package maidlink.config;
 
+import java.io.ByteArrayInputStream;
 import java.net.IDN;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
 import java.text.Normalizer;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -87,6 +92,19 @@ final class Forms {
             return typed == null ? null : config.resolveSibling(typed);
         } catch (InvalidPathException error) {
             throw new BadConfig("ca_file is not a path that this system allows");
+        }
+    }
+
+    /** The daemon's own, as `maidlink setup` writes it: the base64 of a PEM file, on one line. */
+    static Certificate certificate(String typed) throws BadConfig {
+        if (typed == null) {
+            return null;
+        }
+        try {
+            byte[] der = Base64.getMimeDecoder().decode(typed.replaceAll("-----[A-Z ]+-----", ""));
+            return CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(der));
+        } catch (IllegalArgumentException | CertificateException error) {
+            throw new BadConfig("certificate is damaged; run `maidlink setup` again, and upload this file whole");
         }
     }
 

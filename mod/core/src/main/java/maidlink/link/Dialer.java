@@ -213,7 +213,7 @@ final class Dialer implements AutoCloseable {
     /** The client is kept between attempts, and made again only when the host or the certificates change. */
     private void prepareClient(Config config) throws LinkDown {
         try {
-            Tls wanted = Tls.read(config.host(), config.caFile());
+            Tls wanted = Tls.read(config.host(), config.caFile(), config.certificate());
             if (!wanted.equals(tls)) {
                 closeClient();
                 HttpClient.Builder builder = wanted.applyTo(

@@ -25,15 +25,18 @@ import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
-/** Whom the mod believes: a certificate for this host from one of these authorities, or with none, from Java's. */
-record Tls(String host, List<Certificate> authorities) {
+/**
+ * Whom the mod believes: only the {@code pinned} certificate, if that is not null. Otherwise it is a certificate for
+ * this host from one of these authorities, or with none, from Java's.
+ */
+record Tls(String host, List<Certificate> authorities, Certificate pinned) {
     /** What TLS allows as a server's name: no address, no underscore, and no dot at the end. */
     private static final Pattern SERVER_NAME = Pattern.compile("(?=.*[A-Za-z])[A-Za-z0-9.-]*[A-Za-z0-9]");
 
-    /** The file may be null. */
-    static Tls read(String host, Path caFile) throws IOException, CertificateException {
-        if (caFile == null) {
-            return new Tls(host, List.of());
+    /** The file and the certificate may be null. */
+    static Tls read(String host, Path caFile, Certificate pinned) throws IOException, CertificateException {
+        if (caFile == null || pinned != null) {
+            return new Tls(host, List.of(), pinned);
         }
         try (InputStream in = Files.newInputStream(caFile)) {
             List<Certificate> certificates =
@@ -41,13 +44,15 @@ record Tls(String host, List<Certificate> authorities) {
             if (certificates.isEmpty()) {
                 throw new CertificateException("it is empty");
             }
-            return new Tls(host, certificates);
+            return new Tls(host, certificates, null);
         }
     }
 
     /** The client will ask for the host's name, and check for it, also when it dials one of the host's addresses. */
     HttpClient.Builder applyTo(HttpClient.Builder client) throws IOException, GeneralSecurityException {
-        SSLContext real = authorities.isEmpty() ? SSLContext.getDefault() : trustingAuthorities();
+        SSLContext real = pinned != null
+                ? trusting(new Pinned(pinned))
+                : authorities.isEmpty() ? SSLContext.getDefault() : trustingAuthorities();
         SSLParameters parameters = real.getDefaultSSLParameters();
         if (SERVER_NAME.matcher(host).matches()) {
             parameters.setServerNames(List.of(new SNIHostName(host)));
@@ -64,8 +69,12 @@ record Tls(String host, List<Certificate> authorities) {
         }
         TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init(store);
+        return trusting(trust.getTrustManagers());
+    }
+
+    private static SSLContext trusting(TrustManager... managers) throws GeneralSecurityException {
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, trust.getTrustManagers(), null);
+        context.init(null, managers, null);
         return context;
     }
 

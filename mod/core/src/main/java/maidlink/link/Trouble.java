@@ -22,8 +22,9 @@ public record Trouble(Kind kind, String cause, String cure) {
         WRONG_SERVICE("check the port"),
         CERTIFICATE_NAME("put a name that it has in url, or make a certificate for this one"),
         CERTIFICATE_DATE("renew it, or correct this machine's clock"),
-        CERTIFICATE_AUTHORITY("set ca_file to the authority that signed it"),
-        TLS("if the daemon has no certificate, use ws://"),
+        CERTIFICATE_AUTHORITY(
+                "run `maidlink setup` again and upload its config, or set ca_file to the authority that signed it"),
+        TLS("restart the daemon after `maidlink setup`; if it has no certificate, use ws://"),
         HUNG_UP("if the daemon has a certificate, use wss://, and otherwise check the port and any tunnel"),
         BROKEN("if it lasts, look at the daemon's log and the network"),
         REPLACED("give each its own name"),

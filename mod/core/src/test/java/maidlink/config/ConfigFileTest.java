@@ -38,6 +38,7 @@ class ConfigFileTest {
                         URI.create("ws://127.0.0.1:8767/survival"),
                         "s3cret-T0ken",
                         null,
+                        null,
                         1_000_000,
                         "zh_cn",
                         Set.of(),
