@@ -49,7 +49,7 @@ async def forget(service: Service, asker: Asker, request: methods.Forget) -> For
             entries = await service.journal.count(plan.entries)
     if done:
         await service.journal.save_everything()
-        await service.database.rewrite()
+        await service.journal.scrub()
     counts = len(plan.maids), entries, len(bindings), len(pairings)
     named = zip(("maids", "entries", "bindings", "pairings"), counts, strict=True)
     whole = f"the talk of {plan.name}" if plan.what == "talk" else f"the {plan.what} {plan.name}"

@@ -29,6 +29,7 @@ MAX_DRAFTS_SEARCHED = 1000
 class Journal:
     def __init__(self, database: Database, events: Events, bound: BoundTargets, chats: Chats) -> None:
         self._database = database
+        self._may_hold_scraps = True  # Of what an earlier run has deleted.
         self._backlog = backlog = Backlog()
         self._reader = Reader(database)
         self._saver = Saver(database, events, bound, backlog, self._reader)
@@ -89,14 +90,25 @@ class Journal:
         return await self._database.read(lambda db: erasing.count(db, doomed))
 
     async def erase(self, doomed: Doomed) -> int:
-        """Give how many entries went. The file may hold scraps of them until it is rewritten."""
+        """Give how many entries went. The file may hold scraps of them until `scrub`."""
         await self.save_everything()
         if self.failing:
             raise StoreError("the store cannot be written now, so nothing was erased")
         with trio.CancelScope(shield=True):  # Or readers could go on getting them from memory.
             erased = await self._database.write(lambda db: erasing.erase(db, doomed))
             self._reader.drop_cache()
+            self._may_hold_scraps |= erased > 0
         return erased
+
+    async def scrub(self) -> None:
+        """Rewriting a large file holds all other work up, so asking again and again does not cause that."""
+        if self._may_hold_scraps:
+            self._may_hold_scraps = False
+            try:
+                await self._database.rewrite()
+            except StoreError:
+                self._may_hold_scraps = True
+                raise
 
     # Reading, of what is on disk.
 

@@ -158,7 +158,8 @@ async def load_first_ids(database: Database, server: str) -> dict[str, str]:
 
 async def newest_time(database: Database) -> float | None:
     query = "SELECT max(true_at) FROM maids"
-    return await database.read(lambda db: db.execute(query).fetchone()[0])
+    newest: float | None = await database.read(lambda db: db.execute(query).fetchone()[0])
+    return newest
 
 
 def expire_other_servers(
