@@ -45,7 +45,7 @@ def running_daemon(folder, more=""):
     folder.mkdir(exist_ok=True)
     (folder / "插件.py").write_text(PLUGIN)
     config = f"state_dir = '状 态'\n[debug]\nsocket = 's'\n[plugins]\nload = ['.\\插件.py']\n{more}"
-    (folder / "maidlink.toml").write_text(config, encoding="gbk")
+    (folder / "maidlink.toml").write_text(config, encoding="utf-16")
     options = {"stderr": subprocess.PIPE, "creationflags": subprocess.CREATE_NO_WINDOW}
     with subprocess.Popen([*MAIDLINK, "run"], cwd=folder, **options) as process:
         try:

@@ -134,14 +134,14 @@ _WORDS = {
         "或把这两项复制到插件配置里。",
     ),
     "next_astrbot": (
-        "Restart AstrBot. Each player types /maidlink pair in the game, and /maid pair CODE in the group.",
-        "请重启 AstrBot。然后每位玩家在游戏里输入 /maidlink pair，再在群里发送 /maid pair 配对码。",
+        "Restart AstrBot. Each player types /maid pair HIS_GAME_NAME in the group, and follows the reply.",
+        "请重启 AstrBot。然后每位玩家在群里发送 /maid pair 游戏名，再按回复的提示操作。",
     ),
     "next_nekro": (
-        "Restart Nekro, and switch the plugin maidlink on in its web UI. Each player types /maidlink pair "
-        "in the game, and /maid.pair CODE in the group.",
-        "请重启 Nekro，并在它的网页里启用插件 maidlink。然后每位玩家在游戏里输入 /maidlink pair，"
-        "再在群里发送 /maid.pair 配对码。",
+        "Restart Nekro, and switch the plugin maidlink on in its web UI. Each player types /maid.pair "
+        "HIS_GAME_NAME in the group, and follows the reply.",
+        "请重启 Nekro，并在它的网页里启用插件 maidlink。然后每位玩家在群里发送 /maid.pair 游戏名，"
+        "再按回复的提示操作。",
     ),
     "no_astrbot": (
         "{folder} has no data/cmd_config.json. Start AstrBot once, and give its folder; the desktop "
