@@ -6,6 +6,7 @@ See docs/contributing/performance.md.
 import argparse
 import json
 import random
+import re
 import shutil
 import statistics
 import tempfile
@@ -74,6 +75,21 @@ def baseline_host(jar, folder, url, token, **options):
     return mod_host(folder, url, token, with_mod=False, **options)
 
 
+def first_connection(name, start, maids):
+    """The longest tick of a server that has just started, while it links and obeys its first command."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, Daemon(Path(folder)).running() as daemon:
+        game = Path(folder, "game")
+        with start(game, None, "", maids=maids, creatures=CREATURES, optimised=True) as host:
+            host.tell("bench 150")
+            (game / "config/maidlink.properties").write_text(f"url = {daemon.url}\ntoken = {TOKEN}\n")
+            daemon.live()
+            daemon.ask("call", maid=daemon.ask("maids")[0]["id"], tool="switch_sit", args={"sit": True})
+            nanos = json.loads(host.hear("measured ").removeprefix("measured "))["nanos"]
+            host.tell("run console maidlink")
+            by_clock = re.search(r"([\d.]+) ms at most", host.hear("ms at most"))[1]
+    print(f"{name}, {maids} maids: {max(nanos) / 1e6:.1f} ms of CPU, {by_clock} ms by the clock", flush=True)
+
+
 def run_case(jars, maids, slow_us, options):
     print(f"{maids} maids, getters slowed by {slow_us} µs", flush=True)
     with ExitStack() as stack:
@@ -121,6 +137,9 @@ def main():
     parser.add_argument(
         "--maids", type=int, choices=sorted(dict(CASES)), help="run only the cases with this many"
     )
+    parser.add_argument(
+        "--first", action="store_true", help="measure only the first connection's longest tick"
+    )
     options = parser.parse_args()
     if options.seconds < 1 or options.changes < 0:
         parser.error("--seconds must be at least 1, and --changes at least 0")
@@ -130,8 +149,13 @@ def main():
             parser.error(f"--baseline: there is no file {options.baseline}")
         jars["the baseline"] = partial(baseline_host, options.baseline, loader=options.loader)
     for maids, slow_us in CASES:
-        if options.maids in (None, maids):
+        if options.maids not in (None, maids):
+            continue
+        if not options.first:
             run_case(jars, maids, slow_us, options)
+        elif not slow_us:
+            for name, start in jars.items():
+                first_connection(name, start, maids)
 
 
 if __name__ == "__main__":

@@ -48,6 +48,20 @@ def test_a_token_that_is_filled_in_links_a_game_that_is_running_already(folder):
         assert len(logged(host, "token is not set")) == 1
 
 
+def test_what_a_first_connection_needs_is_loaded_before_the_first_tick(folder, monkeypatch):
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xlog:class+load:file=classes.log")
+    with mod_host(folder):
+        loaded = (folder / "classes.log").read_text()
+    for name in (
+        "game.Sampler",
+        "game.SamplingPlan",
+        "game.Tracked",
+        "link.Update$NewCatalog",
+        "tlm.Details",
+    ):
+        assert f" maidlink.{name} " in loaded
+
+
 def test_the_log_says_once_why_the_link_is_down(folder):
     daemon = Daemon(folder)
     with mod_host(folder / "game", daemon.url, "a-wrong-token") as host:

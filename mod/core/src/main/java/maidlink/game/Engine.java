@@ -4,19 +4,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import maidlink.link.EventLog;
 import maidlink.link.Exchange;
 import maidlink.text.Faults;
 import maidlink.text.Text;
+import maidlink.wire.Catalog;
 import maidlink.wire.Frames;
 import maidlink.wire.Identity;
 
 /** All that the mod does on the game thread. It owns no thread, so tests can drive it with a clock of their own. */
 public final class Engine<M> {
     static final double NORMAL_TICK_MS = 50;
+    private static final long REHEARSAL_NANOS = 50_000_000;
 
     private record Death(long at, UUID maid, Identity who, Map<String, Object> data) {}
 
@@ -54,6 +58,20 @@ public final class Engine<M> {
     /** The clock of the frames' {@code at}. Any thread may read it. */
     long now() {
         return (nanos.getAsLong() - origin) / 1_000_000;
+    }
+
+    /**
+     * Goes through a connection's first step for nobody, while the server is still starting. Java loads classes and links
+     * lambdas at their first use, which would take most of a tick. Every category is skipped, so no getter is called.
+     */
+    void rehearse() {
+        Set<String> all = game.content(null).catalog().categories().stream()
+                .map(Catalog.Category::id)
+                .collect(Collectors.toSet());
+        Exchange nobody = new Exchange(REHEARSAL_NANOS, all, () -> {});
+        Sampler<M> rehearsal = new Sampler<>(game, nobody, nanos, faults);
+        commands.run(nobody, rehearsal, nanos.getAsLong());
+        rehearsal.step(nanos.getAsLong(), tickMs);
     }
 
     void step(long began) {

@@ -52,6 +52,7 @@ public final class Session<M> implements Link.Server {
     }
 
     public void start() {
+        faults.guard("Preparing to read the game", engine::rehearse);
         link.start();
     }
 
