@@ -130,7 +130,7 @@ class ConfigFileTest {
                 parse("url=ws://h/s\n" + TOKEN + "tick_budget_ms=25毫秒").budgetNanos());
         assertEquals(
                 List.of(
-                        "line 3 is ignored: it sets none of url, token, ca_file, tick_budget_ms, language, skip_categories"),
+                        "line 3 is ignored: it sets none of url, token, ca_file, certificate, tick_budget_ms, language, skip_categories"),
                 parse(URL + TOKEN + "s3cret").warnings());
     }
 
