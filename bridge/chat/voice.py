@@ -11,9 +11,10 @@ from bridge.access.bindings import Bindings
 from bridge.access.followers import Followers
 from bridge.base.events import Events, LineUnheard
 from bridge.base.methods.declare import Feed
-from bridge.base.methods.results import Entry, VoiceStatus
+from bridge.base.methods.results import DeclineReason, Entry, VoiceStatus
 from bridge.base.text import inline
 from bridge.game.link.link import Link
+from bridge.journal.entries import Row
 from bridge.maids.caller import Caller
 from protocol.codes import ACTED
 from protocol.limits import REPLY_WITHIN
@@ -32,7 +33,7 @@ class Voice:
     def __init__(
         self, links: Mapping[str, Link], events: Events, bindings: Bindings, followers: Followers
     ) -> None:
-        self._links, self._events, self._bindings, self._followers = links, events, bindings, followers
+        self._links, self._events, self._bindings, self.followers = links, events, bindings, followers
         # By stored chat key, and only for chats that have a binding.
         self._unanswered: Counter[str] = Counter()
         self._declined: Counter[str] = Counter()
@@ -60,13 +61,21 @@ class Voice:
         if self._bindings.of_chat(chat):
             self._declined[chat] += 1
 
+    def decline(self, line: Row, reason: DeclineReason) -> None:
+        """End a line on behalf of its chat, without waiting for the game."""
+        if not self.is_answered(line.id):
+            self.claim(line.id)
+            self.note_declined(line.private)
+            log.info("%s: the line %d was declined as %s", line.server, line.id, reason)
+            self._queue(LineUnheard(line.server, line.time, line.maid, line.owner, line.run, line.n, reason))
+
     def drop_chat(self, chat: str) -> None:
         del self._unanswered[chat], self._declined[chat]
 
     def status(self, caller: Caller, chat: str) -> VoiceStatus:
         return {
             "chat": chat.removeprefix(caller.chat_prefix),
-            "followed": self._followers.follow(chat),
+            "followed": self.followers.follow(chat),
             "unanswered": self._unanswered[chat],
             "declined": self._declined[chat],
         }
@@ -85,7 +94,7 @@ class Voice:
         """What the player said is private to the chat, so it stays out of the log."""
         if self._bindings.of_chat(chat):
             self._unanswered[chat] += 1
-        cause = "its agent gave none in time" if self._followers.follow(chat) else "nobody follows its lines"
+        cause = "its agent gave none in time" if self.followers.follow(chat) else "nobody follows its lines"
         log.warning(
             "%s: the line %d to %s got no answer; the chat %s has her voice, and %s",
             *(line["server"], line["id"], inline(line["name"] or "", 60), inline(chat, 100), cause),

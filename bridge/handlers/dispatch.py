@@ -11,6 +11,7 @@ from bridge.base.methods import METHODS
 from bridge.base.methods.declare import Method
 from bridge.handlers import (
     bind,
+    bots,
     calls,
     confirm,
     forget,
@@ -18,6 +19,7 @@ from bridge.handlers import (
     listing,
     maids,
     model,
+    outbox,
     pair,
     say,
     status,
@@ -54,6 +56,11 @@ HANDLERS = dict(
         methods.History.handled_by(journal.get_history),
         methods.Forget.handled_by(forget.forget),
         methods.Tail.handled_by(journal.tail),
+        methods.Introduce.handled_by(bots.introduce),
+        methods.ChatSettings.handled_by(bots.chat_settings),
+        methods.Outbox.handled_by(outbox.follow),
+        methods.Delivered.handled_by(outbox.delivered),
+        methods.Retold.handled_by(outbox.retold),
         methods.Help.handled_by(status.list_methods),
         methods.Status.handled_by(status.get_status),
         methods.Resync.handled_by(status.resync),

@@ -20,7 +20,15 @@ from bridge.base.events import CatalogChanged, Events
 from bridge.base.methods.results import ReloadResult
 from bridge.base.store.database import Database
 from bridge.base.supervise import supervised
+from bridge.chat.alerts import Alerts
+from bridge.chat.bots import Bots
+from bridge.chat.chat_settings import ChatSettings
 from bridge.chat.confirmations import Confirmations
+from bridge.chat.greetings import Greetings
+from bridge.chat.lines import Lines
+from bridge.chat.outbox import Outbox
+from bridge.chat.outbox_intake import Intake
+from bridge.chat.records import Records
 from bridge.chat.voice import Voice
 from bridge.game.link.link import Link
 from bridge.journal.history import History, Wanted
@@ -69,6 +77,16 @@ class Service:
         self.news = News(
             database, self.journal, self.history, self.directory, self.bindings, self.rights, now
         )
+        self.records = Records(database)
+        self.bots = Bots(self.records, lambda chat: self._client_of(chat) is not None)
+        self.chat_settings = ChatSettings(self.records)
+        self.outbox = Outbox(self.records, self.bots, now)
+        self.askers.find_item = self.outbox.item
+        shared = self.bots, self.chat_settings, self.pairings, self.journal, now
+        self.alerts = Alerts(*shared, self.outbox, self.history, self.askers, self.bindings)
+        self.greetings = Greetings(*shared, self.records, self.history, self.askers)
+        self.lines = Lines(*shared, self.outbox, self.greetings, self.chats, self.players, self.voice)
+        self.intake = Intake(self.records, self.bots, self.journal, self.alerts, self.lines)
         self.events.listen(CatalogChanged, self._catalog_changed)
         self.configure(config)
 
@@ -84,6 +102,10 @@ class Service:
         await self.journal.load()
         await self.news.load()
         await self.players.refresh()
+        await self.records.load()
+        self.intake.start()
+        for bot, settings in self.bots.known.items():
+            self.pairings.set_listed(bot, settings.players)
 
     async def run(self) -> None:
         """The work that no request starts. Begin it once every server's maids have been restored."""
@@ -95,14 +117,19 @@ class Service:
             nursery.start_soon(supervised, "the declining of lines", self.voice.run)
             lines = self.history.tail(Asker(SOCKET), Wanted(kinds=frozenset({CHAT})), None)
             nursery.start_soon(supervised, "the watch on answers", partial(self.voice.watch_answers, lines))
+            nursery.start_soon(supervised, "the saving of what bots need", self.records.keep_saving)
+            nursery.start_soon(supervised, "the filling of the outbox", self.intake.run)
+            nursery.start_soon(supervised, "the watch on lines for bots", self.lines.run)
             nursery.start_soon(supervised, "the watch on usercaches", self.players.watch)
 
     async def save(self) -> None:
         """Write all that waits, or give up at the first failure. `run` must be running."""
+        self.outbox.close()
         await self.journal.save_everything()
         if not self.journal.failing:
             await self.news.save()
             await self.bindings.save()
+            await self.records.try_to_save()
 
     def caller(self, client: HttpClient) -> Caller:
         servers = None if client.servers is None else frozenset(client.servers)

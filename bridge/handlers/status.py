@@ -22,6 +22,7 @@ from bridge.base.text import hide_token, inline, version_numbers
 from bridge.game.link.link import IN_CLEAR, Link
 from bridge.game.link.rivals import TWO_GAMES
 from bridge.game.schemas.portable import unportable
+from bridge.handlers.bots import bot_status
 from bridge.handlers.service import Service
 from bridge.maids.asker import Asker
 from bridge.maids.caller import Caller
@@ -51,6 +52,7 @@ def get_status(service: Service, asker: Asker, request: methods.Status) -> Daemo
         "servers": {link.config.name: _server_status(service, caller, link) for link in links},
         "commands": [describe_command(caller, each) for each in commands],
         "voices": [service.voice.status(caller, chat) for chat in service.chats.with_a_voice(caller)],
+        "bots": [bot_status(service, bot) for bot in service.bots.known if caller.sees_chats_of(bot)],
     }
     if not caller.narrowed:
         status["store"] = str(service.database.path)

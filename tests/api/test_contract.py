@@ -29,6 +29,8 @@ REQUESTS = {
     "say": {"json": {"text": "hello", "maid": REIMU}},
     "decline": {"json": {"reply_to": 1, "reason": "busy"}},
     "model_call": {"json": {"tool": "get_roster"}},
+    "delivered": {"json": {"outcome": "sent"}},
+    "retold": {"json": {"text": "News!"}},
     "unbind": {"params": {"owner": "Steve"}},
 }
 
@@ -65,10 +67,13 @@ async def test_every_field_that_a_route_returns_is_in_the_document(folder, nurse
                 if operation.method.name == "pair":
                     REQUESTS["pair"] = {"json": {"code": live.game.pair(STEVE)}}
                     await until(lambda: live.service.pairing._codes)
+                live.service.outbox.post("control/c", "hello")
+                item, _ = live.service.outbox.take_post("control/") or (1, None)
                 if not issubclass(operation.method, Stream):
                     path = operation.route.path.format(
                         maid=dead if name == CIRNO else name,
                         chat="c",
+                        id=item,
                         category="status",
                         tool="query_game_context",
                     )

@@ -33,7 +33,8 @@ def run(capsys, monkeypatch, folder):
 
 async def test_every_method_has_a_command_and_every_command_an_example(run):
     commands = cli.list_commands(None)
-    assert set(METHODS) <= set(commands)
+    only_for_bots = {"introduce", "chat_settings", "outbox", "delivered", "retold"}
+    assert set(METHODS) - only_for_bots <= set(commands)
     for command in commands:
         status, text = await run(f"{command} --help")
         assert status == 0 and "Example" in text, command

@@ -100,7 +100,9 @@ async def until(holds, within=40):
 
 
 class Rig(Asking):
-    def __init__(self, nursery, serve, clock=trio.current_time, seed=0, database=None, now=unix_time):
+    def __init__(
+        self, nursery, serve, clock=trio.current_time, seed=0, database=None, now=unix_time, clients=()
+    ):
         """`serve` is given the game's end of each connection."""
         self.nursery, self.serve = nursery, serve
         self.up = True
@@ -108,7 +110,9 @@ class Rig(Asking):
         self.ends = []
         self.dialled_at = []
         players = {name: uuid for uuid, name in PLAYERS.items()}
-        self.service = Service(Config(Path(), Path(), players=players), database or InlineDatabase(), now)
+        self.service = Service(
+            Config(Path(), Path(), players=players, clients=clients), database or InlineDatabase(), now
+        )
         self.background = None  # The nursery for the service's own tasks, if it is not the links'.
         self._started = False
         self.servers = Servers(self.service, nursery, self.dial, clock, Random(seed))

@@ -32,6 +32,7 @@ ReadOnly = Annotated[bool, About("Only the tools that read")]
 Timeout = Annotated[float, About("Seconds to wait for the game", MIN_TIMEOUT, MAX_TIMEOUT)]
 Keys = Annotated[list[str], About("Only these item keys", 0, MAX_NAME)]
 Kinds = Annotated[list[str], About("Only entries of these kinds, such as died and hurt", 0, 64)]
+ItemId = Annotated[int, About("The id of an item of the outbox", 1, MAX_ID)]
 After = Annotated[int, About("Only entries after this id", 0, MAX_ID)]
 
 
@@ -329,6 +330,77 @@ class Pair(Method[results.PairResult], name="pair", routes=[Route("POST", "/v1/p
     """Use up a pairing code, and give the player to whom the game showed it."""
 
     code: Annotated[str, About("What /maidlink pair showed him")]
+
+
+class Introduce(Method[results.BotStatus], name="introduce", routes=[Route("POST", "/v1/bot")], waits=True):
+    """Tell the daemon a bot's settings. One that is left out has its default."""
+
+    version: (
+        Annotated[str, About("The maidlink release that the plugin is from; another is refused")] | None
+    ) = None
+    language: Annotated[str, About("en, or zh for Chinese", 0)] | None = None
+    prefix: Annotated[str, About("What stands before a command's name, such as '/maid '", 0, 64)] | None = (
+        None
+    )
+    players: Annotated[dict[str, Any], About("From id or platform:id to a player's name or UUID")] | None = (
+        None
+    )
+    bind_on_pair: Annotated[bool, About("Whether pairing binds his maids to the chat")] | None = None
+    greet_cooldown: Annotated[float, About("Seconds between two greetings of a player", 0, 10**10)] | None = (
+        None
+    )
+    greetings_a_day: Annotated[int, About("Greetings for each chat in 24 hours", 0, 10**6)] | None = None
+    stored: Annotated[dict[str, str], About("The texts that the plugin of 0.3.0 stored")] | None = None
+
+
+class ChatSettings(
+    Method[results.ChatSettingsRow],
+    name="chat_settings",
+    routes=[Route("PUT", "/v1/chats/{chat}/settings")],
+    waits=True,
+):
+    """Show a chat's alerts and greetings, after changing what is given."""
+
+    chat: ChatKey
+    alerts: Annotated[results.AlertMode, About("How it is told of events; agent is by its model")] | None = (
+        None
+    )
+    kinds: Annotated[list[str], About("The kinds of its alerts; the default ones if empty", 0, 64)] | None = (
+        None
+    )
+    greet: Annotated[bool, About("Whether a maid greets her owner when he logs in")] | None = None
+    voice_off: Annotated[bool, About("Whether pairing must not give it a voice")] | None = None
+
+
+class Outbox(Stream[results.OutboxItem], name="outbox", routes=[Route("GET", "/v1/outbox")]):
+    """Stream a bot's posts, lines and greetings. Each is given once."""
+
+    notification = "item"
+
+
+class Delivered(
+    Method[results.CallResult],
+    name="delivered",
+    routes=[Route("POST", "/v1/outbox/{id}")],
+    waits=True,
+    commands=True,
+):
+    """Report what came of an item of the outbox. To repeat a report is harmless."""
+
+    id: ItemId
+    outcome: Annotated[results.Delivery, About("Only a post that failed or met busy is tried again")]
+    text: Annotated[str, About("The model's answer to a line or a greeting", 0, MAX_REQUEST_BYTES)] | None = (
+        None
+    )
+
+
+class Retold(
+    Method[results.RetoldResult], name="retold", routes=[Route("POST", "/v1/outbox/{id}/retold")], waits=True
+):
+    """Clean a model's retelling of a post. If nothing is left, give the post's own text."""
+
+    id: ItemId
+    text: Annotated[str, About("What the model wrote", 0, MAX_REQUEST_BYTES)]
 
 
 class Plugins(Method[list[results.PluginInfo]], name="plugins"):

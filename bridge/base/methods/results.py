@@ -7,6 +7,8 @@ from protocol.codes import Code
 
 LinkState = Literal["connecting", "syncing", "live", "stale"]
 Access = Literal["read", "control"]
+AlertMode = Literal["unset", "off", "text", "agent"]
+Delivery = Literal["sent", "failed", "unknown", "busy", "off"]
 DeclineReason = Literal["failed", "busy"]
 
 
@@ -71,6 +73,15 @@ class VoiceStatus(TypedDict):
     declined: int
 
 
+class BotStatus(TypedDict):
+    """`client` is null for the socket. `followed` is whether its outbox is read; `waiting` counts posts."""
+
+    client: str | None
+    version: str | None
+    followed: bool
+    waiting: int
+
+
 class DaemonStatus(TypedDict):
     """A narrowed client gets only the required fields. An address is null while it cannot be bound."""
 
@@ -78,6 +89,7 @@ class DaemonStatus(TypedDict):
     servers: dict[str, ServerStatus]
     commands: list[CommandRecord]
     voices: list[VoiceStatus]
+    bots: list[BotStatus]
     store: NotRequired[str]
     store_error: NotRequired[str | None]
     listen: NotRequired[str | None]
@@ -273,6 +285,51 @@ class BindingRow(TypedDict):
     owner: NotRequired[str]
     name: str | None
     maids: list[MaidSummary]
+
+
+class ChatSettingsRow(TypedDict):
+    """`kinds` are those that the chat is told of now. The last two fields are its bot's settings."""
+
+    alerts: AlertMode
+    kinds: list[str]
+    greet: bool | None
+    voice_off: bool
+    private_of: str | None
+    greet_cooldown: float
+    greetings_a_day: int
+
+
+class PostItem(TypedDict):
+    """`mentions` are accounts. With `for_model`, the chat's model is to tell it, from that prompt."""
+
+    id: int
+    kind: Literal["post"]
+    chat: str
+    text: str
+    mentions: list[str]
+    for_model: str | None
+
+
+class TalkItem(TypedDict):
+    """`chat` has her voice. `account` is the player's, if the talk may go on in his private chat."""
+
+    id: int
+    kind: Literal["line", "greeting"]
+    chat: str
+    account: str | None
+    player: str
+    player_name: str
+    maid: str
+    name: str
+    text: str
+    seconds: float
+
+
+OutboxItem = PostItem | TalkItem
+
+
+class RetoldResult(TypedDict):
+    text: str
 
 
 class PluginInfo(TypedDict):

@@ -177,5 +177,12 @@ MIGRATIONS = [
     ALTER TABLE journal ADD COLUMN world TEXT;
     -- It tells a backup of this store from one of another.
     INSERT INTO numbers VALUES ('store_id', random() % 1000000000000);
+    -- Bots, chats' settings and the outbox. Each shelf is a class in bridge/chat/, which names its fields.
+    CREATE TABLE chat_records (
+        shelf TEXT NOT NULL,
+        key TEXT NOT NULL,
+        value TEXT NOT NULL,  -- JSON
+        PRIMARY KEY (shelf, key)
+    );
     """,
 ]

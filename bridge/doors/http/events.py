@@ -12,6 +12,7 @@ from bridge.base.errors import MaidlinkError, Unavailable
 from bridge.base.jsontext import dumps
 from bridge.base.methods.declare import Feed
 from bridge.base.methods.results import ClosedEvent
+from bridge.chat.outbox_feed import OutboxFeed
 from bridge.doors.http.access import Access
 from bridge.journal.history import Tail
 
@@ -59,7 +60,7 @@ class EventStream(Response):
                 await write(f": connected\n{place}\n")
                 try:
                     while scope["method"] == "GET":
-                        await write(await self._next(batches))
+                        await write(await self._next(feed, batches))
                     await write("", more=False)
                 except MaidlinkError as error:
                     reason: ClosedEvent = {
@@ -70,7 +71,7 @@ class EventStream(Response):
                     await write(_event(reason), more=False)
                 nursery.cancel_scope.cancel()
 
-    async def _next(self, batches: trio.MemoryReceiveChannel[Sequence[Any]]) -> str:
+    async def _next(self, feed: object, batches: trio.MemoryReceiveChannel[Sequence[Any]]) -> str:
         for _ in range(int(KEEP_ALIVE / CHECK_ACCESS_EVERY)):
             events: Sequence[Any] = []
             with trio.move_on_after(CHECK_ACCESS_EVERY):
@@ -81,11 +82,13 @@ class EventStream(Response):
                     "this reader is too slow and has missed events; read the state, and reconnect"
                 )
             if events:
-                return "".join(map(_event, events))
+                return "".join(_event(each, feed) for each in events)
         return ": keep-alive\n\n"
 
 
-def _event(event: Mapping[str, Any]) -> str:
-    if "id" in event:  # An entry of the journal. A client that reconnects sends the id as Last-Event-ID.
+def _event(event: Mapping[str, Any], feed: object = None) -> str:
+    if isinstance(feed, OutboxFeed):
+        return f"event: item\ndata: {dumps(event)}\n\n"
+    if isinstance(feed, Tail):  # A client that reconnects sends the id as Last-Event-ID.
         return f"id: {event['id']}\nevent: entry\ndata: {dumps(event)}\n\n"
     return f"event: {event['type']}\ndata: {dumps(event)}\n\n"

@@ -71,7 +71,10 @@ async def params_of(operation: Operation, request: Request) -> dict[str, Any]:
                 _expect(name, operation.in_body, "body")
                 if value is not None and params.setdefault(name, value) != value:
                     raise Invalid(f"{name} is given twice")
-    return params | {name: _decoded(name, value) for name, value in request.path_params.items()}
+    in_path = request.path_params.items()
+    return params | {
+        name: _from_query(name, declared[name], [_decoded(name, each)]) for name, each in in_path
+    }
 
 
 def _query(operation: Operation, request: Request) -> dict[str, list[str]]:

@@ -1,0 +1,124 @@
+"""What the daemon remembers for bots: small frozen records, which are read from memory and stored as JSON.
+
+A change never waits for the disk. All changes up to a moment are written in one transaction, so an alert and
+the place in the journal from which it was made are on disk together or not at all.
+"""
+
+import logging
+import sqlite3
+from collections.abc import Iterator, MutableMapping
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import msgspec
+import trio
+
+from bridge.base.errors import StoreError
+from bridge.base.store.database import Database
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+RETRY_AFTER = 2.0
+
+
+class Records:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._shelves: dict[str, Shelf[Any]] = {}
+        self._unsaved: dict[tuple[str, str], None] = {}  # In the order of the changes.
+        self._wanted = trio.Event()
+        self._saving = trio.StrictFIFOLock()
+
+    def shelf(self, name: str, record_type: type[T]) -> "Shelf[T]":
+        """The name, and the names of the type's fields, are a part of the store's format."""
+        self._shelves[name] = shelf = Shelf(self, name, record_type)
+        return shelf
+
+    async def load(self) -> None:
+        query = "SELECT shelf, key, value FROM chat_records ORDER BY rowid"
+        for name, key, value in await self._database.read(lambda db: db.execute(query).fetchall()):
+            try:
+                self._shelves[name].restore(key, value)
+            except (KeyError, msgspec.DecodeError):
+                log.warning("one of the stored %s cannot be read, and is left out", name)
+
+    def note_change(self, shelf: str, key: str, *, urgent: bool = True) -> None:
+        self._unsaved[shelf, key] = None
+        if urgent:
+            self._wanted.set()
+
+    async def save(self) -> None:
+        """Return when every change so far is on disk, or raise `StoreError`."""
+        async with self._saving:
+            keys, self._unsaved = self._unsaved, {}
+            rows = [(name, key, self._shelves[name].encoded(key)) for name, key in keys]
+            try:
+                if rows:
+                    await self._database.write(lambda db: _write(db, rows))
+            except BaseException:
+                self._unsaved = keys | self._unsaved
+                self._wanted.set()
+                raise
+
+    async def try_to_save(self) -> bool:
+        """`status` tells of a failure, and `keep_saving` tries again."""
+        with suppress(StoreError):
+            await self.save()
+            return True
+        return False
+
+    async def keep_saving(self) -> None:
+        while True:
+            await self._wanted.wait()
+            self._wanted = trio.Event()
+            if not await self.try_to_save():
+                await trio.sleep(RETRY_AFTER)
+
+
+def _write(db: sqlite3.Connection, rows: list[tuple[str, str, str | None]]) -> None:
+    for name, key, value in rows:
+        if value is None:
+            db.execute("DELETE FROM chat_records WHERE (shelf, key) = (?, ?)", (name, key))
+        else:
+            query = (
+                "INSERT INTO chat_records VALUES (?, ?, ?) ON CONFLICT (shelf, key) DO UPDATE SET value = ?"
+            )
+            db.execute(query, (name, key, value, value))
+
+
+class Shelf(MutableMapping[str, T]):
+    """The records of one type, oldest first."""
+
+    def __init__(self, records: Records, name: str, record_type: type[T]) -> None:
+        self._records, self._name, self._type = records, name, record_type
+        self._values: dict[str, T] = {}
+
+    def __getitem__(self, key: str) -> T:
+        return self._values[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __setitem__(self, key: str, value: T) -> None:
+        if self._values.get(key) != value:
+            self._values[key] = value
+            self._records.note_change(self._name, key)
+
+    def __delitem__(self, key: str) -> None:
+        del self._values[key]
+        self._records.note_change(self._name, key)
+
+    def set_quietly(self, key: str, value: T) -> None:
+        """For a change that is not worth a write of its own. It goes to the disk with the next."""
+        self._values[key] = value
+        self._records.note_change(self._name, key, urgent=False)
+
+    def restore(self, key: str, encoded: str) -> None:
+        self._values[key] = msgspec.json.decode(encoded, type=self._type)
+
+    def encoded(self, key: str) -> str | None:
+        return msgspec.json.encode(self._values[key]).decode() if key in self._values else None
