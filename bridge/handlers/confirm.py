@@ -6,7 +6,7 @@ from bridge.base import methods
 from bridge.base.errors import Forbidden, NotFound, RateLimited
 from bridge.base.jsontext import dumps
 from bridge.base.methods.results import CallResult, Confirmed
-from bridge.base.words import ENGLISH, Words, plain
+from bridge.base.words import Words, plain
 from bridge.chat import outcome_words
 from bridge.chat.confirmations import CONFIRM_WITHIN, Held, ModelRequest
 from bridge.game.schemas.game_words import is_from_add_on
@@ -27,15 +27,16 @@ def tell_the_chat(service: Service, asker: Asker, model: ModelRequest) -> str:
     """In our own words, since the model's may be a stranger's. Gives the notice of what waits."""
     if asker.chat_key is None:
         return ""
-    words, owner = ENGLISH, plain(asker.player or "", 40)
+    words, owner = service.bots.words(asker.caller.chat_prefix), plain(asker.player or "", 40)
     for tool, results in model.done.items():
         if ran := [each for each in results if each["code"] in (*ACTED, Code.UNKNOWN)]:
             receipt = words.say(_RECEIPT, owner, outcome_words.outcomes(words, tool, ran))
-            del receipt
+            service.outbox.post(asker.chat_key, receipt)
     if not model.held:
         return ""
     number = service.confirmations.add(asker, model.held)
     notice = words.say(_WAITS, _what_waits(words, model.held), owner, round(CONFIRM_WITHIN / 60), number)
+    service.outbox.post(asker.chat_key, notice)
     return notice
 
 

@@ -10,7 +10,6 @@ from bridge.base.errors import StoreError
 from bridge.base.jsontext import dumps
 from bridge.base.methods.results import TurnResult, WakeResult
 from bridge.base.text import inline, is_part, listed, name_key
-from bridge.base.words import ENGLISH
 from bridge.chat.mentions import named_in
 from bridge.chat.turn_text import Block, plugin_block, turn_text, with_last_line, within_budget
 from bridge.handlers.maids import maids_that_fit, roster_line
@@ -39,6 +38,7 @@ async def turn(service: Service, asker: Asker, request: methods.Turn) -> TurnRes
         return [pick(asker, request.maid, request.server, request.owner, beyond_chat=True).her]
 
     chat, maids = asker.caller.chat_prefix + request.chat, subjects()
+    service.chat_settings.note_private(asker)
     if asker.account and request.nickname:
         service.pairings.note_nickname(chat, asker.account, request.nickname)
     if (request.brief or asker.account) and not (maids or service.bindings.of_chat(chat)):
@@ -101,7 +101,7 @@ def _notes(service: Service, asker: Asker, maids: list[MaidRecord], members: dic
         if persona := her.maid.values.get(PERSONA):
             notes.append(f"Her persona: {inline(persona, MAX_PERSONA)}")
     elif asker.account and not asker.identities:
-        prefix = ENGLISH.prefix
+        prefix = service.bots.words(asker.caller.chat_prefix).prefix
         notes.append(f"The speaker owns no maid until he sends {prefix}pair and his player's name.")
     return notes
 

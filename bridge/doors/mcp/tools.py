@@ -34,8 +34,13 @@ class Tools:
 
     async def call(self, name: str, arguments: dict[str, Any]) -> ModelAnswer:
         try:
-            as_player = {"player": self.player, "private": True} if self.player else {}
-            params: dict[str, Any] = {"tool": name, "args": arguments, "read_only": self.read_only}
-            return await self.ask(methods.ModelCall(**params | as_player))
+            request = methods.ModelCall(
+                tool=name,
+                args=arguments,
+                read_only=self.read_only,
+                player=self.player,
+                private=bool(self.player),
+            )
+            return await self.ask(request)
         except MaidlinkError as error:
             return {"text": str(error), "failed": True}
