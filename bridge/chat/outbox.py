@@ -1,14 +1,14 @@
 """What waits for the bots: posts for their chats, and lines and greetings for their models.
 
-An item is stored as handed out before its bot gets it, and only a report that it has failed brings a post
-back. So nothing is shown twice, whoever crashes. A post that comes back gets a new id, which makes a
-repeated report harmless. Ids are random, so that none is used again after a backup has been restored.
+An item is stored as handed out before its bot gets it, and only the bot's word that it has failed, or never
+came, brings it back. So nothing is shown twice, whoever crashes. A post that comes back gets a new id, which
+makes a repeated report harmless. Ids are random, so that a restored backup uses none again.
 """
 
 import logging
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Literal
 
@@ -46,6 +46,7 @@ class Post:
     due: float = 0.0
     made: float = 0.0  # It is tried for a day from then. A new entry, or the first try, renews an alert.
     failures: int = 0
+    run: str = ""  # Of the bot, when it was last handed out.
 
     def is_due(self, now: float) -> bool:
         """A clock that has been set back holds nothing up for long."""
@@ -72,6 +73,7 @@ class Talk:
     maid: str
     player: str
     is_out: bool = False
+    run: str = ""
 
     def seconds_left(self, now: float) -> float:
         return REPLY_WITHIN - abs(now - self.time)
@@ -112,7 +114,8 @@ class Outbox:
         return sum(self._bots.of_chat(post.chat) == bot for _, post in self._waiting())
 
     def has_too_many_talks(self, bot: str) -> bool:
-        return sum(self._bots.of_chat(each.chat) == bot for each in self.talks.values()) >= MAX_TALKS
+        talks = (each for each in self.talks.values() if each.seconds_left(self._now()) > 0)
+        return sum(self._bots.of_chat(each.chat) == bot for each in talks) >= MAX_TALKS
 
     def add_talk(self, talk: Talk) -> None:
         self.talks[_new_id()] = talk
@@ -147,9 +150,9 @@ class Outbox:
         """Hand out nothing more, since the daemon's stop could cut it off on its way."""
         self._is_closed = True
 
-    def take_talks(self, bot: str) -> dict[str, Talk]:
+    def take_talks(self, bot: str, run: str) -> dict[str, Talk]:
         taken = {
-            id: evolve(talk, is_out=True)
+            id: evolve(talk, is_out=True, run=run)
             for id, talk in self.talks.items()
             if not talk.is_out and self._bots.of_chat(talk.chat) == bot
         }
@@ -160,7 +163,7 @@ class Outbox:
         self.talks.update({id: evolve(talk, is_out=False) for id, talk in taken.items() if id in self.talks})
         self.wake()
 
-    def take_post(self, bot: str) -> tuple[str, Post] | None:
+    def take_post(self, bot: str, run: str = "") -> tuple[str, Post] | None:
         """One that is due, with its id. It counts as handed out until `put_back` or `end_post`."""
         now = self._now()
         for key, post in self._waiting():
@@ -170,7 +173,7 @@ class Outbox:
                 del (self._alerts if post.entries else self._notices)[key]
                 if post.entries and not post.failures:
                     post = evolve(post, made=now)
-                return _add(self._handed_out, post), post
+                return _add(self._handed_out, evolve(post, run=run)), post
         return None
 
     def _waiting(self) -> list[tuple[str, Post]]:
@@ -201,6 +204,16 @@ class Outbox:
         else:
             _add(self._notices, post)
         self.wake()
+
+    def recover(self, bot: str, run: str, held: Collection[str]) -> None:
+        """What a run of a bot was given, has not reported and does not hold, was lost on its way."""
+
+        def is_lost(id: str, item: Post | Talk) -> bool:
+            return item.run == run and id not in held and self._bots.of_chat(item.chat) == bot
+
+        for id in [id for id, post in self._handed_out.items() if is_lost(id, post)]:
+            self.put_back(id)
+        self.put_talks_back({id: talk for id, talk in self.talks.items() if is_lost(id, talk)})
 
     def end_post(self, id: str) -> None:
         self._handed_out.pop(id, None)

@@ -19,6 +19,7 @@ LINE_WAITS_FOR_DISK = 0.2  # After that it goes unsaved, and a crash could only 
 @define(eq=False)
 class OutboxFeed:
     _bot: str
+    _run: str
     _outbox: Outbox
     _records: Records
     _alerts: Alerts
@@ -31,9 +32,9 @@ class OutboxFeed:
             items: Sequence[OutboxItem] = []
             if not self._outbox.serves(self._bot, self):
                 await self._outbox.wait()
-            elif talks := self._outbox.take_talks(self._bot):
+            elif talks := self._outbox.take_talks(self._bot, self._run):
                 items = await self._hand_out_talks(talks)
-            elif taken := self._outbox.take_post(self._bot):
+            elif taken := self._outbox.take_post(self._bot, self._run):
                 try:
                     items = await self._hand_out_post(*taken)
                 except StoreError:  # `status` tells of it. A post that is not stored could be shown twice.

@@ -59,9 +59,8 @@ async def _take_over(service: Service, caller: Caller, stored: Stored) -> None:
     bot = caller.chat_prefix
     for account, pair in stored.pairs.items():
         await service.pairing_effects.adopt(caller, account, pair.player, pair.name, pair.made)
-    # With no place, nobody knows what was told. Then nothing old is, since it could be a repeat.
-    place = service.intake.place if stored.place is None else max(stored.place, 0)
-    untold = await _read_up_to_now(service, place) if stored.alerts else []
+    places = [max(alerts.told, 0) for alerts in stored.alerts.values() if alerts.told is not None]
+    untold = await _read_up_to_now(service, min(places)) if places else []
 
     settings = service.chat_settings
     for chat, alerts in stored.alerts.items():
@@ -69,7 +68,8 @@ async def _take_over(service: Service, caller: Caller, stored: Stored) -> None:
             chosen = [kind for kind in kinds.alertable() if kind in alerts.kinds]
             is_default = set(chosen) == {"died", "revived", "hurt", "link"}  # It grows with later releases.
             settings.change(bot + chat, alerts=alerts.mode, kinds=() if is_default else tuple(chosen))
-            service.alerts.hear([row for row in untold if row.id > alerts.told], [bot + chat])
+            if alerts.told is not None:  # Otherwise any old entry could be a repeat.
+                service.alerts.hear([row for row in untold if row.id > alerts.told], [bot + chat])
     for chat, greetings in stored.greetings.items():
         if settings.of(bot + chat).greet is None:
             settings.change(bot + chat, greet=greetings.on)

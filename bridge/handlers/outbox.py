@@ -33,7 +33,7 @@ def follow(
     service: Service, asker: Asker, request: methods.Outbox
 ) -> AbstractContextManager[Feed[OutboxItem]]:
     caller, bot = asker.caller, asker.caller.chat_prefix
-    feed = OutboxFeed(bot, service.outbox, service.records, service.alerts, service.lines)
+    feed = OutboxFeed(bot, request.run or "", service.outbox, service.records, service.alerts, service.lines)
 
     @contextmanager
     def opened() -> Iterator[Feed[OutboxItem]]:
@@ -43,6 +43,8 @@ def follow(
             service.outbox.following(bot, feed),
         ):
             service.bots.known.setdefault(bot, BotSettings())
+            if request.run:
+                service.outbox.recover(bot, request.run, request.holding or ())
             yield feed
 
     return opened()

@@ -7,6 +7,7 @@ from tests.support.stage import SPEECH, staged
 @pytest.mark.parametrize(
     ("written", "said"),
     [
+        ("好的&&happy&&！ [好感度：+1] &&开心&&", "好的！"),
         ("<think>He is rude.</think>Yes.", "Yes."),
         ("He is rude.\n</think>\n\nYes.", "Yes."),
         ("Yes.<thinking>But he", "Yes."),
@@ -32,6 +33,7 @@ def test_a_bubble_is_plain_words(written, said):
 @pytest.mark.parametrize(
     "text",
     [
+        "a && b && c, [Note: careful], [1:2]",
         "2*3 and 2*3*4, 2 * 3 * 4, 2**3 and 4**5, 长*宽*高",
         ">_< 对不起 (>_<) 我马上去 (>_<)",
         "- - 好吧 -_- ^_^ T_T o_o *_* (*^▽^*) (*´∀`*) ヽ(`Д´)ノ \\(^o^)/ _(:з」∠)_",

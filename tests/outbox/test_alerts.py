@@ -8,8 +8,8 @@ import trio
 from bridge.base.errors import Invalid, NotFound
 from bridge.chat import outbox
 from tests.support.bot import bot_stage
-from tests.support.rig import ALEX
-from tests.support.stage import her
+from tests.support.rig import ALEX, STEVE
+from tests.support.stage import drain, her
 
 PLACE = {"position": [4711.5, 64.0, -30.0], "dimension": "minecraft:overworld"}
 PLAYERS = {"qq:1": "Steve", "qq:2": "Alex"}
@@ -165,6 +165,20 @@ async def test_a_post_that_may_have_been_shown_is_never_repeated(nursery, autoju
     await stage.follow()
     await trio.sleep(600)
     assert len(stage.got) == 1
+
+
+@pytest.mark.parametrize(
+    ("run", "is_held", "again"), [("one", False, 1), ("one", True, 0), ("two", False, 0)]
+)
+async def test_an_item_comes_again_if_the_same_run_never_got_it(nursery, autojump_clock, run, is_held, again):
+    stage = await bot_stage(nursery, voice=True, follow=False)
+    with await stage.bot("outbox", run="one") as feed:
+        await stage.event("died")
+        await stage.event("chat", player=STEVE, text="hello")
+        items = await drain(feed) + list(await feed.next())
+    await stage.restart(clean=False)
+    with await stage.bot("outbox", run=run, holding=[str(item["id"]) for item in items if is_held]) as feed:
+        assert [item["text"] for item in await drain(feed)] == [item["text"] for item in items] * again
 
 
 async def test_no_post_goes_out_while_the_store_cannot_note_it(nursery, autojump_clock):

@@ -377,6 +377,13 @@ class Outbox(Stream[results.OutboxItem], name="outbox", routes=[Route("GET", "/v
 
     notification = "item"
 
+    run: (
+        Annotated[str, About("A random name for this run of the bot, so that lost items come again")] | None
+    ) = None
+    holding: (
+        Annotated[list[str], About("The ids that this run has got, and not yet reported", 0, 1000)] | None
+    ) = None
+
 
 class Delivered(
     Method[results.CallResult],
