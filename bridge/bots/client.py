@@ -8,6 +8,7 @@ import asyncio
 import functools
 import json
 import re
+import secrets
 import ssl
 import time
 from collections.abc import Mapping, Sequence
@@ -114,9 +115,11 @@ class Bot(Protocol):
 class Client:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
+        self.answered_at = 0.0  # When the daemon last answered, by `time.monotonic`.
         self._introduced: Settings | None = None
         self._has_handed_over = False
         self._following: asyncio.Task[None] | None = None
+        self._run = ""  # The daemon repeats what it has given to this run, unless that is open or reported.
         self._open: dict[int, asyncio.Task[None]] = {}
 
     async def ask(
@@ -155,7 +158,9 @@ class Client:
 
     def start(self) -> None:
         """Follow the outbox, whether or not the daemon is there yet."""
-        self._following = self._following or asyncio.create_task(self._keep_following())
+        if not self._following:
+            self._run = secrets.token_hex(8)
+            self._following = asyncio.create_task(self._keep_following())
 
     async def stop(self) -> None:
         if following := self._following:
@@ -203,6 +208,7 @@ class Client:
         try:
             async with asyncio.timeout(wait), self._http(wait) as http:
                 response = await http.request(verb, route, json=body and _given(body), params=_given(query))
+            self.answered_at = time.monotonic()
             if response.status_code == 200:
                 return response.json()
             problem = _refusal(response)
@@ -236,7 +242,11 @@ class Client:
         """Gives why it ended."""
         try:
             await self._introduce()
-            async with self._http(STREAM_TIMEOUT) as http, http.stream("GET", "outbox") as response:
+            query = _given({"run": self._run, "holding": ",".join(map(str, self._open)) or None})
+            async with (
+                self._http(STREAM_TIMEOUT) as http,
+                http.stream("GET", "outbox", params=query) as response,
+            ):
                 if response.status_code != 200:
                     await response.aread()
                     return _refusal(response)
@@ -252,10 +262,8 @@ class Client:
         return Problem("down")
 
     def _take(self, event: Mapping[str, Any]) -> None:
-        """A stream that was opened again may repeat an item whose report is still to come."""
         item = Item(**{name: event[name] for name in Item.__dataclass_fields__ if name in event})
-        if item.id not in self._open:
-            self._open[item.id] = asyncio.create_task(self._see_through(item))
+        self._open[item.id] = asyncio.create_task(self._see_through(item))
 
     async def _see_through(self, item: Item) -> None:
         ends = time.monotonic() + (float("inf") if item.seconds is None else item.seconds)
@@ -280,7 +288,9 @@ class Client:
         try:
             await self._request("POST", ["outbox", str(item.id)], body, wait, {})
         except Problem as problem:
-            return problem.kind not in _PASSING
+            if problem.kind in _PASSING:
+                return False
+            self._run = secrets.token_hex(8)  # Or it would pass for lost on its way, and be shown again.
         return True
 
 
