@@ -32,7 +32,7 @@ def test_a_death_while_the_daemon_is_stopped_is_journalled_once_and_she_is_reviv
             assert [entry["maid"] for entry in entries(daemon, "died")] == [dead]
             assert not entries(daemon, "missed")
             told = maidlink("history", "--within", "8h", "--socket", daemon.socket).stdout
-            assert "was slain by Zombie" in told and f"at {place} in overworld" in told
+            assert "killed by Zombie" in told and f"at {place} in the Overworld" in told
             assert daemon.ask("maid", maid=revived)["owner_name"] == "Steve"
 
 

@@ -222,8 +222,7 @@ def _death(stage: Stage, knows_deaths: bool) -> None:
     if knows_deaths:
         facts = alert["data"]
         _expect(alert["kind"] == "died" and facts.get("by") == "Zombie", "her death, and the killer")
-        place = ", ".join(map(str, facts["position"]))
-        _expect(f"(cause: {facts['cause']}), at {place} in " in alert["text"], "the cause and the place")
+        _expect("position" not in facts and "places" in alert["held_back"], "her place to be held back")
     else:
         _say("MaidBridge shows only that she is gone, so no more is claimed.")
         _expect(alert["kind"] == "left" and not alert["data"]["seen"], "a departure without a cause")
