@@ -17,7 +17,6 @@ from protocol.limits import (
     MAX_MESSAGE_BYTES,
     MAX_VALUE_LENGTH,
     MAX_WORD_LENGTH,
-    PAIRING_CODE_LENGTH,
 )
 from protocol.messages import (
     Ack,
@@ -33,10 +32,12 @@ from protocol.messages import (
     MalformedEvent,
     Other,
     Pair,
+    PairingAnswer,
     Result,
     Resync,
     Snapshot,
     Stopping,
+    Unpair,
 )
 from protocol.shapes import (
     Fields,
@@ -62,6 +63,8 @@ _TYPES: dict[type, str] = {
     Result: "result",
     Event: "event",
     Pair: "pair",
+    Unpair: "unpair",
+    PairingAnswer: "pairing",
     Stopping: "stopping",
     Resync: "resync",
     Ack: "ack",
@@ -137,6 +140,8 @@ def decode_from_mod(data: bytes | str) -> tuple[FromMod, int] | None:
         message = _event(fields)
     elif kind == "pair":
         message = _pair(fields)
+    elif kind == "unpair" and (player := word_or_none(fields.get("player"))):
+        message = Unpair(player)
     elif kind == "stopping":
         message = Stopping()
     else:
@@ -152,6 +157,10 @@ def decode_from_daemon(data: bytes | str) -> FromDaemon | None:
         return Resync()
     if kind == "ack":
         return Ack(required(fields, "n", int, kind), optional(fields, "run", str, kind))
+    if kind == "pairing":
+        player, outcome = (required(fields, each, str, kind) for each in ("player", "outcome"))
+        more = (optional(fields, each, str, kind) for each in ("code", "account", "nickname"))
+        return PairingAnswer(player, outcome, *more)
     if kind != "command":
         return None
     args = required(fields, "args", dict, kind)
@@ -174,9 +183,8 @@ def _hello(fields: Fields) -> Hello:
 def _pair(fields: Fields) -> Pair | Other:
     """A malformed one is a frame of an unknown type."""
     player, name, code = (word_or_none(fields.get(each)) for each in ("player", "player_name", "code"))
-    return (
-        Pair(player, name, code) if player and name and code and len(code) >= PAIRING_CODE_LENGTH else Other()
-    )
+    confirmed = fields.get("confirmed") is True or None
+    return Pair(player, name, code, confirmed) if player and name and code else Other()
 
 
 def _is_event(fields: Fields) -> bool:

@@ -21,8 +21,6 @@ MAX_EVENT_NUMBER = 2**63 - 1
 MAX_EVENT_DATA_BYTES = 16 * 1024  # As msgpack.
 MAX_SPEECH_LENGTH = 500  # In code points.
 REPLY_WITHIN = 60.0
-PAIR_WITHIN = 300.0
-PAIRING_CODE_LENGTH = 8
 # Shares of full health: `hurt` is sent at or below the first, and not again until she was above the second.
 HURT_AT = 0.35
 RECOVERED_ABOVE = 0.5

@@ -1,6 +1,7 @@
 """What travels on the wire. `at` belongs to the envelope, so it is passed beside a message."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,7 @@ QUERY_CONTEXT = "query_game_context"
 FEATURE_EVENTS = "events"
 FEATURE_SPEECH = "speech"
 FEATURE_REVIVALS = "revivals"  # Every revived maid has a `was`.
+FEATURE_PAIRING = "pairing"
 
 # The commands of a mod with `speech`. They are in no catalog.
 SAY = "maidlink:say"
@@ -173,11 +175,17 @@ class MalformedEvent:
 
 @frozen
 class Pair:
-    """The game has shown a player a code, with which he can prove to a bot who he is."""
+    """A player has typed the code that a chat gave him, or has confirmed the offer that it brought."""
 
     player: str
     player_name: str
-    code: str = field(repr=False)
+    code: str
+    confirmed: bool | None = None
+
+
+@frozen
+class Unpair:
+    player: str
 
 
 @frozen
@@ -212,7 +220,42 @@ class Command:
     deadline: int
 
 
+class PairingOutcome(StrEnum):
+    OFFER = "offer"  # The code is good, and he may confirm.
+    PAIRED = "paired"
+    WRONG_CODE = "wrong_code"
+    OTHER_PLAYER = "other_player"
+    TOO_MANY_TRIES = "too_many_tries"
+    TAKEN = "taken"  # He has another account on that platform.
+    UNPAIRED = "unpaired"
+    NOT_PAIRED = "not_paired"
+    UNVERIFIED = "unverified"  # Anybody can log in under his name, so he cannot unpair from the game.
+    FAILED = "failed"
+
+
+@frozen
+class PairingAnswer:
+    """What to tell the player of a `Pair` or an `Unpair`."""
+
+    player: str
+    outcome: str
+    code: str | None = None
+    account: str | None = None
+    nickname: str | None = None
+
+
 FromMod = (
-    Hello | Catalog | Snapshot | Delta | Heartbeat | Result | Event | MalformedEvent | Pair | Stopping | Other
+    Hello
+    | Catalog
+    | Snapshot
+    | Delta
+    | Heartbeat
+    | Result
+    | Event
+    | MalformedEvent
+    | Pair
+    | Unpair
+    | Stopping
+    | Other
 )
-FromDaemon = Resync | Ack | Command
+FromDaemon = Resync | Ack | Command | PairingAnswer

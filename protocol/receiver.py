@@ -26,6 +26,7 @@ from protocol.messages import (
     Other,
     Pair,
     Snapshot,
+    Unpair,
 )
 from protocol.modclock import ModClock
 from protocol.shapes import check_map
@@ -93,7 +94,7 @@ class Receiver:
 
         if type(message) is Delta:
             return self._delta(message, stamped) if self.in_step else None
-        if type(message) in (Event, MalformedEvent, Pair):
+        if type(message) in (Event, MalformedEvent, Pair, Unpair):
             return None  # It may overtake changes that the mod holds or has skipped, so it is no heartbeat.
         if type(message) is Snapshot:
             return self._chunk(message, stamped, now)

@@ -15,6 +15,7 @@ from bridge.game.mirror.targets import BoundTargets, Target
 log = logging.getLogger(__name__)
 
 RETRY_AFTER = 2.0
+MAX_IN_CHAT = 100
 
 
 def prefix_of(chat: str) -> str:

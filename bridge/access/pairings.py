@@ -7,7 +7,6 @@ from typing import NamedTuple
 import trio
 
 from bridge.access import pairing_table as stored
-from bridge.access.bindings import prefix_of
 from bridge.access.pairing_table import Pairing
 from bridge.base.store.database import Database
 from bridge.base.text import name_key
@@ -43,6 +42,10 @@ class Pairings:
     def __iter__(self) -> Iterator[Pairing]:
         """Listed accounts are not among these."""
         return (each for pairings in self._by_account.values() for each in pairings.values())
+
+    def prefix_of(self, chat: str) -> str:
+        """That of the client whose chat this stored key is, or else the socket's."""
+        return (self._client_of(chat) or SOCKET).chat_prefix
 
     def of_account(self, prefix: str, account: str) -> list[Pairing]:
         return list(self._by_account.get((prefix, account), {}).values())
@@ -127,7 +130,7 @@ class Pairings:
         return {nickname: account for account, nickname in members.items() if counts[name_key(nickname)] == 1}
 
     def _is_paired(self, chat: str, account: str) -> bool:
-        return bool(self.players_of(prefix_of(chat) if self._client_of(chat) else "", account))
+        return bool(self.players_of(self.prefix_of(chat), account))
 
     def _remember(self, chat: str, account: str, nickname: str) -> None:
         members = self._nicknames[chat] = self._nicknames.pop(chat, {})

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from bridge.base.methods.results import LinkState
 from protocol.codes import Code
-from protocol.messages import Changes
+from protocol.messages import Changes, Pair, PairingAnswer, Unpair
 
 log = logging.getLogger(__name__)
 
@@ -164,14 +164,13 @@ class EventsStored(NamedTuple):
     n: int
 
 
-class CodeShown(NamedTuple):
-    """The game has shown a player a pairing code, `age` seconds ago."""
+class PairingTyped(NamedTuple):
+    """A player has typed one of the mod's commands for pairing, and waits to be told the outcome."""
 
     server: str
-    age: float
-    player: str
-    player_name: str
-    code: str
+    world: str
+    frame: Pair | Unpair
+    answer: Callable[[PairingAnswer], None]
 
 
 Event = (
@@ -189,7 +188,7 @@ Event = (
     | LineUnheard
     | GameEvent
     | EventsStored
-    | CodeShown
+    | PairingTyped
 )
 E = TypeVar("E", bound=Event)
 

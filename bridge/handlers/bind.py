@@ -7,7 +7,7 @@ from functools import cache, partial
 from attrs import evolve
 
 from bridge.access.binding_table import MAID, OWNER, Binding
-from bridge.access.bindings import prefix_of
+from bridge.access.bindings import MAX_IN_CHAT, prefix_of
 from bridge.access.rights import Action
 from bridge.base import methods
 from bridge.base.errors import Forbidden, Invalid, NotFound
@@ -21,7 +21,6 @@ from bridge.maids.directory import MaidRecord
 from bridge.maids.players import NOBODY
 
 WAIT_FOR_DISK = 1.0
-MAX_IN_CHAT = 100
 MAX_OF_CLIENT = 10_000
 
 

@@ -46,6 +46,8 @@ HANDLERS = dict(
         methods.ModelCall.handled_by(model.model_call),
         methods.Confirm.handled_by(confirm.confirm),
         methods.Pair.handled_by(pair.pair),
+        methods.Unpair.handled_by(pair.unpair),
+        methods.Pairings.handled_by(pair.list_pairings),
         methods.Bind.handled_by(bind.bind),
         methods.Unbind.handled_by(bind.unbind),
         methods.Bindings.handled_by(bind.list_bindings),

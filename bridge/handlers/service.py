@@ -12,7 +12,6 @@ from bridge.access.bindings import Bindings, prefix_of
 from bridge.access.chats import Chats
 from bridge.access.followers import Followers
 from bridge.access.owners import Owners
-from bridge.access.pairing import Pairing
 from bridge.access.pairings import Pairings
 from bridge.access.rights import Rights
 from bridge.base.config.settings import Config, HttpClient
@@ -28,6 +27,8 @@ from bridge.chat.greetings import Greetings
 from bridge.chat.lines import Lines
 from bridge.chat.outbox import Outbox
 from bridge.chat.outbox_intake import Intake
+from bridge.chat.pairing_desk import PairingDesk
+from bridge.chat.pairing_effects import PairingEffects
 from bridge.chat.records import Records
 from bridge.chat.voice import Voice
 from bridge.game.link.link import Link
@@ -61,7 +62,6 @@ class Service:
         self.rights = Rights(self.directory, self.chats, self.players)
         self.owners = Owners(self.bindings, self.directory, self.events)
         self.chooser = Chooser(self.directory, self.rights, self.players)
-        self.pairing = Pairing(self.events)
         self.askers = Askers(self.directory, self.players, self.pairings, self.chats, self._client_of)
         self.confirmations = Confirmations()
         self.host = Host()
@@ -87,6 +87,11 @@ class Service:
         self.greetings = Greetings(*shared, self.records, self.history, self.askers)
         self.lines = Lines(*shared, self.outbox, self.greetings, self.chats, self.players, self.voice)
         self.intake = Intake(self.records, self.bots, self.journal, self.alerts, self.lines)
+        self.pairing_effects = PairingEffects(
+            *(self.pairings, self.bindings, self.directory, self.chats, self.journal, self.news),
+            *(self.bots, self.chat_settings, self.outbox, self.voice),
+        )
+        self.pairing_desk = PairingDesk(self.events, self.pairings, self.pairing_effects, self._client_of)
         self.events.listen(CatalogChanged, self._catalog_changed)
         self.configure(config)
 
@@ -113,6 +118,7 @@ class Service:
             self.owners.fill_in()
             nursery.start_soon(self.journal.run)
             nursery.start_soon(supervised, "the saving of bindings", self.bindings.keep_saving)
+            nursery.start_soon(supervised, "the answering of players who pair", self.pairing_desk.run)
             nursery.start_soon(supervised, "the saving of bookmarks", self.news.run)
             nursery.start_soon(supervised, "the declining of lines", self.voice.run)
             lines = self.history.tail(Asker(SOCKET), Wanted(kinds=frozenset({CHAT})), None)

@@ -19,7 +19,7 @@ HELP = (
     "stall [SECONDS], cut [SECONDS], restart [SECONDS], stop [SECONDS], open SEED, "
     "unload MAID, kill MAID, revive MAID [altar], "
     "hurt MAID [HEALTH], chat MAID TEXT, name MAID TEXT, give MAID PLAYER, untamed, tame, "
-    "join PLAYER, leave PLAYER, pair PLAYER"
+    "join PLAYER, leave PLAYER, pair PLAYER CODE, confirm PLAYER, unpair PLAYER"
 )
 
 
@@ -53,7 +53,7 @@ def obey(game: Game, line: str) -> str:
         if maid is None or (more and verb in ("unload", "kill")):
             return f"{verb} takes the name or UUID of a loaded maid"
         return _do_to_maid(game, verb, maid, more) or f"{verb} {maid.id}"
-    if verb in ("join", "leave", "pair"):
+    if verb in ("join", "leave", "pair", "confirm", "unpair"):
         return _as_player(game, verb, rest)
     if verb == "untamed":
         return f"an untamed maid appears: {world.add('露米娅', None).id}"
@@ -64,17 +64,20 @@ def obey(game: Game, line: str) -> str:
     return f"commands: {HELP}"
 
 
-def _as_player(game: Game, verb: str, name: str) -> str:
+def _as_player(game: Game, verb: str, rest: str) -> str:
+    name, _, code = rest.strip().partition(" ")
     if (player := _player(name)) is None:
         return f"{verb} takes {' or '.join(PLAYERS.values())}"
-    if verb == "pair":
-        code = game.pair(player)
-        return f"pair {PLAYERS[player]}: {code or 'no code, since no link of a mod that pairs is up'}"
+    refusal = None
     if verb == "join":
         game.world.join(player)
-    else:
+    elif verb == "leave":
         game.world.offline.add(player)
-    return f"{verb} {PLAYERS[player]}"
+    elif verb == "pair":
+        refusal = game.pairing.pair(player, code)
+    else:
+        refusal = game.pairing.confirm(player) if verb == "confirm" else game.pairing.unpair(player)
+    return f"{verb} {PLAYERS[player]}" + (f": {refusal}" if refusal else "")
 
 
 def _player(name: str) -> str | None:

@@ -1,6 +1,5 @@
 """The game thread, what the mod remembers between connections, and the faults that can be asked for."""
 
-import secrets
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,20 +9,21 @@ import trio
 
 from bridge.sim.content import PLAYERS
 from bridge.sim.maid import SimMaid
+from bridge.sim.pairing import PairingCommands
 from bridge.sim.speech import LINK_DOWN, Screen, Speech
 from bridge.sim.world import TICKS_A_SECOND, World
 from protocol.events import EventLog
-from protocol.limits import MAX_KEPT_EVENTS, PAIRING_CODE_LENGTH
+from protocol.limits import MAX_KEPT_EVENTS
 from protocol.messages import (
     CHAT,
     FEATURE_EVENTS,
+    FEATURE_PAIRING,
     FEATURE_REVIVALS,
     FEATURE_SPEECH,
     OWNER_JOINED,
     Ack,
     Event,
     Maid,
-    Pair,
 )
 
 
@@ -39,13 +39,13 @@ class Game:
         """Larger steps make long runs in virtual time cheaper.
 
         `without` takes optional parts of the protocol from the native mod. It holds any of `events`,
-        `speech`, `was`, `owner_name`, `revivals`, `names`, `extras` and `world`.
+        `speech`, `was`, `owner_name`, `revivals`, `names`, `extras`, `pairing` and `world`.
         """
         self.world = world
         self.without = set(without)
         self.clock_ms = clock_ms or (lambda: int(trio.current_time() * 1000))
         self.after_tick: list[Callable[[], None]] = []
-        self.on_pair: list[Callable[[Pair], None]] = []
+        self.pairing = PairingCommands(lambda line: self.report(line))
         self.on_stop: list[Callable[[], None]] = []
         self.report: Callable[[str], None] = lambda line: None
         self.ticks_a_step = ticks_a_step
@@ -97,9 +97,8 @@ class Game:
     @property
     def features(self) -> tuple[str, ...]:
         lacking = self.without | {FEATURE_REVIVALS} if "was" in self.without else self.without
-        return tuple(
-            each for each in (FEATURE_EVENTS, FEATURE_SPEECH, FEATURE_REVIVALS) if each not in lacking
-        )
+        features = FEATURE_EVENTS, FEATURE_SPEECH, FEATURE_REVIVALS, FEATURE_PAIRING
+        return tuple(each for each in features if each not in lacking)
 
     def identify(self, maid: SimMaid) -> Maid:
         """Who she is, as far as the native mod can tell. Her values are left empty."""
@@ -116,21 +115,12 @@ class Game:
 
     @property
     def has_extras(self) -> bool:
-        """The categories, tools, events and pairing that our mod adds to the game."""
+        """The categories, tools and events that our mod adds to the game."""
         return "extras" not in self.without
 
     def values(self, maid: SimMaid) -> dict[str, str]:
         """As the native mod sends them."""
         return self.world.values(maid) | (self.world.our_values(maid) if self.has_extras else {})
-
-    def pair(self, player: str) -> str | None:
-        """He types /maidlink pair. With no link he gets no code."""
-        if not (self.on_pair and self.has_extras):
-            return None
-        code = "".join(secrets.choice("23456789ABCDEFGHJKMNPQRSTUVWXYZ") for _ in range(PAIRING_CODE_LENGTH))
-        for send in self.on_pair:
-            send(Pair(player, PLAYERS[player], code))
-        return code
 
     def _log(self, kind: str, maid: SimMaid, data: dict[str, Any]) -> Event:
         her = self.identify(maid)

@@ -16,6 +16,7 @@ from protocol.errors import ProtocolError
 from protocol.limits import HEARTBEAT_AFTER, MAX_COMMANDS
 from protocol.messages import (
     DECLINE,
+    FEATURE_PAIRING,
     FEATURE_SPEECH,
     SAY,
     Ack,
@@ -24,9 +25,11 @@ from protocol.messages import (
     FromMod,
     Hello,
     Pair,
+    PairingAnswer,
     Result,
     Resync,
     Stopping,
+    Unpair,
 )
 from protocol.publisher import Publisher
 
@@ -56,7 +59,8 @@ class NativeMod:
         """Serve until the connection ends, and give the peer's close code."""
         close_code = None
         self._game.after_tick.append(self._on_tick)
-        self._game.on_pair.append(send := self._queue)
+        links = self._game.pairing.links if FEATURE_PAIRING in self._game.features else []
+        links.append(send := self._queue)
         self._game.on_stop.append(self._on_stop)
         try:
             with self._game.connection(), self._life:
@@ -76,7 +80,7 @@ class NativeMod:
                 close_code = error.close_code
         finally:
             self._game.after_tick.remove(self._on_tick)
-            self._game.on_pair.remove(send)
+            links.remove(send)
             self._game.on_stop.remove(self._on_stop)
         return close_code
 
@@ -89,6 +93,8 @@ class NativeMod:
         elif isinstance(message, Ack):
             if not self._stopped:  # Else the game has begun its next run.
                 self._game.acknowledge(message)
+        elif isinstance(message, PairingAnswer):
+            self._game.pairing.show(message)
         elif isinstance(message, Command) and (refusal := self._commands.put(message)):
             self._send_result(refusal)
 
@@ -165,7 +171,7 @@ class NativeMod:
     def _queue(self, message: FromMod) -> None:
         if self._stopped:
             return
-        if not isinstance(message, Event | Pair):  # These do not stand in for a heartbeat.
+        if not isinstance(message, Event | Pair | Unpair):  # These do not stand in for a heartbeat.
             self._last_queued = trio.current_time()
         try:
             self._outbox.put(encode(message, self._game.clock_ms()))

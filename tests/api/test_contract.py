@@ -12,6 +12,7 @@ from bridge.doors.http import openapi
 from bridge.doors.http.routes import OPERATIONS
 from bridge.handlers.dispatch import HANDLERS
 from tests.support.http import client, http_daemon
+from tests.support.pairing import pair_in_game
 from tests.support.rig import CIRNO, REIMU, STEVE, maid, script_rig, until
 
 SLEEPER = """
@@ -31,6 +32,8 @@ REQUESTS = {
     "model_call": {"json": {"tool": "get_roster"}},
     "delivered": {"json": {"outcome": "sent"}},
     "retold": {"json": {"text": "News!"}},
+    "pair": {"json": {"chat": "c", "account": "qq:2", "player": "Alex"}},
+    "unpair": {"json": {"account": "qq:1"}},
     "unbind": {"params": {"owner": "Steve"}},
 }
 
@@ -64,9 +67,9 @@ async def test_every_field_that_a_route_returns_is_in_the_document(folder, nurse
         await until(lambda: live.status()["maids"] == 3)
         async with client(live, "control") as http:
             for operation in OPERATIONS:
-                if operation.method.name == "pair":
-                    REQUESTS["pair"] = {"json": {"code": live.game.pair(STEVE)}}
-                    await until(lambda: live.service.pairing._codes)
+                if operation.method.name == "unpair":
+                    asked = await live.ask("pair", chat="control/g", account="qq:1", player="Steve")
+                    await pair_in_game(live.game, STEVE, asked["code"])
                 live.service.outbox.post("control/c", "hello")
                 item, _ = live.service.outbox.take_post("control/") or (1, None)
                 if not issubclass(operation.method, Stream):

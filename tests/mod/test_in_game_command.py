@@ -1,11 +1,8 @@
-"""/maidlink and /maidlink pair, as players and the console type them."""
+"""/maidlink and its words for pairing, as players and the console type them."""
 
 import re
 
-import pytest
-
 from bridge import __version__
-from bridge.base.client import DaemonError
 from bridge.sim.demo.modhost import mod_host
 from bridge.sim.demo.processes import wait_for
 from tests.mod.support import STEVE, TOKEN, Daemon, logged, on_both_loaders, peer_and_host
@@ -45,7 +42,7 @@ def test_only_an_operator_gets_the_cause_the_versions_and_the_cost(folder, loade
         consoles = told(host, "console", "maidlink")
         assert "Cure: start the daemon" in consoles and "your maids" not in consoles.lower()
         assert re.search(rf"maidlink-mod {__version__} .*Forge \d.*TLM 1\.5\.3", consoles)
-        assert "无法生成配对码" in told(host, "Steve", "maidlink pair")
+        assert "没有任何改变" in told(host, "Steve", "maidlink pair 123456")
         with daemon.running():
             daemon.live()
             consoles = told(host, "console", "maidlink")
@@ -61,31 +58,40 @@ def test_in_single_player_he_gets_the_cause_without_cheats(folder):
 
 @on_both_loaders
 def test_the_commands_survive_a_reload_and_another_server(folder, loader):
+    """As on Mohist and Arclight, the stand-in's reload drops a command that was added late."""
     with peer_and_host(folder, loader=loader) as (peer, host):
-        for count, line in enumerate(["run console reload", "restart 0", "run console reload"], start=1):
+        for line in ["run console reload", "restart 0", "run console reload"]:
             host.tell(line)
             if line == "restart 0":
                 wait_for("the next hello", lambda: len(peer.all("hello")) == 2)
             assert told(host, "Steve", "maidlink").count("连接正常") == 1
-            reply = told(host, "Steve", "maidlink pair")
-            assert wait_for("the code", lambda count=count: peer.all("pair")[count - 1 :])[0]["code"] in reply
+            assert "/maid pair Steve" in told(host, "Steve", "maidlink pair")
 
 
-def test_a_code_proves_a_player_once_and_is_in_no_log(folder):
+def answered(host, who, command, expected):
+    """What he is told once the daemon has answered."""
+    before = len(logged(host, "notice "))
+    host.tell(f"run {who} {command}")
+    wait_for(expected, lambda: expected in "".join(logged(host, "notice ")[before:]))
+    lines = logged(host, "notice ")[before:]
+    assert all(line.startswith(f"notice {who}: [maidlink] ") for line in lines)
+    return "\n".join(lines)
+
+
+@on_both_loaders
+def test_a_player_pairs_and_unpairs(folder, loader):
     daemon = Daemon(folder)
-    with daemon.running(), mod_host(folder / "game", daemon.url, TOKEN) as host:
+    with daemon.running(), mod_host(folder / "game", daemon.url, TOKEN, loader=loader) as host:
         daemon.live()
-        assert "Only a player" in told(host, "console", "maidlink pair")
-        [code] = re.findall("[A-Z0-9]{8}", told(host, "Steve", "maidlink pair"))
-        daemon.ask("call", maid="灵梦", tool="check_work")  # Two answers later, the code has arrived.
-        daemon.ask("call", maid="灵梦", tool="check_work")
-        assert daemon.ask("pair", code=code.lower()) == {
-            "server": "s",
-            "player": STEVE,
-            "player_name": "Steve",
-        }
-        with pytest.raises(DaemonError, match="code"):
-            daemon.ask("pair", code=code)
-        assert len(logged(host, code)) == 1 and code not in (folder / "daemon.log").read_text(
-            encoding="utf-8"
-        )
+        code = daemon.ask("pair", chat="g", account="qq:1", player="steve", nickname="§k小\n王")["code"]
+        assert "Only a player" in told(host, "console", f"maidlink pair {code}")
+        host.tell("player Alex en_us")
+        answered(host, "Alex", f"maidlink pair{code}", "for another player")
+        assert "nothing to confirm" in told(host, "Alex", "maidlink confirm")
+        offer = answered(host, "Steve", f"maidlink pair <{code}>", "/maidlink confirm")
+        assert "账号 qq:1 " in offer and "“小 王”" in offer and daemon.ask("pairings") == []
+        answered(host, "Steve", "maidlink confirm", "配对成功")
+        assert [(each["account"], each["player"]) for each in daemon.ask("pairings")] == [("qq:1", STEVE)]
+        assert daemon.ask("bindings", chat="g")[0]["voice"]
+        answered(host, "Steve", "maidlink unpair", "已解除与 qq:1")
+        assert daemon.ask("pairings") == daemon.ask("bindings") == []

@@ -38,7 +38,7 @@ class Stage(Asking):
         self.nursery, self.maids, self.features, self.options = nursery, dict(maids), list(features), options
         self.database, self.run = InlineDatabase(), "run-1"
         self.commands, self.acked, self.numbers = [], 0, count(1)
-        self.code = "OK"
+        self.code, self.pairings = "OK", []
 
     async def start(self):
         self.life = await self.nursery.start(self._live)
@@ -68,6 +68,8 @@ class Stage(Asking):
                     await mod.send("heartbeat", seq=self.seq, tick=0)
                 elif frame["type"] == "ack":
                     self.acked = frame["n"]
+                elif frame["type"] == "pairing":
+                    self.pairings.append(frame)
                 elif frame["type"] == "command":
                     self.commands.append(frame)
                     await mod.send("result", id=frame["id"], code=self.code)

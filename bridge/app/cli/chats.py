@@ -105,16 +105,64 @@ def bindings(socket: str | None, as_json: bool, **params: Any) -> None:
     show(socket, as_json, _render_bindings, methods.Bindings(**params))
 
 
+def _render_pairings(pairings: list[results.PairingRow]) -> str:
+    rows = (
+        (
+            each["client"] or "-",
+            each["account"],
+            each["nickname"],
+            each["player_name"],
+            each["world"] or "all",
+        )
+        for each in pairings
+    )
+    return table(["CLIENT", "ACCOUNT", "NICKNAME", "PLAYER", "WORLD"], rows) if pairings else "No pairings."
+
+
 @daemon_command
-@click.argument("code")
-def pair(socket: str | None, as_json: bool, code: str) -> None:
-    """Use up the code that /maidlink pair has shown a player, and say who he is. Bots do this.
+@click.argument("chat")
+@click.argument("account")
+@click.argument("player")
+@click.option("--nickname", help="The account's, which the game shows him.")
+@click.option("--private", is_flag=True, default=None, help="CHAT is that account's private one.")
+def pair(socket: str | None, as_json: bool, **params: Any) -> None:
+    """Ask to pair a chat account with a player, who agrees in the game. A bot does this for /maid pair.
 
     \b
-    Example:  maidlink pair K7M2XQ4P
+    Example:  maidlink pair my-chat qq:10001 Steve
     """
-    who = "{player_name} ({player}) on {server}"
-    show(socket, as_json, lambda result: one_line(who.format(**result)), methods.Pair(code=code))
+    steps = "Within 5 minutes, {player_name} must type /maidlink pair {code} and then /maidlink confirm."
+    show(socket, as_json, lambda result: steps.format(**result), methods.Pair(**params))
+
+
+@daemon_command
+@click.option("--account", help="A chat account, as platform:id.")
+@click.option("--player", help="All of this player's accounts.")
+def unpair(socket: str | None, as_json: bool, **params: Any) -> None:
+    """End pairings in every bot, and undo what they made.
+
+    \b
+    Example:  maidlink unpair --player Steve
+    """
+
+    def render(result: results.UnpairResult) -> str:
+        lines = ["Unpaired:", _render_pairings(result["unpaired"])]
+        if result["still_bound"]:
+            lines.append(f"Other bindings keep his maids visible in: {listed(result['still_bound'])}")
+        return "\n".join([*lines, "A bot's setting players still lists him."] if result["listed"] else lines)
+
+    show(socket, as_json, render, methods.Unpair(**params))
+
+
+@daemon_command
+@click.argument("chat", required=False)
+def pairings(socket: str | None, as_json: bool, **params: Any) -> None:
+    """List which chat account is which player.
+
+    \b
+    Example:  maidlink pairings
+    """
+    show(socket, as_json, _render_pairings, methods.Pairings(**params))
 
 
 @daemon_command

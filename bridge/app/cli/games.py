@@ -51,7 +51,9 @@ def demo(dialect: str, once: bool, mod: bool, loader: str | None) -> None:
 @click.option("--seed", type=int, default=1, show_default=True)
 @click.option(
     "--without",
-    type=click.Choice(["events", "speech", "was", "owner_name", "revivals", "names", "extras", "world"]),
+    type=click.Choice(
+        ["events", "speech", "was", "owner_name", "revivals", "names", "extras", "pairing", "world"]
+    ),
     multiple=True,
     help="Play a mod that lacks this. May be repeated.",
 )

@@ -17,6 +17,7 @@ MIN_TIMEOUT = 0.01
 MAX_TIMEOUT = 60.0
 MAX_MAIDS_IN_CALL = 100
 MAX_ID = 2**63 - 1
+MAX_ACCOUNT = 200
 
 _A_MAID = "Her name or a part of it, or her UUID or the start of it; <server>/ may go in front"
 MaidName = Annotated[str, About(_A_MAID)]
@@ -26,6 +27,7 @@ ChatKey = Annotated[str, About("Any key that names a conversation")]
 Owner = Annotated[str, About("A player, by name or UUID")]
 HerOwner = Annotated[str, About("Her owner, by name or UUID: only his maids can be meant")]
 Player = Annotated[str, About("The player who asks, by name or UUID")]
+Account = Annotated[str, About("A chat account, as platform:id", 3, MAX_ACCOUNT)]
 ToolName = Annotated[str, About("The name of a tool")]
 Arguments = Annotated[dict[str, Any], About("The tool's arguments")]
 ReadOnly = Annotated[bool, About("Only the tools that read")]
@@ -327,9 +329,26 @@ class Bindings(
 
 
 class Pair(Method[results.PairResult], name="pair", routes=[Route("POST", "/v1/pair")]):
-    """Use up a pairing code, and give the player to whom the game showed it."""
+    """Ask to pair a chat account with a player, and give the code that he must type in the game."""
 
-    code: Annotated[str, About("What /maidlink pair showed him")]
+    account: Account
+    player: Annotated[str, About("His name in the game, or his UUID")]
+    chat: ChatKey
+    nickname: Annotated[str, About("The account's, which the game shows him", 0)] | None = None
+    private: Annotated[bool, About("The chat is that account's private one")] | None = None
+
+
+class Unpair(Method[results.UnpairResult], name="unpair", routes=[Route("POST", "/v1/unpair")], waits=True):
+    """End an account's pairings, or a player's, and undo what they made."""
+
+    account: Account | None = None
+    player: Owner | None = None
+
+
+class Pairings(Method[list[results.PairingRow]], name="pairings", routes=[Route("GET", "/v1/pairings")]):
+    """List which chat account is which player."""
+
+    chat: ChatKey | None = None
 
 
 class Introduce(Method[results.BotStatus], name="introduce", routes=[Route("POST", "/v1/bot")], waits=True):

@@ -162,9 +162,25 @@ class OfferedTool(TypedDict):
 
 
 class PairResult(TypedDict):
-    server: str
+    code: str
+    player_name: str
+    seconds: float  # For which the code is good.
+
+
+class PairingRow(TypedDict):
+    client: str | None  # None for the socket.
+    account: str
+    nickname: str
     player: str
     player_name: str
+    world: str | None  # None is every world.
+    listed: bool  # It is a row of the bot's setting `players`.
+
+
+class UnpairResult(TypedDict):
+    unpaired: list[PairingRow]
+    still_bound: list[str]  # The chats that see his maids through a binding that pairing did not make.
+    listed: bool  # The bot's setting `players` still names him.
 
 
 class ModelAnswer(TypedDict):

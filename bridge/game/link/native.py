@@ -8,7 +8,7 @@ from typing import Any
 import trio
 from attrs import define, evolve, field
 
-from bridge.base.events import CodeShown, GameEvent
+from bridge.base.events import GameEvent, PairingTyped
 from bridge.base.text import one_line
 from bridge.game.link.session import TOO_MANY, Connection, Outcome, never_sent
 from bridge.game.transport.outbox import Outbox, Outgoing
@@ -17,6 +17,7 @@ from protocol.codes import Code
 from protocol.limits import MAX_COMMANDS, MAX_EARLIER_RUNS, MAX_MESSAGE_BYTES
 from protocol.messages import (
     CHAT,
+    FEATURE_PAIRING,
     FEATURE_SPEECH,
     PLACEHOLDER,
     Ack,
@@ -25,8 +26,10 @@ from protocol.messages import (
     Maid,
     MalformedEvent,
     Pair,
+    PairingAnswer,
     Result,
     Resync,
+    Unpair,
 )
 
 log = logging.getLogger(__name__)
@@ -79,10 +82,10 @@ class NativeSession:
                 self._send_resync()
             if type(message) is Result:
                 self._answer(message)
-            elif type(message) is Pair:
-                age = self._receiver.clock.lag(at, self._mirror.clock())
-                player, name = message.player.lower(), message.player_name
-                self._mirror.events.publish(CodeShown(self._mirror.server, age, player, name, message.code))
+            elif type(message) is Pair or type(message) is Unpair:
+                if FEATURE_PAIRING in self._receiver.features:  # An older mod's `pair` means something else.
+                    server, world = self._mirror.server, self._mirror.world
+                    self._mirror.events.publish(PairingTyped(server, world, message, self._tell_player))
             elif type(message) is Event or type(message) is MalformedEvent:
                 self._publish(message)
 
@@ -107,6 +110,10 @@ class NativeSession:
                 ),
                 Maid(event.name, event.owner, {}, None, event.was, event.earlier, event.aliases),
             )
+
+    def _tell_player(self, answer: PairingAnswer) -> None:
+        if len(self._outbox) < MAX_COMMANDS - 2:  # The rest is for commands, an ack and a resync.
+            self._outbox.put(encode(answer))
 
     def event_run(self) -> str | None:
         return self._receiver.run

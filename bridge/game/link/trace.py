@@ -21,8 +21,6 @@ def _as_json(value: object, token: str | None, depth: int) -> object:
     if depth > MAX_DEPTH:
         return "…"
     if isinstance(value, dict):
-        if value.get("type") == "pair" and not depth:
-            value = value | {"code": "(hidden)"}
         return {_as_json(key, token, 0): _as_json(each, token, depth + 1) for key, each in value.items()}
     if isinstance(value, list):
         return [_as_json(each, token, depth + 1) for each in value]

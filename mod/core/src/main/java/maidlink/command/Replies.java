@@ -1,25 +1,15 @@
 package maidlink.command;
 
-import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 import java.util.stream.Collectors;
-import maidlink.link.Exchange;
 import maidlink.link.Trouble;
-import maidlink.link.Update;
 import maidlink.text.Text;
 
 /** What {@code /maidlink} tells one caller. A server has no language files, so the words are here. */
 public final class Replies {
     static final int MOST_MAIDS = 10;
-
-    /** It lacks 0, O, 1, I and L, which the game's font makes hard to tell apart. */
-    private static final String CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ";
-
-    private static final int CODE_LENGTH = 8;
-    private static final SecureRandom RANDOM = new SecureRandom();
 
     /** One of the caller's maids, and whether her chat screen has the mod's site. */
     public record Maid(String name, boolean usesOurSite) {}
@@ -75,29 +65,12 @@ public final class Replies {
                                     "想通过女仆和机器人对话，请在她的聊天界面点 ✦，选择站点 maidlink。")
                             : line("With the chat site maidlink: %s", "聊天站点为 maidlink 的：%s", names(heard)));
         }
-        lines.add(
-                line("/maidlink pair proves to a bot that you are this player.", "输入 /maidlink pair 可以向机器人证明你是这位玩家。"));
+        lines.add(line("/maidlink pair tells you how to pair with a bot.", "输入 /maidlink pair 查看如何与机器人配对。"));
         return lines;
     }
 
-    /**
-     * Makes a code, and hands it to the link. The player is null for the console or a command block, and the exchange
-     * while the link is down. The reply holds the code, so it is for that player's eyes alone.
-     */
-    public String pair(UUID player, String playerName, Exchange exchange) {
-        if (player == null) {
-            return line("Only a player can pair.", "只有玩家才能配对。");
-        }
-        if (exchange == null || !exchange.hasRoom()) {
-            return line("The link is down, so there is no code. Try again later.", "连接已断开，无法生成配对码，请稍后再试。");
-        }
-        String code = RANDOM.ints(CODE_LENGTH, 0, CODE_LETTERS.length())
-                .mapToObj(index -> CODE_LETTERS.substring(index, index + 1))
-                .collect(Collectors.joining());
-        exchange.publish(List.of(new Update.Pair(player, playerName, code)), true);
-        return line(
-                "Your code is %s . Within 5 minutes, send your bot its pair command and the code, as in /maid pair or /maid.pair. It works once, and whoever sends it first is taken for you.",
-                "你的配对码是 %s ，请在 5 分钟内到群里发送 /maid pair 加上配对码（有的机器人是 /maid.pair）。它只能用一次，谁先发送，谁就会被当作你。", code);
+    public String notAPlayer() {
+        return line("Only a player can pair.", "只有玩家才能配对。");
     }
 
     public String failed() {
@@ -112,7 +85,7 @@ public final class Replies {
         return maids.size() > MOST_MAIDS ? names + " (+" + (maids.size() - MOST_MAIDS) + ")" : names;
     }
 
-    private String line(String english, String inChinese, Object... parts) {
+    String line(String english, String inChinese, Object... parts) {
         return "[maidlink] " + Text.plain(String.format(Locale.ROOT, chinese ? inChinese : english, parts));
     }
 }

@@ -3,10 +3,10 @@ package maidlink.game;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import maidlink.command.Pairing;
 import maidlink.command.Status;
 import maidlink.command.TickCost;
 import maidlink.link.EventLog;
-import maidlink.link.Exchange;
 import maidlink.link.Link;
 import maidlink.text.Faults;
 import maidlink.text.Log;
@@ -25,6 +25,7 @@ public final class Session<M> implements Link.Server {
     private final Link link;
     private final Engine<M> engine;
     private final TickCost cost = new TickCost();
+    private final Pairing pairing;
 
     // Written by the game thread, and read by the link thread.
     private volatile long tick;
@@ -48,6 +49,7 @@ public final class Session<M> implements Link.Server {
         this.naming = naming;
         EventLog events = new EventLog();
         link = new Link(mod, configFile, worldFolder, this, events, log);
+        pairing = new Pairing(link::exchange, System::nanoTime);
         engine = new Engine<>(game, events, link::exchange, System::nanoTime, faults);
     }
 
@@ -75,12 +77,12 @@ public final class Session<M> implements Link.Server {
         tick++;
         tickedAt = began;
         engine.step(began);
+        pairing.step();
         cost.note(System.nanoTime() - began);
     }
 
-    /** The open connection's exchange, or null while the link is down. */
-    public Exchange exchange() {
-        return link.exchange();
+    public Pairing pairing() {
+        return pairing;
     }
 
     public Status status() {

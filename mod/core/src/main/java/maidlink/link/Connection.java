@@ -46,8 +46,8 @@ final class Connection {
     // The link thread's own.
     private final Publisher publisher = new Publisher();
     private final List<Update.Answer> answers = new ArrayList<>();
-    /** Each player's newest code, while it waits to be sent. */
-    private final Map<UUID, Update.Pair> codes = new LinkedHashMap<>();
+    /** Each player's newest command for pairing, while it waits to be sent. */
+    private final Map<UUID, Map<String, Object>> pairings = new LinkedHashMap<>();
 
     private final Deque<byte[]> outgoing = new ArrayDeque<>();
     private final Queue<EarlierEvent> earlierToSend = new ArrayDeque<>();
@@ -75,6 +75,8 @@ final class Connection {
             resyncAsked.set(true);
         } else if (frame instanceof FromDaemon.Ack ack) {
             acknowledge(ack);
+        } else if (frame instanceof FromDaemon.PairingAnswer answer) {
+            exchange.offer(answer);
         } else if (frame instanceof Command command) {
             if (unanswered.incrementAndGet() > MOST_UNANSWERED) {
                 throw new BadFrame("too many commands are in flight");
@@ -103,8 +105,8 @@ final class Connection {
         exchange.drain(update -> {
             if (update instanceof Update.Answer answer) {
                 answers.add(answer);
-            } else if (update instanceof Update.Pair pair) {
-                codes.put(pair.player(), pair);
+            } else if (update instanceof Update.Pairing pairing) {
+                pairings.put(pairing.player(), pairing.frame());
             } else {
                 publisher.apply(update);
             }
@@ -146,11 +148,9 @@ final class Connection {
         if (!outgoing.isEmpty()) {
             lastQueuedAt = now;
         }
-        // Neither a code nor an event stands in for a heartbeat.
-        for (Update.Pair pair : codes.values()) {
-            outgoing.add(Frames.encode(Frames.pair(pair.player(), pair.playerName(), pair.code()), now));
-        }
-        codes.clear();
+        // Neither a pairing nor an event stands in for a heartbeat.
+        pairings.values().forEach(frame -> outgoing.add(Frames.encode(frame, now)));
+        pairings.clear();
         queueEvent(now);
     }
 

@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import maidlink.wire.FromDaemon.Command;
+import maidlink.wire.FromDaemon.PairingAnswer;
 import maidlink.wire.Limits;
 
 /**
@@ -27,6 +28,7 @@ public final class Exchange {
     private final Queue<Waiting> commands = new ConcurrentLinkedQueue<>();
     private final AtomicInteger commandCount = new AtomicInteger();
     private final AtomicInteger commandBytes = new AtomicInteger();
+    private final Queue<PairingAnswer> pairingAnswers = new ConcurrentLinkedQueue<>();
     private volatile boolean closed;
 
     public Exchange(long budgetNanos, Set<String> skipCategories, Runnable wakeLink) {
@@ -69,6 +71,11 @@ public final class Exchange {
         return next.command();
     }
 
+    /** Null if there is none. */
+    public PairingAnswer nextPairingAnswer() {
+        return pairingAnswers.poll();
+    }
+
     public boolean isClosed() {
         return closed;
     }
@@ -87,6 +94,13 @@ public final class Exchange {
         commandCount.incrementAndGet();
         commandBytes.addAndGet(bytes);
         return commands.add(new Waiting(command, bytes));
+    }
+
+    /** One that finds no room is dropped, and its player is told that no answer came. */
+    public void offer(PairingAnswer answer) {
+        if (pairingAnswers.size() < Limits.COMMANDS) {
+            pairingAnswers.add(answer);
+        }
     }
 
     public void drain(Consumer<Update> take) {

@@ -1,5 +1,6 @@
 package maidlink.link;
 
+import java.util.Map;
 import java.util.UUID;
 import maidlink.wire.Catalog;
 import maidlink.wire.Identity;
@@ -25,6 +26,6 @@ public sealed interface Update {
 
     record Answer(String command, Outcome outcome) implements Update {}
 
-    /** A code that a player has just been shown. It is his secret, and must never be logged. */
-    record Pair(UUID player, String playerName, String code) implements Update {}
+    /** The frame for a player's command for pairing. */
+    record Pairing(UUID player, Map<String, Object> frame) implements Update {}
 }

@@ -19,7 +19,7 @@ public final class Frames {
     }
 
     public static Map<String, Object> hello(String mod, String run, String world) {
-        List<String> features = List.of("events", "speech", "revivals");
+        List<String> features = List.of("events", "speech", "revivals", "pairing");
         return map("type", "hello", "mod", mod, "features", features, "run", run, "world", world);
     }
 
@@ -115,9 +115,15 @@ public final class Frames {
         return frame;
     }
 
-    public static Map<String, Object> pair(UUID player, String playerName, String code) {
-        String name = Text.cut(playerName, Limits.WORD_LENGTH);
-        return map("type", "pair", "player", player.toString(), "player_name", name, "code", code);
+    public static Map<String, Object> pair(UUID player, String playerName, String code, boolean confirmed) {
+        Map<String, Object> frame = map("type", "pair", "player", player.toString());
+        frame.put("player_name", Text.cut(playerName, Limits.WORD_LENGTH));
+        frame.putAll(map("code", Text.cut(code, Limits.WORD_LENGTH), "confirmed", confirmed ? true : null));
+        return frame;
+    }
+
+    public static Map<String, Object> unpair(UUID player) {
+        return map("type", "unpair", "player", player.toString());
     }
 
     /** Takes names and values in turn, and leaves out each name whose value is null. */

@@ -2,6 +2,7 @@ package maidlink.wire;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import maidlink.text.Text;
 
 /** The frames that the daemon sends. */
 public sealed interface FromDaemon {
@@ -11,6 +12,10 @@ public sealed interface FromDaemon {
     record Ack(long n, String run) implements FromDaemon {}
 
     record Command(String id, String maid, String tool, Map<String, Object> args, long deadline)
+            implements FromDaemon {}
+
+    /** What to tell a player of his command for pairing. The last three are empty where the frame has none. */
+    record PairingAnswer(String player, String outcome, String code, String account, String nickname)
             implements FromDaemon {}
 
     /** A frame of a type from a later version. */
@@ -27,6 +32,13 @@ public sealed interface FromDaemon {
                         field(frame, "n", Long.class, "an integer"),
                         frame.get("run") == null ? null : field(frame, "run", String.class, "a string"));
             case "command" -> command(frame);
+            case "pairing" ->
+                new PairingAnswer(
+                        field(frame, "player", String.class, "a string"),
+                        field(frame, "outcome", String.class, "a string"),
+                        textOrEmpty(frame, "code"),
+                        textOrEmpty(frame, "account"),
+                        textOrEmpty(frame, "nickname"));
             default -> new Other();
         };
     }
@@ -45,6 +57,11 @@ public sealed interface FromDaemon {
                 field(frame, "tool", String.class, "a string"),
                 args,
                 field(frame, "deadline", Long.class, "an integer"));
+    }
+
+    private static String textOrEmpty(Map<?, ?> frame, String name) throws BadFrame {
+        String text = frame.get(name) == null ? "" : field(frame, name, String.class, "a string");
+        return Text.cut(text, Limits.WORD_LENGTH);
     }
 
     private static <T> T field(Map<?, ?> frame, String name, Class<T> kind, String kindName) throws BadFrame {

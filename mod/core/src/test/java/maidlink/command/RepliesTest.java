@@ -1,64 +1,15 @@
 package maidlink.command;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.UUID;
-import maidlink.link.EventLog;
-import maidlink.link.Exchange;
-import maidlink.link.Mirror;
 import maidlink.link.Trouble;
-import maidlink.link.Update;
 import org.junit.jupiter.api.Test;
 
 class RepliesTest {
     private final Replies english = new Replies("de_de");
-    private final UUID steve = UUID.randomUUID();
-    private final Exchange exchange = new Exchange(1, Set.of(), () -> {});
-
-    @Test
-    void codesDifferAndHaveNoLookAlikesAndALinkThatTakesNothingGetsNoMore() {
-        List<String> replies = new ArrayList<>();
-        while (exchange.hasRoom()) {
-            replies.add(english.pair(steve, "Steve", exchange));
-        }
-        assertTrue(english.pair(steve, "Steve", exchange).contains("no code"));
-        List<String> codes = new ArrayList<>();
-        exchange.drain(update -> codes.add(((Update.Pair) update).code()));
-        assertEquals(replies.size(), Set.copyOf(codes).size());
-        for (int i = 0; i < codes.size(); i++) {
-            assertTrue(codes.get(i).matches("[2-9A-Z&&[^ILO]]{8}")
-                    && replies.get(i).contains(codes.get(i)));
-        }
-    }
-
-    @Test
-    void neitherTheConsoleNorAPlayerWithNoLinkGetsACode() {
-        assertTrue(english.pair(null, null, exchange).contains("Only a player"));
-        assertTrue(english.pair(steve, "Steve", null).contains("no code"));
-        exchange.drain(update -> assertFalse(update instanceof Update.Pair));
-    }
-
-    @Test
-    void onlyHisNewestCodeIsSentAndItDoesNotPutOffTheHeartbeat() {
-        Mirror mirror = new Mirror(new EventLog(), 1);
-        mirror.read(0);
-        english.pair(steve, "Steve", mirror.exchange);
-        String newest = english.pair(steve, "Steve", mirror.exchange);
-        mirror.read(900);
-        assertEquals(1, mirror.all("pair").size());
-        Map<?, ?> frame = mirror.all("pair").get(0);
-        assertEquals(Set.of("type", "at", "player", "player_name", "code"), frame.keySet());
-        assertTrue(newest.contains((String) frame.get("code")));
-        mirror.read(1000);
-        assertEquals(1, mirror.all("heartbeat").size());
-    }
 
     @Test
     void everyTroubleIsToldInChineseWithItsParticulars() {

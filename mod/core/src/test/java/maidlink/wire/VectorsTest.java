@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -86,6 +87,8 @@ class VectorsTest {
                         Map.of(),
                         Map.of(REIMU.toString(), Collections.singletonMap("healthy", null)),
                         Map.of(OTHER.toString(), "died"));
+            case "pair", "pair, confirmed" -> Frames.pair(STEVE, "Steve", "042917", !name.equals("pair"));
+            case "unpair" -> Frames.unpair(STEVE);
             case "heartbeat" -> Frames.heartbeat(3, 121);
             case "result" -> Frames.result("7", Outcome.OK);
             case "result with text" -> Frames.result("8", Outcome.rejected("That maid is not loaded"));
@@ -155,6 +158,14 @@ class VectorsTest {
                                     got.args(),
                                     "deadline",
                                     got.deadline()));
+                }
+                case "pairing" -> {
+                    FromDaemon.PairingAnswer got = (FromDaemon.PairingAnswer) read;
+                    assertEquals(
+                            Stream.of("player", "outcome", "code", "account", "nickname")
+                                    .map(name -> Objects.toString(frame.get(name), ""))
+                                    .toList(),
+                            List.of(got.player(), got.outcome(), got.code(), got.account(), got.nickname()));
                 }
                 default -> assertEquals(new FromDaemon.Other(), read);
             }

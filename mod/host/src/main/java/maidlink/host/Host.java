@@ -118,6 +118,7 @@ public final class Host {
         server.dedicated = !Boolean.getBoolean("singleplayer");
         NeoForge.EVENT_BUS.post(new ServerAboutToStartEvent(server));
         openWorld(server);
+        Players.listForBukkit(commands);
         Console console = new Console(this);
         NeoForge.EVENT_BUS.post(new ServerStartedEvent(server));
         System.out.println("the server has started");

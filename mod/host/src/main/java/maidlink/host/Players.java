@@ -1,6 +1,7 @@
 package maidlink.host;
 
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import net.minecraft.commands.CommandSourceStack;
@@ -14,7 +15,14 @@ import net.neoforged.neoforge.event.RegisterCommandsEvent;
 final class Players {
     static final Map<UUID, String> NAMES = Map.of(World.STEVE, "Steve", World.ALEX, "Alex");
 
+    /** Mohist and Arclight list the commands before the server has started, and a reload keeps only those. */
+    private static Set<String> knownToBukkit = Set.of();
+
     private Players() {}
+
+    static void listForBukkit(Commands commands) {
+        knownToBukkit = Set.copyOf(commands.dispatcher.names());
+    }
 
     /** The game makes its commands anew before each server exists, and at each reload, on a worker's thread. */
     static Commands newCommands() {
@@ -42,7 +50,7 @@ final class Players {
             case "join" -> join(world, id(who));
             case "leave" -> world.server.onlinePlayers.remove(id(who));
             case "player" -> change(world, online(world, who), String.valueOf(rest));
-            case "pair" -> run(world, who, "maidlink pair");
+            case "pair", "confirm", "unpair" -> run(world, who, "maidlink " + verb + (rest == null ? "" : " " + rest));
             case "run" -> run(world, who, String.valueOf(rest).replaceFirst("^/", ""));
             default -> {
                 return null;
@@ -56,6 +64,7 @@ final class Players {
         CommandSourceStack source = new CommandSourceStack("console".equalsIgnoreCase(who) ? null : online(world, who));
         if (command.equals("reload") && source.hasPermission(2)) {
             world.server.commands = newCommands();
+            world.server.commands.dispatcher.names().retainAll(knownToBukkit);
             source.sendSystemMessage(Component.literal("Reloading!"));
         } else if (world.server.commands.dispatcher.execute(command, source) == null) {
             source.sendSystemMessage(Component.literal("Unknown or incomplete command"));

@@ -1,9 +1,5 @@
 package maidlink.tlm;
 
-import com.mojang.brigadier.CommandDispatcher;
-import java.util.function.Consumer;
-import maidlink.text.Faults;
-import net.minecraft.commands.CommandSourceStack;
 import net.neoforged.fml.ModList;
 import net.neoforged.neoforge.event.RegisterCommandsEvent;
 import net.neoforged.neoforgespi.language.IModFileInfo;
@@ -13,10 +9,10 @@ import net.neoforged.neoforgespi.language.IModFileInfo;
 final class CommandHooks {
     private CommandHooks() {}
 
-    static void onNewDispatcher(Consumer<CommandDispatcher<CommandSourceStack>> register, Faults faults) {
-        Loader.listen(
+    static void passTo(Startup startup) {
+        startup.on(
                 RegisterCommandsEvent.class,
-                event -> faults.guard("Registering /maidlink", () -> register.accept(event.getDispatcher())));
+                event -> startup.addCommand(command -> command.register(event.getDispatcher())));
     }
 
     static String versions() {

@@ -33,8 +33,6 @@ final class Listeners {
     private final Log log;
     private final Faults faults;
     private final Path config = Loader.configFolder().resolve(ConfigFile.NAME);
-    /** Null if it is switched off. */
-    private MaidlinkCommand command;
     /** That of the newest server. */
     private Naming naming;
     /** Null between servers. The client's thread posts some of these events too, and reads this. */
@@ -55,10 +53,6 @@ final class Listeners {
         if (Extra.TOMBSTONES.isOn()) {
             Tombstones.passTo(self);
         }
-        if (Extra.COMMAND.isOn()) {
-            self.command = new MaidlinkCommand(() -> self.running, faults);
-            self.command.surviveReloads();
-        }
         return self;
     }
 
@@ -74,6 +68,10 @@ final class Listeners {
                 faults.report("The listener for " + kind.getName(), error);
             }
         });
+    }
+
+    Running running() {
+        return running;
     }
 
     /** The world is about to load. */
@@ -96,9 +94,6 @@ final class Listeners {
         running = new Running(server, session, maids, names, lives, voice, logins);
         session.start();
         voice.start();
-        if (command != null) {
-            command.registerOn(server);
-        }
     }
 
     /** The loader says so while the maids are still loaded, unless the server has crashed, and again afterwards. */

@@ -1,20 +1,23 @@
 package maidlink.tlm;
 
 import com.mojang.brigadier.CommandDispatcher;
+import com.mojang.brigadier.arguments.StringArgumentType;
 import com.mojang.brigadier.builder.LiteralArgumentBuilder;
+import com.mojang.brigadier.builder.RequiredArgumentBuilder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import maidlink.command.Pairing;
 import maidlink.command.Replies;
 import maidlink.command.Status;
 import maidlink.text.Faults;
 import maidlink.tlm.Listeners.Running;
 import net.minecraft.commands.CommandSourceStack;
 import net.minecraft.network.chat.Component;
-import net.minecraft.server.MinecraftServer;
 import net.minecraft.server.level.ServerPlayer;
 
-/** {@code /maidlink} and {@code /maidlink pair}. They are literals alone, so a client needs no mod for them. */
+/** {@code /maidlink}. Its arguments are of the game's own types, so a client needs no mod for it. */
 @Extra.Part(Extra.COMMAND)
 final class MaidlinkCommand {
     /** The level that TLM's own commands ask for. */
@@ -29,53 +32,53 @@ final class MaidlinkCommand {
         this.faults = faults;
     }
 
-    /** Each {@code /reload} makes a new dispatcher, perhaps on another thread. */
-    void surviveReloads() {
-        CommandHooks.onNewDispatcher(this::register, faults);
+    /** The game makes a new dispatcher before each server and at each {@code /reload}, perhaps on another thread. */
+    void register(CommandDispatcher<CommandSourceStack> dispatcher) {
+        dispatcher.register(word("maidlink", "")
+                .then(word("pair", "pair").then(rest("code", "pair ")))
+                .then(word("confirm", "confirm"))
+                .then(word("unpair", "unpair"))
+                // The game would refuse pair123456, or a Chinese keyboard's wide space, with no hint.
+                .then(rest("code", "")));
     }
 
-    /** The first server's dispatcher is made before the mod has checked its members. A second registration merges. */
-    void registerOn(MinecraftServer server) {
-        register(server.getCommands().getDispatcher());
+    private LiteralArgumentBuilder<CommandSourceStack> word(String word, String typed) {
+        return LiteralArgumentBuilder.<CommandSourceStack>literal(word)
+                .executes(context -> answer(context.getSource(), typed));
     }
 
-    private void register(CommandDispatcher<CommandSourceStack> dispatcher) {
-        dispatcher.register(LiteralArgumentBuilder.<CommandSourceStack>literal("maidlink")
-                .executes(context -> answer(context.getSource(), false))
-                .then(LiteralArgumentBuilder.<CommandSourceStack>literal("pair")
-                        .executes(context -> answer(context.getSource(), true))));
+    private RequiredArgumentBuilder<CommandSourceStack, String> rest(String name, String before) {
+        return RequiredArgumentBuilder.<CommandSourceStack, String>argument(name, StringArgumentType.greedyString())
+                .executes(context -> answer(context.getSource(), before + StringArgumentType.getString(context, name)));
     }
 
     /** Gives 1 while the link is up, and otherwise 0, for a command block to test. */
-    private int answer(CommandSourceStack source, boolean pair) {
+    private int answer(CommandSourceStack source, String typed) {
         Running now = running.get();
         if (now == null || !now.session().isGameThread()) {
             return 0;
         }
         ServerPlayer player = source.getEntity() instanceof ServerPlayer caller ? caller : null;
         Replies replies = new Replies(player == null ? "en_us" : String.valueOf(player.getLanguage()));
-        List<String> lines = faults.orElse(
-                "The command /maidlink",
-                () -> pair ? List.of(pair(now, player, replies)) : status(now, source, player, replies),
-                List.of(replies.failed()));
         // Not sendSuccess, which can pass a reply on to the operators and the log.
-        for (String line : lines) {
-            if (player == null) {
-                source.sendSystemMessage(Component.literal(line));
+        Consumer<String> tell = player == null
+                ? line -> source.sendSystemMessage(Component.literal(line))
+                : line -> player.sendSystemMessage(Component.literal(line));
+        try {
+            if (typed.isBlank()) {
+                status(now, source, player, replies).forEach(tell);
+            } else if (player == null) {
+                tell.accept(replies.notAPlayer());
             } else {
-                player.sendSystemMessage(Component.literal(line));
+                Pairing.Player who =
+                        new Pairing.Player(player.getUUID(), player.getName().getString(), replies, tell);
+                now.session().pairing().typed(who, typed);
             }
+        } catch (RuntimeException | LinkageError error) {
+            faults.report("The command /maidlink", error);
+            tell.accept(replies.failed());
         }
-        return now.session().exchange() == null ? 0 : 1;
-    }
-
-    private static String pair(Running now, ServerPlayer player, Replies replies) {
-        return player == null
-                ? replies.pair(null, null, null)
-                : replies.pair(
-                        player.getUUID(),
-                        player.getName().getString(),
-                        now.session().exchange());
+        return now.session().status().linked() ? 1 : 0;
     }
 
     private static List<String> status(Running now, CommandSourceStack source, ServerPlayer player, Replies replies) {

@@ -16,9 +16,10 @@ import net.minecraft.server.MinecraftServer;
 final class Startup {
     private final Log log;
     private final Faults faults;
-    private boolean checked;
-    /** Null if the check failed. */
-    private Listeners listeners;
+    /** Null until the members have been checked. */
+    private Boolean passed;
+    /** Null before the first server, and if the check failed. */
+    private volatile Listeners listeners;
 
     private Startup(Log log) {
         this.log = log;
@@ -27,8 +28,14 @@ final class Startup {
 
     static void load() {
         Log log = new GameLog();
+        Startup startup = new Startup(log);
         try {
-            Events.passTo(new Startup(log));
+            CommandHooks.passTo(startup);
+        } catch (RuntimeException | LinkageError error) {
+            Extra.COMMAND.switchOff(); // The check of the members will say what is missing.
+        }
+        try {
+            Events.passTo(startup);
         } catch (RuntimeException | LinkageError error) {
             if (MemberCheck.passes(log)) {
                 log.warn("maidlink could not start, and is switched off. The game is not affected.", error);
@@ -49,14 +56,28 @@ final class Startup {
         Loader.listen(kind, event -> faults.guard("Starting maidlink", () -> listener.accept(event)));
     }
 
+    private synchronized boolean passes() {
+        if (passed == null) {
+            passed = MemberCheck.passes(log);
+        }
+        return passed;
+    }
+
+    /**
+     * The first server's commands are made before it is about to start. Mohist and Arclight take their list of commands
+     * soon afterwards, and lose one that is added later.
+     */
+    void addCommand(Consumer<MaidlinkCommand> register) {
+        if (passes() && Extra.COMMAND.isOn()) {
+            register.accept(new MaidlinkCommand(() -> listeners == null ? null : listeners.running(), faults));
+        }
+    }
+
     /** No world has loaded yet. */
     synchronized void aboutToStart() {
-        if (!checked) {
-            checked = true;
-            if (MemberCheck.passes(log)) {
-                Lives.register();
-                listeners = Listeners.register(log, faults);
-            }
+        if (listeners == null && passes()) {
+            Lives.register();
+            listeners = Listeners.register(log, faults);
         }
         if (listeners != null) {
             listeners.prepare();

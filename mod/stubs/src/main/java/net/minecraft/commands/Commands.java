@@ -4,8 +4,4 @@ import com.mojang.brigadier.CommandDispatcher;
 
 public class Commands {
     public final CommandDispatcher<CommandSourceStack> dispatcher = new CommandDispatcher<>();
-
-    public CommandDispatcher<CommandSourceStack> getDispatcher() {
-        return dispatcher;
-    }
 }

@@ -35,10 +35,6 @@ public class MinecraftServer implements Executor {
         return levels;
     }
 
-    public Commands getCommands() {
-        return commands;
-    }
-
     public PlayerList getPlayerList() {
         return new PlayerList(this);
     }

@@ -13,7 +13,11 @@ public abstract class ArgumentBuilder<S, T extends ArgumentBuilder<S, T>> {
     protected abstract T getThis();
 
     public T then(ArgumentBuilder<S, ?> argument) {
-        node.addChild(argument.node);
+        if (argument instanceof RequiredArgumentBuilder) {
+            node.argument = argument.node;
+        } else {
+            node.addChild(argument.node);
+        }
         return getThis();
     }
 

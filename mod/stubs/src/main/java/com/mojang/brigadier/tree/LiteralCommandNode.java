@@ -8,6 +8,8 @@ public class LiteralCommandNode<S> {
     public final Map<String, LiteralCommandNode<S>> children = new LinkedHashMap<>();
     public final String literal;
     public Command<S> command;
+    /** The node that takes the rest of the line. Its literal is the argument's name. */
+    public LiteralCommandNode<S> argument;
 
     public LiteralCommandNode(String literal) {
         this.literal = literal;
