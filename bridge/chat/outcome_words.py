@@ -58,7 +58,17 @@ _BY_CODE: dict[str, Phrase] = {
 # The mod gives its reasons only as English clauses. We say these in our own words, and repeat no others,
 # since an add-on's could hold a place.
 _REASONS: dict[str, Phrase] = {
-    "nothing is amiss": ("没有发现问题", "nothing is amiss"),
+    "no work to do": ("她现在没有工作", "she has no work to do"),
+    "no fault found|nothing is amiss": ("能检查的都没有问题", "no fault found in what can be checked"),
+    "does not allow her": ("游戏现在不允许她做这项工作", "the game does not allow her this task now"),
+    "also kills animals": (
+        "她拿着武器，动物多了会宰杀",
+        "she is armed, so she kills animals when there are many",
+    ),
+    "can fill bottles": (
+        "她可以装蜂蜜瓶，只有采蜜脾才需要剪刀",
+        "she can fill bottles; only combs need shears",
+    ),
     "asleep": ("她在睡觉", "she is asleep"),
     "is sitting": ("她正坐着", "she is sitting"),
     "off (duty|work)": ("现在不是她的工作时间", "she is off work now"),
@@ -70,11 +80,19 @@ _REASONS: dict[str, Phrase] = {
     "will go home again": ("她没有开始跟随，还会回家", "she does not follow him, and will go home again"),
     "could not (be tested|list)": ("有些条件无法检查", "some conditions could not be tested"),
 }
-_UNMET = ("缺少：{}", "she lacks: {}")
+_LISTS = {"unmet": ("缺少：{}", "she lacks: {}"), "not checked": ("无法检查：{}", "not checked: {}")}
 _NEEDS = {
     "bow": "弓", "arrow": "箭", "crossbow": "弩", "trident": "三叉戟", "gohei": "御币", "shears": "剪刀",
     "bucket": "桶", "bottle": "玻璃瓶", "torch": "火把", "fishing rod": "钓鱼竿", "extinguisher": "灭火器",
-    "assault weapon": "武器",
+    "assault weapon": "武器", "bottle or shears": "玻璃瓶或剪刀", "ammunition": "箭或烟花",
+    "enemies nearby": "附近有没有敌人", "ripe crops nearby": "附近有没有成熟的作物", "seeds": "种子",
+    "full hives nearby": "附近有没有满的蜂巢", "room in her bag": "背包空位", "grass nearby": "附近有没有草",
+    "snow nearby": "附近有没有雪", "food": "食物", "a hungry owner nearby": "主人是否在附近且饿了",
+    "woolly sheep nearby": "附近有没有长毛的羊", "grown cows nearby": "附近有没有成年的牛",
+    "dark ground nearby": "附近有没有暗处", "grown animals nearby": "附近有没有成年动物",
+    "their food": "饲料", "the limit on their number": "动物数量上限", "a seat by water": "水边的座位",
+    "somebody on fire": "有没有人着火", "a game board nearby": "附近有没有棋盘",
+    "what else the task needs": "这项工作的其他需要",
 }  # fmt: skip
 _NO_SUCH_TASK = ("没有“{}”这项工作。可选：{}", 'There is no task "{}". There are: {}')
 _NO_SUCH_SCHEDULE = ("没有“{}”这种作息。可选：{}", 'There is no schedule "{}". There are: {}')
@@ -140,8 +158,9 @@ def _outcome(words: Words, tool: str, result: CallResult) -> str:
 
 def _reasons(words: Words, said: str) -> list[str]:
     found = [words.say(phrase) for clause, phrase in _REASONS.items() if re.search(clause, said)]
-    if unmet := re.search(r"unmet: ([^;\n]+)", said):
-        needs = [plain(key.removeprefix("has_").replace("_", " ")) for key in unmet[1].split(", ")]
-        shown = needs if words.is_english else [_NEEDS.get(need, need) for need in needs]
-        found.insert(0, words.say(_UNMET, words.joined(shown)))
+    for label, phrase in _LISTS.items():
+        if keys := re.search(rf"{label}: ([^;\n]+)", said):
+            needs = [plain(key.removeprefix("has_").replace("_", " ")) for key in keys[1].split(", ")]
+            shown = needs if words.is_english else [_NEEDS.get(need, need) for need in needs]
+            found.insert(0 if label == "unmet" else len(found), words.say(phrase, words.joined(shown)))
     return found

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bridge.sim.content import SCHEDULES, SERVE_TEA, TASKS
+from bridge.sim.content import BREED, HONEY, IDLE, SCHEDULES, SERVE_TEA, TASKS
 from bridge.sim.maid import SimMaid
 from bridge.sim.world import World
 from protocol.codes import Code
@@ -63,9 +63,17 @@ def _check_work(world: World, maid: SimMaid) -> str:
         "she is sitting": maid.sitting,
         f"she is off duty, since her schedule is {maid.schedule}": activity != "work",
     }
-    return (
-        f"Task {maid.task}: {'; '.join(text for text, holds in found.items() if holds) or 'nothing is amiss'}"
-    )
+    unsure = "no fault found; not checked: what else the task needs"
+    faults = [text for text, holds in found.items() if holds]
+    faults = faults or ["she has no work to do" if maid.task == IDLE else unsure]
+    return f"Task {maid.task}: {'; '.join([*faults, *_work_notes(maid)])}"
+
+
+def _work_notes(maid: SimMaid) -> list[str]:
+    if maid.task == BREED and maid.hand == TASKS[BREED][1]:
+        return ["she holds a weapon, so she also kills animals when there are many"]
+    has_only_bottles = maid.task == HONEY and maid.hand != TASKS[HONEY][1] and not maid.lacks()
+    return ["she can fill bottles, and needs shears only for combs"] if has_only_bottles else []
 
 
 def _switch_task(
@@ -75,14 +83,18 @@ def _switch_task(
     if not isinstance(task, str) or task not in TASKS:
         return Code.REJECTED, "Unknown task"
     same = maid.task == task
-    code = task_code(maid.switch_task(task), same)
+    if extras and task == BREED and "entity_id" not in args:  # The game's hook would arm her.
+        maid.task, hook = task, Code.NO_CHANGE
+    else:
+        hook = maid.switch_task(task)
+    code = task_code(hook, same)
     line, notes, on_duty = task_line(code, task), [], maid.activity(world.hour()) == "work"
     if target := maid.aim(args.get("entity_id")):
         at_work = on_duty and not maid.sitting
         code, clause = target_outcome(code, target[0], target[1] or "", args["entity_id"], at_work)
         notes.append(clause)
-    if extras and (lacks := maid.lacks()):
-        notes.append(f"unmet: {lacks}")
+    if extras:
+        notes += [f"unmet: {lacks}"] if (lacks := maid.lacks()) else _work_notes(maid)
     if not on_duty:
         notes.append(f"her schedule is {maid.schedule}, so she is off work now")
     return code, "; ".join([line, *notes]) if notes else None

@@ -67,20 +67,21 @@ TASKS: dict[str, tuple[str | None, str | None]] = {
     TLM + "sugar_cane": ("Grow and cut sugar cane", None),
     TLM + "melon": ("Gather ripe melons and pumpkins", None),
     TLM + "cocoa": ("Grow and pick cocoa beans", None),
-    TLM + "honey": ("Empty full hives; needs bottles and shears", "Shears"),
+    TLM + "honey": ("Empty full hives; needs bottles or shears", "Shears"),
     TLM + "grass": ("Weed out grass and flowers", None),
-    TLM + "snow": ("Dig snow away; needs a shovel", "Iron Shovel"),
+    TLM + "snow": ("Dig snow away", None),
     TLM + "feed": ("Hand her owner food when needed", None),
     TLM + "shears": ("Take wool off sheep; needs shears", "Shears"),
     TLM + "milk": ("Fill buckets at cows; needs a bucket", "Bucket"),
     TLM + "torch": ("Light up dark places; needs torches", "Torch"),
-    TLM + "feed_animal": ("Breed animals and thin the herd; needs a sword", "Iron Sword"),
+    TLM + "feed_animal": ("Breed animals; with a sword, also thin the herd", "Iron Sword"),
     TLM + "fishing": ("Catch fish; needs a rod", "Fishing Rod"),
     TLM + "extinguishing": ("Put out fires; needs an extinguisher", "Extinguisher"),
     TLM + "board_games": ("Sit down to a board game with her owner", None),
     BREW_TEA: ("Brew tea for later.\n    Needs a teapot.", "Teapot"),
     "teahouse:sweep": (None, None),
 }
+BREED, HONEY = TLM + "feed_animal", TLM + "honey"
 ATTACKS = frozenset(id for id in TASKS if id.endswith(("attack", "feed_animal")))
 SCHEDULES = ("DAY", "NIGHT", "ALL")
 

@@ -2,7 +2,7 @@
 
 from attrs import define, field
 
-from bridge.sim.content import ATTACKS, IDLE, TASKS, TLM
+from bridge.sim.content import ATTACKS, BREED, HONEY, IDLE, TASKS
 from bridge.sim.models import Model
 from protocol.codes import Code
 from protocol.limits import MAX_EARLIER
@@ -75,16 +75,20 @@ class SimMaid:
             return Code.OK
         if needed == self.hand or needed in self.backpack:
             return self._hold(needed)
-        if task == TLM + "honey" and "Glass Bottle" in self.backpack:
+        if task == HONEY and "Glass Bottle" in self.backpack:
             return Code.PARTIAL_OK
         return Code.MISSING_REQUIRED_ITEM
 
     def lacks(self) -> str | None:
-        """The game's key for the condition of her task that is unmet."""
+        """Our mod's key for the need of her task that is unmet. A tool counts only in her hand."""
         needed = TASKS[self.task][1]
-        if needed is None or needed == self.hand or needed in self.backpack:
+        if needed in (None, self.hand) or self.task == BREED:
             return None
-        return "has_" + needed.lower().replace(" ", "_")
+        if self.task == HONEY:
+            return None if "Glass Bottle" in self.backpack else "has_bottle_or_shears"
+        if needed in ("Bucket", "Torch") and needed in self.backpack:
+            return None
+        return "assault_weapon" if needed == "Iron Sword" else f"has_{needed}".lower().replace(" ", "_")
 
     def _hold(self, item: str | None) -> Code:
         if item == self.hand:

@@ -16,9 +16,12 @@ def test_the_four_results_come_after_the_change(linked):
     for task, code, text in [
         ("attack", "OK", None),  # The game's condition of an extinguisher is only for a bonus.
         ("attack", "NO_CHANGE", None),
-        ("feed_animal", "OK", None),  # The hook says NO_CHANGE, since she holds the sword already.
         ("fishing", "MISSING_REQUIRED_ITEM", "a required item is missing; unmet: has_fishing_rod"),
-        ("honey", "PARTIAL_OK", "some requirements are missing; unmet: has_shears"),
+        (
+            "honey",
+            "PARTIAL_OK",
+            "some requirements are missing; she can fill bottles, and needs shears only for combs",
+        ),
     ]:
         assert switch(task) == (code, text and f"Switched to task {TLM}{task}, but {text}")
         values = peer.maids[id]["values"]

@@ -1,5 +1,9 @@
 """The categories, tools and events that the mod adds to the game's own."""
 
+import re
+
+from bridge.base.words import Words
+from bridge.chat.outcome_words import outcomes
 from bridge.sim.content import OUR_CATEGORIES, OUR_TOOLS
 from bridge.sim.demo.modhost import mod_host
 from bridge.sim.demo.processes import wait_for
@@ -111,7 +115,7 @@ def test_she_comes_only_when_following_him_would_bring_her(linked):
 def test_check_work_names_all_that_keeps_her_from_her_task(linked):
     peer, _ = linked
     id = peer.id_of("灵梦")
-    assert peer.call(id, "check_work") == ("OK", f"Task {TLM}idle: nothing is amiss")
+    assert peer.call(id, "check_work") == ("OK", f"Task {TLM}idle: she has no work to do")
     peer.call(id, "switch_work_task", task_id=TLM + "ranged_attack")
     peer.call(id, "switch_sit", sit=True)
     peer.call(id, "switch_schedule", schedule="NIGHT")
@@ -119,6 +123,53 @@ def test_check_work_names_all_that_keeps_her_from_her_task(linked):
         f"Task {TLM}ranged_attack: unmet: has_bow, has_arrow; she is asleep; she is sitting; "
         "she is off duty, since her schedule is NIGHT"
     )
+
+
+@on_both_loaders
+def test_check_work_knows_needs_that_the_games_conditions_get_wrong(linked):
+    peer, host = linked
+    id = peer.id_of("灵梦")
+
+    def why(task, code):
+        assert peer.call(id, "switch_work_task", task_id=TLM + task)[0] == code
+        return peer.call(id, "check_work")[1].removeprefix(f"Task {TLM}{task}: ")
+
+    host.tell("carry 灵梦 Iron Sword")
+    assert why("feed_animal", "OK").endswith("their food, the limit on their number")
+    assert "Sword" not in peer.maids[id]["values"]["mainhand_item"], "she would kill his animals"
+    assert why("attack", "OK") == "no fault found; not checked: enemies nearby"
+    assert why("feed_animal", "OK").endswith("so she also kills animals when there are many")
+    assert why("shears", "MISSING_REQUIRED_ITEM") == "unmet: has_shears"
+    assert why("honey", "PARTIAL_OK").startswith("no fault found; not checked: full hives")
+    host.tell("drop 灵梦 Glass Bottle")
+    assert why("honey", "MISSING_REQUIRED_ITEM") == "unmet: has_bottle_or_shears"
+    host.tell("carry 灵梦 Shears")
+    assert why("honey", "OK").endswith("room in her bag")
+    assert why("shears", "OK") == "no fault found; not checked: woolly sheep nearby"
+
+
+def test_every_task_names_a_fault_or_what_was_not_checked_and_a_chat_can_say_it_in_chinese(linked):
+    peer, host = linked
+    id = peer.id_of("灵梦")
+    for task in (each["id"] for each in peer.catalog["tasks"] if each["id"] != TLM + "idle"):
+        for item in (
+            "Bow",
+            "Arrow",
+            "Crossbow",
+            "Trident",
+            "Shears",
+            "Bucket",
+            "Torch",
+            "Fishing Rod",
+            "Extinguisher",
+        ):
+            host.tell(f"carry 灵梦 {item}")
+        peer.call(id, "switch_work_task", task_id=task)
+        code, text = peer.call(id, "check_work")
+        assert "unmet: " in text or "no fault found; not checked: " in text
+        assert ("what else" in text) != task.startswith(TLM)
+        said = outcomes(Words("zh"), "check_work", [{"code": code, "text": text}])
+        assert not re.search("[a-z]", said), said
 
 
 def test_a_condition_that_throws_is_not_taken_for_met_and_spoils_no_switch(faulty):

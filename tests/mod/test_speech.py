@@ -144,18 +144,37 @@ def test_the_site_comes_back_after_a_reload_as_the_operator_left_it(linked, enab
     assert bool(logged(host, "at the site deepseek")) != enabled
 
 
-def test_an_operator_can_disable_and_delete_the_site(linked):
+def test_a_site_that_an_operator_disables_or_deletes_sends_her_lines_nowhere(linked):
     peer, host = linked
     for action, heard in [("reload", 1), ("disable", 0), ("reload", 0), ("enable", 1), ("delete", 0)]:
         host.tell(f"operator {action}")
         assert host.hear("the operator") == "the operator got the sites"
-        before = len(texts(peer))
+        assert wait_for("the site", lambda: dump(host).get("site"))["enabled"] == bool(heard)
+        before, notices = len(texts(peer)), len(logged(host, "switched the site maidlink off"))
         host.tell("chat 灵梦 hello")
         assert len(texts(peer)) - before == heard, action
-    assert "site" not in dump(host) and len(logged(host, "site maidlink has been deleted")) == 1
+        assert len(logged(host, "switched the site maidlink off")) - notices == 1 - heard
     host.tell("restart 0")
     host.hear("the server has started")
-    assert dump(host)["site"]["enabled"]
+    assert not dump(host)["site"]["enabled"] and not logged(host, "the game's own AI is asked")
+    assert len(logged(host, "site maidlink was deleted")) == 1
+
+
+@on_both_loaders
+def test_a_line_that_self_talk_holds_back_is_heard_or_its_speaker_is_told(linked):
+    peer, host = linked
+    host.tell("self_talk 灵梦 resumes")
+    host.tell("chat 灵梦 one")
+    host.tell("prompt 灵梦 an add-on's prompt")
+    host.tell("summary 灵梦 two")
+    wait_for("the line after the summary", lambda: "two" in texts(peer))
+    host.tell("self_talk 灵梦 aside")
+    host.tell("chat 灵梦 three")
+    assert texts(peer) == ["one", "two", "three"] and not logged(host, "held your words back")
+    host.tell("self_talk 灵梦 drops")
+    host.tell("chat 灵梦 four")
+    wait_for("the notice", lambda: logged(host, "held your words back"))
+    assert not logged(host, "ERROR") and len(texts(peer)) == 3
 
 
 def test_without_the_mod_her_lines_go_nowhere(folder):

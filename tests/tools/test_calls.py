@@ -26,8 +26,12 @@ async def test_the_four_results_to_the_letter(nursery, autojump_clock, dialect):
         ("fishing", "MISSING_REQUIRED_ITEM", "Switched to task {}, but a required item is missing"),
         ("honey", "PARTIAL_OK", "Switched to task {}, but some requirements are missing"),
     ]:
-        unmet = {"fishing": "; unmet: has_fishing_rod", "honey": "; unmet: has_shears"}.get(task, "")
-        text += unmet if dialect == "native" else ""
+        notes = {
+            "feed_animal": "; she holds a weapon, so she also kills animals when there are many",
+            "fishing": "; unmet: has_fishing_rod",
+            "honey": "; she can fill bottles, and needs shears only for combs",
+        }
+        text += notes.get(task, "") if dialect == "native" else ""
         assert outcome(await rig.switch(task)) == (code, text.format(TLM + task))
         context = await rig.ask("context", maid=REIMU)
         assert context["fresh"] and f"- Work task: {TLM}{task}\n" in context["text"]

@@ -4,7 +4,7 @@ import java.util.Locale;
 import maidlink.text.Text;
 
 /** What a player is told when his line gets no answer. A server has no language files, so the words are here. */
-enum Notice {
+public enum Notice {
     LINK_DOWN(
             "%s cannot answer now: the server's link to maidlink is down.",
             "%s 现在无法回答：服务器与 maidlink 的连接已断开。",
@@ -28,6 +28,16 @@ enum Notice {
     BUSY(
             "%s is too busy to answer now. Please say it again in a moment.",
             "%s 现在忙不过来，请稍等一会儿再说一次。", "%s 現在忙不過來，請稍等一會兒再說一次。", "%s は今、手が離せません。少し待ってからもう一度話しかけてください。"),
+    SITE_OFF(
+            "%s cannot answer: an operator has switched the site maidlink off. What you said was sent nowhere.",
+            "%s 无法回答：管理员关闭了站点 maidlink。你说的话没有发给任何地方。",
+            "%s 無法回答：管理員關閉了站點 maidlink。你說的話沒有傳送到任何地方。",
+            "%s は返事ができません。管理者がサイト maidlink を無効にしています。あなたの言葉はどこにも送られていません。"),
+    HELD_BACK(
+            "%s did not hear you: another mod held your words back. Please tell an admin.",
+            "%s 没有听到：另一个模组拦下了你说的话。请告诉管理员。",
+            "%s 沒有聽到：另一個模組攔下了你說的話。請告訴管理員。",
+            "%s には届きませんでした。別の Mod があなたの言葉を止めています。管理者に知らせてください。"),
     DECLINED("%s cannot answer this time.", "%s 这次无法回答。", "%s 這次無法回答。", "%s は今回は返事ができません。"),
     TIMED_OUT(
             "No answer came for %s within 60 seconds. Please try again.",
@@ -56,7 +66,7 @@ enum Notice {
     }
 
     /** The language is the client's, such as {@code zh_cn}. */
-    String text(String language, String maidName) {
+    public String text(String language, String maidName) {
         String pattern =
                 switch (language.toLowerCase(Locale.ROOT)) {
                     case "zh_cn" -> simplified;

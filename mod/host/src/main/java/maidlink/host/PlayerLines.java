@@ -24,6 +24,9 @@ final class PlayerLines {
             case "compass" -> setHome(named.get(), String.valueOf(rest).split(" "));
             case "tts" -> named.get().getAiChatManager().voiceMillis = Long.valueOf(rest);
             case "prompt" -> named.get().getAiChatManager().chat(rest); // As an add-on does, in her owner's name.
+            case "self_talk" -> SelfTalkAddOn.install(named.get().getAiChatManager(), String.valueOf(rest));
+            case "carry" -> named.get().backpack.put(rest, 1);
+            case "drop" -> named.get().backpack.remove(rest);
             case "operator" -> Chat.operate(String.valueOf(first));
             case "skill" -> SkillLoader.SKILLS.put(first, new SkillInstance(first, "From a data pack", rest, false));
             case "entity" -> {

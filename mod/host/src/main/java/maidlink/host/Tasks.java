@@ -18,7 +18,7 @@ final class Tasks {
 
     private static final String BREW_TEA = "teahouse:brew_tea";
 
-    /** The game's keys, each with the item that meets it. A + marks one that she need not hold in her hand. */
+    /** The game's keys, each with the item that meets it. A + marks one that she need not hold in her hand, and * is always met. */
     private static final Map<String, List<String>> CONDITIONS = Map.ofEntries(
             Map.entry("attack", List.of("assault_weapon:Iron Sword", "extinguisher:Extinguisher")),
             Map.entry("ranged_attack", List.of("has_bow:Bow", "has_arrow:+Arrow")),
@@ -30,7 +30,8 @@ final class Tasks {
             Map.entry("torch", List.of("has_torch:+Torch")),
             Map.entry("fishing", List.of("has_fishing_rod:Fishing Rod")),
             Map.entry("extinguishing", List.of("has_extinguisher:Extinguisher")),
-            Map.entry("feed_animal", List.of("assault_weapon:Iron Sword")));
+            Map.entry("feed_animal", List.of("can_feed:*", "assault_weapon:Iron Sword")),
+            Map.entry("melon", List.of("has_silk_touch:*")));
 
     static class Task implements IMaidTask {
         private final ResourceLocation id;
@@ -63,7 +64,9 @@ final class Tasks {
 
         private static boolean has(EntityMaid maid, String wanted) {
             String item = wanted.replace("+", "");
-            return item.equals(maid.hand) || wanted.startsWith("+") && maid.backpack.containsKey(item);
+            return item.equals("*")
+                    || item.equals(maid.hand)
+                    || wanted.startsWith("+") && maid.backpack.containsKey(item);
         }
 
         @Override
@@ -99,12 +102,11 @@ final class Tasks {
         add(new Attack("crossbow_attack", "Crossbow"));
         add(new Attack("danmaku_attack", "Hakurei Gohei"));
         add(new Attack("trident_attack", "Trident"));
-        for (String path : List.of("farm", "sugar_cane", "melon", "cocoa", "grass", "feed", "board_games")) {
+        for (String path : List.of("farm", "sugar_cane", "melon", "cocoa", "grass", "snow", "feed", "board_games")) {
             add(new Task(TLM + path, "Do the work called " + path, null));
         }
         for (String pathAndTool : List.of(
                 "honey:Shears",
-                "snow:Iron Shovel",
                 "shears:Shears",
                 "milk:Bucket",
                 "torch:Torch",

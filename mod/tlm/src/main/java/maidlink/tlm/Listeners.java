@@ -108,7 +108,7 @@ final class Listeners {
 
     void ticked(Running now) {
         now.session().onTick();
-        now.voice().keepSite();
+        now.voice().tick();
         now.logins().run();
     }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import maidlink.game.Content;
+import maidlink.game.Needs;
 import maidlink.text.Faults;
 import maidlink.wire.Code;
 import maidlink.wire.Outcome;
@@ -76,7 +77,10 @@ final class Tasks {
         boolean same = maid.getTask() == task;
         maid.setTask(task);
         // The hook runs even if the task is hers already, since it may put the task's tool in her hand.
-        Code code = Code.valueOf(String.valueOf(task.onFunctionCallSwitch(maid)));
+        // A breeder's would arm her, and with a weapon she kills his animals. Her screen does not run it either.
+        Code code = Needs.BREED.equals(id) && !aims
+                ? Code.NO_CHANGE
+                : Code.valueOf(String.valueOf(task.onFunctionCallSwitch(maid)));
         if (code == Code.NO_CHANGE && !same) {
             code = Code.OK;
         }
@@ -95,7 +99,9 @@ final class Tasks {
             clauses.add(note);
         }
         if (Extra.WORK.isOn()) {
-            clauses.addAll(Work.conditions(maid, faults));
+            Needs needs = Work.needs(maid, faults);
+            clauses.addAll(needs.faults());
+            clauses.addAll(needs.notes());
         }
         String text = clauses.size() == 1 ? null : String.join("; ", clauses);
         if (aims && code != Code.MISSING_REQUIRED_ITEM && code != Code.PARTIAL_OK) {

@@ -5,17 +5,17 @@ import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.MaidAIChatMana
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.summary.HistorySummaryCallback;
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.response.ResponseChat;
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.site.AvailableSites;
-import com.github.tartaricacid.touhoulittlemaid.ai.service.SerializableSite;
 import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.LLMClient;
 import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.LLMSite;
-import com.github.tartaricacid.touhoulittlemaid.ai.service.llm.openai.LLMOpenAISite;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import maidlink.game.Notice;
 import maidlink.game.Session;
 import maidlink.text.Faults;
 import maidlink.text.Log;
@@ -25,40 +25,12 @@ import maidlink.text.Log;
  * can choose in a maid's chat settings, and the game hands it her requests as it would to a model.
  */
 final class Voice {
-    private static final String SITE = "maidlink";
-    /** Nothing can listen on port 0. The site is saved, and the game posts to this URL once the mod is removed. */
-    private static final String NOWHERE = "http://127.0.0.1:0/maidlink";
-
     static final String LENT_PERSONA = "(maidlink)";
     private static final String TLM = "com.github.tartaricacid.touhoulittlemaid.";
+    private static final String PACKETS = TLM + "network.";
 
-    /** It keeps the type "openai", because a client without this mod could not read a site of a new type. */
-    private static final class Site extends LLMOpenAISite {
-        /** Null once its server has stopped. The game's list of sites outlives the server. */
-        volatile Voice voice;
-
-        Site(Voice voice, boolean enabled) {
-            super(
-                    SITE,
-                    SerializableSite.defaultIcon("openai"),
-                    NOWHERE,
-                    enabled,
-                    "",
-                    new HashMap<>(),
-                    List.of(new ModelEntry(SITE)));
-            this.voice = voice;
-        }
-
-        @Override
-        public LLMClient client() {
-            Voice current = voice;
-            if (current == null || !current.session.isGameThread()) {
-                return callback -> callback.runOnServerThread(() -> endThinking(callback));
-            }
-            current.faults.guard("Preparing a chat", current::lendPersonas);
-            return callback -> current.faults.guard("Hearing a chat", () -> current.hear(callback));
-        }
-    }
+    /** After a deletion a network thread goes through the sites, and would fail if they grew. It is done by then. */
+    private static final int TICKS_TO_RESTORE = 10;
 
     private final Session<EntityMaid> session;
     private final Maids maids;
@@ -70,8 +42,15 @@ final class Voice {
     /** The maids whose owner's line comes next, from the server's queue of tasks. */
     private final Set<EntityMaid> afterSummary = Collections.newSetFromMap(new WeakHashMap<>());
 
-    /** Null before the first look, and while an operator has it deleted. */
+    /** The maids whose owner's line an add-on has held back in this tick, each with the add-on's own request. */
+    private final Map<EntityMaid, LLMCallback> held = new HashMap<>();
+    /** Those whose line has been heard in this tick. */
+    private final Set<EntityMaid> heardNow = new HashSet<>();
+
+    /** Null before the first look. */
     private Site site;
+
+    private int ticksMissing;
 
     private boolean toldOfAddOn;
 
@@ -87,30 +66,40 @@ final class Voice {
      * be without the mod, the game sends her line and her history to its default site.
      */
     void start() {
-        if (!AvailableSites.LLM_SITES.containsKey(SITE)) {
-            AvailableSites.LLM_SITES.put(SITE, new Site(this, true));
-            faults.guard("Saving the site maidlink", () -> AvailableSites.saveSites());
+        if (!AvailableSites.LLM_SITES.containsKey(Site.NAME)) {
+            addSite(true);
         }
         keepSite();
     }
 
-    /**
-     * A reload or the site editor puts a plain site in its place. Of that, only whether it is enabled is kept. A site
-     * that is deleted is not added again, also because a network thread goes through this map after each edit, and
-     * would fail if it grew.
-     */
-    void keepSite() {
+    private void addSite(boolean on) {
+        site = new Site(this, on);
+        AvailableSites.LLM_SITES.put(Site.NAME, site);
+        faults.guard("Saving the site maidlink", () -> AvailableSites.saveSites());
+    }
+
+    void tick() {
         takePersonasBack();
-        LLMSite found = AvailableSites.LLM_SITES.get(SITE);
-        if (found == site) {
-            return;
+        keepSite();
+        heardNow.clear();
+        if (!held.isEmpty()) {
+            List<LLMCallback> lost = List.copyOf(held.values());
+            held.clear();
+            lost.forEach(each -> refuse(each, Notice.HELD_BACK));
         }
-        site = found == null ? null : new Site(this, found.enabled());
-        if (site != null) {
-            AvailableSites.LLM_SITES.put(SITE, site);
-        } else {
+    }
+
+    /** A reload or the site editor puts a plain site in its place. Of that, only whether it is enabled is kept. */
+    private void keepSite() {
+        LLMSite found = AvailableSites.LLM_SITES.get(Site.NAME);
+        ticksMissing = found == null ? ticksMissing + 1 : 0;
+        if (found != null && found != site) {
+            site = new Site(this, found instanceof Site ours ? ours.isOn() : found.enabled());
+            AvailableSites.LLM_SITES.put(Site.NAME, site);
+        } else if (ticksMissing >= TICKS_TO_RESTORE) {
+            addSite(false);
             log.warn(
-                    "The site maidlink has been deleted. Until the server starts again, the game sends what is said to its maids to its default site, DeepSeek.",
+                    "The site maidlink was deleted, and is back as a disabled one. Without it, the game would send what is said to its maids to DeepSeek.",
                     null);
         }
     }
@@ -148,13 +137,22 @@ final class Voice {
         }
     }
 
-    private void hear(LLMCallback callback) {
+    LLMClient client(Site asked) {
+        if (!session.isGameThread()) {
+            return Voice::ignore;
+        }
+        faults.guard("Preparing a chat", this::lendPersonas);
+        return callback -> faults.guard("Hearing a chat", () -> hear(callback, asked.isOn()));
+    }
+
+    private void hear(LLMCallback callback, boolean isOn) {
         takePersonasBack();
         EntityMaid maid = callback.getMaid();
         MaidAIChatManager chat = maid.getAiChatManager();
         String caller = caller();
-        boolean fromPacket = caller.startsWith(TLM + "network.");
+        boolean fromPacket = caller.startsWith(PACKETS);
         boolean fromQueue = caller.startsWith("java.") || caller.startsWith("net.minecraft.");
+        boolean isPlain = callback.getClass() == LLMCallback.class && callback.needAddTools;
         if (callback instanceof HistorySummaryCallback) {
             if (fromPacket) {
                 afterSummary.add(maid);
@@ -162,12 +160,10 @@ final class Voice {
             // With a blank summary the game keeps her history and goes on to the line. A failure would log an error.
             chat.setLastChatTokenUsage(0); // Or it would ask again before each line.
             callback.onSuccess(new ResponseChat("", ""));
-        } else if (callback.getClass() == LLMCallback.class
-                && callback.needAddTools
-                && (fromPacket || fromQueue && afterSummary.remove(maid))) {
-            // Her history has just got the bare line. In the request, add-ons put text of their own around it.
-            String text = chat.getHistory().getDeque().getFirst().message();
-            session.engine().heard(maid, text, chat.getChatLanguage(), new Turn(callback));
+        } else if (isPlain && (fromPacket || fromQueue && afterSummary.remove(maid) || held.containsKey(maid))) {
+            hearLine(callback, isOn);
+        } else if (isAnAddOnsQuestion(callback) && lineComesAfter(maid)) {
+            release(callback);
         } else {
             // It gets no answer at all, since the game shows a failure to her owner in red, and logs an error.
             endThinking(callback);
@@ -178,6 +174,52 @@ final class Voice {
                                 + caller + ". This is logged only once.");
             }
         }
+    }
+
+    private void hearLine(LLMCallback callback, boolean isOn) {
+        EntityMaid maid = callback.getMaid();
+        MaidAIChatManager chat = maid.getAiChatManager();
+        held.remove(maid);
+        heardNow.add(maid);
+        if (isOn) {
+            // Her history has just got the bare line. In the request, add-ons put text of their own around it.
+            String text = chat.getHistory().getDeque().getFirst().message();
+            session.engine().heard(maid, text, chat.getChatLanguage(), new Turn(callback));
+        } else {
+            refuse(callback, Notice.SITE_OFF);
+        }
+    }
+
+    /**
+     * Self-Talk holds an owner's line back while it asks her site for keywords. When that request fails it says nothing,
+     * and resumes the line at once.
+     */
+    private void release(LLMCallback question) {
+        endThinking(question);
+        held.put(question.getMaid(), question);
+        question.onFailure(null, new UnsupportedOperationException("the site maidlink has no model"), 0);
+    }
+
+    private static boolean isAnAddOnsQuestion(LLMCallback callback) {
+        return !callback.needAddTools && !callback.getClass().getName().startsWith(TLM);
+    }
+
+    /** Whether her owner's line is on its way, and has not reached the site yet. */
+    private boolean lineComesAfter(EntityMaid maid) {
+        return !held.containsKey(maid) && !heardNow.contains(maid) && (afterSummary.remove(maid) || isWithinPacket());
+    }
+
+    private static boolean isWithinPacket() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(each -> each.getClassName().startsWith(PACKETS)));
+    }
+
+    private void refuse(LLMCallback callback, Notice why) {
+        EntityMaid maid = callback.getMaid();
+        new Turn(callback)
+                .giveUp(why.text(
+                        maid.getAiChatManager().getChatLanguage(),
+                        maids.identity(maid).name()));
     }
 
     /**
@@ -194,7 +236,12 @@ final class Voice {
 
     /** Whether her owner has chosen this site for her. */
     static boolean isHers(EntityMaid maid) {
-        return SITE.equals(maid.getAiChatManager().llmSite);
+        return Site.NAME.equals(maid.getAiChatManager().llmSite);
+    }
+
+    /** For a request from another thread, or after the server has stopped. */
+    static void ignore(LLMCallback callback) {
+        callback.runOnServerThread(() -> endThinking(callback));
     }
 
     static void endThinking(LLMCallback callback) {

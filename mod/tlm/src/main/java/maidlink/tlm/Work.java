@@ -2,12 +2,14 @@ package maidlink.tlm;
 
 import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
+import com.github.tartaricacid.touhoulittlemaid.entity.task.TaskManager;
 import com.mojang.datafixers.util.Pair;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import maidlink.game.Needs;
 import maidlink.text.Faults;
 import maidlink.wire.Code;
 import maidlink.wire.Outcome;
@@ -19,14 +21,12 @@ import net.minecraft.world.entity.schedule.Activity;
  */
 @Extra.Part(Extra.WORK)
 final class Work {
-    /** The game lists this among the conditions, but it only adds damage against creatures of fire. */
-    private static final String MERE_BONUS = "touhou_little_maid:attack extinguisher";
-
     private Work() {}
 
     /** The tool {@code check_work}. */
     static Outcome check(EntityMaid maid, Faults faults) {
-        List<String> found = new ArrayList<>(conditions(maid, faults));
+        Needs needs = needs(maid, faults);
+        List<String> found = new ArrayList<>(needs.faults());
         if (maid.isSleeping()) {
             found.add("she is asleep");
         }
@@ -36,37 +36,50 @@ final class Work {
         if (maid.getScheduleDetail() != Activity.WORK) {
             found.add("she is off duty, since her schedule is " + String.valueOf(maid.getSchedule()));
         }
-        String text = found.isEmpty() ? "nothing is amiss" : String.join("; ", found);
-        return new Outcome(Code.OK, "Task " + Tasks.id(maid.getTask(), faults) + ": " + text);
+        if (found.isEmpty()) {
+            found.add(needs.withoutFaults());
+        }
+        found.addAll(needs.notes());
+        return new Outcome(Code.OK, "Task " + needs.task() + ": " + String.join("; ", found));
     }
 
-    /** Clauses such as {@code unmet: has_bow, has_arrow}. There are none if her task's conditions are all met. */
-    static List<String> conditions(EntityMaid maid, Faults faults) {
+    static Needs needs(EntityMaid maid, Faults faults) {
         IMaidTask task = maid.getTask();
+        String id = Tasks.id(task, faults);
+        if (!faults.orElse("The conditions of the task " + id, () -> task.isEnable(maid), true)) {
+            return new Needs(id, false, tested(maid, task, false, faults));
+        }
+        // Shearing lists no condition. The game's test for shears is in the list of the task that takes honey.
+        IMaidTask lister = !id.equals(Needs.SHEAR)
+                ? task
+                : TaskManager.getTaskIndex().stream()
+                        .filter(each -> Tasks.id(each, faults).equals(Needs.HONEY))
+                        .findFirst()
+                        .orElse(null);
+        return new Needs(id, true, lister == null ? null : tested(maid, lister, true, faults));
+    }
+
+    /** As {@link Needs} takes them. */
+    private static Map<String, Boolean> tested(EntityMaid maid, IMaidTask task, boolean enabled, Faults faults) {
         String id = Tasks.id(task, faults);
         List<Pair<String, Predicate<EntityMaid>>> conditions = faults.orElse(
                 "The conditions of the task " + id,
-                () -> List.copyOf(
-                        task.isEnable(maid) ? task.getConditionDescription(maid) : task.getEnableConditionDesc(maid)),
+                () -> List.copyOf(enabled ? task.getConditionDescription(maid) : task.getEnableConditionDesc(maid)),
                 null);
         if (conditions == null) {
-            return List.of("the game could not list the task's conditions");
+            return null;
         }
-        Map<String, List<String>> keys = new LinkedHashMap<>();
+        Map<String, Boolean> met = new LinkedHashMap<>();
         for (Pair<String, Predicate<EntityMaid>> condition : conditions) {
-            String name = id + " " + condition.getFirst();
             // An add-on may have written a condition for the client alone.
-            Boolean met = name.equals(MERE_BONUS)
-                    ? Boolean.TRUE
-                    : faults.orElse(
-                            "The condition " + name, () -> condition.getSecond().test(maid), null);
-            if (!Boolean.TRUE.equals(met)) {
-                keys.computeIfAbsent(met == null ? "could not be tested" : "unmet", absent -> new ArrayList<>())
-                        .add(condition.getFirst());
-            }
+            String key = condition.getFirst();
+            met.put(
+                    key,
+                    faults.orElse(
+                            "The condition " + id + " " + key,
+                            () -> condition.getSecond().test(maid),
+                            null));
         }
-        return keys.entrySet().stream()
-                .map(entry -> entry.getKey() + ": " + String.join(", ", entry.getValue()))
-                .toList();
+        return met;
     }
 }

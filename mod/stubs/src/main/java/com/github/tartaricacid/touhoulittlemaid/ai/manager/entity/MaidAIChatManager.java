@@ -35,6 +35,8 @@ public final class MaidAIChatManager {
     public Long voiceMillis;
 
     public boolean historySummaryRunning;
+    /** Is given the rest of a line's way, which an add-on's mixin can put off. */
+    public Consumer<Runnable> beforeLine;
 
     /** It is saved with her. */
     private final CappedQueue<LLMMessage> history = new CappedQueue<>();
@@ -91,8 +93,17 @@ public final class MaidAIChatManager {
             client.chat(new AutoGenSettingCallback(this)); // The line itself is dropped.
             return;
         }
+        if (beforeLine == null) {
+            normalChat(text, client);
+        } else {
+            beforeLine.accept(() -> normalChat(text, client));
+        }
+    }
+
+    private void normalChat(String text, LLMClient client) {
         List<LLMMessage> messages = new ArrayList<>();
-        CharacterSetting persona = customSetting.isBlank() ? getSetting().get() : new CharacterSetting(customSetting);
+        CharacterSetting persona =
+                getSetting().filter(each -> customSetting.isBlank()).orElse(new CharacterSetting(customSetting));
         messages.add(new LLMMessage("system", persona.getSetting(maid, chatLanguage)));
         history.getDeque().descendingIterator().forEachRemaining(messages::add);
         messages.add(new LLMMessage("player", withContext.apply("<context>- Time: 07:00\n</context>", text)));

@@ -7,6 +7,7 @@ import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import com.mojang.serialization.codecs.RecordCodecBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -49,7 +50,8 @@ public class AvailableSites {
     public static void saveSites() {
         List<?> saved = LLM_SITES.values().stream()
                 .map(LLMOpenAISite.class::cast)
-                .map(site -> Map.of("id", site.id, "url", site.url, "enabled", site.enabled()))
+                .map(site -> Map.of(
+                        "id", site.id, "url", site.url, "enabled", RecordCodecBuilder.read(LLMSite::enabled, site)))
                 .toList();
         try {
             Files.createDirectories(FILE.getParent());
