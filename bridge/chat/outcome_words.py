@@ -22,7 +22,7 @@ _DEEDS: dict[tuple[str, bool | None], tuple[Phrase, Phrase]] = {
     (SWITCH_FOLLOW, True): (("跟随主人", "follow her owner"), ("开始跟随主人", "follows her owner")),
     (SWITCH_FOLLOW, False): (
         ("留在原地，并把家搬到她现在的位置", "stay, which moves her home to where she stands"),
-        ("留在原地，她的家已搬到这里", "stays, and her home is now where she stands"),
+        ("留在原地，她的家已搬到她现在的位置", "stays, and her home is now where she stands"),
     ),
     (COME, None): (
         ("到主人身边", "come to her owner"),

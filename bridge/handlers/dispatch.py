@@ -25,6 +25,7 @@ from bridge.handlers import (
     status,
     turn,
 )
+from bridge.handlers.chat_command import chat_command
 from bridge.handlers.service import Service
 from bridge.maids.caller import Caller
 
@@ -51,6 +52,7 @@ HANDLERS = dict(
         methods.Bind.handled_by(bind.bind),
         methods.Unbind.handled_by(bind.unbind),
         methods.Bindings.handled_by(bind.list_bindings),
+        methods.ChatCommand.handled_by(lambda *given: chat_command(perform, *given)),
         methods.Say.handled_by(say.say),
         methods.Decline.handled_by(say.decline),
         methods.Turn.handled_by(turn.turn),

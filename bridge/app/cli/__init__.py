@@ -27,7 +27,7 @@ _MODULES = {
     "streams": ("watch", "trace"),
     "journal": ("history", "tail", "forget"),
     "backup": ("backup",),
-    "chats": ("bind", "unbind", "bindings", "pair", "unpair", "pairings", "plugins", "wake"),
+    "chats": ("bind", "unbind", "bindings", "pair", "unpair", "pairings", "chat_command", "plugins", "wake"),
     "setup": ("setup",),
     "daemon": ("run", "init", "config"),
     "agents": ("mcp",),

@@ -166,6 +166,22 @@ def pairings(socket: str | None, as_json: bool, **params: Any) -> None:
 
 
 @daemon_command
+@click.argument("chat")
+@click.argument("words", nargs=-1)
+@click.option("--account", default="cli:admin", help="Who types it, as platform:id.")
+@click.option("--private", is_flag=True, help="Only he reads the reply.")
+@click.option("--admin", is_flag=True, help="He is an admin of the bot.")
+@click.option("--language", type=click.Choice(["zh", "en"]), help="Of the reply. Default: en.")
+def chat_command(socket: str | None, as_json: bool, words: tuple[str, ...], **params: Any) -> None:
+    """Answer a /maid line as if it were typed in a chat. Bots do this.
+
+    \b
+    Example:  maidlink chat-command my-chat --admin bind owner Steve
+    """
+    show(socket, as_json, lambda reply: reply["text"], methods.ChatCommand(line=" ".join(words), **params))
+
+
+@daemon_command
 @click.argument("chat", required=False)
 def plugins(socket: str | None, as_json: bool, **params: Any) -> None:
     """List the plugins, with their calls, failures and time. With CHAT, also who is asleep there.

@@ -429,6 +429,29 @@ class Retold(
     text: Annotated[str, About("What the model wrote", 0, MAX_REQUEST_BYTES)]
 
 
+class ChatCommand(
+    Method[results.ChatReply],
+    name="chat_command",
+    routes=[Route("POST", "/v1/chats/{chat}/command")],
+    waits=True,
+    commands=True,
+):
+    """Answer a /maid line that somebody has typed in a chat."""
+
+    chat: ChatKey
+    line: Annotated[str, About("All after the prefix, as typed, with U+FFFC for each mention", 0, 100_000)]
+    account: Annotated[str, About("Who has typed it, as platform:id", 1, 200)]
+    nickname: Annotated[str, About("What he is called in this chat", 0)] | None = None
+    private: Annotated[bool, About("Only he reads the reply")] | None = None
+    admin: Annotated[bool, About("Whether he is an admin of the bot")] | None = None
+    mentions: (
+        Annotated[list[dict[str, str]], About("The account and nickname of each mention, in order", 0, 100)]
+        | None
+    ) = None
+    prefix: Annotated[str, About("What stands before a command's name in the reply", 1, 64)] | None = None
+    language: Annotated[str, About("zh or en", 0, 64)] | None = None
+
+
 class Plugins(Method[list[results.PluginInfo]], name="plugins"):
     """List the plugins, with their calls, failures and time."""
 

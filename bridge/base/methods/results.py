@@ -188,6 +188,11 @@ class ModelAnswer(TypedDict):
     failed: bool
 
 
+class ChatReply(TypedDict):
+    text: str
+    failed: bool
+
+
 class CallResult(TypedDict):
     """A command has the `args` that were meant, a query its freshness, and most refusals a `problem`.
 
