@@ -21,6 +21,10 @@ from bridge.maids.asker import Asker
 MAX_LINES = 8
 MAX_MENTIONS = 8
 
+_HOW_TO_GET_PLACES = (
+    "主人可以私聊发送 /maid.history 查看位置，或者在这里发送 /maid.share 开。",
+    "For the place, her owner can send /maid.history in a private chat, or /maid.share on here.",
+)
 _FOR_MODEL = ("Minecraft 里的消息，请简短地告诉大家：\n{}", "News from Minecraft. Tell the chat briefly:\n{}")
 
 
@@ -56,7 +60,10 @@ class Alerts:
         asker, setting = self._asker(post.chat), self._settings.of(post.chat)
         words = self._bots.words(prefix := asker.caller.chat_prefix)
         cut = {kind: count for kind, count in post.cut.items() if any(row.kind == kind for row in rows)}
-        text = fold(words, self._history.entries(asker, rows), self._now(), MAX_LINES, cut)
+        entries = self._history.entries(asker, rows)
+        text = fold(words, entries, self._now(), MAX_LINES, cut)
+        if any(entry.get("held_back") for entry in entries):
+            text += "\n" + words.say(_HOW_TO_GET_PLACES)
         owners = {} if asker.private else dict.fromkeys((row.owner, row.world) for row in rows if row.owner)
         accounts = dict.fromkeys(each for who in owners for each in self._pairings.accounts_of(prefix, *who))
         is_for_model = setting.alerts == "agent" and not post.failures  # Or each try would cost a call.

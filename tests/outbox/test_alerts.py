@@ -98,6 +98,7 @@ async def test_an_alert_holds_only_what_the_chat_may_see_when_it_is_delivered(nu
     await trio.sleep(60)
     told = {each["chat"]: "4711" in each["text"] for each in stage.got}
     assert told == {"group": False, "shares": True, "unshared": False}
+    assert all(("/maid share on" in each["text"]) != told[each["chat"]] for each in stage.got)
 
 
 async def test_a_private_chat_repeats_no_group_until_he_asks_and_then_has_his_places(nursery, autojump_clock):

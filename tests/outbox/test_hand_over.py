@@ -76,7 +76,7 @@ async def test_astrbots_data_is_taken_whole_and_once(folder):
         with await bot.ask("outbox") as feed, trio.fail_after(30):
             items = [(await feed.next())[0] for _ in range(await bot.waiting())]
         assert GROUP in [item["chat"] for item in items]
-        assert all(untold in item["text"] and "\n" not in item["text"] for item in items)
+        assert all(untold in item["text"] and item["text"].count("died") == 1 for item in items)
 
         await bot.ask("unpair", account="aiocqhttp:10002")
         assert await bot.ask("bindings", chat="qq:FriendMessage:10002") == []
