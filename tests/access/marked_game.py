@@ -128,7 +128,7 @@ async def marked_daemon(folder, nursery, monkeypatch, random):
     unlimited = 'access = "control"\ncommands_per_second = 10000\nburst = 10000'
     config = (
         server("ws://127.0.0.1:9")
-        + f'[players]\nSteve = "{STEVE}"\nAlex = "{ALEX}"\n[plugins]\nload = "telltale.py"\n'
+        + '[plugins]\nload = "telltale.py"\n'
         + '[chats]\nshared_categories = ["addon_mood"]\nbudget = 100000\n'
         + http_section({"bot": unlimited, "other": unlimited})
     )

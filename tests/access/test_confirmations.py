@@ -13,7 +13,8 @@ STEVE_IN_GROUP = {"chat": "group", "player": "Steve"}
 @pytest.fixture
 async def rig(nursery, autojump_clock, monkeypatch):
     rig = await game_rig(nursery)
-    rig.posts, rig.reimu = [], rig.game.maids[0]
+    rig.maids = list(rig.game.world.maids.values())
+    rig.posts, rig.reimu = [], rig.maids[0]
     monkeypatch.setattr(rig.service.outbox, "post", lambda chat, text: rig.posts.append((chat, text)))
     for owner in ("Steve", "Alex"):
         await rig.ask("bind", chat="group", owner=owner)
@@ -24,7 +25,7 @@ async def use(rig, tool, asker=STEVE_IN_GROUP, **args):
     return await rig.ask("model_call", tool=tool, args={"maid": REIMU} | args, **asker)
 
 
-async def test_what_can_be_undone_runs_at_once_with_a_receipt(rig):
+async def test_what_can_be_undone_runs_at_once_with_a_receipt(rig, autojump_clock):
     assert not (await use(rig, "switch_sit", sit=True))["failed"] and rig.reimu.sitting
     assert not (await use(rig, "say", text="my code is 4711"))["failed"]
     assert rig.posts == [
@@ -43,7 +44,7 @@ async def test_what_can_be_undone_runs_at_once_with_a_receipt(rig):
         ("switch_follow_state", {"follow": "no"}),
     ],
 )
-async def test_the_rest_waits_for_that_owner_in_that_chat(rig, tool, args):
+async def test_the_rest_waits_for_that_owner_in_that_chat(rig, autojump_clock, tool, args):
     answer = await use(rig, tool, **args)
     [(_, notice)] = rig.posts
     assert answer["failed"] and answer["text"].startswith("UNCONFIRMED") and notice in answer["text"]
@@ -61,7 +62,7 @@ async def test_the_rest_waits_for_that_owner_in_that_chat(rig, tool, args):
         await rig.ask("confirm", **STEVE_IN_GROUP)
 
 
-async def test_nothing_waits_in_private_or_with_control_or_with_no_chat(rig):
+async def test_nothing_waits_in_private_or_with_control_or_with_no_chat(rig, autojump_clock):
     await rig.ask("bind", chat="trusting", owner="Steve", access="control")
     for asker in (STEVE_IN_GROUP | {"private": True}, {"chat": "trusting", "player": "Steve"}, {}):
         await use(rig, "switch_work_task", asker, task_id="attack")
@@ -69,7 +70,7 @@ async def test_nothing_waits_in_private_or_with_control_or_with_no_chat(rig):
         await rig.switch("idle")
 
 
-async def test_a_request_never_replaces_another_and_ends_in_two_minutes(rig):
+async def test_a_request_never_replaces_another_and_ends_in_two_minutes(rig, autojump_clock):
     await use(rig, "switch_follow_state", follow=False)
     await use(rig, "switch_work_task", task_id="attack")
     with pytest.raises(Ambiguous) as caught:
@@ -82,10 +83,10 @@ async def test_a_request_never_replaces_another_and_ends_in_two_minutes(rig):
     assert rig.reimu.task == TLM + "idle"
 
 
-async def test_it_is_frozen_to_the_maids_of_that_moment(rig):
+async def test_it_is_frozen_to_the_maids_of_that_moment(rig, autojump_clock):
     await use(rig, "switch_work_task", maid="all", task_id="attack")
     assert len(rig.posts) == 1
-    cirno = next(her for her in rig.game.maids if her.name == CIRNO)
+    cirno = next(her for her in rig.maids if her.name == CIRNO)
     cirno.owner, rig.reimu.owner = rig.reimu.owner, cirno.owner
     await trio.sleep(3)
     results = (await rig.ask("confirm", **STEVE_IN_GROUP))["results"]
@@ -93,7 +94,7 @@ async def test_it_is_frozen_to_the_maids_of_that_moment(rig):
     assert rig.reimu.task == cirno.task == TLM + "idle"
 
 
-async def test_only_so_many_wait(rig):
+async def test_only_so_many_wait(rig, autojump_clock):
     for _ in range(MAX_OF_AN_OWNER + 1):
         answer = await use(rig, "switch_work_task", task_id="attack")
     assert answer == {
@@ -103,13 +104,13 @@ async def test_only_so_many_wait(rig):
     assert len(rig.posts) == MAX_OF_AN_OWNER
 
 
-async def test_a_stranger_cannot_make_her_speak_through_the_chat_that_has_her_voice(rig):
+async def test_a_stranger_cannot_make_her_speak_through_the_chat_that_has_her_voice(rig, autojump_clock):
     await rig.ask("bind", chat="group", owner="Steve", voice=True)
     assert "only her owner" in (await use(rig, "say", {"chat": "group", "player": "Alex"}, text="hi"))["text"]
     assert (await rig.ask("say", chat="group", maid=REIMU, text="hi"))["code"] == "OK"
 
 
-async def test_whoever_may_read_her_may_ask_why(rig):
+async def test_whoever_may_read_her_may_ask_why(rig, autojump_clock):
     assert not (await use(rig, "check_work", {"chat": "group", "account": "qq:9"}))["failed"]
     assert not rig.posts
 
@@ -126,12 +127,12 @@ async def test_whoever_may_read_her_may_ask_why(rig):
         ("灵梦、咲夜", 2),
     ],
 )
-async def test_a_model_can_mean_several_maids(rig, given, sitting):
+async def test_a_model_can_mean_several_maids(rig, autojump_clock, given, sitting):
     answer = await use(rig, "switch_sit", maid=given, sit=True)
-    assert not answer["failed"] and sum(her.sitting for her in rig.game.maids) == sitting
+    assert not answer["failed"] and sum(her.sitting for her in rig.maids) == sitting
     assert ("FORBIDDEN" in answer["text"]) == (given == "everyone")
 
 
-async def test_all_means_nothing_for_an_unknown_speaker(rig):
+async def test_all_means_nothing_for_an_unknown_speaker(rig, autojump_clock):
     answer = await use(rig, "query_game_context", {"chat": "group"}, maid="all", category_id="equipment")
     assert answer["failed"] and "not known which player" in answer["text"]

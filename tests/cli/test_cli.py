@@ -72,7 +72,12 @@ SESSION = [
     ("call switch_sit sit=false --player Alex", 0, ": "),
     ("call switch_sit sit=false", 1, "Say which maid"),
     ("say --maid 灵梦 回家吃饭了", 0, "OK: "),
-    ("history --within 8h --kinds task,said", 0, f'{REIMU} said in the game: "回家吃饭了"'),
+    ("history --kinds said", 0, "held back"),
+    (
+        "history --within 8h --kinds task,said --player Steve --private",
+        0,
+        f'{REIMU} said in the game: "回家吃饭了"',
+    ),
     ("history --within soon", 2, "such as 90s"),
     ("turn c 你好 --cost", 0, "TOKENS (ESTIMATE)"),
     (f"call {REIMU} switch_sit sit=false --chat c --json", 1, '"kind": "forbidden"'),
