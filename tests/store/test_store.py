@@ -21,6 +21,7 @@ from bridge.journal.entries import Row
 from bridge.journal.kinds import ALL_RANKS
 from bridge.plugins import values
 from bridge.plugins.values import Values
+from tests.support.http import http_section
 from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.process import MAIDLINK, daemon_process
 from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, until
@@ -29,6 +30,7 @@ from tests.support.rig import CIRNO, REIMU, SAKUYA, STEVE, until
 FORMAT_1 = Path(__file__).with_name("format-1.db")
 FORMAT_2 = Path(__file__).with_name("format-2.db")
 FORMAT_3 = Path(__file__).with_name("format-3.db")
+FORMAT_4 = Path(__file__).with_name("format-4.db")
 DOWN = server(f"ws://{NOBODY}")
 COUNTER = """
 from bridge.plugins import Plugin
@@ -133,6 +135,49 @@ async def test_format_3_opens_whole(folder, stored):
         ] * 2
         assert "去种地吧" in str((await live.ask("history"))["entries"])
         assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
+
+
+async def test_format_4_opens_whole(folder, stored, caplog):
+    """Steve paired and lost a maid while the bot was away. Then he opened another world."""
+    shutil.copy(FORMAT_4, stored)
+    assert sql(stored, "PRAGMA user_version") == [(4,)]
+    config = DOWN + "[store]\nkeep_days = 36500\n" + http_section({"bot": 'access = "control"'})
+    async with live_daemon(folder, config) as live:
+        bot = live.service.caller(live.service.config.clients[0])
+        bindings = [(b["chat"], b["access"], b["voice"], b["share"]) for b in await live.ask("bindings")]
+        assert bindings == [("bot/群", "read", True, True), ("all", "control", False, False)]
+        paired = [
+            (each["account"], each["player_name"], each["world"]) for each in await live.ask("pairings", bot)
+        ]
+        assert set(paired) == {("qq:1001", "Steve", "s"), ("1002", "Alex", None)}
+        first, second = (each["world"] for each in live.status()["worlds"])
+        for chat, world in ("bot/群", first), ("all", second):
+            assert {each["world"] for each in (await live.ask("roster", chat=chat))["maids"]} == {world}
+        kinds = [each["kind"] for each in (await live.ask("history"))["entries"]]
+        assert kinds == ["chat", "said", "owner_joined", "task", "command", "died", "hurt"]
+        his = await live.ask("history", bot, chat="私聊", account="qq:1001", private=True)
+        assert "去种地吧" in his["text"] and "hurt" not in his["text"]
+        settings = await live.ask("chat_settings", bot, chat="群")
+        assert (settings["alerts"], settings["greet"]) == ("text", True)
+        assert live.service.chat_settings.private_chat("bot/", "qq:1001") == "bot/私聊"
+        assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
+        with trio.fail_after(20), await live.ask("outbox", bot) as feed:
+            while not (
+                alerts := [each for each in await feed.next() if f"{SAKUYA}（Steve）死了" in each["text"]]
+            ):
+                pass
+        assert alerts[0]["mentions"] == ["qq:1001"] and "重伤" not in alerts[0]["text"]
+    assert "cannot be read" not in caplog.text
+
+
+def test_the_newest_file_has_the_tables_that_the_steps_make():
+    """A released step never changes, and each new one needs a file."""
+    tables = "SELECT name, group_concat(info) FROM (SELECT m.name, p.name AS info FROM sqlite_master m "
+    tables += "LEFT JOIN pragma_table_info(m.name) p) GROUP BY name"
+    with closing(sqlite3.connect(":memory:")) as db:
+        schema.migrate(db, 0)
+        newest = FORMAT_1.with_name(f"format-{len(schema.MIGRATIONS)}.db")
+        assert newest.exists() and sql(newest, tables) == db.execute(tables).fetchall()
 
 
 @pytest.mark.parametrize("source", [FORMAT_1, FORMAT_2])
