@@ -6,17 +6,13 @@ from typing import Any, NamedTuple
 
 from bridge.base.jsontext import dumps
 from bridge.base.text import inline
-from bridge.base.words import Phrase, Words, plain
+from bridge.base.words import Words, plain
 from bridge.game import names
+from bridge.maids.roster import absence
 from protocol.codes import Code
 
 _DETAIL = 120
 _SPEECH = 600
-_REASONS: dict[str, Phrase] = {
-    "unloaded": ("未加载", "unloaded"),
-    "stored": ("已被收起", "stored"),
-    "removed": ("已被移除", "removed"),
-}
 
 
 class Facts(NamedTuple):
@@ -85,11 +81,8 @@ def hurt(facts: Facts) -> str:
 
 
 def left(facts: Facts) -> str:
-    words, reason = facts.words, facts.text("reason")
-    if not facts.data.get("seen"):
-        reason = words.say(("可能未加载、被收起或已死亡", "unloaded, stored or dead"))
-    elif reason in _REASONS:
-        reason = words.say(_REASONS[reason])
+    words, unknown = facts.words, ("可能未加载、被收起或已死亡", "unloaded, stored or dead")
+    reason = absence(words, facts.text("reason"), True) if facts.data.get("seen") else words.say(unknown)
     return words.noted(facts.say("{}离开了", "{} left"), reason)
 
 
