@@ -33,6 +33,7 @@ REQUESTS = {
     "delivered": {"json": {"outcome": "sent"}},
     "retold": {"json": {"text": "News!"}},
     "pair": {"json": {"chat": "c", "account": "qq:2", "player": "Alex"}},
+    "chat_command": {"json": {"line": "status", "account": "qq:1"}},
     "unpair": {"json": {"account": "qq:1"}},
     "unbind": {"params": {"owner": "Steve"}},
 }

@@ -95,6 +95,22 @@ async def test_a_group_is_listed_only_the_worlds_that_it_is_bound_to(unpaired, a
     assert (await unpaired.type("list")).startswith("The game s is not connected")
 
 
+async def test_a_private_save_stays_out_of_the_group(group, autojump_clock):
+    await group.type("bind 灵梦")
+    await group.happen("open 2")
+    await trio.sleep(30)
+    for her in group.rig.game.world.maids.values():
+        her.name = "Secret"
+    await trio.sleep(5)
+    assert "Secret" in await group.type("list", private=True)
+    for line in ("list", "status", "status all", "where", "history", "bindings", "sit nobody", "bind nobody"):
+        for account in (ADMIN, STRANGERS):
+            assert "Secret" not in await group.type(line, account), line
+    assert await group.type(f"unbind {REIMU}") == f"Unbound: {REIMU}."
+    again = (await group.type("forget world s")).splitlines()[-1].removeprefix("/maid ")
+    assert (await group.type(again)).startswith("Erased the world s, with its maids (3)")
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -115,17 +115,23 @@ async def show(exchange: Exchange, given: list[str]) -> str:
     return exchange.page([_described(words, row) for row in rows] + list(accounts), given, "bindings")
 
 
-async def _subjects_meant(exchange: Exchange, given: list[str]) -> list[dict[str, Any]]:
-    """A mention is of an owner, with that word or without."""
+async def _subjects_meant(
+    exchange: Exchange, given: list[str], bound: Sequence[BindingRow] = ()
+) -> list[dict[str, Any]]:
+    """A mention is of an owner. `bound` go first, since a maid may have expired, or be in a closed world."""
     if line.keyword(*given[:1]) in _OWNER or any(map(exchange.mentioned, given)):
         named = given[1:] if line.keyword(given[0]) in _OWNER else given
         return [{"owner": player} for player in exchange.players_named(named)]
     if not line.bare(*given):
         raise Misuse
     for name in dict.fromkeys((" ".join(given), line.bare(*given))):
-        for row in await of_chat(exchange):  # A maid who has expired is found only by her binding.
-            if row.get("maid") == name and not row["maids"]:
-                return [subject(row)]
+        hers = [
+            row
+            for row in bound
+            if "maid" in row and name_key(name) in (row["maid"], name_key(row["name"] or ""))
+        ]
+        if len(hers) == 1:
+            return [subject(hers[0])]
         try:
             if not is_by_chance(name, her := await exchange.ask(methods.OneMaid(maid=name))):
                 return [{"maid": reference(her)}]
@@ -169,7 +175,7 @@ async def unbind(exchange: Exchange, given: list[str]) -> str:
     if is_all and not confirmed:
         raise exchange.refusal(_SURE, len(before))
     rows = before
-    for each in map(subject, before) if is_all else await _subjects_meant(exchange, named):
+    for each in map(subject, before) if is_all else await _subjects_meant(exchange, named, before):
         try:
             rows = await exchange.ask(methods.Unbind(chat=chat, **each))
         except NotFound as error:  # Bindings to one maid from before and after a revival go together.

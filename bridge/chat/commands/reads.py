@@ -1,7 +1,8 @@
 """The commands that only read."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
+from typing import Any
 
 from bridge.base import methods
 from bridge.base.methods.results import Entry, MaidRow
@@ -141,7 +142,7 @@ def _span_and_name(given: list[str]) -> tuple[float, list[str]]:
 async def history(exchange: Exchange, given: list[str]) -> str:
     within, named = _span_and_name(given)
     rows, owners = await select(exchange, named, to_read=True)
-    filters: Sequence[dict[str, str]] = [{"owner": each} for each in owners] or [
+    filters: list[dict[str, Any]] = [{"owner": each} for each in owners] or [
         {"maid": reference(her)} for her in rows
     ]
     if not owners and len(rows) == len(await in_reach(exchange)) and (len(rows) > 1 or not line.bare(*named)):
