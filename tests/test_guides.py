@@ -75,6 +75,6 @@ def test_the_chinese_pages_lead_to_no_english_one_but_the_index():
 
 def test_the_chinese_guide_quotes_what_the_mod_says():
     said = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("mod/core/src/main/**/*.java"))
-    said += (ROOT / "bridge/bots/kit/words.py").read_text(encoding="utf-8")
+    said += "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("bridge/**/*.py"))
     quoted = re.findall(r"^\| (?:群里说)?“(.+?)”", GUIDE, re.MULTILINE)
     assert len(quoted) > 5 and all(part in said for each in quoted for part in each.split("…"))

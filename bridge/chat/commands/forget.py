@@ -15,7 +15,7 @@ _WHAT: dict[str, Phrase] = {
         "女仆 {0}、她的 {2} 条记录和 {3} 条绑定",
         "the maid {0}, with her entries ({2}) and bindings ({3})",
     ),
-    "talk": ("{0} 在游戏里的对话，共 {2} 条", "the talk of {0} in the game, with all its entries ({2})"),
+    "talk": ("玩家 {0} 在游戏里的对话，共 {2} 条", "the talk of {0} in the game, with all its entries ({2})"),
     "world": (
         "世界 {0}、那里的 {1} 位女仆、{2} 条记录、{3} 条绑定和 {4} 个配对",
         "the world {0}, with its maids ({1}), entries ({2}), bindings ({3}) and pairings ({4})",

@@ -52,7 +52,7 @@ async def _help(exchange: Exchange, given: list[str]) -> str:
     if line.bare(*given):
         if not (command := BY_NAME.get(line.keyword(*given))):
             raise Misuse(*given)
-        return "\n".join([command.usage(words), *[words.say(_ABOUT_MAID)] * ("MAID" in command.takes[1])])
+        return "\n".join([command.usage(words), *[words.say(_ABOUT_MAID)] * ("[MAID]" in command.takes[1])])
     lines = []
     for group, heading in _GROUPS.items():
         if group != "admin" or exchange.request.admin:
