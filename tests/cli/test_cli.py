@@ -86,6 +86,7 @@ SESSION = [
     ("unbind c --owner Steve", 0, "No bindings."),
     ("bind a --owner Steve --voice", 0, "read    yes"),
     ("bind b --maid 灵梦 --voice", 0, f"b: it has taken the voice of {REIMU} from a"),
+    ("chat-command a --language zh 状态 灵梦", 0, f"{REIMU}（Steve）：生命"),
     ("bindings a", 0, "partly  no      2\na: the voice of some of Steve's maids is with b"),
     ("status", 0, "a      NOBODY    0"),
     ("unbind a --owner Steve", 0, "No bindings."),
