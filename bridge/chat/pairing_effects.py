@@ -1,5 +1,6 @@
 """What a pairing makes in a chat: a binding, the voice and alerts. Unpairing undoes that, and no more."""
 
+import logging
 from collections.abc import Mapping
 
 from attrs import evolve, frozen
@@ -9,6 +10,7 @@ from bridge.access.bindings import MAX_IN_CHAT, Bindings
 from bridge.access.chats import Chats
 from bridge.access.pairing_table import Pairing
 from bridge.access.pairings import Pairings
+from bridge.base.errors import MaidlinkError
 from bridge.base.words import Phrase, plain
 from bridge.chat.bots import Bots
 from bridge.chat.chat_settings import ChatSettings
@@ -18,6 +20,8 @@ from bridge.journal.journal import Journal
 from bridge.journal.news import News
 from bridge.maids.caller import SOCKET, Caller
 from bridge.maids.directory import Directory
+
+log = logging.getLogger(__name__)
 
 _PAIRED = ("配对成功：{} 是玩家 {}。", "Paired: {} is the player {}.")
 _BOUND = (
@@ -51,7 +55,7 @@ class PairingEffects:
     _voice: Voice
 
     async def pair(self, pairing: Pairing, server: str) -> None:
-        """The pairing is written first and removed last, so that a crash leaves nothing that has none."""
+        """The pairing is written first and removed last, so that unpairing can clean up after a crash."""
         own = [
             each
             for each in self._pairings.of_account(pairing.prefix, pairing.account)
@@ -68,7 +72,10 @@ class PairingEffects:
             )
             await self._pairings.change(added=[evolve(pairing, widened=is_widened or was_widened)])
             if is_wanted and binding and binding.holds_in(pairing.world):
-                await self._bind(binding, pairing, server)
+                try:
+                    await self._bind(binding, pairing, server)
+                except MaidlinkError as error:  # He is paired all the same, and the notice says what he got.
+                    log.warning("%s: a pairing could not set its chat up: %s", server, error)
         words = self._bots.words(pairing.prefix)
         lines = [words.say(_PAIRED, pairing.nickname or pairing.account, pairing.player_name)]
         lines += [words.say(each, pairing.player_name) for each in self._state_of(pairing, server)]

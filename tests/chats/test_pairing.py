@@ -7,7 +7,7 @@ from attrs import evolve
 
 from bridge.access import pairing_codes
 from bridge.base.config.settings import HttpClient
-from bridge.base.errors import Forbidden, Invalid, NotFound, Unavailable
+from bridge.base.errors import Forbidden, Invalid, NotFound, StoreError, Unavailable
 from bridge.chat.bots import BotSettings
 from bridge.sim.console import obey
 from tests.support.pairing import pair_in_game
@@ -249,6 +249,29 @@ async def test_a_store_that_cannot_be_written_pairs_nobody(autojump_clock, eveni
     assert not await evening.accounts() and not evening.binding()
     evening.stage.database.broken = False
     await evening.pair()
+
+
+async def test_he_is_told_that_he_is_paired_if_only_the_binding_fails(autojump_clock, evening, monkeypatch):
+    async def fail(binding):
+        raise StoreError("the disk is full")
+
+    monkeypatch.setattr(evening.service.bindings, "put", fail)
+    await evening.pair()
+    assert await evening.accounts() == [WANG] and "an admin must" in evening.last_post()
+
+
+async def test_a_pairing_holds_only_in_the_world_where_it_was_made(nursery, autojump_clock):
+    evening = Evening(await staged(nursery, features=[*SPEECH, "pairing"], world="A"))
+    await evening.pair()
+    await evening.stage.open("B", {"c": her("Cora")})
+
+    async def names():
+        return [(await evening.ask("roster", **each))["text"] for each in (group, private)]
+
+    group, private = {"chat": "g"}, {"chat": "dm", "account": WANG, "private": True}
+    assert all("Ann" in text and "Cora" not in text for text in await names())
+    await evening.pair()
+    assert all("Cora" in text for text in await names()) and len(await evening.accounts()) == 2
 
 
 async def test_listed_accounts_count_in_every_world_and_cannot_be_unpaired(autojump_clock, evening):

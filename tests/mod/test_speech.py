@@ -141,7 +141,7 @@ def test_the_site_comes_back_after_a_reload_as_the_operator_left_it(linked, enab
     wait_for("our site", lambda: dump(host)["site"] == ours | {"enabled": enabled})
     host.tell("chat 灵梦 hello")
     assert texts(peer) == (["hello"] if enabled else [])
-    assert bool(logged(host, "at the site deepseek")) != enabled
+    assert not logged(host, "at the site deepseek")
 
 
 def test_a_site_that_an_operator_disables_or_deletes_sends_her_lines_nowhere(linked):
