@@ -73,7 +73,7 @@ def test_the_protocols_frames_make_a_conversation():
         else:
             commands.append(type(decode_from_daemon(msgpack.packb(frame))).__name__)
     assert ([maid.name for maid in receiver.maids.values()], receiver.flaws) == (["琪露诺"], {})
-    assert commands == ["Resync", "Command", "Ack", "Ack"]
+    assert commands == ["Resync", "Command", "Ack", "Ack", "PairingAnswer"]
 
 
 def test_every_method_is_described():

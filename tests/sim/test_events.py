@@ -102,7 +102,7 @@ async def test_hurt_is_not_repeated_until_she_has_been_above_half(game, autojump
     assert [event.data["health"] for event in game.events.kept] == [7, 6]
 
 
-@pytest.mark.parametrize("without", [(), ("events", "speech", "was", "owner_name")])
+@pytest.mark.parametrize("without", [(), ("events", "speech", "was", "owner_name", "pairing")])
 async def test_a_revival_and_a_new_owner(nursery, game, autojump_clock, without):
     game.without = set(without)
     daemon = await Daemon(nursery, game).listen()
@@ -151,7 +151,7 @@ async def test_a_death_can_come_before_she_is_in_any_scan(nursery, game, autojum
 
 @pytest.mark.parametrize("place", ["", "altar"])
 async def test_the_jar_of_0_2_0_gives_keys_and_misses_altars(nursery, game, autojump_clock, place):
-    game.without = {"revivals", "names"}
+    game.without = {"revivals", "names", "pairing"}
     daemon = await Daemon(nursery, game).listen()
     obey(game, f"kill {REIMU}")
     new = obey(game, f"revive {REIMU} {place}").split()[-1]

@@ -70,7 +70,8 @@ def sim(
     """Run a small simulated game.
 
     Type `stall 5`, `cut 5`, `restart`, `unload NAME`, `kill NAME`, `revive NAME`, `hurt NAME 3`,
-    `chat NAME TEXT`, `name NAME TAG`, `give NAME Alex`, `untamed` or `tame` into it. A maid who was killed
+    `chat NAME TEXT`, `name NAME TAG`, `give NAME Alex`,
+    `pair Steve CODE`, `confirm Steve`, `untamed` or `tame` into it. A maid who was killed
     or unloaded comes back by herself after 30 s.
     SIGUSR1 stalls it for 5 s, and SIGUSR2 cuts its links for 5 s.
 
