@@ -19,11 +19,16 @@ MAX_KEPT_EVENTS = 4096
 MAX_EARLIER_RUNS = 300  # On one connection.
 MAX_EVENT_NUMBER = 2**63 - 1
 MAX_EVENT_DATA_BYTES = 16 * 1024  # As msgpack.
+MAX_GATHERED_COUNT = 2**31 - 1  # Of one item in one event.
+GATHERED_ITEMS_AN_EVENT = 48  # So many of the longest ids still fit its data.
+GATHERED_EVENTS_AT_ONCE = 256
 MAX_SPEECH_LENGTH = 500  # In code points.
 REPLY_WITHIN = 60.0
 # Shares of full health: `hurt` is sent at or below the first, and not again until she was above the second.
 HURT_AT = 0.35
 RECOVERED_ABOVE = 0.5
+# `backpack_full` is not sent again until she has had a free slot for this long.
+ROOM_FOR = 60.0
 
 HEARTBEAT_AFTER = 1.0
 MAX_LAG = 3.0

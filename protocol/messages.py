@@ -30,10 +30,21 @@ HURT = "hurt"
 DIED = "died"
 CHAT = "chat"
 OWNER_JOINED = "owner_joined"
+BACKPACK_FULL = "backpack_full"
+TOOL_BROKE = "tool_broke"
+GATHERED = "gathered"
 # These two are about no maid. One has the number of a player's line that was not kept, and the other stands
 # for events that are gone.
 PLACEHOLDER = "maidlink:placeholder"
 LOST = "maidlink:lost"
+
+# The reason of a departure that nothing in the game explains. Any other reason is no cause for alarm.
+REMOVED = "removed"
+
+# The category that tells of her work, and its keys. Each value is like "3 of 12"; the second may be "None".
+WORK = "maidlink_work"
+FREE_SLOTS = "maidlink_free_slots"
+USES_LEFT = "maidlink_uses_left"
 
 # The category that holds her persona, in a mod that gives it. It is a text for the model, and not her state.
 PERSONA = "maidlink_persona"

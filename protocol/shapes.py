@@ -9,6 +9,7 @@ from protocol.limits import (
     MAX_ALIASES,
     MAX_DEPTH,
     MAX_EARLIER,
+    MAX_GATHERED_COUNT,
     MAX_ITEMS,
     MAX_TASKS,
     MAX_TOOLS,
@@ -17,10 +18,12 @@ from protocol.limits import (
 from protocol.messages import (
     CHAT,
     DIED,
+    GATHERED,
     HURT,
     OWNER_JOINED,
     QUERY_CONTEXT,
     SWITCH_TASK,
+    TOOL_BROKE,
     Catalog,
     Category,
     Item,
@@ -139,14 +142,25 @@ _EVENT_DATA: dict[str, dict[str, Callable[[object], bool]]] = {
         "tombstone": _is_position,
     },
     OWNER_JOINED: {"player": _is_text, "player_name": _is_text},
+    TOOL_BROKE: {"item": _is_text, "item_name": _is_text},
     CHAT: {"player": _is_text, "player_name": _is_text, "text": _is_text, "language": _is_text},
 }
+
+
+def _counts(items: Fields) -> dict[str, int]:
+    return {
+        item: count
+        for item, count in items.items()
+        if word_or_none(item) and type(count) is int and 0 < count <= MAX_GATHERED_COUNT
+    }
 
 
 def parse_event_data(kind: str, data: Fields) -> Fields:
     """Leave out each known field that has the wrong type, so that a bad detail does not lose a death."""
     if kind == CHAT:
         required(data, "text", str, "event.data")
+    if kind == GATHERED:
+        return {"items": _counts(required(data, "items", dict, "event.data"))}
     checks = _EVENT_DATA.get(kind, {})
     return {name: value for name, value in data.items() if name not in checks or checks[name](value)}
 

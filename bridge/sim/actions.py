@@ -1,5 +1,6 @@
 """Commands as a native mod carries them out."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ from protocol.codes import Code
 from protocol.messages import SWITCH_TASK
 from protocol.results import target_outcome, task_code, task_line
 
+HOME_RADIUS = 12
 # Tool -> its argument, what that may be, and the attribute that it sets.
 SWITCHES: dict[str, tuple[str, tuple[object, ...], str]] = {
     "switch_sit": ("sit", (True, False), "sitting"),
@@ -29,6 +31,8 @@ def perform(
         return _switch_task(world, maid, args, extras)
     if tool == "come_to_owner" and extras:
         return _come(world, maid)
+    if tool == "go_home" and extras:
+        return _go_home(world, maid)
     if tool == "check_work" and extras:
         return Code.OK, _check_work(world, maid)
     if tool in SWITCHES:
@@ -37,6 +41,8 @@ def perform(
             return Code.REJECTED, f"{argument} must be one of {choices}"
         same = getattr(maid, attribute) == value
         setattr(maid, attribute, choices[choices.index(value)])
+        if attribute == "following" and not (same or value):
+            maid.home = maid.x, maid.z
         return Code.NO_CHANGE if same else Code.OK, None
     if tool == SERVE_TEA and type(args.get("cups")) is int:
         served = maid.serve_tea(args["cups"])
@@ -49,10 +55,27 @@ def perform(
 def _come(world: World, maid: SimMaid) -> tuple[Code, str | None]:
     if maid.owner is None or maid.owner in world.offline:
         return Code.REJECTED, "Her owner is not online"
-    if maid.sitting or maid.activity(world.hour()) == "rest":
-        return Code.REJECTED, f"She cannot move, since she is {'sitting' if maid.sitting else 'asleep'}"
+    if refusal := _immobile(world, maid):
+        return Code.REJECTED, refusal
     maid.x, maid.z, maid.following = 1, 1, True
     return Code.OK, "She is with her owner now, and follows him"
+
+
+def _go_home(world: World, maid: SimMaid) -> tuple[Code, str | None]:
+    if maid.home is None:
+        return Code.REJECTED, "She has no home yet"
+    if not maid.following and math.dist((maid.x, maid.z), maid.home) <= HOME_RADIUS:
+        return Code.NO_CHANGE, "She is at home already"
+    if refusal := _immobile(world, maid):
+        return Code.REJECTED, refusal
+    (maid.x, maid.z), maid.following = maid.home, False
+    return Code.OK, "She is at home now, and stays there"
+
+
+def _immobile(world: World, maid: SimMaid) -> str | None:
+    if maid.sitting or maid.activity(world.hour()) == "rest":
+        return f"She cannot move, since she is {'sitting' if maid.sitting else 'asleep'}"
+    return None
 
 
 def _check_work(world: World, maid: SimMaid) -> str:

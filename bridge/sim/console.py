@@ -9,15 +9,24 @@ import trio
 
 from bridge.base.system import terminal
 from bridge.base.text import name_key
-from bridge.sim.content import PLAYERS
+from bridge.sim.content import PLAYERS, USES
 from bridge.sim.game import Game
 from bridge.sim.maid import MAX_HEALTH, SimMaid
 from bridge.sim.world import World
+from protocol.messages import REMOVED
 
 DEFAULT_SECONDS = 5.0
+# The reason of each way to leave, and after how many seconds she is back.
+DEPARTURES = {
+    "unload": ("unloaded", 30.0),
+    "kill": ("died", 30.0),
+    "slab": ("stored", math.inf),
+    "vanish": (REMOVED, math.inf),
+}
 HELP = (
     "stall [SECONDS], cut [SECONDS], restart [SECONDS], stop [SECONDS], open SEED, "
-    "unload MAID, kill MAID, revive MAID [altar], "
+    "unload MAID, slab MAID, vanish MAID, load MAID, kill MAID, revive MAID [altar], "
+    "gather MAID ITEM [COUNT], empty MAID, wear MAID [USES], "
     "hurt MAID [HEALTH], chat MAID TEXT, name MAID TEXT, give MAID PLAYER, untamed, tame, "
     "join PLAYER, leave PLAYER, pair PLAYER CODE, confirm PLAYER, unpair PLAYER"
 )
@@ -48,9 +57,14 @@ def obey(game: Game, line: str) -> str:
         if maid is None or more not in ("", "altar"):
             return "revive takes the name or UUID of a dead maid, and then altar or nothing"
         return f"revive {world.revive(maid.id, at_altar=bool(more)).id}"
-    if verb in ("unload", "kill", "hurt", "chat", "name", "give"):
+    if verb == "load":
+        maid, more = _named(world.away(), rest)
+        if maid is None or more:
+            return "load takes the name or UUID of a maid who has left alive"
+        return f"load {world.revive(maid.id).id}"
+    if verb in (*DEPARTURES, "hurt", "chat", "name", "give", "gather", "empty", "wear"):
         maid, more = _named(list(world.maids.values()), rest)
-        if maid is None or (more and verb in ("unload", "kill")):
+        if maid is None or (more and verb in (*DEPARTURES, "empty")):
             return f"{verb} takes the name or UUID of a loaded maid"
         return _do_to_maid(game, verb, maid, more) or f"{verb} {maid.id}"
     if verb in ("join", "leave", "pair", "confirm", "unpair"):
@@ -102,8 +116,19 @@ def _do_to_maid(game: Game, verb: str, maid: SimMaid, argument: str) -> str | No
         if (owner := _player(argument)) is None:
             return f"give takes a maid, and then {' or '.join(PLAYERS.values())}"
         maid.owner = owner
+    elif verb == "gather":
+        item, _, number = argument.removeprefix("minecraft:").partition(" ")
+        if not item or not 1 <= (count := _number(number, 1)) < 1e6:
+            return "gather takes a maid, an item's id such as wheat, and a count"
+        game.world.gather(maid, item if ":" in item else item.replace("_", " ").title(), int(count))
+    elif verb == "empty":
+        maid.backpack.clear()
+    elif verb == "wear":
+        if maid.hand not in USES or not (uses := _number(argument, math.inf)) >= 1:
+            return "wear takes a maid who holds a tool, as after a switch to attack, and a number of uses"
+        game.world.wear(maid, uses)
     else:
-        game.world.remove(maid.id, "died" if verb == "kill" else "unloaded")
+        game.world.remove(maid.id, *DEPARTURES[verb])
     return None
 
 

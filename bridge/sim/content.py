@@ -1,6 +1,6 @@
 """What the simulated game has: Touhou Little Maid's categories and tasks, and one add-on's."""
 
-from protocol.messages import PERSONA, Catalog, Category, Item, Task, Tool
+from protocol.messages import FREE_SLOTS, PERSONA, USES_LEFT, WORK, Catalog, Category, Item, Task, Tool
 
 TLM = "touhou_little_maid:"
 IDLE = TLM + "idle"
@@ -83,6 +83,9 @@ TASKS: dict[str, tuple[str | None, str | None]] = {
 }
 BREED, HONEY = TLM + "feed_animal", TLM + "honey"
 ATTACKS = frozenset(id for id in TASKS if id.endswith(("attack", "feed_animal")))
+# What a task reaps, with no tool. The game posts no event for it.
+HARVESTS = {TLM + "farm": "Wheat", TLM + "sugar_cane": "Sugar Cane", TLM + "melon": "Melon Slice"}
+USES = {"Iron Sword": 250, "Bow": 384, "Crossbow": 465, "Trident": 250, "Shears": 238, "Fishing Rod": 64}
 SCHEDULES = ("DAY", "NIGHT", "ALL")
 
 
@@ -107,11 +110,16 @@ OUR_CATEGORIES = (
         maidlink_model="Model", maidlink_favorability="Favorability", maidlink_experience="Experience",
         maidlink_home="Home", maidlink_owner_online="Owner online",
     ),
+    _category(
+        WORK, "Room in her backpack, and the wear of what she holds", False,
+        **{FREE_SLOTS: "Free backpack slots", USES_LEFT: "Uses left of main-hand item"},
+    ),
     Category(PERSONA, "Her persona", False, (Item(PERSONA, "Persona"),), 60_000),
 )  # fmt: skip
 _NO_ARGUMENTS = {"type": "object", "properties": {}}
 OUR_TOOLS = (
     Tool("come_to_owner", "Teleport her to her owner", _NO_ARGUMENTS),
+    Tool("go_home", "Send her back to the home that she had", _NO_ARGUMENTS),
     Tool("check_work", "Say why she is not doing her task", _NO_ARGUMENTS),
 )
 

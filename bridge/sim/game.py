@@ -16,11 +16,13 @@ from protocol.events import EventLog
 from protocol.limits import MAX_KEPT_EVENTS
 from protocol.messages import (
     CHAT,
+    DIED,
     FEATURE_EVENTS,
     FEATURE_PAIRING,
     FEATURE_REVIVALS,
     FEATURE_SPEECH,
-    OWNER_JOINED,
+    GATHERED,
+    HURT,
     Ack,
     Event,
     Maid,
@@ -68,8 +70,11 @@ class Game:
         self._next_run()
 
     def _next_run(self) -> None:
-        self.world.earlier_events += self.events.to_save()
-        del self.world.earlier_events[:-MAX_KEPT_EVENTS]
+        saved = self.world.earlier_events
+        saved += self.events.to_save()
+        others = [index for index, each in enumerate(saved) if each.kind != GATHERED]
+        if len(others) > MAX_KEPT_EVENTS:
+            del saved[: others[-MAX_KEPT_EVENTS]]
         self._begin_run()
 
     def acknowledge(self, ack: Ack) -> None:
@@ -131,7 +136,7 @@ class Game:
         )
 
     def _record(self, kind: str, maid: SimMaid, data: dict[str, Any]) -> None:
-        if FEATURE_EVENTS in self.features and (self.has_extras or kind != OWNER_JOINED):
+        if FEATURE_EVENTS in self.features and (self.has_extras or kind in (HURT, DIED)):
             self._log(
                 kind, maid, {key: each for key, each in data.items() if self.has_extras or key != "tombstone"}
             )

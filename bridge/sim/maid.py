@@ -1,15 +1,23 @@
 """One simulated maid, and the rules of her commands."""
 
+import math
+from collections import Counter
+
 from attrs import define, field
 
-from bridge.sim.content import ATTACKS, BREED, HONEY, IDLE, TASKS
+from bridge.sim.content import ATTACKS, BREED, HONEY, IDLE, TASKS, USES
 from bridge.sim.models import Model
 from protocol.codes import Code
 from protocol.limits import MAX_EARLIER
 
 MAX_HEALTH = 20.0
+STACK = 64
 # Entity id -> type, name, and whether she may attack it.
 CREATURES = {41: ("minecraft:zombie", "Zombie", True), 42: ("minecraft:villager", "Villager", False)}
+
+
+def item_id(name: str) -> str:
+    return name if ":" in name else "minecraft:" + name.lower().replace(" ", "_")
 
 
 @define(eq=False)
@@ -33,6 +41,12 @@ class SimMaid:
     earlier: tuple[str, ...] = ()  # Her UUIDs before she was revived, the newest first.
     from_altar: bool = False  # Her last revival was at an altar, and not at a shrine.
     badly_hurt: bool = False
+    home: tuple[int, int] | None = None  # The game keeps it while she follows.
+    slots: int = 12  # Those of a small backpack.
+    worn: Counter[str] = field(factory=Counter)  # The uses that each of her tools has lost.
+    gathered: Counter[str] = field(factory=Counter)  # In all of her lives, by the item's id.
+    told_full: bool = False
+    last_full: int = 0  # The last tick at which she had no free slot.
 
     @property
     def name(self) -> str:
@@ -56,6 +70,7 @@ class SimMaid:
         """Her film holds neither her name tag nor her things."""
         self.id, self.earlier, self.from_altar = id, (self.id, *self.earlier)[:MAX_EARLIER], at_altar
         self.tag, self.hand, self.backpack = None, None, {}
+        self.worn.clear()
         self.health, self.badly_hurt = MAX_HEALTH, False
 
     def activity(self, hour: int) -> str:
@@ -101,9 +116,28 @@ class SimMaid:
         return Code.OK
 
     def gain(self, item: str, count: int) -> None:
-        self.backpack[item] = min(self.backpack.get(item, 0) + count, 64)
+        self.backpack[item] = self.backpack.get(item, 0) + count
         if not self.backpack[item]:
             del self.backpack[item]
+
+    def free_slots(self) -> int:
+        return max(0, self.slots - sum(math.ceil(count / STACK) for count in self.backpack.values()))
+
+    def room_for(self, item: str) -> int:
+        return self.free_slots() * STACK + -self.backpack.get(item, 0) % STACK
+
+    def stacks(self) -> list[str]:
+        """As the game words them."""
+        return [
+            f"[{item}]x{min(left, STACK)}"
+            for item, count in self.backpack.items()
+            for left in range(count, 0, -STACK)
+        ]
+
+    def uses_left(self) -> str:
+        if self.hand is None or self.hand not in USES:
+            return "None"
+        return f"{USES[self.hand] - self.worn[self.hand]} of {USES[self.hand]}"
 
     def aim(self, entity_id: object) -> tuple[str, str | None] | None:
         """How taking a target went, and its name. None where there is no target to take."""

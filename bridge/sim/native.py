@@ -36,6 +36,7 @@ from protocol.publisher import Publisher
 SEND_BUFFER = 16  # Frames. Past that, changes merge until there is room.
 EVENTS_A_TICK = 256  # So that a backlog of events never fills the queue.
 FAREWELL = 0.1  # Seconds for which a game that stops goes on sending.
+TALLY_TICKS = 40  # How often what maids have gathered is sent.
 SCAN_TICKS = 4  # How often the world is searched for new maids. One may come and die in between.
 
 
@@ -49,7 +50,7 @@ class NativeMod:
         self._events = game.events
         self._earlier = list(game.world.earlier_events)  # Those that are yet to be sent.
         self._sent_up_to = 0  # The `n` of the last event that this connection was sent.
-        self._ticks_to_scan = 0
+        self._ticks_to_scan = self._ticks_to_tally = 0
         self._outbox = Outbox(wire, 8 * MAX_COMMANDS)
         self._last_queued = trio.current_time()
         self._life = trio.CancelScope()
@@ -130,6 +131,10 @@ class NativeMod:
         for id, maid in world.maids.items():
             if scanning or id in self.publisher.maids:
                 self.publisher.update(id, self._game.identify(maid).with_values(self._game.values(maid)))
+        self._ticks_to_tally -= self._game.ticks_a_step
+        if self._ticks_to_tally <= 0:
+            self._ticks_to_tally = TALLY_TICKS
+            self._events.number_tallies()
         if len(self._outbox) < SEND_BUFFER or results:
             self._flush()
             self._send_events()

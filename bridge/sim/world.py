@@ -6,11 +6,22 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from bridge.sim.content import BREW_TEA, NAMES, PLAYERS, TLM
-from bridge.sim.maid import CREATURES, MAX_HEALTH, SimMaid
+from bridge.sim.content import BREW_TEA, HARVESTS, NAMES, PLAYERS, USES
+from bridge.sim.maid import CREATURES, MAX_HEALTH, SimMaid, item_id
 from bridge.sim.models import MODELS, WINE_FOX
-from protocol.limits import HURT_AT, RECOVERED_ABOVE
-from protocol.messages import DIED, HURT, OWNER_JOINED, PERSONA, Event
+from protocol.limits import HURT_AT, RECOVERED_ABOVE, ROOM_FOR
+from protocol.messages import (
+    BACKPACK_FULL,
+    DIED,
+    FREE_SLOTS,
+    GATHERED,
+    HURT,
+    OWNER_JOINED,
+    PERSONA,
+    TOOL_BROKE,
+    USES_LEFT,
+    Event,
+)
 
 TICKS_A_SECOND = 20
 # The first maids are never unloaded or killed by chance, so that examples can name them.
@@ -39,7 +50,7 @@ class World:
         model, tag = (MODELS[name], None) if name in MODELS else (WINE_FOX, name)
         place = self._random.randint(-40, 40), self._random.randint(-40, 40)
         backpack = {"Iron Sword": 1, "Glass Bottle": 3, "Torch": 16, "Teapot": 1}
-        maid = SimMaid(self._new_id(), model, tag, owner, *place, backpack)
+        maid = SimMaid(self._new_id(), model, tag, owner, *place, backpack, home=place)
         self.maids[maid.id] = maid
         return maid
 
@@ -75,6 +86,10 @@ class World:
     def dead(self) -> list[SimMaid]:
         return [maid for id, (_, maid) in self._away.items() if self.left.get(id) == "died"]
 
+    def away(self) -> list[SimMaid]:
+        """Those who have left alive."""
+        return [maid for id, (_, maid) in self._away.items() if self.left.get(id) != "died"]
+
     def revive(self, id: str, at_altar: bool = False) -> SimMaid:
         """Bring back a maid who is away. If she died, the same object gets a new `id`."""
         _, maid = self._away.pop(id)
@@ -95,11 +110,38 @@ class World:
             health = {"health": maid.health, "max_health": MAX_HEALTH}
             self.on_event(HURT, maid, health | ({"by": by} if by else {}))
 
+    def gather(self, maid: SimMaid, item: str, count: int) -> int:
+        """She reaps or picks up as many as fit, which is the result."""
+        if count := min(count, maid.room_for(item)):
+            maid.gain(item, count)
+            maid.gathered[item_id(item)] += count
+            self.on_event(GATHERED, maid, {"items": {item_id(item): count}})
+            if not maid.free_slots() and not maid.told_full:
+                maid.told_full, maid.last_full = True, self.tick
+                self.on_event(BACKPACK_FULL, maid, {})
+        return count
+
+    def wear(self, maid: SimMaid, uses: float = math.inf) -> None:
+        """She uses the tool in her hand, by default until it breaks."""
+        if (tool := maid.hand) is not None and tool in USES:
+            maid.worn[tool] = int(min(maid.worn[tool] + uses, USES[tool]))
+            if maid.worn[tool] == USES[tool]:
+                maid.hand, maid.worn[tool] = None, 0
+                self.on_event(TOOL_BROKE, maid, {"item": item_id(tool), "item_name": tool})
+
+    def _check_room(self, maid: SimMaid) -> None:
+        if not maid.free_slots():
+            maid.last_full = self.tick
+        elif self.tick - maid.last_full >= ROOM_FOR * TICKS_A_SECOND:
+            maid.told_full = False
+
     def step(self, ticks: int = 1) -> None:
         random, hour = self._random, self.hour()
         self.tick += ticks
         for maid in list(self.maids.values()):
             self._check_health(maid)
+            if maid.told_full:
+                self._check_room(maid)
             luck = random.random() / ticks
             if luck < self._mishap_chance / 2 and maid.id not in self._settled:
                 self.remove(maid.id, random.choice(["unloaded", "unloaded", "died"]), random.uniform(5, 30))
@@ -118,8 +160,8 @@ class World:
                 self.revive(id)
 
     def _work(self, maid: SimMaid) -> None:
-        if maid.task == TLM + "farm":
-            maid.gain("Wheat", 1)
+        if maid.task in HARVESTS:
+            self.gather(maid, HARVESTS[maid.task], 1)
         elif maid.task == BREW_TEA and maid.hand == "Teapot":
             maid.cups = min(maid.cups + 1, 8)
 
@@ -136,7 +178,7 @@ class World:
             "biome": "minecraft:plains",
             "mainhand_item": f"[{maid.hand}]x1" if maid.hand else "Empty",
             "offhand_item": "Empty",
-            "inventory_items": ", ".join(f"[{item}]x{n}" for item, n in maid.backpack.items()) or "Empty",
+            "inventory_items": ", ".join(maid.stacks()) or "Empty",
             "armor_items": "[Leather Cap]x1",
             "user_name": "主人",
             "user_healthy": "" if maid.owner in self.offline else "20.0 (max 20.0)",
@@ -165,11 +207,14 @@ class World:
     def our_values(self, maid: SimMaid) -> dict[str, str]:
         """Those of the categories that our mod adds."""
         level = sum(maid.favorability >= start for start in (64, 192, 384))
+        home = None if maid.following else maid.home
         return {
             "maidlink_model": maid.model.names[0],
             "maidlink_favorability": f"{maid.favorability} (level {level})",
             "maidlink_experience": "0",
-            "maidlink_home": "None",
+            "maidlink_home": f"{home[0]}, 64, {home[1]} in minecraft:overworld" if home else "None",
             "maidlink_owner_online": _YES_NO[maid.owner is not None and maid.owner not in self.offline],
+            FREE_SLOTS: f"{maid.free_slots()} of {maid.slots}",
+            USES_LEFT: maid.uses_left(),
             PERSONA: maid.persona,
         }

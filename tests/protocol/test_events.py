@@ -2,9 +2,12 @@ import msgpack
 import pytest
 
 from protocol.codec import decode_from_daemon, decode_from_mod, encode, pack
+from protocol.errors import ProtocolError
 from protocol.events import EventLog
+from protocol.limits import MAX_KEPT_EVENTS
 from protocol.messages import Ack, Event, Hello, Maid, MalformedEvent, Other, Snapshot
 from protocol.receiver import Receiver
+from protocol.shapes import parse_event_data
 from tests.protocol.test_codec import decode
 from tests.protocol.test_receiver import Peer
 
@@ -102,3 +105,37 @@ def test_an_event_does_not_make_the_state_fresher():
     peer.send("event", **DEATH)
     peer.send("event", n=4)
     assert peer.receiver.true_at == 0
+
+
+def gather(log, maid, items, owner="steve"):
+    log.record(5, "gathered", maid, "Reimu", owner, {"items": items})
+
+
+def test_counts_never_push_a_death_out():
+    log = EventLog("r")
+    for _ in range(MAX_KEPT_EVENTS):
+        log.record(1, "died", "m", "Reimu", None, {})
+    for number in range(5000):
+        gather(log, str(number % 300), {"minecraft:wheat": 1})
+        log.number_tallies()
+    saved = log.to_save()
+    assert [each.n for each in saved] == list(range(1, MAX_KEPT_EVENTS + 302))
+    assert sum(each.data["items"]["minecraft:wheat"] for each in saved[MAX_KEPT_EVENTS:]) == 5000
+
+
+def test_a_tally_is_for_one_owner_and_is_parted_to_fit():
+    log = EventLog("r")
+    gather(log, "m", {f"{number:0256}": 1 for number in range(100)})
+    gather(log, "m", {"minecraft:wheat": 2}, "alex")
+    log.number_tallies()
+    sent = [decode_from_mod(encode(each, 5))[0] for each in log.after(0, 5)]
+    sizes = [(each.owner, len(each.data["items"])) for each in sent]
+    assert sizes == [("steve", 48), ("steve", 48), ("steve", 4), ("alex", 1)]
+
+
+def test_a_bad_count_costs_only_itself():
+    items = {"a": 1, "b": 0, "c": -1, "d": 1.5, "e": True, "f": 2**31, "": 1, "g" * 257: 1, "h": "1"}
+    assert parse_event_data("gathered", {"items": items}) == {"items": {"a": 1}}
+    assert parse_event_data("tool_broke", {"item": 7, "item_name": "Bow"}) == {"item_name": "Bow"}
+    with pytest.raises(ProtocolError, match="items must be a map"):
+        parse_event_data("gathered", {"items": []})
