@@ -219,24 +219,30 @@ class Client:
     async def _keep_following(self) -> None:
         logged = ""
         while True:
-            settings, began = self._bot.settings(), time.monotonic()
-            if settings.token:  # With none, the plugin has not been set up.
-                reading = asyncio.create_task(self._read_outbox())
-                try:
-                    while not reading.done() and self._bot.settings() == settings:
-                        await asyncio.wait([reading], timeout=RETRY_AFTER)
-                finally:
-                    reading.cancel()
-                    await asyncio.wait([reading])
+            began = time.monotonic()
+            if self._bot.settings().token:  # With none, the plugin has not been set up.
+                problem = await self._follow()
                 self._introduced = None  # The daemon that comes back may be another.
-                if not reading.cancelled():
-                    problem = reading.result()
-                    if problem.kind != logged or time.monotonic() - began > STREAM_TIMEOUT:
-                        self._bot.warn(f"maidlink: no alerts or lines from the game for now. {problem}")
-                    logged = problem.kind
-                    if problem.kind not in _PASSING:  # The daemon logs each refusal, and limits wrong tokens.
-                        await asyncio.sleep(10 * RETRY_AFTER)
+                if problem.kind != logged or time.monotonic() - began > STREAM_TIMEOUT:
+                    self._bot.warn(f"maidlink: no alerts or lines from the game for now. {problem}")
+                logged = problem.kind
+                if problem.kind not in _PASSING:  # The daemon logs each refusal, and limits wrong tokens.
+                    await asyncio.sleep(10 * RETRY_AFTER)
             await asyncio.sleep(RETRY_AFTER)
+
+    async def _follow(self) -> Problem:
+        """Until the stream ends or the address changes. A new setting is told meanwhile."""
+        was, reading = self._bot.settings(), asyncio.create_task(self._read_outbox())
+        try:
+            while not (await asyncio.wait([reading], timeout=RETRY_AFTER))[0]:
+                if (self._bot.settings().url, self._bot.settings().token) != (was.url, was.token):
+                    return Problem("unavailable", "The address has changed.")
+                with suppress(Problem):
+                    await self._introduce()
+            return reading.result()
+        finally:
+            reading.cancel()
+            await asyncio.wait([reading])
 
     async def _read_outbox(self) -> Problem:
         """Gives why it ended."""

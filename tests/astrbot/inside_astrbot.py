@@ -39,8 +39,22 @@ def our_tasks():
     return [code.co_name for code in codes if code and NAME in code.co_filename]
 
 
+def add_official_qq(core, posts):
+    """AstrBot's real adapter as it is after a start, though never run. Tencent's API is the list `posts`."""
+    from astrbot.core.platform.sources.qqofficial.qqofficial_platform_adapter import QQOfficialPlatformAdapter
+
+    async def post(**params):
+        posts.append(params)
+        return {"id": "1"}
+
+    config = {"id": "official", "appid": "1", "secret": "s", "enable_group_c2c": True}
+    adapter = QQOfficialPlatformAdapter(config | {"enable_guild_direct_message": False}, {}, core.event_queue)
+    adapter.client.api.post_group_message = adapter.client.api.post_message = post
+    core.platform_manager.platform_insts.append(adapter)
+
+
 async def main(answers):
-    from astrbot.core import LogBroker, db_helper
+    from astrbot.core import LogBroker, db_helper, sp
     from astrbot.core.core_lifecycle import AstrBotCoreLifecycle
     from astrbot.core.utils import llm_metadata
 
@@ -52,7 +66,7 @@ async def main(answers):
     def plugin():
         return core.star_context.get_registered_star(NAME).star_cls
 
-    names = globals() | {"core": core, "plugin": plugin}
+    names = globals() | {"core": core, "plugin": plugin, "sp": sp}
     while line := await asyncio.to_thread(sys.stdin.readline):
         value = eval(compile(line, "the test", "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
         print(json.dumps(await value if inspect.isawaitable(value) else value, default=repr), file=answers)

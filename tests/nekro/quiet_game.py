@@ -32,5 +32,8 @@ class TaggedWorld(World):
 world = (TaggedWorld if sys.argv[1] == "maidbridge" else World)(maids=0, mishaps_a_minute=0)
 uuids = {name: uuid for uuid, name in PLAYERS.items()}
 for name, owner in json.loads(sys.argv[2]):
+    if owner not in uuids:
+        uuids[owner] = f"00000000-0000-4000-8000-{len(uuids) + 1:012}"
+        PLAYERS[uuids[owner]] = owner
     world.add(name, uuids[owner])
 trio.run(run_sim, Game(world), Address("127.0.0.1", 0), ServerConfig("daemon", None, None, sys.argv[1]))

@@ -1,13 +1,12 @@
-"""Runs of a chat's model that no message in the chat has started: for a line, a greeting or an alert.
+"""Runs of the model that no message in a chat has started: for a line, a greeting or an alert.
 
-They go through AstrBot's whole pipeline as an event, since only that way has the chat's persona, its history
-and the hooks of memory plugins.
+They go through AstrBot's whole pipeline as an event, since only that way has the persona, the history and the
+hooks of memory plugins.
 """
 
 import asyncio
 import uuid
 from typing import Any
-from weakref import WeakValueDictionary
 
 from astrbot.api.message_components import Plain
 from astrbot.api.platform import (
@@ -18,35 +17,37 @@ from astrbot.api.platform import (
     PlatformMetadata,
 )
 
-from ..kit import Greeting, Line
+from ..client import Item
 
-PLUGIN = "astrbot_plugin_maidlink"
-
-_turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+FRAME = "[Minecraft]"  # With this in front, a line is no command.
 
 
 class GameEvent(AstrMessageEvent):
-    """It reaches no command and no listener, and nothing that answers it reaches the chat."""
+    """It reaches no command and no listener, and nothing that answers it reaches a chat."""
 
-    def __init__(self, chat: str, group: str, text: str, cause: Line | Greeting | None) -> None:
-        """An alert has no `cause`."""
+    def __init__(self, item: Item, chat: str, text: str, listed_as: str) -> None:
         platform, kind, session = chat.split(":", 2)
         message = AstrBotMessage()
         message.type, message.session_id = MessageType(kind), session
-        if message.type == MessageType.GROUP_MESSAGE:
-            message.group_id = group or session  # The operator's allow-list may name the chat by it.
+        message.group_id = listed_as or (session if message.type == MessageType.GROUP_MESSAGE else "")
         message.self_id, message.message_id, message.raw_message = "maidlink", uuid.uuid4().hex, None
-        message.message_str, message.message = text, [Plain(text)]
-        # With the prefix, it is no id from `admins_id`.
-        who = (cause.player, cause.player_name) if cause else ("news", "Minecraft")
-        message.sender = MessageMember(f"mc:{who[0]}", who[1])
+        # AstrBot logs the chain, and gives the model the text.
+        message.message, message.message_str = [Plain(FRAME)], text
+        # With the prefix it is no id from `admins_id`, and AstrBot merges it into no run for another sender.
+        message.sender = MessageMember(f"mc:{item.player or item.id}", item.player_name or "Minecraft")
         # Under the adapter's name, `unique_session` would give this sender a conversation of his own.
         source = PlatformMetadata("maidlink", "Minecraft", platform, support_proactive_message=False)
         super().__init__(text, message, source, session)
         self.is_wake = self.is_at_or_wake_command = True
         self.set_extra("enable_streaming", False)
-        self.cause, self.ended = cause, asyncio.Event()
+        self.item, self.ended, self._listed_as = item, asyncio.Event(), listed_as
         self.answer: str | None = None
+        self.successor: GameEvent | None = None
+
+    def __copy__(self) -> "GameEvent":
+        """After a bare "/" or mention, AstrBot stops that chat's next event, and queues a copy of it."""
+        self.successor = GameEvent(self.item, self.unified_msg_origin, self.message_str, self._listed_as)
+        return self.successor
 
     def set_extra(self, key: str, value: Any) -> None:
         super().set_extra(key, [] if key == "activated_handlers" else value)
@@ -63,23 +64,26 @@ class GameEvent(AstrMessageEvent):
         super().cleanup_temporary_local_files()
 
 
-async def run(context: Any, event: GameEvent) -> str | None:
-    """The model's answer. There is none if it failed or was stopped, or if AstrBot dropped the event."""
-    chat = event.unified_msg_origin
+async def run(context: Any, item: Item, chat: str, text: str) -> str | None:
+    """The model's answer in `chat`. None if it failed or was stopped, or if AstrBot dropped the event."""
     config = context.get_config(umo=chat)
-    plugins = config.get("plugin_set", ["*"])
-    if (
-        plugins != ["*"] and PLUGIN not in plugins
-    ):  # Our hooks would not be called, so nothing would guard it.
-        return None
-    event.message_str = config["provider_settings"].get("wake_prefix", "") + event.message_str
-    # AstrBot would merge a sender's second line into the run for his first, which may be for another maid.
-    async with _turns.setdefault((chat, event.get_sender_id()), asyncio.Lock()):
-        context.get_event_queue().put_nowait(event)
-        try:
-            await event.ended.wait()
-            # A stopped run ends with words of AstrBot's, in the model's role.
-            return None if event.is_stopped() or event.get_extra("agent_user_aborted") else event.answer
-        finally:  # If we have given up, the model must not act later.
-            event.set_extra("agent_stop_requested", True)
-            event.stop_event()
+    # The allow-list also passes an event whose group it names, so ours borrows the row of the item's chat.
+    rows = [str(row).strip() for row in config["platform_settings"]["id_whitelist"]]
+    listed_as = next((row for row in rows if row and _is_named_by(row, item.chat)), "")
+    event = GameEvent(
+        item, chat, f"{config['provider_settings'].get('wake_prefix', '')}{FRAME} {text}", listed_as
+    )
+    context.get_event_queue().put_nowait(event)
+    try:
+        while await event.ended.wait() and event.successor:
+            event = event.successor
+        # A stopped run ends with words of AstrBot's, in the model's role.
+        return None if event.is_stopped() or event.get_extra("agent_user_aborted") else event.answer
+    finally:  # If we have given up, the model must not act later.
+        event.set_extra("agent_stop_requested", True)
+        event.stop_event()
+
+
+def _is_named_by(row: str, chat: str) -> bool:
+    """A row is a chat's whole key or a group's id, which with `unique_session` follows a member's."""
+    return row == chat or (":GroupMessage:" in chat and chat.endswith((f":{row}", f"_{row}", f"%{row}")))
