@@ -19,8 +19,10 @@ class Code(StrEnum):
     OFFLINE = "OFFLINE"
     BUSY = "BUSY"
     FORBIDDEN = "FORBIDDEN"
+    ORDERED = "ORDERED"  # It is stored, and is sent when it is due.
     UNCONFIRMED = "UNCONFIRMED"  # It waits for her owner's word.
 
 
 ACTED = (Code.OK, Code.NO_CHANGE, Code.MISSING_REQUIRED_ITEM, Code.PARTIAL_OK)
+ACCEPTED = (*ACTED, Code.ORDERED)
 FROM_MOD = (*ACTED, Code.EXPIRED, Code.REJECTED, Code.UNKNOWN)

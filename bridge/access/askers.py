@@ -57,6 +57,7 @@ class Askers:
     ) -> Asker:
         identities: frozenset[tuple[str | None, str]] = frozenset()
         if player is not None:
+            account = None  # `player` wins.
             if uuid := self._players.find(caller, player):
                 identities = frozenset([(None, uuid)])
         elif account is not None and (paired := self._pairings.players_of(caller.chat_prefix, account)):

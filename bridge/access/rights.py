@@ -27,7 +27,7 @@ GREETING = "greeting"
 class Action(Enum):
     READ = auto()
     COMMAND = auto()
-    SPEAK = auto()  # Make her say something that answers no line.
+    SPEAK = auto()  # Say something that answers no line. For a program, her voice is enough.
     SHARE = auto()  # Let a chat see her places.
 
 
@@ -96,7 +96,7 @@ class Rights:
                 return True
             case Action.SHARE:
                 return is_owner or not (asker.caller.chat_prefix or asker.is_somebody)
-            case Action.SPEAK if not asker.by_model and asker.chat_key is not None:
+            case Action.SPEAK if asker.chat_key is not None and not (asker.by_model or asker.account):
                 has_voice = self._chats.voice_of(her.server, her.id, her.owner) == asker.chat_key
                 return has_voice or self.may(asker, Action.COMMAND, her)
         if asker.item and asker.item.kind == GREETING:  # Nobody has asked for anything.

@@ -114,6 +114,18 @@ class CommandEnded(NamedTuple):
     player: str | None
 
 
+class OrderEnded(NamedTuple):
+    """One run of an order for later has had its outcome, or the order has ended without one."""
+
+    server: str
+    time: float
+    maid: str
+    owner: str | None
+    name: str
+    data: Mapping[str, Any]
+    chat_prefix: str
+
+
 class Spoke(NamedTuple):
     """She was made to speak."""
 
@@ -184,6 +196,7 @@ Event = (
     | WorldOpened
     | FrameSeen
     | CommandEnded
+    | OrderEnded
     | Spoke
     | LineUnheard
     | GameEvent

@@ -11,7 +11,7 @@ import trio
 from attrs import define, field, frozen
 
 from bridge.base.errors import Ambiguous, NotFound, RateLimited
-from bridge.base.methods.results import CallResult
+from bridge.base.methods.results import CallResult, OrderRow
 from bridge.game.schemas.game_words import COME, NAMESPACE, SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT, TASKS
 from bridge.maids.asker import Asker
 from bridge.maids.directory import MaidRecord
@@ -52,6 +52,7 @@ class ModelRequest:
     ignored: Mapping[str, object] = field(factory=dict)  # The keys that it gave beside the tool's.
     done: dict[str, list[CallResult]] = field(factory=dict)  # By tool, for the receipt.
     held: list[Held] = field(factory=list)
+    cancelled: Sequence[OrderRow] = ()
 
     def note_done(self, tool: str, result: CallResult) -> None:
         self.done.setdefault(tool, []).append(result)
@@ -65,7 +66,8 @@ class ModelRequest:
         run: Callable[[Asker], Awaitable[CallResult]],
     ) -> CallResult:
         """`result` says whom it is about. It comes back as the outcome for now."""
-        waiting = result | CallResult(code=Code.UNCONFIRMED, text="Not done yet.", args=args)
+        waiting = result | CallResult(code=Code.UNCONFIRMED, text="Not done yet.")
+        waiting.setdefault("args", args)
         self.held.append(Held(tool, args, [her.maid.name for her in maids], waiting, run))
         return waiting
 

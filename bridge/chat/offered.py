@@ -4,6 +4,7 @@ Every word here goes into every request to the model, so the words are few.
 """
 
 from bridge.base.methods.results import OfferedTool, ToolSchema
+from bridge.base.when import CHOICES
 from bridge.game.schemas.catalog import Schema, properties_of
 from bridge.game.schemas.game_words import CHECK_WORK, NAMESPACE, is_from_add_on
 from bridge.game.schemas.portable import within_limit
@@ -23,6 +24,9 @@ INSTRUCTIONS = (
 )
 MAID: Schema = {"type": "string", "description": "Her name"}
 OWNER: Schema = {"type": "string"}
+WHEN: Schema = {"type": "string"}
+# Only the tool that every game has explains it.
+_WHEN_EXPLAINED: Schema = WHEN | {"description": f"For later or again, in place of any scheduler: {CHOICES}"}
 _PLAYERS_MAIDS: Schema = {"type": "string", "description": "Only this player's maids"}
 _SERVER: Schema = {"type": "string"}
 
@@ -61,6 +65,8 @@ GET_HISTORY = _tool(
     after={"type": "integer", "description": "An entry's id"},
     limit={"type": "integer"},
 )
+GET_ORDERS = _tool("get_orders", "The orders that wait for later.", maid=MAID)
+CANCEL_ORDER = _tool("cancel_order", "Take one back.", ["order"], order={"type": "integer"})
 COMMAND_MAIDS = _tool(
     "command_maids",
     "Run another tool for several maids at once. Give maids, or owner for all of his. Report each outcome.",
@@ -69,6 +75,7 @@ COMMAND_MAIDS = _tool(
     args={"type": "object", "description": 'Its arguments, such as {"task_id": "farm"}'},
     maids=_strings("Their names"),
     owner={"type": "string", "description": "A player's name"},
+    when=WHEN,
 )
 SAY = _tool(
     "say",
@@ -77,13 +84,14 @@ SAY = _tool(
     text={"type": "string", "description": f"Plain text, {MAX_SPEECH_LENGTH} characters at most"},
     maid=MAID,
     owner=OWNER,
+    when=WHEN,
     reply_to={"type": "integer", "description": "The id of the player's line that this answers"},
 )
 
 # These two keep their names whatever the game has. The others give way to a game's tool of the same name.
 FIXED = (LIST_MAIDS, GET_CONTEXT)
-_READS = (LIST_MAIDS, GET_CONTEXT, GET_ROSTER, GET_HISTORY)
-OWN = {tool["name"]: tool for tool in (*_READS, COMMAND_MAIDS, SAY)}
+_READS = (LIST_MAIDS, GET_CONTEXT, GET_ROSTER, GET_HISTORY, GET_ORDERS)
+OWN = {tool["name"]: tool for tool in (*_READS, COMMAND_MAIDS, SAY, CANCEL_ORDER)}
 
 
 def tools_by_name(of_games: list[ToolSchema]) -> dict[str, ToolSchema]:
@@ -109,6 +117,8 @@ def _offer(tool: ToolSchema) -> OfferedTool:
     parameters = tool["parameters"]
     if tool is not OWN.get(tool["name"]):
         properties = {"maid": MAID, "owner": OWNER} | properties_of(parameters)
+        if tool["name"] != QUERY_CONTEXT and not tool.get("read_only"):
+            properties.setdefault("when", _WHEN_EXPLAINED if tool["name"] == SWITCH_TASK else WHEN)
         if tool["name"] == SWITCH_TASK:
             properties["task_id"] = _with_short_task_names(properties["task_id"])
         parameters = {**parameters, "properties": properties}
@@ -118,7 +128,7 @@ def _offer(tool: ToolSchema) -> OfferedTool:
         "parameters": parameters,
         "read_only": only_reads(tool),
         # What the game's own tools change, the next call can change back. Nobody knows that of the others.
-        "destructive": not (only_reads(tool) or tool is SAY) and is_from_add_on(tool["name"]),
+        "destructive": not (only_reads(tool) or tool in (SAY, CANCEL_ORDER)) and is_from_add_on(tool["name"]),
         # Only a plugin's tool, which has `read_only`, can reach beyond the game.
         "open_world": "read_only" in tool or tool is COMMAND_MAIDS,
     }

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bridge.base.methods.results import CallResult
+from bridge.base.methods.results import CallResult, OrderRow
+from bridge.base.when import parse as parse_when
 from bridge.base.words import Phrase, Words, plain
 from bridge.game import names
 from bridge.game.schemas.game_words import CHECK_WORK, COME, SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT
@@ -94,6 +95,16 @@ _NEEDS = {
     "somebody on fire": "有没有人着火", "a game board nearby": "附近有没有棋盘",
     "what else the task needs": "这项工作的其他需要",
 }  # fmt: skip
+_NOT_ORDERED: dict[str, Phrase] = {
+    "too_many_orders": (
+        "没有预约：她的预约已经满了，请先用 /maid.cancel 取消一条。",
+        "Not ordered: she has as many orders as she can have. /maid.cancel takes one back.",
+    ),
+    "needs_our_mod": (
+        "没有预约：这个游戏不会报告这件事，需要装上最新的 maidlink 模组。",
+        "Not ordered: this game does not tell of that. It needs maidlink's own mod, up to date.",
+    ),
+}
 _NO_SUCH_TASK = ("没有“{}”这项工作。可选：{}", 'There is no task "{}". There are: {}')
 _NO_SUCH_SCHEDULE = ("没有“{}”这种作息。可选：{}", 'There is no schedule "{}". There are: {}')
 _NO_TASK = ("这不是一项工作，请用 /maid.{}。", "That is not a task. Use /maid.{}.")
@@ -112,14 +123,46 @@ def outcomes(words: Words, tool: str, results: Sequence[CallResult]) -> str:
     )
 
 
-def request(words: Words, tool: str, args: Mapping[str, Any]) -> str:
+def request(words: Words, tool: str, args: Mapping[str, Any], when: str | None = None) -> str:
     """What a command would do. An add-on's arguments are left out, since they could hold a place."""
-    return words.say(_deed(tool, args)[0], _choice(words, tool, args))
+    deed = words.say(_deed(tool, args)[0], _choice(words, tool, args))
+    return words.say(("{}，{}", "{}, {}"), parse_when(when).in_words(words), deed) if when else deed
+
+
+def ordered(words: Words, tool: str, result: CallResult) -> str:
+    """An order that has just been given."""
+    notes = [_due_in(words, result.get("due_in"))]
+    if "replaced" in result:
+        notes.append(words.say(("取代了预约 {}", "it replaces order {}"), result["replaced"]))
+    deed = request(words, tool, result["args"], result["when"])
+    return words.noted(
+        words.say(("已预约（编号 {}）：{}", "ordered as number {}: {}"), result["order"], deed), *notes
+    )
+
+
+def order_line(words: Words, row: OrderRow) -> str:
+    deed = request(words, row["tool"], row["args"], row["when"])
+    if row["tool"] == SAY and "text" in row["args"]:
+        deed = words.named(deed, f"“{plain(row['args']['text'], 200)}”")
+    waits = words.say(("已到时间，等她加载", "due, and waits for her")) if row["due"] else ""
+    notes = plain(row["who"]), waits or _due_in(words, row.get("due_in"))
+    return f"{row['order']}. {words.named(plain(row['name']), words.noted(deed, *notes))}"
+
+
+def _due_in(words: Words, seconds: int | None) -> str:
+    """To the minute, so that a daemon in another time zone is noticed."""
+    if seconds is None:
+        return ""
+    hours, minutes = divmod(round(seconds / 60), 60)
+    left = words.say(("{} 小时 {} 分钟", "{} h {} min"), hours, minutes) if hours else words.duration(seconds)
+    return words.say(("还有 {}", "{} from now"), left)
 
 
 def refusal(words: Words, problem: Mapping[str, Any]) -> str:
     """Why a call had the code INVALID."""
     typed, choices = plain(problem.get("given", "")), problem.get("choices", [])[:MAX_CHOICES]
+    if phrase := _NOT_ORDERED.get(problem.get("reason", "")):
+        return words.say(phrase)
     if problem.get("argument") == "schedule":
         return words.say(_NO_SUCH_SCHEDULE, typed, words.joined(names.schedule(words, id) for id in choices))
     if problem.get("argument") != "task_id":
@@ -144,6 +187,8 @@ def _outcome(words: Words, tool: str, result: CallResult) -> str:
     code, args = result["code"], result.get("args", {})
     if code == Code.INVALID:
         return refusal(words, result.get("problem", {}))
+    if code == Code.ORDERED:
+        return ordered(words, tool, result)
     from_game = code in (*ACTED, Code.REJECTED) and tool in (SWITCH_TASK, COME, CHECK_WORK)
     reasons = _reasons(words, result["text"]) if from_game else []
     if tool == CHECK_WORK and code == Code.OK and reasons:

@@ -8,12 +8,14 @@ from bridge.access.rights import Action
 from bridge.base import methods
 from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
 from bridge.base.methods.results import CallManyResult, CallResult
+from bridge.base.when import is_at_once
+from bridge.base.when import parse as parse_when
 from bridge.chat.confirmations import ModelRequest, can_be_undone
 from bridge.game.link.session import Outcome
 from bridge.game.schemas.arguments import check_call, find_tool
 from bridge.game.schemas.choices import loosen
 from bridge.game.schemas.game_words import CHECK_WORK, is_from_add_on
-from bridge.handlers import plugin_tools
+from bridge.handlers import orders, plugin_tools
 from bridge.handlers.listing import catalogs_in_reach
 from bridge.handlers.maids import maids_that_fit
 from bridge.handlers.service import Service
@@ -23,7 +25,7 @@ from bridge.maids.chooser import Choice
 from bridge.maids.naming import Handles
 from bridge.maids.tools.ignored_keys import check_ignored_keys
 from bridge.maids.tools.outcomes import outcome_text
-from protocol.codes import ACTED, Code
+from protocol.codes import ACCEPTED, Code
 from protocol.messages import DECLINE, QUERY_CONTEXT, SAY, Catalog, Tool
 
 
@@ -35,7 +37,7 @@ async def call(
         command = not _is_the_query(service, caller, tool)
         owner = request.owner if command else service.askers.owner_to_read(asker, request.owner)
         choice = service.chooser.pick(asker, request.maid, request.server, owner, command=command)
-    elif service.host.tools and (name := _plugins_tool(service, asker, request)):
+    elif service.host.tools and is_at_once(request.when) and (name := _plugins_tool(service, asker, request)):
         maids = plugin_tools.maids_for(service, asker, request.server, request.owner, name)
         return await plugin_tools.run(service, asker, name, request.args or {}, request.timeout, maids, model)
     else:
@@ -104,12 +106,18 @@ async def _run(
     try:
         tool = _find(name, catalog)
         name = tool.name
-        if name in service.host.tools and plugin_tools.is_one(service, tool):
+        when = None if request.when is None or is_at_once(request.when) else parse_when(request.when)
+        is_a_plugins = name in service.host.tools and plugin_tools.is_one(service, tool)
+        if is_a_plugins and not when:
             return result | await plugin_tools.run(service, asker, name, args, timeout, [her], model, choice)
-        checked = check_call(tool, args, catalog, service.config.aliases)
+        checked = check_call(tool, args, None if is_a_plugins else catalog, service.config.aliases)
         ignored = {**(model.ignored if model else {}), **{key: args.get(key) for key in checked.ignored}}
         check_ignored_keys(service.players, asker.caller, choice, ignored, command=name != QUERY_CONTEXT)
         args, note = checked.args, checked.note
+        if when and name == QUERY_CONTEXT:
+            raise Invalid("A query is answered at once. Leave when out.", argument="when", reason="bad_when")
+        if when:
+            return await orders.give(service, asker, choice, name, args, when, model)
     except Invalid as error:
         problem = error
 
@@ -211,9 +219,11 @@ def summary(names: list[str], results: list[CallResult], by_plugin: bool) -> str
         groups.setdefault((result["code"], result["text"]), []).append(name)
     if any("fresh" in result for result in results):  # A query, whose texts are lists of lines.
         return "\n".join(f"{', '.join(who)}:\n{text}" for (_, text), who in groups.items())
-    acted = sum(result["code"] in ACTED for result in results)
+    acted = sum(result["code"] in ACCEPTED for result in results)
     lines = (
         f"- {', '.join(who)}: {code}: {' '.join(text.splitlines())}" for (code, text), who in groups.items()
     )
     actor = "The tool ran" if by_plugin else "The game acted"
+    if any(result["code"] == Code.ORDERED for result in results):
+        actor = "It is ordered"
     return "\n".join([f"{actor} for {acted} of {len(results)} maids.", *lines])

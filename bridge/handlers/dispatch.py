@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from functools import partial
 from types import CoroutineType
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ from bridge.handlers import (
     listing,
     maids,
     model,
+    orders,
     outbox,
     pair,
     say,
@@ -26,6 +28,7 @@ from bridge.handlers import (
     turn,
 )
 from bridge.handlers.chat_command import chat_command
+from bridge.handlers.order_sender import send_order
 from bridge.handlers.service import Service
 from bridge.maids.caller import Caller
 
@@ -45,6 +48,8 @@ HANDLERS = dict(
         methods.CallMany.handled_by(calls.call_many),
         methods.ModelTools.handled_by(model.model_tools),
         methods.ModelCall.handled_by(model.model_call),
+        methods.Orders.handled_by(orders.list_orders),
+        methods.Cancel.handled_by(orders.cancel),
         methods.Confirm.handled_by(confirm.confirm),
         methods.Pair.handled_by(pair.pair),
         methods.Unpair.handled_by(pair.unpair),
@@ -88,6 +93,11 @@ async def perform(service: Service, caller: Caller, request: Method[R]) -> R:
         log.exception("internal error in %s", request.name)
         raise MaidlinkError(f"internal error in {request.name}; the daemon's log has more") from error
     return result
+
+
+async def run_service(service: Service) -> None:
+    """All the work that no request starts. Begin it once every server's maids have been restored."""
+    await service.run(partial(send_order, service))
 
 
 async def dispatch(service: Service, caller: Caller, method: str, params: Mapping[str, Any]) -> Any:

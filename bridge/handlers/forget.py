@@ -18,6 +18,7 @@ from bridge.handlers.service import Service
 from bridge.journal import erasing
 from bridge.maids.asker import Asker
 from bridge.maids.chooser import by_id, by_tag, by_whole_name
+from protocol.messages import SAY
 
 _REMAINS = "Backups, also the copy from before an upgrade, and the bot's own history keep what they have."
 
@@ -29,6 +30,7 @@ class _Plan(NamedTuple):
     mirror: Mirror | None = None
     maids: Sequence[str] = ()  # Their newest UUIDs.
     world: str | None = None
+    talkers: Sequence[str] = ()
 
 
 async def forget(service: Service, asker: Asker, request: methods.Forget) -> ForgetResult:
@@ -93,7 +95,9 @@ def _of_talk(service: Service, asker: Asker) -> _Plan:
     if not his:
         raise Forbidden(f"the client {caller.name} may not see that player's maids", reason="not_owner")
     name = service.players.name_for(caller, his[0][1]) or asker.player or ""
-    return _Plan("talk", inline(name, 60), erasing.talk_of(sorted(his, key=repr)))
+    return _Plan(
+        "talk", inline(name, 60), erasing.talk_of(sorted(his, key=repr)), talkers=[uuid for _, uuid in his]
+    )
 
 
 def _of_maid(service: Service, asker: Asker, name: str, is_operator: bool) -> _Plan:
@@ -146,6 +150,10 @@ def _bindings(service: Service, plan: _Plan) -> list[Binding]:
 
 
 async def _drop(service: Service, plan: _Plan, bindings: list[Binding], pairings: list[Pairing]) -> None:
+    for order in service.orders:  # What she is to say later is talk too.
+        if order.tool == SAY and order.owner in plan.talkers:
+            service.orders.remove(order)
+    await service.records.save()
     if (mirror := plan.mirror) is None:
         return
     await service.pairings.change(removed=pairings)

@@ -21,12 +21,13 @@ from bridge.handlers.confirm import tell_the_chat
 from bridge.handlers.journal import get_history
 from bridge.handlers.listing import catalogs_in_reach, list_tools
 from bridge.handlers.maids import get_roster, maids_that_fit, meant
+from bridge.handlers.orders import cancel, list_orders
 from bridge.handlers.say import say
 from bridge.handlers.service import Service
 from bridge.maids import several
 from bridge.maids.asker import Asker
 from bridge.maids.context_text import context_block
-from protocol.codes import ACTED
+from protocol.codes import ACCEPTED, ACTED, Code
 from protocol.messages import QUERY_CONTEXT
 
 MAX_LISTED = 200
@@ -107,9 +108,13 @@ async def _call_game(
         with suppress(Invalid):
             found.append(find_tool(request.tool, service.contexts.layout(catalog).callable))
     # The maid is meant by these keys, however they are spelt, unless the tool has such an argument itself.
-    ours = {"maid", "owner"} - {loosen(key) for tool in found for key in properties_of(tool.parameters)}
+    ours = {"maid", "owner", "when"} - {
+        loosen(key) for tool in found for key in properties_of(tool.parameters)
+    }
     about_her = {key: args.pop(key) for key in list(args) if key == "maid" or loosen(key) in ours}
     params = {"tool": request.tool, "args": args}
+    for key in [key for key in about_her if loosen(key) == "when"]:
+        params["when"] = about_her.pop(key)
     if found and (maids := _names(service, asker, about_her.get("maid"), about_her.get("owner"))):
         who = check_arguments(offered.GET_CONTEXT["parameters"], about_her | {"maid": None}).args
         return await _call_many(service, asker, params | who | {"maids": maids}, model)
@@ -123,8 +128,8 @@ async def _call_game(
 
 async def _call_many(service: Service, asker: Asker, params: dict[str, Any], model: ModelRequest) -> Answer:
     result = await call_many(service, asker, methods.CallMany.parse(params), model)
-    failed = not any(each["code"] in ACTED for each in result["results"])
-    return "\n".join([result["text"], *_whom(result["results"])]), failed
+    failed = not any(each["code"] in ACCEPTED for each in result["results"])
+    return "\n".join([result["text"], *_advice(result["results"])]), failed
 
 
 async def _call_own(
@@ -133,7 +138,7 @@ async def _call_own(
     given, maids = _mend_common_mistakes(tool, request.args or {}), None
     if tool is offered.GET_HISTORY and (whose := _whose_history(asker, given)) is not None:
         given = whose
-    elif tool in (offered.GET_CONTEXT, offered.GET_HISTORY, offered.COMMAND_MAIDS):
+    elif tool in (offered.GET_CONTEXT, offered.GET_HISTORY, offered.GET_ORDERS, offered.COMMAND_MAIDS):
         key = "maids" if tool is offered.COMMAND_MAIDS else "maid"
         if maids := _names(service, asker, given.get(key), given.get("owner")):
             del given[key]
@@ -155,6 +160,12 @@ async def _call_own(
         text = "\n".join(_context(service, asker, each, len(apart) > 1) for each in requests)
     elif tool is offered.GET_ROSTER:
         text = get_roster(service, asker, methods.Roster.parse(args))["text"]
+    elif tool is offered.GET_ORDERS:
+        listings = (list_orders(service, asker, methods.Orders.parse(each)) for each in apart)
+        text = "\n".join(dict.fromkeys(each["text"] for each in listings))
+    elif tool is offered.CANCEL_ORDER:
+        cancelled = await cancel(service, asker, methods.Cancel.parse(args))
+        model.cancelled, text = cancelled["orders"], cancelled["text"]
     elif tool is offered.GET_HISTORY:
         results = [await get_history(service, asker, methods.History.parse(each)) for each in apart]
         text = "\n".join(dict.fromkeys(each["text"] for each in results))
@@ -190,14 +201,16 @@ def _mend_common_mistakes(tool: ToolSchema, arguments: dict[str, Any]) -> dict[s
 
 
 def _outcome(result: CallResult, note: str = "") -> Answer:
-    acted = result["code"] in ACTED
-    text = result["text"] if acted else f"{result['code']}: {result['text']}"
-    return "\n".join(filter(None, [text, note, *_whom([result])])), not acted
+    text = result["text"] if result["code"] in ACTED else f"{result['code']}: {result['text']}"
+    return "\n".join(filter(None, [text, note, *_advice([result])])), result["code"] not in ACCEPTED
 
 
-def _whom(results: Sequence[CallResult]) -> list[str]:
+def _advice(results: Sequence[CallResult]) -> list[str]:
     chosen = [each["chosen"] for each in results if "chosen" in each]
-    return [f"Several maids fitted. This went to {', '.join(chosen)}."] if chosen else []
+    lines = [f"Several maids fitted. This went to {', '.join(chosen)}."] if chosen else []
+    if any(each["code"] == Code.OFFLINE and "id" in each for each in results):
+        lines.append('If he wants it done once she is back, send it again with when="loaded".')
+    return lines
 
 
 def _context(service: Service, asker: Asker, request: methods.Context, with_name: bool) -> str:

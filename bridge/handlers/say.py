@@ -5,12 +5,15 @@ import logging
 from bridge.access.rights import Action
 from bridge.base import methods
 from bridge.base.dialects import MAIDBRIDGE
-from bridge.base.errors import Forbidden
+from bridge.base.errors import Forbidden, Invalid
 from bridge.base.events import Spoke
 from bridge.base.methods.results import CallResult
+from bridge.base.when import is_at_once
+from bridge.base.when import parse as parse_when
 from bridge.chat.confirmations import ModelRequest
 from bridge.chat.speech_text import spoken
 from bridge.game.link.session import Outcome, Session, never_sent
+from bridge.handlers import orders
 from bridge.handlers.service import Service
 from bridge.journal.entries import Row
 from bridge.maids.asker import Asker
@@ -33,6 +36,8 @@ async def say(
     if request.reply_to is None:
         choice = service.chooser.pick(asker, request.maid, request.server, request.owner, command=True)
         service.rights.need(asker, Action.SPEAK, her := choice.her)
+    elif not is_at_once(request.when):
+        return {"code": Code.INVALID, "text": "Not sent: an answer to a line cannot wait. Leave when out."}
     else:
         if not (line := await _line_to_answer(service, asker, request.reply_to)):
             return _no_line(request.reply_to)
@@ -43,9 +48,10 @@ async def say(
         if _means_another(service, asker, request, her):
             return {"code": Code.INVALID, "text": "Not sent: that line was said to another maid."}
     check_ignored_keys(service.players, caller, choice, model.ignored if model else {}, command=True)
-    service.commands.charge(caller)
-
     text = spoken(request.text)
+    if request.when and not is_at_once(request.when) and not _unspeakable(text):
+        return await _order(service, asker, choice, text, request.when, model)
+    service.commands.charge(caller)
     if refusal := _refusal(service, her, text, line):
         outcome = service.commands.refuse(asker, her, SAY, {}, refusal)
     else:
@@ -54,6 +60,15 @@ async def say(
     if model and not line and service.rights.can_be_steered(asker, her):
         model.note_done(SAY, result)
     return result
+
+
+async def _order(
+    service: Service, asker: Asker, choice: Choice, text: str, when: str, model: ModelRequest | None
+) -> CallResult:
+    try:
+        return await orders.give(service, asker, choice, SAY, {"text": text}, parse_when(when), model)
+    except Invalid as problem:
+        return service.chooser.result_for(choice, Code.INVALID, str(problem)) | {"problem": problem.data}
 
 
 async def decline(service: Service, asker: Asker, request: methods.Decline) -> CallResult:
@@ -124,14 +139,18 @@ def _check_may_answer(service: Service, asker: Asker, line: Row) -> None:
         raise Forbidden("only the chat that has her voice may answer that line", reason="no_voice")
 
 
-def _refusal(service: Service, her: MaidRecord, text: str, line: Row | None) -> Outcome | None:
+def _unspeakable(text: str) -> Outcome | None:
     if not text:
         return Outcome(Code.INVALID, "Not sent: the text is empty, or holds only thinking and markup.")
     if len(text) > MAX_SPEECH_LENGTH:
         limit = f"she can say {MAX_SPEECH_LENGTH} characters at most, and the text has {len(text)}"
         return Outcome(Code.INVALID, f"Not sent: {limit}.")
-    if line and (closed := _closed(service, line)):
-        return closed
+    return None
+
+
+def _refusal(service: Service, her: MaidRecord, text: str, line: Row | None) -> Outcome | None:
+    if refusal := _unspeakable(text) or (line and _closed(service, line)):
+        return refusal
     if (unreachable := service.commands.why_unreachable(her)) or not (session := her.link.session):
         return unreachable
     return _refusal_of_link(session, line)

@@ -16,7 +16,7 @@ from bridge.access.pairings import Pairings
 from bridge.access.rights import Rights
 from bridge.base.config.settings import Config, HttpClient
 from bridge.base.events import CatalogChanged, Events
-from bridge.base.methods.results import ReloadResult
+from bridge.base.methods.results import CallResult, ReloadResult
 from bridge.base.store.database import Database
 from bridge.base.supervise import supervised
 from bridge.chat.alerts import Alerts
@@ -43,6 +43,9 @@ from bridge.maids.directory import Directory
 from bridge.maids.players import Players
 from bridge.maids.streams import Streams
 from bridge.maids.tools.commands import Commands
+from bridge.orders.book import Book, Order
+from bridge.orders.runner import Runner
+from bridge.orders.triggers import Triggers
 from bridge.plugins.host import Host
 from protocol.messages import CHAT
 
@@ -57,18 +60,18 @@ class Service:
         self.directory = Directory(self.links)
         self.players = Players(self.links)
         self.bindings = Bindings(database)
-        self.pairings = Pairings(database, self.players, self._client_of)
-        self.chats = Chats(self.bindings, self.directory, self._client_of)
+        self.pairings = Pairings(database, self.players, self.client_of)
+        self.chats = Chats(self.bindings, self.directory, self.client_of)
         self.rights = Rights(self.directory, self.chats, self.players)
         self.owners = Owners(self.bindings, self.directory, self.events)
         self.chooser = Chooser(self.directory, self.rights, self.players)
-        self.askers = Askers(self.directory, self.players, self.pairings, self.chats, self._client_of)
+        self.askers = Askers(self.directory, self.players, self.pairings, self.chats, self.client_of)
         self.confirmations = Confirmations()
         self.host = Host()
         self.contexts = Contexts(self.host)
         self.streams = Streams(self.events)
         self.commands = Commands(self.events)
-        self.followers = Followers(lambda chat: self._client_of(chat) is not None)
+        self.followers = Followers(lambda chat: self.client_of(chat) is not None)
         self.voice = Voice(self.links, self.events, self.bindings, self.followers)
         self.journal = Journal(database, self.events, self.bindings.bound, self.chats)
         self.history = History(
@@ -78,7 +81,7 @@ class Service:
             database, self.journal, self.history, self.directory, self.bindings, self.rights, now
         )
         self.records = Records(database)
-        self.bots = Bots(self.records, lambda chat: self._client_of(chat) is not None)
+        self.bots = Bots(self.records, lambda chat: self.client_of(chat) is not None)
         self.chat_settings = ChatSettings(self.records)
         self.outbox = Outbox(self.records, self.bots, now)
         self.askers.find_item = self.outbox.item
@@ -91,7 +94,12 @@ class Service:
             *(self.pairings, self.bindings, self.directory, self.chats, self.journal, self.news),
             *(self.bots, self.chat_settings, self.outbox, self.voice),
         )
-        self.pairing_desk = PairingDesk(self.events, self.pairings, self.pairing_effects, self._client_of)
+        self.pairing_desk = PairingDesk(self.events, self.pairings, self.pairing_effects, self.client_of)
+        self.orders = Book(self.records)
+        self.triggers = Triggers(self.orders, self.records, self.links, self.journal, self.events)
+        self.runner = Runner(
+            self.orders, self.records, self.links, self.journal, self.events, self.bots, self.outbox
+        )
         self.events.listen(CatalogChanged, self._catalog_changed)
         self.configure(config)
 
@@ -109,14 +117,18 @@ class Service:
         await self.players.refresh()
         await self.records.load()
         self.intake.start()
+        self.orders.index_the_stored()
         for bot, settings in self.bots.known.items():
             self.pairings.set_listed(bot, settings.players)
 
-    async def run(self) -> None:
-        """The work that no request starts. Begin it once every server's maids have been restored."""
+    async def run(self, send_order: Callable[[Order], Awaitable[CallResult]]) -> None:
         async with trio.open_nursery() as nursery:
             self.owners.fill_in()
+            self.triggers.start()
             nursery.start_soon(self.journal.run)
+            nursery.start_soon(supervised, "the clocks of orders", self.triggers.watch_clocks)
+            nursery.start_soon(supervised, "the events of orders", self.triggers.follow_journal)
+            nursery.start_soon(supervised, "the sending of orders", partial(self.runner.run, send_order))
             nursery.start_soon(supervised, "the saving of bindings", self.bindings.keep_saving)
             nursery.start_soon(supervised, "the answering of players who pair", self.pairing_desk.run)
             nursery.start_soon(supervised, "the saving of bookmarks", self.news.run)
@@ -149,7 +161,7 @@ class Service:
             owners=frozenset(filter(None, (self.players.find(caller, each) for each in client.owners))),
         )
 
-    def _client_of(self, chat: str) -> Caller | None:
+    def client_of(self, chat: str) -> Caller | None:
         prefix = prefix_of(chat)
         return next((self.caller(each) for each in self.config.clients if f"{each.name}/" == prefix), None)
 

@@ -18,7 +18,7 @@ from bridge.journal.news import Report
 from bridge.maids.asker import Asker
 from bridge.maids.directory import MaidRecord
 from bridge.maids.naming import Handles
-from bridge.maids.roster import urgency
+from bridge.maids.roster import RosterLine, urgency
 from bridge.plugins import AgentCtx, recent
 from protocol.messages import PERSONA
 
@@ -160,6 +160,7 @@ def _chat_blocks(
             f"- Maid: {handle}",
             owner and f"- Owner: {inline(owner, 40)}",
             service.contexts.read(her)["text"],
+            f"- Orders for later: {len(orders)}" if (orders := service.orders.of_maid(her.key)) else "",
         ]
         return Block("context", handle, "\n".join(filter(None, lines)))
 
@@ -180,10 +181,15 @@ def _chat_blocks(
         is_anothers = not asker.owns(her.world, her.owner)
         return mention(her), her.owner not in owners_named, is_anothers, urgency(her.maid, her.departure)
 
+    def brief(number: int) -> RosterLine:
+        line, count = (
+            roster_line(service, maids[number], handles),
+            len(service.orders.of_maid(maids[number].key)),
+        )
+        return line._replace(text=f"{line.text} | orders for later: {count}") if count else line
+
     by_priority = sorted(range(len(maids)), key=priority)
-    blocks, shown = within_budget(
-        by_priority, full, lambda number: roster_line(service, maids[number], handles), budget
-    )
+    blocks, shown = within_budget(by_priority, full, brief, budget)
     return blocks, [maids[number] for number in shown]
 
 

@@ -71,6 +71,8 @@ class Digest:
             alike: object = None
             if row.kind == COMMAND:
                 alike = tuple(map(loads(row.data).get, ("tool", "code", "who", "player")))
+            elif row.kind == kinds.ORDER:
+                alike = tuple(map(loads(row.data).get, ("order", "code")))
             elif kinds.of(row.kind).is_talk or not row.server:  # The second is made for this reader.
                 alike = row.id
             key = row.server, self.first_id(row.server, row.maid), row.kind, row.rank, alike

@@ -15,13 +15,14 @@ from bridge.base.words import Phrase
 from bridge.game.schemas.game_words import is_from_add_on
 from bridge.journal import sentences
 from bridge.journal.sentences import Facts
-from protocol.messages import CHAT, DIED, HURT, OWNER_JOINED
+from protocol.messages import CHAT, DIED, HURT, OWNER_JOINED, SAY
 
 REVIVED = "revived"
 LEFT = "left"
 ARRIVED = "arrived"
 TASK = "task"
 COMMAND = "command"
+ORDER = "order"
 LINK = "link"
 SAID = "said"
 MISSED = "missed"
@@ -74,7 +75,10 @@ def _all_but(*shared: str) -> Callable[[Data], Collection[str]]:
 
 
 def _arguments_of_add_on(data: Data) -> Collection[str]:
-    return ("args",) if is_from_add_on(str(data.get("tool"))) and data.get("args") != "{}" else ()
+    """An order's entry also has the tool's result, as `text`."""
+    if data.get("tool") == SAY or not is_from_add_on(str(data.get("tool"))):
+        return ()
+    return [key for key in ("args", "text") if data.get(key) not in (None, "", "{}")]
 
 
 # What is cut last from a text comes first.
@@ -92,6 +96,7 @@ _ROWS = (
         REVIVED, VITAL, ("复活", "revivals"), sentences.revived, "revival revive", Alert.IN_GROUP, fold_from=3
     ),
     Kind(LINK, NOTABLE, ("掉线", "outages"), sentences.link, "outage links", Alert.IN_GROUP, fold_from=3),
+    Kind(ORDER, CHANGE, ("预约", "orders"), sentences.order, places=_arguments_of_add_on),
     Kind(TASK, CHANGE, ("换工作", "tasks"), sentences.task, "任务 工作", Alert.ON_REQUEST),
     Kind(ARRIVED, ROUTINE, ("出现", "arrivals"), sentences.arrived, "arrival arrive 到达", Alert.ON_REQUEST),
     Kind(CHAT, NOTABLE, ("聊天", "chats"), sentences.chat, from_game=True, is_talk=True),

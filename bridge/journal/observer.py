@@ -17,7 +17,7 @@ from bridge.journal import kinds
 from bridge.journal.backlog import Backlog, missed
 from bridge.journal.deaths import Deaths
 from bridge.journal.entries import Row
-from bridge.journal.kinds import ARRIVED, COMMAND, LEFT, LINK, REVIVED, SAID, TASK
+from bridge.journal.kinds import ARRIVED, COMMAND, LEFT, LINK, ORDER, REVIVED, SAID, TASK
 from bridge.journal.server_table import MAX_RUNS, ServerMemory
 from protocol.limits import MAX_WORD_LENGTH
 from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, LOST, NO_VOICE, PLACEHOLDER, SAY, Maid
@@ -29,7 +29,13 @@ CHECK_LINKS_EVERY = 1.0
 _UNKNOWN_HEALTH = Health(1, 1)  # A value that cannot be read counts as unhurt.
 
 AboutMaid = (
-    events.Arrived | events.Departed | events.Revived | events.CommandEnded | events.Spoke | events.GameEvent
+    events.Arrived
+    | events.Departed
+    | events.Revived
+    | events.CommandEnded
+    | events.OrderEnded
+    | events.Spoke
+    | events.GameEvent
 )
 
 
@@ -66,6 +72,7 @@ class Observer:
         hub.listen(events.StateChanged, self._state_changed)
         hub.listen(events.WorldOpened, self._world_opened)
         hub.listen(events.CommandEnded, self._command_ended)
+        hub.listen(events.OrderEnded, self._order_ended)
         hub.listen(events.Spoke, self._spoke)
         hub.listen(events.GameEvent, self._game_event)
         hub.listen(events.EventsStored, self._events_stored)
@@ -248,6 +255,9 @@ class Observer:
             if event.player is not None:
                 data["player"] = event.player
             self._add(event, COMMAND, data, event.chat_prefix)
+
+    def _order_ended(self, event: events.OrderEnded) -> None:
+        self._add(event, ORDER, event.data, event.chat_prefix)
 
     def _spoke(self, event: events.Spoke) -> None:
         data = {"text": event.text, "reply_to": event.reply_to, "who": event.who, "code": event.code}

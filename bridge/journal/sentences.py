@@ -6,13 +6,18 @@ from typing import Any, NamedTuple
 
 from bridge.base.jsontext import dumps
 from bridge.base.text import inline
-from bridge.base.words import Words, plain
+from bridge.base.words import Phrase, Words, plain
 from bridge.game import names
 from bridge.maids.roster import absence
 from protocol.codes import Code
 
 _DETAIL = 120
 _SPEECH = 600
+ORDER_ENDINGS: dict[str, Phrase] = {
+    "expired": ("没有执行：等了 7 天，已作废", "not done: it has expired after 7 days"),
+    "new_owner": ("没有执行：她换了主人", "not done: she has another owner"),
+    "forgotten": ("没有执行：已经没有她的记录了", "not done: she is no longer known"),
+}
 
 
 class Facts(NamedTuple):
@@ -121,6 +126,16 @@ def command(facts: Facts) -> str:
     call = f"{facts.text('tool')} {facts.text('args')}".rstrip()
     who, code = facts.text("player") or facts.text("who"), facts.text("code")
     return facts.say("{0}收到 {2} 的命令 {1}：{3}", "{} got the command {} from {}: {}", call, who, code)
+
+
+def order(facts: Facts) -> str:
+    words, call = facts.words, f"{facts.text('tool')} {facts.text('args')}".removesuffix("{}").rstrip()
+    ending = ORDER_ENDINGS.get(facts.text("reason"))
+    outcome = words.say(ending) if ending else words.noted(facts.text("code"), facts.text("text"))
+    values = facts.text("order"), facts.text("when"), facts.text("who"), call, outcome
+    return facts.say(
+        "{0}的预约 {1}（{2}，{3}）{4}：{5}", "{0} had the order {1} ({2}, from {3}) {4}: {5}", *values
+    )
 
 
 def link(facts: Facts) -> str:

@@ -60,7 +60,7 @@ class Marked(NamedTuple):
     fact: str
     maid: str
     owner: str  # The one whom she had then.
-    is_entry: bool
+    kept_in: str  # "values", "journal" or "order".
 
 
 class MarkedGame(Stage):
@@ -70,13 +70,13 @@ class MarkedGame(Stage):
         owners = [STEVE, ALEX, *random.choices([STEVE, ALEX], k=2)]
         self.maids = {id: self.marked_maid(id, owner) for id, owner in zip("abcd", owners, strict=True)}
 
-    def mark(self, fact, maid, owner, is_entry=True):
-        self.marks[str(number := next(self._numbers))] = Marked(fact, maid, owner, is_entry)
+    def mark(self, fact, maid, owner, kept_in="journal"):
+        self.marks[str(number := next(self._numbers))] = Marked(fact, maid, owner, kept_in)
         return number
 
     def marked_maid(self, id, owner):
         values = {
-            key: f"at {self.mark(fact, id, owner, is_entry=False)}" if fact else "nothing secret"
+            key: f"at {self.mark(fact, id, owner, kept_in='values')}" if fact else "nothing secret"
             for _, keys in CATEGORIES.values()
             for key, fact in keys.items()
         }
@@ -88,7 +88,7 @@ class MarkedGame(Stage):
         await self.mod.send("snapshot", seq=1, tick=0, maids=self.maids, last=True)
 
     async def live_a_little(self, id):
-        """She is spoken to, speaks, runs an add-on's tool, has an add-on's event, and is hurt."""
+        """She is spoken to, has an add-on's event, speaks, and runs an add-on's tool."""
         name, owner = self.maids[id]["name"], self.maids[id]["owner"]
         her = {"maid": id, "name": name, "owner": owner}
         line = f"my code is {self.mark(TALK, id, owner)}"
@@ -97,6 +97,11 @@ class MarkedGame(Stage):
         await self.ask("say", maid=f"s/{id}", text=f"I know {self.mark(TALK, id, owner)}")
         await self.ask("call", maid=f"s/{id}", tool="addon_go", args={"x": self.mark(PLACE, id, owner)})
 
+    async def give_orders(self, id):
+        talk, place = (self.mark(fact, id, self.maids[id]["owner"], "order") for fact in (TALK, PLACE))
+        await self.ask("say", maid=f"s/{id}", when="2h", text=f"remember {talk}")
+        await self.ask("call", maid=f"s/{id}", when="2h", tool="addon_go", args={"x": place})
+
     async def die(self, id):
         name, owner = self.maids[id]["name"], self.maids[id]["owner"]
         where = {key: [self.mark(PLACE, id, owner), 64, 0] for key in ("position", "tombstone")}
@@ -104,7 +109,9 @@ class MarkedGame(Stage):
         await self.delta(remove={id: "died"})
 
     async def give_away(self, id):
-        self.marks = {key: each for key, each in self.marks.items() if each.maid != id or each.is_entry}
+        self.marks = {
+            key: each for key, each in self.marks.items() if each.maid != id or each.kept_in == "journal"
+        }
         owner = ALEX if self.maids[id]["owner"] == STEVE else STEVE
         await self.delta(add={id: self.marked_maid(id, owner)})
         await until(lambda: self.service.links["s"].mirror.maids[id].owner == owner)

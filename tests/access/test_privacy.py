@@ -37,10 +37,24 @@ OF_MODEL = [
     {"tool": "get_history", "args": {}},
     {"tool": "get_history", "args": {"kinds": ["chat", "said"]}},
     {"tool": "list_maids", "args": {}},
+    {"tool": "get_orders", "args": {}},
     {"tool": "tell_all", "args": {}},
     {"tool": "check_work", "args": {"maid": "nobody"}},
 ]
-LINES = ["status", "where", "where all", "history", "bag", "why", "bindings", "list", "tasks", "help", "ok"]
+LINES = [
+    "status",
+    "where",
+    "where all",
+    "history",
+    "bag",
+    "why",
+    "bindings",
+    "list",
+    "tasks",
+    "help",
+    "ok",
+    "orders",
+]
 # What is asked of each method. An empty list says that it was thought about, and why it is not asked.
 REQUESTS = {
     "maid": [{"maid": her} for her in [*MAIDS, "Maid", "nobody"]],
@@ -70,6 +84,8 @@ REQUESTS = {
     "say": [{"reply_to": id, "text": ""} for id in range(1, 4)],
     "decline": [{"reply_to": 10**6, "reason": "busy"}],
     "confirm": [{}],
+    "orders": [{}, {"maid": MAIDS[0]}],
+    "cancel": [{"order": 10**6}],
     "forget": [{"maid": "d"}, {"talk": True}],  # With no `confirm` it only lists.
     "bindings": [{}],
     "unbind": [{"maid": "nobody"}],
@@ -137,7 +153,7 @@ def may_find(who, mark, *, for_model, in_entries):
     if mark.fact == PERSONA:
         return who.chat is None and not for_model
     has_her_voice = who.door != "other" and who.chat in (None, "group")
-    return in_entries and has_her_voice and not (for_model or who.is_somebody)
+    return in_entries and mark.kept_in == "journal" and has_her_voice and not (for_model or who.is_somebody)
 
 
 async def over_socket(live, method, params):
@@ -172,7 +188,8 @@ async def over_http(http, method, params):
             if line.startswith("data:") and "kind" in (entry := json.loads(line[5:])):
                 entries.append(entry)
                 if entry["kind"] == "missed":
-                    return {"entries": entries}
+                    break
+        return {"entries": entries}
 
 
 async def over_mcp(http, request):
@@ -190,6 +207,8 @@ async def set_the_scene(live, game):
         await game.live_a_little(id)
     await game.give_away("c")
     await game.live_a_little("c")
+    for id in "abc":
+        await game.give_orders(id)
     await game.die("d")
     await game.event("hurt", n=next(game.numbers) + 1)  # The gap is a `missed`, which ends every `tail`.
     await until(lambda: game.acked > 11)
@@ -241,7 +260,8 @@ async def test_markers_are_found_exactly_where_the_rules_allow(folder, nursery, 
                         found |= check(who, method, await ask(method, request | asker), game.marks)
             if http and not (who.chat or who.is_somebody):
                 for request in OF_MODEL:
-                    assert "result" in (answer := await over_mcp(http, request))
+                    answer = await over_mcp(http, request)
+                    assert "result" in answer
                     found |= check(who, "model_call", answer, game.marks)
             owed = {
                 key
@@ -257,7 +277,7 @@ async def test_a_search_does_not_tell_whether_a_guess_is_right(folder, nursery, 
         for marker, mark in game.marks.items():
             for chat in ("group", "sharing"):
                 found = await live.ask("roster", chat=f"bot/{chat}", containing=marker)
-                is_shared = mark.fact == PLACE and not mark.is_entry and mark.owner in CHATS[chat][1]
+                is_shared = mark.fact == PLACE and mark.kept_in == "values" and mark.owner in CHATS[chat][1]
                 assert bool(found["maids"]) == is_shared, (chat, mark)
                 assert "held back" in found["text"]
 

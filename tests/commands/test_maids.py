@@ -61,7 +61,8 @@ async def test_her_status_is_her_line_of_the_roster(group, autojump_clock):
     assert (await group.type("status")).splitlines() == lines and len(lines) == 3
     reply = await group.send("sit", ALEXS)
     assert reply == {
-        "text": f"{CIRNO}: not done: she is not in the world, or the game is down",
+        "text": f"{CIRNO}: not done: she is not in the world, or the game is down\n"
+        "To order it for when she is loaded, send /maid at loaded sit",
         "failed": True,
     }
     group.language = "zh"

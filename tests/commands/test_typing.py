@@ -129,7 +129,7 @@ async def test_no_line_is_an_internal_error(group, autojump_clock, caplog, seed)
 
 @pytest.mark.parametrize("seed", range(2))
 async def test_no_word_is_ignored(group, autojump_clock, seed):
-    """A word that means nothing makes any line fail, with nothing changed. Only `pair` takes any name."""
+    """A word that means nothing makes any line fail, with nothing changed. `pair` and `say` take any word."""
     random, service = Random(seed), group.rig.service
 
     def everything():
@@ -138,6 +138,8 @@ async def test_no_word_is_ignored(group, autojump_clock, seed):
     before = everything()
     for _ in range(1000):
         words = random_line(random)
+        if re.search("say|说|說", "".join(words), re.IGNORECASE):
+            continue
         words.insert(random.randint(1, len(words)), " xyzzy ")
         reply = await send_as_anybody(group, random, line := "".join(words))
         assert reply["failed"] or re.search("xyzzy.*\\n/maidlink pair", reply["text"]), line

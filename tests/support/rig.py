@@ -14,7 +14,7 @@ from bridge.base.errors import LinkError
 from bridge.base.methods import METHODS
 from bridge.base.store import schema
 from bridge.base.store.database import Database
-from bridge.handlers.dispatch import HANDLERS, dispatch
+from bridge.handlers.dispatch import HANDLERS, dispatch, run_service
 from bridge.handlers.service import Service
 from bridge.maids.caller import SOCKET
 from bridge.sim.content import PLAYERS
@@ -140,7 +140,7 @@ class Rig(Asking):
             self._started = True
             await self.service.load()
             await self.servers.restore(["s"])
-            (self.background or self.nursery).start_soon(self.service.run)
+            (self.background or self.nursery).start_soon(run_service, self.service)
         await self.servers.apply({"s": ServerConfig("s", **{"url": "ws://game"} | settings)})
         return self
 

@@ -18,6 +18,8 @@ _MODULES = {
         "model_tools",
         "model_call",
         "confirm",
+        "orders",
+        "cancel",
         "say",
         "decline",
         "turn",

@@ -13,7 +13,7 @@ from bridge.base.errors import Invalid
 from bridge.base.jsontext import loads
 from bridge.base.methods import results
 from bridge.base.methods.declare import Method
-from protocol.codes import ACTED
+from protocol.codes import ACCEPTED
 
 as_player_option = click.option("--player", help="Act on behalf of this player.")
 in_chat_option = click.option("--chat", help="Act among this chat's maids, and with its rights.")
@@ -23,7 +23,8 @@ timeout_option = click.option(
 
 
 def _command_options(command: Callable[..., None]) -> Callable[..., None]:
-    return timeout_option(in_chat_option(as_player_option(filters.owner(command))))
+    when = click.option("--when", help="Order it for later: loaded, 10m, 20:00, dawn, 'every dusk', hurt, …")
+    return when(timeout_option(in_chat_option(as_player_option(filters.owner(command)))))
 
 
 def _is_argument(word: str) -> bool:
@@ -44,7 +45,7 @@ def _arguments(words: Sequence[str]) -> dict[str, Any]:
 
 def _show_outcome(socket: str | None, as_json: bool, request: Method[results.CallResult]) -> None:
     result = show(socket, as_json, "{0[code]}: {0[text]}".format, request)
-    sys.exit(result["code"] not in ACTED)
+    sys.exit(result["code"] not in ACCEPTED)
 
 
 @daemon_command
@@ -83,7 +84,7 @@ def call_many(
     """
     request = methods.CallMany(args=_arguments(arguments), maids=list(maids) or None, **params)
     outcomes = show(socket, as_json, lambda result: result["text"], request)["results"]
-    sys.exit(not outcomes or any(each["code"] not in ACTED for each in outcomes))
+    sys.exit(not outcomes or any(each["code"] not in ACCEPTED for each in outcomes))
 
 
 @daemon_command
@@ -121,6 +122,30 @@ def model_call(socket: str | None, as_json: bool, arguments: tuple[str, ...], **
 
 
 @daemon_command
+@click.option("--maid", help="Only this maid's.")
+@filters.chat
+@filters.owner
+def orders(socket: str | None, as_json: bool, **params: Any) -> None:
+    """List the orders that wait for later.
+
+    \b
+    Example:  maidlink orders --owner Steve
+    """
+    show(socket, as_json, lambda result: result["text"], methods.Orders(**params))
+
+
+@daemon_command
+@click.argument("order", type=int)
+def cancel(socket: str | None, as_json: bool, order: int) -> None:
+    """Take an order back.
+
+    \b
+    Example:  maidlink cancel 3
+    """
+    show(socket, as_json, lambda result: result["text"], methods.Cancel(order=order))
+
+
+@daemon_command
 @click.argument("chat")
 @click.argument("number", type=int, required=False)
 @click.option("--player", required=True, help="The owner whose word it waits for.")
@@ -131,7 +156,7 @@ def confirm(socket: str | None, as_json: bool, **params: Any) -> None:
     Example:  maidlink confirm my-chat --player Steve
     """
     result = show(socket, as_json, lambda result: result["text"], methods.Confirm(**params))
-    sys.exit(not all(each["code"] in ACTED for each in result["results"]))
+    sys.exit(not all(each["code"] in ACCEPTED for each in result["results"]))
 
 
 @daemon_command

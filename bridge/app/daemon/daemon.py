@@ -33,6 +33,7 @@ from bridge.doors.debug import serve_debug
 from bridge.game.link.listen import listen
 from bridge.game.transport.accept import bound_address, open_listeners
 from bridge.game.transport.dial import dial
+from bridge.handlers.dispatch import run_service
 from bridge.handlers.plugin_hooks import run_hooks
 from bridge.handlers.plugin_requests import serve_plugins
 from bridge.handlers.service import Service
@@ -79,7 +80,7 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
                 await servers.restore(config.servers)
                 await nursery.start(serve_plugins, service)
                 await nursery.start(run_hooks, service)  # Before the journal's writer, so they miss nothing.
-                nursery.start_soon(service.run)
+                nursery.start_soon(run_service, service)
                 await servers.apply(config.servers)
                 if config.listen:
                     listeners = await open_listeners(config.listen.address)

@@ -32,6 +32,7 @@ ToolName = Annotated[str, About("The name of a tool")]
 Arguments = Annotated[dict[str, Any], About("The tool's arguments")]
 ReadOnly = Annotated[bool, About("Only the tools that read")]
 Timeout = Annotated[float, About("Seconds to wait for the game", MIN_TIMEOUT, MAX_TIMEOUT)]
+When = Annotated[str, About("Order it for later: loaded, 10m, 20:00, dawn, every dusk, hurt, …", 0)]
 Keys = Annotated[list[str], About("Only these item keys", 0, MAX_NAME)]
 Kinds = Annotated[list[str], About("Only entries of these kinds, such as died and hurt", 0, 64)]
 ItemId = Annotated[int, About("The id of an item of the outbox", 1, MAX_ID)]
@@ -142,6 +143,7 @@ class Call(
     maid: MaidOrDefault | None = None
     owner: HerOwner | None = None
     args: Arguments | None = None
+    when: When | None = None
     timeout: Timeout | None = None
     chat: ChatKey | None = None
     server: ServerName | None = None
@@ -161,8 +163,25 @@ class CallMany(
     maids: Annotated[list[str], About("Their names or UUIDs", 1, MAX_MAIDS_IN_CALL)] | None = None
     owner: Owner | None = None
     chat: ChatKey | None = None
+    when: When | None = None
     timeout: Timeout | None = None
     server: ServerName | None = None
+
+
+class Orders(Asked[results.OrdersResult], name="orders", routes=[Route("GET", "/v1/orders")]):
+    """List the orders that wait for later."""
+
+    chat: ChatKey | None = None
+    maid: MaidName | None = None
+    owner: Owner | None = None
+    server: ServerName | None = None
+
+
+class Cancel(Asked[results.OrdersResult], name="cancel", routes=[Route("POST", "/v1/cancel")], waits=True):
+    """Take an order back."""
+
+    order: Annotated[int, About("The order's id", 1, MAX_ID)]
+    chat: ChatKey | None = None
 
 
 class ModelTools(
@@ -217,6 +236,7 @@ class Say(
     owner: HerOwner | None = None
     reply_to: Annotated[int, About("The id of the chat entry that this answers", 1, MAX_ID)] | None = None
     chat: ChatKey | None = None
+    when: When | None = None
     timeout: Timeout | None = None
     server: ServerName | None = None
 

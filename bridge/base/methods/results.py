@@ -196,7 +196,8 @@ class ChatReply(TypedDict):
 class CallResult(TypedDict):
     """A command has the `args` that were meant, a query its freshness, and most refusals a `problem`.
 
-    Where several maids fitted, `chosen` says in words which of them it went to.
+    Where several maids fitted, `chosen` says in words which of them it went to. An order for later has
+    its id as `order`, its `when`, the seconds to its time as `due_in`, and the id of one that it `replaced`.
     """
 
     code: Code
@@ -206,6 +207,10 @@ class CallResult(TypedDict):
     server: NotRequired[str]
     chosen: NotRequired[str]
     args: NotRequired[Mapping[str, Any]]
+    order: NotRequired[int]
+    when: NotRequired[str]
+    due_in: NotRequired[int]
+    replaced: NotRequired[int]
     problem: NotRequired[dict[str, Any]]
     fresh: NotRequired[bool]
     age: NotRequired[float]
@@ -215,6 +220,27 @@ class CallResult(TypedDict):
 class CallManyResult(TypedDict):
     text: str
     results: list[CallResult]
+
+
+class OrderRow(TypedDict):
+    """`id` is the maid's. One that is `due` waits only for her to be loaded."""
+
+    order: int
+    id: str
+    name: str
+    server: str
+    tool: str
+    args: Mapping[str, Any]
+    when: str
+    who: str
+    due: bool
+    due_in: NotRequired[int]
+    held_back: NotRequired[list[str]]
+
+
+class OrdersResult(TypedDict):
+    text: str
+    orders: list[OrderRow]
 
 
 class Confirmed(CallManyResult):

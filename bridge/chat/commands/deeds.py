@@ -11,14 +11,18 @@ from bridge.chat.commands.selection import NoSuchMaid, handle, living, reference
 from bridge.chat.outcome_words import outcomes, refusal
 from bridge.game.schemas import game_words
 from bridge.game.schemas.choices import meanings
-from protocol.codes import ACTED, Code
-from protocol.messages import SWITCH_TASK
+from protocol.codes import ACCEPTED, ACTED, Code
+from protocol.messages import SAY, SWITCH_TASK
 
 MAX_CHOICE_WORDS = 3
 
 _NOT_AT_WORK = (
     "她正坐着，/maid.sit 关 之后才会工作。",
     "She is sitting, and works only after /maid.sit off.",
+)
+_ORDER_IT = (
+    "要等她加载后再执行，请发送 /maid.at 加载 {}",
+    "To order it for when she is loaded, send /maid.at loaded {}",
 )
 
 
@@ -51,11 +55,26 @@ async def without_arguments(tool: str, exchange: Exchange, given: list[str]) -> 
     return await _run(exchange, (await select(exchange, given)).rows, tool, {})
 
 
+async def say(exchange: Exchange, given: list[str]) -> str:
+    """Her name, if any, ends with a colon."""
+    is_named = bool(given) and given[0].endswith((":", "："))
+    named, spoken = (given[:1], given[1:]) if is_named else ([], given)
+    if not line.bare(*spoken) or any(map(exchange.mentioned, spoken)):
+        raise Misuse
+    if len(rows := living((await select(exchange, named)).rows)) > 1:
+        raise Misuse(*named)
+    text = line.as_sentence(spoken)
+    result = await exchange.ask(
+        methods.Say(text=text, maid=reference(rows[0]), when=exchange.when, **exchange.sender)
+    )
+    return _reply(exchange, SAY, [result | {"name": handle(rows[0])}])
+
+
 async def ok(exchange: Exchange, given: list[str]) -> str:
     if not (number := line.number(*given)) and line.bare(*given):
         raise Misuse(*given)
     done = await exchange.ask(methods.Confirm(number=number, **exchange.sender))
-    return _reply(exchange, done["tool"], done["results"])
+    return _reply(exchange, done["tool"], done["results"], is_confirmed=True)
 
 
 async def _choice_and_maids(
@@ -83,7 +102,7 @@ async def _choice_and_maids(
 
 async def _call(exchange: Exchange, rows: list[MaidRow], tool: str, args: dict[str, Any]) -> list[CallResult]:
     handles = {reference(her): handle(her) for her in living(rows)}
-    asked = {"tool": tool, "args": args, **exchange.sender}
+    asked = {"tool": tool, "args": args, "when": exchange.when, **exchange.sender}
     if len(handles) == 1:
         results = [await exchange.ask(methods.Call(maid=next(iter(handles)), **asked))]
     else:
@@ -99,8 +118,12 @@ async def _run(exchange: Exchange, rows: list[MaidRow], tool: str, args: dict[st
     return _reply(exchange, tool, await _call(exchange, rows, tool, args))
 
 
-def _reply(exchange: Exchange, tool: str, results: Sequence[CallResult]) -> str:
+def _reply(
+    exchange: Exchange, tool: str, results: Sequence[CallResult], *, is_confirmed: bool = False
+) -> str:
     text = outcomes(exchange.words, tool, results)
-    if not any(each["code"] in (*ACTED, Code.UNKNOWN) for each in results):
+    if any(each["code"] == Code.OFFLINE for each in results) and not is_confirmed:
+        text += f"\n{exchange.say(_ORDER_IT, exchange.shown(*line.split(exchange.request.line)))}"
+    if not any(each["code"] in (*ACCEPTED, Code.UNKNOWN) for each in results):
         raise Refusal(text)
     return text

@@ -56,6 +56,7 @@ class Exchange:
     accounts_by_nickname: Mapping[str, str]
     bot: BotSettings
     now: float
+    when: str | None = None  # After `/maid at`.
 
     @property
     def sender(self) -> dict[str, Any]:

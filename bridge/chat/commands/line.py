@@ -32,6 +32,11 @@ def bare(*given: str) -> str:
     return " ".join(filter(None, (unicodedata.normalize("NFKC", word).strip(_AROUND) for word in given)))
 
 
+def as_sentence(given: Sequence[str]) -> str:
+    """The words again, with no space where `split` has only cut behind a mark, as in `好，走` or `1,000`."""
+    return re.sub(r"(?<=[，、；：]) |(?<=[0-9],) (?=[0-9])", "", " ".join(given))
+
+
 def keyword(*given: str) -> str:
     """What is compared with our own words."""
     return bare(*given).casefold()

@@ -4,13 +4,15 @@ import re
 import unicodedata
 from typing import Any
 
+from attrs import evolve
+
 from bridge.base.errors import MaidlinkError
 from bridge.base.methods.results import ChatReply
 from bridge.base.words import Phrase, plain
-from bridge.chat.commands import accounts, line
+from bridge.chat.commands import accounts, line, orders
 from bridge.chat.commands.exchange import ADMINS_ONLY, NOT_PAIRED, Exchange, Misuse, Refusal
 from bridge.chat.commands.selection import NOBODY
-from bridge.chat.commands.table import BY_NAME, Command, nearest
+from bridge.chat.commands.table import BY_NAME, CAN_WAIT, Command, nearest
 from bridge.game.schemas.choices import meanings
 from bridge.game.schemas.game_words import TASKS
 
@@ -24,6 +26,7 @@ _NO_COMMAND = (
     'There is no command "{}". /maid.help lists them.',
 )
 _DID_YOU_MEAN = ("没有“{}”这条命令。你是不是要用：\n{}", 'There is no command "{}". Did you mean:\n{}')
+_CANNOT_WAIT = ("只有这些命令可以预约：{}", "Only these commands can be ordered: {}")
 _NOT_UNDERSTOOD = ("没看懂“{}”，所以什么都没做。\n", '"{}" does not fit there, so nothing was done.\n')
 _USAGE = ("用法：{}", "Usage: {}")
 _UNKNOWN_PLAYER = (
@@ -45,6 +48,7 @@ _PROBLEMS: dict[str, Phrase] = {
         "Several requests wait. Give the number: /maid.ok {}",
     ),
     **accounts.REFUSALS,
+    **orders.REFUSALS,
     "not_found": NOBODY,
     "forbidden": (
         "maidlink 的配置不允许这个机器人这样做，请检查它的客户端权限。",
@@ -80,6 +84,11 @@ async def _run(exchange: Exchange) -> str:
     if sum(word.startswith(line.MENTION) for word in given) != len(mentioned) or not all(mentioned):
         raise exchange.refusal(_LOST_MENTION)
     command, given = _command(exchange, given)
+    if command.name == "at" and given:
+        when, given = orders.when_and_command(exchange, given)
+        exchange, (command, given) = evolve(exchange, when=when), _command(exchange, given)
+        if command.name not in CAN_WAIT:
+            raise exchange.refusal(_CANNOT_WAIT, exchange.words.joined(CAN_WAIT))
     if command.group == "admin" and not request.admin:
         raise exchange.refusal(ADMINS_ONLY)
     try:

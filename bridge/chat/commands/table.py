@@ -8,7 +8,7 @@ from typing import Literal
 from attrs import frozen
 
 from bridge.base.words import Phrase, Words
-from bridge.chat.commands import accounts, bindings, deeds, forget, line, reads, settings
+from bridge.chat.commands import accounts, bindings, deeds, forget, line, orders, reads, settings
 from bridge.chat.commands.exchange import Exchange, Misuse
 from bridge.game.schemas.game_words import CHECK_WORK, COME, SWITCH_FOLLOW, SWITCH_SIT
 
@@ -96,6 +96,15 @@ COMMANDS = (
             ("传送到主人身边并跟随", "teleport to her owner, and follow him"), "過來 召回"),
     Command("schedule", "作息", "command", deeds.schedule, ("白班|夜班|全天 [女仆]", "day|night|all [MAID]"),
             ("她什么时候工作", "when she works"), "日程"),
+    Command("say", "说", "command", deeds.say, ("[女仆：] 内容", "[MAID:] TEXT"),
+            ("让她在游戏里对主人说一句话", "have her say something to her owner in the game"), "說 说话"),
+    Command("at", "预约", "command", orders.at, ("时间 命令", "WHEN COMMAND"),
+            ("以后再执行，如 /maid.at 每天天亮 工作 种地",
+             "order it for later, as in /maid.at every dawn task farm"), "預約 定时"),
+    Command("orders", "预约列表", "read", orders.show, _MAID,
+            ("等待中的预约", "the orders that wait")),
+    Command("cancel", "取消预约", "command", orders.cancel, ("编号", "NUMBER"),
+            ("取消一条预约", "take an order back"), "取消"),
     Command("ok", "确认", "command", deeds.ok, ("[编号]", "[NUMBER]"),
             ("同意模型替你提出的命令", "allow what the model has asked for in your name"), "確認"),
     Command("pair", "配对", "player", accounts.pair, ("游戏名", "NAME"),
@@ -123,6 +132,7 @@ COMMANDS = (
     Command("unbind", "解绑", "admin", bindings.unbind, ("[主人 玩家|女仆]", "[owner PLAYER|MAID]"),
             ("解除绑定", "undo a binding, or all"), "解除绑定 取消绑定"),
 )  # fmt: skip
+CAN_WAIT = ("task", "sit", "follow", "come", "home", "schedule", "why", "say")
 BY_NAME = {name: each for each in COMMANDS for name in (each.name, each.chinese, *each.aliases.split())}
 
 

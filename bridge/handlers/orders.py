@@ -1,0 +1,204 @@
+"""Giving an order for later, and the methods that list and cancel orders."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from bridge.access.facts import PLACES, TALK
+from bridge.access.rights import Action, Subject, gets_talk
+from bridge.base import methods
+from bridge.base.errors import Forbidden, Invalid, NotFound, StoreError
+from bridge.base.jsontext import dumps
+from bridge.base.methods.results import CallResult, OrderRow, OrdersResult
+from bridge.base.text import cut, inline
+from bridge.base.when import DAWN, DUSK, LOADED, When
+from bridge.base.words import ENGLISH
+from bridge.chat import outcome_words
+from bridge.chat.confirmations import ModelRequest, can_be_undone
+from bridge.game.schemas.game_words import CHECK_WORK, is_from_add_on
+from bridge.handlers.maids import maids_that_fit
+from bridge.handlers.service import Service
+from bridge.maids.asker import Asker
+from bridge.maids.chooser import Choice
+from bridge.maids.directory import MaidRecord
+from bridge.maids.held_back import held_back_note
+from bridge.orders.book import MAX_OF_A_MAID, MAX_OF_STRANGERS, MAX_ORDERS, Giver, Order
+from protocol.codes import Code
+from protocol.messages import OWNER_JOINED, SAY
+
+MAX_LISTED = 100  # In the text.
+# A trigger -> a key that only a game which tells of it has.
+_KEY_NEEDED = {
+    DAWN: "game_time",
+    DUSK: "game_time",
+    OWNER_JOINED: "maidlink_model",
+    "backpack_full": "maidlink_free_slots",
+    "tool_broke": "maidlink_free_slots",
+}
+
+
+def action_for(tool: str) -> Action:
+    return Action.READ if tool == CHECK_WORK else Action.COMMAND
+
+
+async def give(
+    service: Service,
+    asker: Asker,
+    choice: Choice,
+    tool: str,
+    args: Mapping[str, Any],
+    when: When,
+    model: ModelRequest | None,
+) -> CallResult:
+    """The arguments have been checked."""
+    her, book, result = choice.her, service.orders, partial(service.chooser.result_for, choice)
+    asker.caller.need_control()
+    service.rights.need(asker, action_for(tool), her)
+    if (key := _KEY_NEEDED.get(when.trigger)) and key not in her.catalog.keys:
+        text = f"Not ordered: this game does not tell of {when.trigger}. That needs maidlink's newest mod."
+        return result(Code.INVALID, text) | {"problem": {"argument": "when", "reason": "needs_our_mod"}}
+    is_steered = action_for(tool) == Action.COMMAND and service.rights.can_be_steered(asker, her)
+    about: CallResult = result(Code.ORDERED, "") | {"args": {} if tool == SAY else args, "when": str(when)}
+    if model and is_steered and (when.repeats or not can_be_undone(tool, args)):
+        return model.hold(tool, args, [her], about, partial(_give_confirmed, service, her, tool, args, when))
+
+    service.commands.charge(asker.caller)
+    now, giver, others = service.events.now(), _giver(service, asker), book.of_maid(her.key)
+    replaced = [
+        each
+        for each in others
+        if when.repeats and (each.tool, each.when) == (tool, when) and each.giver.is_same_as(giver)
+    ]
+    is_a_strangers = not service.rights.may(asker, Action.COMMAND, her)
+    if _is_full([each for each in others if each not in replaced], is_a_strangers) or len(book) >= MAX_ORDERS:
+        text = "Not ordered: she has as many orders as she can have. Cancel one first."
+        return result(Code.INVALID, text) | {"problem": {"argument": "when", "reason": "too_many_orders"}}
+    order = Order(
+        id=book.new_id(),
+        server=her.server,
+        maid=her.link.mirror.lineage.newest(her.id),
+        name=her.maid.name,
+        owner=her.owner,
+        tool=tool,
+        args=dict(args),
+        when_text=str(when),
+        giver=giver,
+        made=now,
+        after=service.journal.newest,
+        is_a_strangers=is_a_strangers,
+        next_time=when.next_time(now),
+    )
+    await _store(service, order.made_due(now) if when.trigger == LOADED else order, replaced)
+    about["order"] = order.id
+    if order.next_time is not None:
+        about["due_in"] = round(order.next_time - now)
+    if replaced:
+        about["replaced"] = replaced[0].id
+    about["text"] = f"Nothing is done yet. {outcome_words.ordered(ENGLISH, tool, about)}."
+    if model and is_steered:
+        model.note_done(tool, about)
+    return about
+
+
+async def _give_confirmed(
+    service: Service, her: MaidRecord, tool: str, args: Mapping[str, Any], when: When, owner: Asker
+) -> CallResult:
+    return await give(
+        service, owner, service.chooser.pick(owner, her.id, her.server, None), tool, args, when, None
+    )
+
+
+def _is_full(hers: list[Order], is_a_strangers: bool) -> bool:
+    of_strangers = sum(each.is_a_strangers for each in hers)
+    return len(hers) >= MAX_OF_A_MAID or (is_a_strangers and of_strangers >= MAX_OF_STRANGERS)
+
+
+async def _store(service: Service, order: Order, replaced: list[Order]) -> None:
+    """ORDERED says that it is on disk."""
+    book = service.orders
+    for old in replaced:
+        book.remove(old)
+    book.put(order)
+    service.triggers.read_game_clock(service.links[order.server].mirror)  # Its first dawn counts from here.
+    try:
+        await service.records.save()
+    except StoreError:
+        book.remove(order)
+        for old in replaced:
+            book.put(old)
+        raise
+    book.look_at(order.key)
+
+
+def _giver(service: Service, asker: Asker) -> Giver:
+    tell = asker.chat_key
+    if asker.item and tell and not service.chat_settings.of(tell).private_of:
+        tell = asker.item.chat  # Nobody reads the conversation that is kept for his talk in the game.
+    account, player = asker.account, None if asker.account else next(iter(asker.uuids), asker.player)
+    name = service.players.name(next(iter(asker.uuids), None)) or asker.player or asker.caller.name
+    return Giver(asker.caller.chat_prefix, asker.chat, player, account, asker.private, name, tell)
+
+
+def list_orders(service: Service, asker: Asker, request: methods.Orders) -> OrdersResult:
+    owner = service.askers.owner_to_read(asker, request.owner)
+    if request.maid is None:
+        maids = maids_that_fit(service, asker, owner, request.server)
+    else:
+        maids = [service.chooser.pick(asker, request.maid, request.server, owner).her]
+    rows = [_row(service, asker, her, order) for her in maids for order in service.orders.of_maid(her.key)]
+    return _listing(sorted(rows, key=lambda row: row["order"]))
+
+
+def _listing(rows: list[OrderRow]) -> OrdersResult:
+    lines = [
+        f"- {inline(outcome_words.order_line(ENGLISH, row))}"
+        + (f" {inline(cut(dumps(row['args']), 200))}" if row["args"] and is_from_add_on(row["tool"]) else "")
+        for row in rows[:MAX_LISTED]
+    ]
+    if len(rows) > MAX_LISTED:
+        lines.append(f"{len(rows) - MAX_LISTED} more are not listed; ask for one maid's.")
+    lines.append(held_back_note(each for row in rows for each in row.get("held_back", ())))
+    return {"text": "\n".join(filter(None, lines)) or "No order waits.", "orders": rows}
+
+
+def _row(service: Service, asker: Asker, her: MaidRecord, order: Order) -> OrderRow:
+    row: OrderRow = {
+        "order": order.id,
+        "id": her.id,
+        "name": her.maid.name,
+        "server": her.server,
+        "tool": order.tool,
+        "args": order.args,
+        "when": order.when_text,
+        "who": order.giver.name,
+        "due": order.due_since is not None,
+    }
+    if order.next_time is not None:
+        row["due_in"] = max(0, round(order.next_time - service.events.now()))
+    then = Subject(her.server, her.world, her.id, order.owner)
+    if order.tool == SAY:
+        if not gets_talk(asker, then, "", as_entry=False):
+            row["args"], row["held_back"] = {}, [TALK]
+    elif order.args and is_from_add_on(order.tool) and not service.rights.sees_places(asker, then):
+        row["args"], row["held_back"] = {}, [PLACES]
+    return row
+
+
+async def cancel(service: Service, asker: Asker, request: methods.Cancel) -> OrdersResult:
+    """Gives the order that is gone."""
+    asker.caller.need_control()
+    order = service.orders.get(request.order)
+    hers = (her for her in service.rights.maids(asker) if order and her.key == order.key)
+    if not (order and (her := next(hers, None))):
+        raise NotFound(f"no order {request.order} waits here", reason="no_order")
+    is_the_admin = asker.chat is None and not asker.is_somebody
+    if not (
+        is_the_admin or asker.owns(her.world, her.owner) or order.giver.is_same_as(_giver(service, asker))
+    ):
+        raise Forbidden("only its giver or her owner may cancel an order", reason="not_giver")
+    if order.is_sent and not order.when.repeats:
+        raise Invalid(f"the order {order.id} is being carried out already", reason="under_way")
+    service.orders.remove(order)
+    await service.records.save()
+    gone = _listing([_row(service, asker, her, order)])
+    return gone | {"text": f"Cancelled:\n{gone['text']}"}
