@@ -30,6 +30,9 @@ def own_environment(monkeypatch):
         "MAIDLINK_SOCKET",
         "MAIDLINK_TOKEN",
         "JOURNAL_STREAM",
+        "UV",
     ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("no_proxy", "*")
+    if sys.platform != "win32":  # `check` and `status` speak the locale's language.
+        monkeypatch.setenv("LC_ALL", "C.UTF-8")

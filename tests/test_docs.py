@@ -47,7 +47,7 @@ def test_links_lead_somewhere(file):
 @every_page
 def test_commands_have_the_options_that_are_shown(file):
     shell = "".join(fenced(PAGES[file], "(?:sh|console)"))
-    for line in re.findall(r"^ *(?:\$ |sudo )?maidlink (.*)", shell, re.MULTILINE):
+    for line in re.findall(r"^ *(?:\$ |sudo |uvx --offline )?maidlink (.*)", shell, re.MULTILINE):
         command, words = cli, shlex.split(line, comments=True)
         while isinstance(command, click.Group):
             command = command.get_command(None, words.pop(0))

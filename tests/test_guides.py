@@ -15,7 +15,9 @@ GUIDE = PAGES[ROOT / "docs/quickstart.zh.md"]
 
 
 def commands(text):
-    lines = re.findall(r"^ *(?:\$ )?maidlink (.*)", "".join(fenced(text, "(?:sh|console)")), re.MULTILINE)
+    lines = re.findall(
+        r"^ *(?:\$ |uvx --offline )?maidlink (.*)", "".join(fenced(text, "(?:sh|console)")), re.MULTILINE
+    )
     return [shlex.split(line.replace("\\", "/")) for line in lines]
 
 
@@ -37,7 +39,7 @@ class User:
             next((str(own[key]) for key in own if key in each.lower() and "/" in each), each)
             for each in words
         ]
-        return subprocess.run([*MAIDLINK, *words], capture_output=True, text=True, **self.options)
+        return subprocess.run([*MAIDLINK, *words], input="", capture_output=True, text=True, **self.options)
 
     def avoids_fixed_ports(self):
         ports = {"8767": str(free_port()), "8766": str(free_port())}
@@ -55,8 +57,9 @@ class User:
 def test_a_new_user_reaches_a_live_link(folder, text):
     user, typed = User(folder), commands(text)
     for words in [each for each in typed if each[0] == "setup"]:
+        words = [*words, "/minecraft"] if words == ["setup"] else words  # With a terminal it would ask.
         assert (done := user.types(*words)).returncode == 0, done.stderr
-    assert ["run"] in typed and list(user.game.glob("mods/maidlink-forge-*.jar"))
+    assert ["setup"] in typed and list(user.game.glob("mods/maidlink-forge-*.jar"))
     mod, quiet = user.avoids_fixed_ports(), {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
     # The simulator dials with the mod's config, in the jar's place.
     game = [*MAIDLINK, "sim", "--maids", "3", "--dial", mod["url"], "--token", mod["token"]]

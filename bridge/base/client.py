@@ -37,7 +37,7 @@ class Client:
                 return
         raise NoDaemon(
             f"no daemon is running: looked for its socket at {' and '.join(tried)}. "
-            "Start it with: maidlink run (请先运行 maidlink run)"
+            "Start it with: maidlink start (请先运行 maidlink start)"
         )
 
     def __enter__(self) -> Self:

@@ -1,5 +1,7 @@
-"""Text for people in a chat, in Chinese or in English. A phrase lives beside the code that says it."""
+"""Text for people, in Chinese or in English. A phrase lives beside the code that says it."""
 
+import locale
+import os
 from collections.abc import Iterable
 
 from attrs import frozen
@@ -25,10 +27,10 @@ class Words:
     def is_english(self) -> bool:
         return self.language.strip().lower().startswith("en")
 
-    def say(self, phrase: Phrase, *values: object) -> str:
+    def say(self, phrase: Phrase, /, *values: object, **named: object) -> str:
         """A phrase writes a command as `/maid.name`. The values are put in as they are."""
         prefix = self.prefix.replace("{", "{{").replace("}", "}}")
-        return phrase[self.is_english].replace("/maid.", prefix).format(*values)
+        return phrase[self.is_english].replace("/maid.", prefix).format(*values, **named)
 
     def joined(self, parts: Iterable[str]) -> str:
         return self.say(("、", ", ")).join(parts)
@@ -55,6 +57,13 @@ class Words:
 
 
 ENGLISH = Words()
+
+
+def at_the_terminal(language: str | None = None) -> Words:
+    """`language` is a code of Minecraft's. Without it, the locale decides, which Windows names in words."""
+    named = (os.environ.get(each) for each in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    language = language or next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE)
+    return Words("zh" if language.lower().startswith(("zh", "lzh", "chinese")) else "en", "/maid.")
 
 
 def plain(text: object, limit: int = 60) -> str:

@@ -73,6 +73,7 @@ HANDLERS = dict(
         methods.Help.handled_by(status.list_methods),
         methods.Status.handled_by(status.get_status),
         methods.Resync.handled_by(status.resync),
+        methods.Stop.handled_by(status.stop),
         methods.Reload.handled_by(status.reload),
         methods.Plugins.handled_by(status.list_plugins),
         methods.Watch.handled_by(status.watch),

@@ -55,6 +55,8 @@ class Service:
         self.links: dict[str, Link] = {}
         self.addresses: dict[str, str | None] = {}  # Where the daemon listens; None while it cannot.
         self.reload: Callable[[], Awaitable[ReloadResult]] | None = None  # Set by whoever knows the file.
+        self.config_file: str | None = None
+        self.dialled_in_clear: dict[str, str] = {}  # For a client, the host that it last dialled without TLS.
         self.database = database
         self.events = Events(now)
         self.directory = Directory(self.links)

@@ -1,10 +1,12 @@
 """Methods that show the daemon and its links, once or as a stream."""
 
 import math
+import signal
 from contextlib import AbstractContextManager
 
 from bridge import __version__
-from bridge.base import methods
+from bridge.base import methods, troubles
+from bridge.base.config.address import is_far
 from bridge.base.config.settings import public_url
 from bridge.base.errors import Unavailable
 from bridge.base.methods.declare import Feed
@@ -19,8 +21,8 @@ from bridge.base.methods.results import (
     WatchEvent,
 )
 from bridge.base.text import hide_token, inline, version_numbers
-from bridge.game.link.link import IN_CLEAR, Link
-from bridge.game.link.rivals import TWO_GAMES
+from bridge.base.words import ENGLISH
+from bridge.game.link.link import Link
 from bridge.game.schemas.portable import unportable
 from bridge.handlers.bots import bot_status
 from bridge.handlers.service import Service
@@ -55,6 +57,10 @@ def get_status(service: Service, asker: Asker, request: methods.Status) -> Daemo
         "bots": [bot_status(service, bot) for bot in service.bots.known if caller.sees_chats_of(bot)],
     }
     if not caller.narrowed:
+        status["config"] = service.config_file
+        status["in_clear"] = [
+            name for name, host in service.dialled_in_clear.items() if host and is_far(host)
+        ]
         status["store"] = str(service.database.path)
         status["store_error"] = service.database.error
         if "listen" in service.addresses:
@@ -79,15 +85,13 @@ def _server_status(service: Service, caller: Caller, link: Link) -> ServerStatus
     if caller.owners is not None:  # The rest can count or name other people's maids.
         status["maids"] = sum(not her.departure for her in service.directory.visible(caller, config.name))
         return status
-    problems = [TWO_GAMES] if link.rivals.present else []
-    problems += [IN_CLEAR] if link.is_in_clear else []
+    problems = [ENGLISH.say(troubles.TWO_GAMES)] if link.rivals.present else []
+    problems += [ENGLISH.say(troubles.IN_CLEAR)] if link.is_in_clear else []
     problems += link.session.problems() if link.session else []
     kind, _, version = (mirror.receiver.mod or "").partition(" ")
     if kind == "maidlink-mod" and version_numbers(version) < version_numbers(__version__):
-        status["upgrade"] = (  # Not among the problems, since that jar still works.
-            f"the game's jar ({inline(version.partition(' ')[0], 40)}) is older than the daemon's "
-            f"({__version__}); to upgrade it, run maidlink setup GAME_FOLDER"
-        )
+        # Not among the problems, since that jar still works.
+        status["upgrade"] = ENGLISH.say(troubles.OLD_JAR, release=__version__)
     for name, why in unportable(mirror.catalog).items():
         problems.append(f"the tool {inline(name, 80)} is not offered to models, because {why}")
     status["departed"] = len(mirror.departed)
@@ -121,6 +125,12 @@ async def reload(service: Service, asker: Asker, request: methods.Reload) -> Rel
     if service.reload is None:
         raise Unavailable("this daemon was not started from a config file")
     return await service.reload()
+
+
+def stop(service: Service, asker: Asker, request: methods.Stop) -> None:
+    if service.config_file is None:
+        raise Unavailable("this daemon was not started from a config file")
+    signal.raise_signal(signal.SIGTERM)
 
 
 def list_plugins(service: Service, asker: Asker, request: methods.Plugins) -> list[PluginInfo]:

@@ -19,6 +19,7 @@ async def exit_despite_plugins(daemon: Callable[[], Awaitable[int]]) -> int:
 
     def leave() -> None:
         log.warning("a plugin is still running %g s after the stop; exiting without it", GRACE)
+        logging.shutdown()
         os._exit(status)
 
     if any(not source.startswith("bridge.") for source in imported[earlier:]):

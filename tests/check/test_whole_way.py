@@ -6,6 +6,7 @@ import struct
 from functools import partial
 from random import Random
 
+import httpx
 import pytest
 import trio
 import trustme
@@ -18,6 +19,7 @@ from bridge.base.config.load import load
 from bridge.base.config.settings import ServerConfig
 from bridge.base.config.tls import ServerTls
 from bridge.base.errors import LinkError
+from bridge.base.words import ENGLISH, Words
 from bridge.game.transport.accept import bound_address, open_listeners, serve_websockets
 from bridge.game.transport.dial import dial
 from bridge.sim.game import Game
@@ -47,10 +49,14 @@ async def heard(entry):
 """
 
 
-async def last_finding(folder, config=CONFIG):
-    report = Report(print)
+async def findings(folder, config=CONFIG, words=ENGLISH):
+    report = Report(print, words)
     await trio.to_thread.run_sync(check_config, load(write_config(folder, config)), report)
-    return "{verdict} {text}".format(**report.findings[-1])
+    return ["{verdict} {text}".format(**each) for each in report.findings]
+
+
+async def last_finding(folder, config=CONFIG):
+    return (await findings(folder, config))[-1]
 
 
 async def test_each_step_in_turn(folder, nursery):
@@ -65,11 +71,12 @@ async def test_each_step_in_turn(folder, nursery):
                 async with dial(mod(**wrong)):
                     pass
 
-        assert "no game has dialled in yet" in await last_finding(folder)
+        assert (await findings(folder))[0].startswith("FAIL no game has dialled in yet")
         await refused(name="survival")
-        assert (await last_finding(folder)).endswith("end the url in the mod's config in /s")
+        assert "end the url in the mod's config in /s;" in (await findings(folder))[0]
+        assert "应该以 /s 结尾" in (await findings(folder, words=Words("zh")))[0]
         await refused(token="old")
-        assert "wrong token" in live.status()["last_error"] and "wrong token" in await last_finding(folder)
+        assert "wrong token" in live.status()["last_error"] and "wrong token" in (await findings(folder))[0]
 
         nursery.start_soon((game := Game(World(1, 3, mishaps_a_minute=0))).run)
         nursery.start_soon(keep_dialling, game, mod(), Random())
@@ -86,6 +93,32 @@ async def test_each_step_in_turn(folder, nursery):
             assert await last_finding(folder) == "ok the lines of the chat bot/group are followed"
             live.service.addresses["http"] = None
             assert "FAIL it does not listen" in await last_finding(folder)
+
+
+async def test_a_bot_is_seen_with_no_game_and_no_voice(folder):
+    async with live_daemon(folder, CONFIG) as live:
+        bot = live.service.caller(live.service.config.clients[0])
+        await live.ask("introduce", bot)
+        with await live.ask("outbox", bot):
+            assert "ok the bot bot is connected" in await findings(folder)
+        assert any(each.startswith("warn the bot bot is not connected") for each in await findings(folder))
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_named"),
+    [
+        ({"Host": "home.example:8766"}, True),
+        ({"Host": "home.example", "X-Forwarded-For": "192.0.2.1"}, False),
+        ({"Host": "host.docker.internal:8766"}, False),
+        ({"Host": "[::1]"}, False),
+        ({}, False),
+    ],
+)
+async def test_a_client_elsewhere_that_talks_in_clear_is_named(folder, headers, is_named):
+    async with live_daemon(folder, CONFIG) as live, httpx.AsyncClient() as http:
+        headers = headers | {"Authorization": "Bearer the-secret-of-the-bot"}
+        await http.get(f"http://{live.service.addresses['http']}/v1/status", headers=headers)
+        assert any("the client bot uses no TLS" in each for each in await findings(folder)) == is_named
 
 
 async def test_a_plugins_hook_follows_the_chats_that_are_no_clients(folder):

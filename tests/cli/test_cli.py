@@ -44,7 +44,7 @@ async def test_with_no_daemon_it_says_where_it_looked(run, folder):
     assert await run("status") == (
         1,
         f"maidlink: no daemon is running: looked for its socket at {folder}/s. "
-        "Start it with: maidlink run (请先运行 maidlink run)\n",
+        "Start it with: maidlink start (请先运行 maidlink start)\n",
     )
 
 

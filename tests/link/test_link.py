@@ -6,7 +6,7 @@ import trio
 
 from bridge.base.config.settings import ServerConfig
 from bridge.base.errors import LinkError
-from bridge.game.link.rivals import TWO_GAMES
+from bridge.base.troubles import TWO_GAMES
 from bridge.sim.game import Game
 from bridge.sim.native import NativeMod
 from bridge.sim.world import World
@@ -153,6 +153,6 @@ async def test_two_games_are_told_of_until_one_stops(nursery, autojump_clock):
         second.cancel_scope.cancel()
     status = rig.status()
     assert (status["maids"], status["counters"]["connects"], set(closes)) == (3, 3, {4001})
-    assert status["problems"] == [TWO_GAMES]
+    assert status["problems"] == [TWO_GAMES[1]]
     await trio.sleep(80)
     assert (rig.status()["state"], rig.status()["problems"]) == ("live", [])

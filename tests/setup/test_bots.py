@@ -23,6 +23,7 @@ BRIDGE = "172.17.0.9"
 @pytest.fixture(autouse=True)
 def docker_on_linux(monkeypatch):
     monkeypatch.setattr(bots, "docker_host", lambda: BRIDGE)
+    monkeypatch.setattr("bridge.base.config.address.docker_host", lambda: BRIDGE)
 
 
 def write(file, text):
@@ -56,7 +57,7 @@ def test_one_command_sets_a_game_and_its_bot_up_and_can_be_run_again(setup, fold
     said = setup(game, "--astrbot", data.parent)
     [client] = load(config).clients
     assert (client.name, client.access, list(load(config).servers)) == ("astrbot", "control", ["survival"])
-    assert settings(data) == {"url": "http://127.0.0.1:8766", "token": client.token}
+    assert settings(data) == {"url": "http://127.0.0.1:8766", "token": client.token, "language": "en"}
     assert stat.S_IMODE((data / SETTINGS).stat().st_mode) == 0o600 and client.token not in said
     assert (data / PLUGIN / "metadata.yaml").exists() and (data / PLUGIN / "kit/daemon.py").exists()
     assert f"--astrbot FOLDER --address {BRIDGE}:8766" in said and "/maid pair HIS_GAME_NAME" in said
@@ -131,7 +132,7 @@ def test_a_bot_that_turns_out_to_be_in_docker_gets_the_port_unless_others_use_it
     said = setup("--astrbot", data, "--address", f"{BRIDGE}:8766")
     assert (f'set address = "{BRIDGE}:8766"' in said) == is_shared
     assert load(config).http.address.host == ("127.0.0.1" if is_shared else BRIDGE)
-    assert settings(data) == {"url": f"http://{BRIDGE}:8766", "token": token}
+    assert settings(data) == {"url": f"http://{BRIDGE}:8766", "token": token, "language": "en"}
 
 
 @pytest.mark.parametrize(("host", "dialled"), [(BRIDGE, BRIDGE), ("127.0.0.1", "host.docker.internal")])
@@ -179,7 +180,7 @@ def test_a_failure_at_the_last_step_leaves_no_half(setup, folder, data, monkeypa
         raise OSError(28, "No space left on device", str(file))
 
     monkeypatch.setattr(bots, "write_secret", full_disk)
-    assert "No space left" in refusal(setup, folder, make_game(folder / "server"), "--astrbot", data)
+    assert "the disk is full" in refusal(setup, folder, make_game(folder / "server"), "--astrbot", data)
 
 
 def test_nekro_gets_its_settings_and_shares_the_port_with_astrbot(setup, config, nekro, data):
@@ -189,7 +190,7 @@ def test_nekro_gets_its_settings_and_shares_the_port_with_astrbot(setup, config,
     tokens = {client.name: client.token for client in load(config).clients}
     wanted = f'{others}TOKEN: "{tokens["nekro"]}"\nURL: "http://{BRIDGE}:8766"\n'
     assert (nekro / NEKRO_SETTINGS).read_text(encoding="utf-8") == wanted
-    assert settings(data) == {"url": f"http://{BRIDGE}:8766", "token": tokens["astrbot"]}
+    assert settings(data) == {"url": f"http://{BRIDGE}:8766", "token": tokens["astrbot"], "language": "en"}
     setup("--nekro", nekro)
     assert (nekro / NEKRO_SETTINGS).read_text(encoding="utf-8") == wanted
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from bridge.app.setup.descriptors import UnreadableJar, mods_in
 from bridge.app.setup.jars import jar_for
-from bridge.app.setup.words import Refusal
+from bridge.app.setup.lines import Refusal
 from tests.setup.games import fabric_tlm, forge_tlm, neoforge_mod, write_jar
 
 SAMPLES = [forge_tlm(), neoforge_mod(), fabric_tlm(), {"mcmod.info": '{"modList": [{"modid": "a"}]}'}]

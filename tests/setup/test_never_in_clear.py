@@ -109,7 +109,9 @@ def test_a_lost_key_is_replaced(setup, config):
 def test_on_this_machine_nothing_needs_a_certificate(setup, folder, config):
     setup(game := make_game(folder / "game"), "--address", "home.example:9000")
     setup(game, "--address", "127.0.0.1:9000")
-    assert read_mod_config(game).keys() == {"url", "token"} and read_mod_config(game)["url"].startswith("ws:")
+    assert read_mod_config(game).keys() == {"url", "token", "language"} and read_mod_config(game)[
+        "url"
+    ].startswith("ws:")
 
 
 @pytest.mark.parametrize("url", ["wss://mc.example:8443/s", "ws://mc.example/s", "ws://mc.example:81/mc/s"])

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from bridge import __version__
 from bridge.app.cli import cli
-from bridge.app.setup import words
+from bridge.app.setup import phrases
 from bridge.base.config.load import load
 from bridge.base.errors import MaidlinkError
 from tests.setup.games import fabric_tlm, forge_tlm, make_game, neoforge_mod, write_jar
@@ -44,7 +44,8 @@ def refusal(setup, folder, *words):
 def test_it_installs_the_loaders_jar_and_both_configs(setup, folder, config, tlm, jar):
     said = setup(game := make_game(folder / "我的 世界", tlm))
     token = load(config).servers["survival"].token
-    assert ours(game) == [jar] and settings(game) == {"url": "ws://127.0.0.1:8767/survival", "token": token}
+    assert ours(game) == [jar]
+    assert settings(game) == {"url": "ws://127.0.0.1:8767/survival", "token": token, "language": "en_us"}
     assert token not in said and said.count("Next:") == 1 and "upload" not in said
     before = everything(folder)
     assert "up to date" in setup(game) and everything(folder) == before
@@ -75,7 +76,8 @@ def test_of_several_instances_it_asks_or_changes_nothing(setup, folder, monkeypa
     monkeypatch.setattr(
         "bridge.app.cli.setup.sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True))
     )
-    setup(input=f"{folder}\n3\n2\n")
+    monkeypatch.setattr("bridge.app.cli.setup.usual_astrbots", list)
+    setup(input=f"{folder}\n\n3\n2\n")
     assert (ours(first), ours(second)) == ([], [NEOFORGE_JAR])
 
 
@@ -204,7 +206,7 @@ def test_a_path_with_spaces_needs_no_quotes(setup, folder):
 def test_it_speaks_chinese_in_a_chinese_locale(setup, folder):
     assert "下一步" in setup(game := make_game(folder / "game"), env={"LC_ALL": "zh_CN.UTF-8"})
     assert "Next" in setup(game, "--language", "en_us", env={"LC_ALL": "zh_CN.UTF-8"})
-    for english, chinese in words._WORDS.values():
+    for chinese, english in (each for each in vars(phrases).values() if isinstance(each, tuple)):
         assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", chinese))
 
 
@@ -214,7 +216,7 @@ def test_without_the_option_the_config_is_here_or_in_the_users_folder(setup, fol
     with pytest.raises(MaidlinkError, match="first run: maidlink setup"):
         CliRunner().invoke(cli, ["run"], catch_exceptions=False)
     assert (
-        "run  maidlink run  and" in CliRunner().invoke(cli, ["setup", str(make_game(folder / "game"))]).output
+        "with: maidlink start\n" in CliRunner().invoke(cli, ["setup", str(make_game(folder / "game"))]).output
     )
     assert str(Path("home", "maidlink")) in CliRunner().invoke(cli, ["config", "check"]).output
     CliRunner().invoke(cli, ["init", "--url", "ws://127.0.0.1:8765/maidbridge"])
@@ -227,10 +229,13 @@ def test_without_the_option_the_config_is_here_or_in_the_users_folder(setup, fol
 async def test_status_says_when_the_games_jar_is_older(nursery, autojump_clock, mod, is_old):
     rig = await script_rig(nursery)
     await rig.mod.send("hello", mod=f"maidlink-mod {mod}")
-    assert ("jar (0.2.0) is older" in rig.status().get("upgrade", "")) == is_old
+    assert ("jar is older" in rig.status().get("upgrade", "")) == is_old
     assert rig.status()["problems"] == []
 
 
-def test_for_the_service_the_next_step_is_its_restart(setup, folder, config, monkeypatch):
-    monkeypatch.setattr("bridge.app.cli.setup.SERVICES_CONFIG", config)
-    assert "run  sudo systemctl restart maidlink" in setup(make_game(folder / "game"))
+def test_the_service_is_left_to_the_systems_systemctl(setup, folder, config, monkeypatch):
+    monkeypatch.setattr("bridge.base.system.paths.SYSTEM_CONFIG", str(config))
+    monkeypatch.setattr("bridge.base.system.paths.SYSTEM_SOCKET", str(folder / "run/s"))
+    assert setup(make_game(folder / "game")).endswith("with: sudo systemctl start maidlink\n")
+    with pytest.raises(MaidlinkError, match="sudo systemctl stop maidlink"):
+        CliRunner().invoke(cli, ["stop", "--config", str(config)], catch_exceptions=False)

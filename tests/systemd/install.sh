@@ -25,7 +25,7 @@ systemctl reload maidlink
 check "reload takes a new player" soon says Steve maidlink maids --owner Steve
 check "reload keeps the link" says '"connects": 1,' maidlink status --json
 cp -p $config /tmp/good.toml && echo 'nonsense' >>$config
-systemctl reload maidlink
+check "a bad reload fails" fails systemctl reload maidlink
 check "a bad reload is reported" soon says "old config stays" log -p err
 check "  (and it runs on)" soon says "^active $pid" show ActiveState MainPID
 systemctl restart maidlink 2>/dev/null; sleep 5
@@ -86,9 +86,10 @@ check "no token is in the journal" fails says "game-secret|web-token" log
 python3 -c 'import pathlib, tests.setup.games as games; games.make_game(pathlib.Path("/home/stranger/minecraft"))'
 chown -R stranger /home/stranger
 uid=$(id -u stranger) && systemctl start "user@$uid"
-steps=$(steps_in operations.md '### Without root' | grep -v '^loginctl')
+steps=$(steps_in operations.md '### Without root')
 check "the manual's steps without root" as stranger env XDG_RUNTIME_DIR="/run/user/$uid" bash -exc "$steps"
 check "  (and that daemon is found with no flags)" says "connecting +native" as stranger maidlink status
+check "  (and is stopped for good)" says "has stopped" as stranger env XDG_RUNTIME_DIR="/run/user/$uid" maidlink stop --for-good
 systemctl stop "user@$uid"
 
 check "uninstall" scripts/install --uninstall

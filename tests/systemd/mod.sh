@@ -24,14 +24,12 @@ check "root checks the config beside the service" maidlink check --config $confi
 
 install -Dm644 /dev/null ~/srv/nekro_agent/configs/nekro-agent.yaml
 check "setup --nekro" maidlink setup --nekro ~/srv/nekro_agent --address 172.17.0.1:8766 --config $config
-systemctl restart maidlink
 check "  (writes the plugin)" test -s ~/srv/nekro_agent/plugins/workdir/maidlink/__init__.py
 check "  (and the game dials again, though Docker's bridge is not there)" soon says "survival: live" show StatusText
 
 check "setup adds a rented server" maidlink setup --config $config --address home.example:8767 --name creative
 check "  (and the config stays private)" says "^600 maidlink" stat -c '%a %U' $config
 check "  (as does the key)" says "^600 maidlink" stat -c '%a %U' /etc/maidlink/maidlink-key.pem
-systemctl restart maidlink
 check "  (and the first game dials again)" soon says "survival: live" show StatusText
 check "  (and the second is awaited)" says "creative" show StatusText
 check "the mod's token is not in the journal" fails says "$(setting token)" log

@@ -188,8 +188,16 @@ def test_chinese_survives_a_pipe(home):
     assert "没有她" in maidlink(home, "context", "没有她").stderr.decode("cp936")
 
 
+def test_a_pipe_is_in_gbk_also_in_utf8_mode():
+    """That mode is the default from Python 3.15 on."""
+    code = "import bridge.base.system.terminal as t; t.set_up_streams(); print('灵梦')"
+    assert (
+        subprocess.check_output([sys.executable, "-X", "utf8", "-c", code]).decode("cp936").strip() == "灵梦"
+    )
+
+
 def test_a_code_page_without_chinese_gives_way_to_utf8():
-    code = "import sys; sys.stdout.reconfigure(encoding='cp1252'); import bridge.base.system.terminal as t; "
+    code = "import locale; locale.getencoding = lambda: 'cp1252'; import bridge.base.system.terminal as t; "
     code += "t.set_up_streams(); print('灵梦', t.output_is_read_as_utf8())"
     assert subprocess.check_output([sys.executable, "-c", code]).decode().split() == ["灵梦", "False"]
 

@@ -11,7 +11,7 @@ from bridge.base.system.terminal import set_up_streams
 from bridge.base.text import escape_controls
 
 _MODULES = {
-    "reads": ("help", "status", "maids", "roster", "maid", "context", "query", "tools"),
+    "reads": ("help", "maids", "roster", "maid", "context", "query", "tools"),
     "calls": (
         "call",
         "call_many",
@@ -30,7 +30,8 @@ _MODULES = {
     "journal": ("history", "tail", "forget"),
     "backup": ("backup",),
     "chats": ("bind", "unbind", "bindings", "pair", "unpair", "pairings", "chat_command", "plugins", "wake"),
-    "setup": ("setup",),
+    "setup": ("setup", "start", "stop"),
+    "status": ("status",),
     "daemon": ("run", "init", "config"),
     "agents": ("mcp",),
     "top": ("top",),
@@ -64,10 +65,9 @@ def cli() -> None:
 
     \b
     Examples:
-      maidlink setup GAME_FOLDER  put our mod into a game
-      maidlink run                run the daemon
-      maidlink status             ask a running daemon
-      maidlink demo               see it work, with no game
+      maidlink setup   put our mod into a game, and start the daemon
+      maidlink check   find out what is wrong
+      maidlink demo    see it work, with no game
     """
 
 

@@ -6,6 +6,9 @@ from typing import Any
 
 import click
 
+from bridge.base.errors import ConfigError
+from bridge.base.system import paths
+
 
 def typed_as(form: str) -> Callable[[click.Context, click.Parameter, Any], Any]:
     """A callback that passes the value through that function of `bridge.base.config.parsers`."""
@@ -27,6 +30,20 @@ def default_config() -> Path:
     import platformdirs
 
     return platformdirs.user_config_path("maidlink", appauthor=False) / here
+
+
+def existing(file: Path) -> Path:
+    if not was_typed("file") and not file.exists():
+        raise ConfigError(f"there is no maidlink.toml here, nor {file}; first run: maidlink setup")
+    return file
+
+
+def run_command(file: Path, verb: str = "run") -> str:
+    """What to type for this config."""
+    if paths.is_the_services(file):
+        return "sudo systemctl start maidlink"
+    is_usual = file.absolute() == default_config().absolute()
+    return f"maidlink {verb}" if is_usual else f'maidlink {verb} --config "{file}"'
 
 
 config_option = click.option(

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bridge.app.cli.config_options import ask, config_option, token_option, typed_as, was_typed
+from bridge.app.cli.config_options import ask, config_option, existing, token_option, typed_as
 from bridge.app.cli.output import json_option, print_json, print_text
-from bridge.base.errors import ConfigError
 
 if TYPE_CHECKING:  # It imports attrs, which `--help` should not wait for.
     from bridge.base.config.settings import Config
@@ -16,19 +15,18 @@ if TYPE_CHECKING:  # It imports attrs, which `--help` should not wait for.
 
 @click.command()
 @config_option
-def run(file: Path) -> None:
-    """Run the daemon. SIGHUP reloads the config; SIGTERM or Ctrl-C stops it cleanly.
+@click.option(
+    "--log", type=click.Path(path_type=Path), help="Log to this file, which is rotated, and not to stderr."
+)
+def run(file: Path, log: Path | None) -> None:
+    """Run the daemon in this terminal. SIGHUP reloads the config; SIGTERM or Ctrl-C stops it cleanly.
 
     \b
     Example:  maidlink run --config maidlink.toml
     """
     from bridge.app.daemon.daemon import run_daemon
 
-    if not was_typed("file") and not file.exists():
-        raise ConfigError(
-            f"there is no maidlink.toml here, nor {file}; first run: maidlink setup GAME_FOLDER"
-        )
-    sys.exit(run_daemon(file))
+    sys.exit(run_daemon(existing(file), log))
 
 
 @click.command()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bridge.app.cli.config_options import config_option, token_option, typed_as, was_typed
+from bridge.app.cli.config_options import config_option, run_command, token_option, typed_as, was_typed
 from bridge.app.cli.output import json_option, print_json, print_text
 from bridge.base.dialects import DEFAULT, DIALECTS
 
@@ -133,8 +133,11 @@ def check(
     from bridge.base.config.load import load
     from bridge.base.config.settings import ServerConfig, dialect_of
     from bridge.base.config.tls import server_tls
+    from bridge.base.words import at_the_terminal
 
-    report = Report((lambda line: None) if as_json else print_text)
+    report = Report(
+        (lambda line: None) if as_json else print_text, at_the_terminal("en" if as_json else None)
+    )
     if listen:
         if url or ca_file or not token or dialect not in (None, DEFAULT.name):
             raise click.UsageError("--listen needs the mod's --token, and takes no URL, CA or other dialect")
@@ -150,7 +153,7 @@ def check(
     elif not was_typed("file") and not file.exists():
         raise click.UsageError(f"there is no {file}; first run maidlink setup, or give a game's URL")
     else:
-        check_config(load(file), report)
+        check_config(load(file), report, run_command(file, "start"))
     if as_json:
         print_json({"ok": not report.failed, "findings": report.findings})
     sys.exit(report.failed)

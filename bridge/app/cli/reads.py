@@ -1,17 +1,14 @@
 """Commands that read from a running daemon."""
 
-import time
 from typing import Any
 
 import click
 
 from bridge.app.cli import filters
-from bridge.app.cli.output import age, daemon_command, show, split_commas, table, tick_rate, whereabouts
+from bridge.app.cli.output import age, daemon_command, show, split_commas, table, whereabouts
 from bridge.base import methods
 from bridge.base.methods import results
 from bridge.base.text import one_line
-
-RECENT_SHOWN = 10
 
 
 @daemon_command
@@ -34,61 +31,6 @@ def help(socket: str | None, as_json: bool) -> None:
         return table(["METHOD", "PARAMS", ""], rows)
 
     show(socket, as_json, render, methods.Help())
-
-
-@daemon_command
-def status(socket: str | None, as_json: bool) -> None:
-    """Show each link's state, and the recent commands.
-
-    \b
-    Example:  maidlink status
-    """
-    show(socket, as_json, _render_status, methods.Status())
-
-
-def _render_status(status: results.DaemonStatus) -> str:
-    servers = status["servers"].items()
-    rows = (
-        (name, each["state"], each["dialect"], each["maids"], age(each["age"]), tick_rate(each), each["seq"])
-        for name, each in servers
-    )
-    lines = [table(["SERVER", "STATE", "DIALECT", "MAIDS", "AGE", "TICKS/S", "SEQ"], rows)]
-    for name, server in servers:
-        if server["last_error"]:
-            when = "earlier" if server["state"] == "live" else "error"
-            lines.append(f"{name}: {when}: {server['last_error']}")
-        lines += (f"{name}: {one_line(problem)}" for problem in server["problems"])
-        if "upgrade" in server:
-            lines.append(f"{name}: {server['upgrade']}")
-        if len(worlds := server.get("worlds", [])) > 1:
-            named = (f"{each['world']} ({each['maids']} maids)" for each in reversed(worlds))
-            lines.append(f"{name}: its worlds, the latest first: {', '.join(named)}")
-    if status["store_error"]:
-        lines.append(status["store_error"])
-    if "listen" in status:
-        lines.append(f"listen: {status['listen']}")
-    if "http" in status:
-        lines.append(f"http: {status['http'] or 'waiting for its address'}")
-    if voices := status["voices"]:
-        heard = (
-            (each["chat"], "yes" if each["followed"] else "NOBODY", each["unanswered"], each["declined"])
-            for each in voices
-        )
-        lines += ["", table(["VOICE", "FOLLOWED", "UNANSWERED", "DECLINED"], heard)]
-    if commands := status["commands"][-RECENT_SHOWN:]:
-        recent = (
-            (
-                time.strftime("%H:%M:%S", time.localtime(each["at"])),
-                " ".join(filter(None, [each["who"], each.get("chat"), each.get("player")])),
-                each["name"],
-                each["code"],
-                f"{each['seconds'] * 1000:.0f} ms",
-                f"{each['tool']} {each['args']}",
-            )
-            for each in commands
-        )
-        lines += ["", table(["TIME", "WHO", "MAID", "OUTCOME", "TOOK", "COMMAND"], recent)]
-    return "\n".join(lines)
 
 
 @daemon_command

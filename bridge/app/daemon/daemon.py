@@ -41,6 +41,10 @@ from bridge.plugins.shutdown import exit_despite_plugins
 
 log = logging.getLogger(__name__)
 
+PORT_CURE = (
+    "Change that address in the config, or run maidlink setup for the game or the bot that dials it, "
+    "with --address 127.0.0.1:ANOTHER_PORT"
+)
 SAVE_WITHIN = 20.0
 LAST_REPLIES = 0.05  # Seconds for the last outcomes to reach their callers.
 
@@ -104,9 +108,9 @@ async def open_daemon(config: Config, clock: Clock) -> AsyncIterator[Daemon]:
             await database.close()
 
 
-def run_daemon(file: Path) -> int:
+def run_daemon(file: Path, log_file: Path | None = None) -> int:
     """Run until told to stop, and give the exit status."""
-    handler = set_up_logging()
+    handler = set_up_logging(log_file)
 
     async def main() -> None:
         with signals_until_stop(dict.fromkeys(RELOAD)) as hangups:
@@ -115,6 +119,7 @@ def run_daemon(file: Path) -> int:
                 nursery.start_soon(supervised, "the summary of repeated log lines", handler.keep_summarising)
                 nursery.start_soon(supervised, "the feeding of the watchdog", feed_watchdog)
                 async with open_daemon(config, system_clock()) as daemon:
+                    daemon.service.config_file = str(file.absolute())
                     log.info("maidlink %s is ready; its debug socket is %s", __version__, config.socket)
                     notify("READY=1")
                     nursery.start_soon(
@@ -139,8 +144,9 @@ async def _exit_status(main: Callable[[], Awaitable[None]]) -> int:
         if not isinstance(error := first_leaf(outer), MaidlinkError):
             log.exception("internal error")
             return 1
-        log.error("%s", error)
-        notify(f"STATUS={error}")
+        text = f"{error}. {PORT_CURE}" if "errno" in error.data else str(error)
+        log.error("%s", text)
+        notify(f"STATUS={text}")
         return error.exit_status
     return 0
 

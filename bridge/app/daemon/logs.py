@@ -2,14 +2,16 @@
 
 import logging
 import re
-import sys
 import time
 import traceback
 from collections.abc import Callable, Hashable
+from functools import partial
+from pathlib import Path
 
 import trio
 from attrs import define
 
+from bridge.app.daemon.log_writer import LogWriter, append_rotating, write_error_output
 from bridge.base.system.systemd import under_journald
 from bridge.base.text import duration, one_line
 
@@ -82,10 +84,7 @@ class LogHandler(logging.Handler):
             line = f"<{_PRIORITIES.get(level, 2)}>{text}\n"
         else:
             line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {logging.getLevelName(level):<7} {text}\n"
-        try:
-            self._write(line)
-        except (OSError, ValueError):
-            return  # A closed terminal or a full disk must not stop the bridge.
+        self._write(line)
 
 
 def _origin(error: BaseException | None) -> Hashable:
@@ -98,8 +97,10 @@ def _origin(error: BaseException | None) -> Hashable:
     return type(error), *way
 
 
-def set_up_logging() -> LogHandler:
-    handler = LogHandler(sys.stderr.write, under_journald(), time.monotonic)
+def set_up_logging(file: Path | None) -> LogHandler:
+    writer = LogWriter(partial(append_rotating, file) if file else write_error_output)
+    handler = LogHandler(writer.write, not file and under_journald(), time.monotonic)
+    handler.flush = writer.flush  # type: ignore[method-assign]  # `logging` calls it at the exit.
     logging.getLogger().addHandler(handler)
     logging.getLogger("bridge").setLevel(logging.INFO)
     return handler

@@ -10,8 +10,10 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
+from bridge.app.setup import phrases
 from bridge.base import jsontext
 from bridge.base.errors import Invalid
+from bridge.base.words import Phrase
 
 
 @frozen
@@ -26,6 +28,8 @@ class Bot:
     read: Callable[[str], dict[str, str]]
     write: Callable[[str, dict[str, str]], str]
     is_in_docker: Callable[[Path], bool]
+    not_found: Phrase
+    last_steps: Phrase
 
 
 def _read_json(text: str) -> dict[str, str]:
@@ -78,6 +82,8 @@ ASTRBOT = Bot(
     read=_read_json,
     write=_write_json,
     is_in_docker=lambda data: data.name == "_data",  # A folder that is mounted does not show it.
+    not_found=phrases.NO_ASTRBOT,
+    last_steps=phrases.NEXT_ASTRBOT,
 )
 NEKRO = Bot(
     name="nekro",
@@ -89,4 +95,6 @@ NEKRO = Bot(
     read=_read_yaml,
     write=_write_yaml,
     is_in_docker=lambda data: True,
+    not_found=phrases.NO_NEKRO,
+    last_steps=phrases.NEXT_NEKRO,
 )

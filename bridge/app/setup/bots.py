@@ -8,23 +8,25 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bridge.app.setup.bot_files import Bot
+from bridge.app.setup import phrases
+from bridge.app.setup.bot_files import ASTRBOT, Bot
 from bridge.app.setup.certificate import is_ours, secured
 from bridge.app.setup.daemon_config import append, editing
+from bridge.app.setup.lines import Line, Refusal
 from bridge.app.setup.link import USUAL_ADDRESS
 from bridge.app.setup.plugin_files import copy_plugin
+from bridge.app.setup.ports import follow_port, free_from
 from bridge.app.setup.undo import Undo
 from bridge.app.setup.wishes import Wishes
-from bridge.app.setup.words import Line, Refusal
-from bridge.base.config.address import EVERYWHERE, Address, is_loopback
+from bridge.base.config.address import EVERYWHERE, Address, is_far, is_loopback
 from bridge.base.config.files import read_file
 from bridge.base.config.load import load
 from bridge.base.config.settings import HttpClient
-from bridge.base.system.docker import docker_host
-from bridge.base.system.files import write_secret
+from bridge.base.system.docker import HOST_NAME, docker_host
+from bridge.base.system.files import give_to_owner_of, write_secret
+from bridge.base.words import at_the_terminal
 
 BOT_PORT = 8766
-HOST_NAME = "host.docker.internal"
 # Another URL is the user's own. It may lead to a web proxy, which would not pass our TLS on.
 _AS_WE_WRITE_IT = re.compile(r"http://([\w.-]+|\[[0-9a-f:]+\]):(?!80\b)\d+/?")
 _LEVELS_INSIDE = 3  # People may give a folder inside the data folder, such as that of the plugins.
@@ -33,36 +35,38 @@ _LEVELS_INSIDE = 3  # People may give a folder inside the data folder, such as t
 def set_up_bot(undo: Undo, bot: Bot, folder: Path, wishes: Wishes) -> list[Line]:
     """`wishes.address` is where the bot reaches this machine."""
     if wishes.address and (wishes.address.host in EVERYWHERE or not wishes.address.port):
-        raise Refusal("bot_address")
+        raise Refusal(phrases.BOT_ADDRESS)
     if wishes.address and wishes.address.port == _games_port(wishes.config):
-        raise Refusal("games_port", address=wishes.address, port=BOT_PORT)
+        raise Refusal(phrases.GAMES_PORT, address=wishes.address, port=BOT_PORT)
     found = _find_data(bot, folder)
     if not (found or (wishes.is_remote and _is_for_upload(bot, folder))):
         desktop = Path.home() / ".astrbot"
-        raise Refusal(f"no_{bot.name}" if folder.exists() else "no_folder", folder=folder, desktop=desktop)
+        raise Refusal(bot.not_found if folder.exists() else phrases.NO_FOLDER, folder=folder, desktop=desktop)
     data = found or folder
     file, in_docker = data / bot.settings, bot.is_in_docker(data)
     try:
         text = read_file(file).text if file.exists() else ""
         earlier = bot.read(text)
     except ValueError as why:
-        raise Refusal("bad_settings", file=file, why=why) from None
+        raise Refusal(phrases.BAD_SETTINGS, file=file, why=why) from None
 
     client, lines = _admit(bot, earlier.get("token"), wishes, in_docker)
+    lines += follow_port(wishes.config, "http", wishes.address)
     way = _way(undo, earlier if earlier.get("token") == client.token else {}, wishes, in_docker)
     values = way | {"token": client.token}
-    if wishes.language:
-        values["language"] = "zh" if wishes.language.startswith(("zh", "lzh")) else "en"
+    if language := wishes.language_for(is_new=not earlier):
+        values["language"] = at_the_terminal(language).language
     copy_plugin(bot.name, data / bot.plugin, will_write=undo.will_write)
     undo.will_write(file)
     write_secret(file, bot.write(text, values).encode(), for_owner_of=data)
-    lines.append(Line("installed_plugin", bot=bot.title, folder=data / bot.plugin, url=values["url"]))
+    give_to_owner_of(data, [file, *(data / bot.plugin).rglob("*")])
+    lines.append(Line(phrases.INSTALLED_PLUGIN, bot=bot.title, folder=data / bot.plugin, url=values["url"]))
     lines += _about_the_way(bot, values["url"], wishes.config)
     if not found:
-        lines.append(Line("upload_plugin", bot=bot.title, folder=data))
-    if earlier and _is_far(way["url"]) and any(earlier.get(key, "") != way[key] for key in way):
-        lines.append(Line("upload_settings", bot=bot.title, file=file))
-    return [*lines, Line(f"next_{bot.name}")]
+        lines.append(Line(phrases.UPLOAD_PLUGIN, bot=bot.title, folder=data))
+    if earlier and is_far(_host_of(way["url"])) and any(earlier.get(key, "") != way[key] for key in way):
+        lines.append(Line(phrases.UPLOAD_SETTINGS, bot=bot.title, file=file))
+    return [*lines, Line(bot.last_steps)]
 
 
 def _games_port(config: Path) -> int:
@@ -70,14 +74,25 @@ def _games_port(config: Path) -> int:
     return (listen.address if listen else USUAL_ADDRESS).port
 
 
+def usual_astrbots() -> list[Path]:
+    """The data folders of the desktop app, the launcher, and a checkout or Compose folder."""
+    names = (".astrbot", ".astrbot_launcher", "AstrBot", "astrbot")
+    folders = (top / name for top in (Path.home(), Path("/opt"), Path("/srv")) for name in names)
+    return sorted({home.resolve() for folder in folders for home in _homes_in(ASTRBOT, folder)})
+
+
+def _homes_in(bot: Bot, folder: Path) -> set[Path]:
+    with suppress(OSError):
+        return {home for each in bot.homes for home in folder.glob(each) if os.path.isfile(home / bot.mark)}
+    return set()
+
+
 def _find_data(bot: Bot, folder: Path) -> Path | None:
     if os.path.isfile(folder / bot.mark):
         return folder
-    homes = sorted(
-        {home for each in bot.homes for home in folder.glob(each) if os.path.isfile(home / bot.mark)}
-    )
+    homes = sorted(_homes_in(bot, folder))
     if len(homes) > 1:
-        raise Refusal("several_bots", bot=bot.title, folders=homes)
+        raise Refusal(phrases.SEVERAL_BOTS, bot=bot.title, folders=homes)
     above = islice(folder.parents if folder.exists() else (), _LEVELS_INSIDE)
     return next((each for each in (*homes, *above) if os.path.isfile(each / bot.mark)), None)
 
@@ -93,19 +108,23 @@ def _admit(bot: Bot, token: str | None, wishes: Wishes, in_docker: bool) -> tupl
         each for each in clients if each.name == bot.name
     ]
     if not known:
-        _add_client(wishes.config, bot.name, _to_bind(wishes.address, in_docker))
+        _add_client(wishes.config, bot.name, _to_bind(wishes.address, in_docker), bool(wishes.address))
     client = known[0] if known else load(wishes.config).clients[-1]
-    lines = [Line("kept_client" if known else "added_client", name=client.name, file=wishes.config)]
+    lines = [
+        Line(phrases.KEPT_CLIENT if known else phrases.ADDED_CLIENT, name=client.name, file=wishes.config)
+    ]
     if wishes.address and wishes.is_remote and clients == (client,):
         lines += _leave_loopback(wishes.config, _to_bind(wishes.address, in_docker))
     if client.access != "control":
-        lines.append(Line("read_client", name=client.name))
+        lines.append(Line(phrases.READ_CLIENT, name=client.name))
     return client, lines
 
 
-def _add_client(config: Path, name: str, address: Address) -> None:
+def _add_client(config: Path, name: str, address: Address, is_asked_for: bool) -> None:
     client = {"name": name, "token": secrets.token_urlsafe(32), "access": "control"}
-    http: dict[str, object] = {} if load(config).http else {"address": str(address)}
+    http: dict[str, object] = (
+        {} if load(config).http else {"address": str(address if is_asked_for else free_from(address))}
+    )
     append(config, {"http": http | {"clients": [client]}})
 
 
@@ -116,7 +135,7 @@ def _leave_loopback(config: Path, needed: Address) -> list[Line]:
         return []
     with editing(config) as settings:
         settings["http"]["address"] = str(needed)
-    return [Line("moved_http", address=needed, file=config)]
+    return [Line(phrases.MOVED_HTTP, address=needed, file=config)]
 
 
 def _to_bind(dialled: Address | None, in_docker: bool) -> Address:
@@ -135,15 +154,9 @@ def _way(undo: Undo, earlier: dict[str, str], wishes: Wishes, in_docker: bool) -
     if kept and not is_pinned and not _AS_WE_WRITE_IT.fullmatch(kept):
         return {"url": kept}
     url = kept or _url(wishes, in_docker)
-    is_far = _is_far(url) or url.startswith("https:")
-    url, certificate = secured(undo, wishes.config, "http", url, is_far=is_far)
+    needs_tls = is_far(_host_of(url)) or url.startswith("https:")
+    url, certificate = secured(undo, wishes.config, "http", url, is_far=needs_tls)
     return {"url": url, "certificate": certificate} if certificate or is_pinned else {"url": url}
-
-
-def _is_far(url: str) -> bool:
-    """What goes to a container on this machine crosses no network."""
-    host = _host_of(url)
-    return not is_loopback(host) and host not in (HOST_NAME, docker_host())
 
 
 def _host_of(url: str) -> str:
@@ -155,7 +168,7 @@ def _host_of(url: str) -> str:
 def _url(wishes: Wishes, in_docker: bool) -> str:
     http = load(wishes.config).http
     if not (http and http.address.port):
-        raise Refusal("no_port", file=wishes.config, section="http")
+        raise Refusal(phrases.NO_PORT, file=wishes.config, section="http")
     host = http.address.host
     if in_docker and (is_loopback(host) or host in EVERYWHERE):
         host = _from_a_container()
@@ -174,13 +187,15 @@ def _about_the_way(bot: Bot, url: str, config: Path) -> list[Line]:
         return []
     if is_loopback(host):
         docker = Address(_from_a_container(), http.address.port)
-        return [Line("bot_elsewhere", bot=bot.title, option=bot.name, docker=docker, port=docker.port)]
+        return [Line(phrases.BOT_ELSEWHERE, bot=bot.title, option=bot.name, docker=docker, port=docker.port)]
     needed, lines = _to_bind(Address(host, http.address.port), in_docker=False), []
     if http.address.host not in (*EVERYWHERE, needed.host, host):
-        lines.append(Line("bot_cannot_reach", bot=bot.title, bound=http.address, needed=needed, file=config))
+        lines.append(
+            Line(phrases.BOT_CANNOT_REACH, bot=bot.title, bound=http.address, needed=needed, file=config)
+        )
     if host == HOST_NAME and _from_a_container() != HOST_NAME:
-        lines.append(Line("extra_hosts", bot=bot.title))
-    if _is_far(url):
-        lines.append(Line("bot_port", port=http.address.port))
-        lines += [] if url.lower().startswith("https:") else [Line("still_clear", url=url)]
+        lines.append(Line(phrases.EXTRA_HOSTS, bot=bot.title))
+    if is_far(_host_of(url)):
+        lines.append(Line(phrases.BOT_PORT, port=http.address.port))
+        lines += [] if url.lower().startswith("https:") else [Line(phrases.STILL_CLEAR, url=url)]
     return lines

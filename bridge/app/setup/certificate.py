@@ -16,9 +16,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from bridge.app.setup import phrases
 from bridge.app.setup.daemon_config import editing
+from bridge.app.setup.lines import Line
 from bridge.app.setup.undo import Undo
-from bridge.app.setup.words import Line
 from bridge.base.config.files import parse_toml, read_file, read_toml
 from bridge.base.config.load import load
 from bridge.base.config.settings import Endpoint
@@ -72,7 +73,7 @@ def replace_lost_key(undo: Undo, config: Path) -> list[Line]:
     if not is_named or config.with_name(KEY_FILE).exists():
         return []
     _make(undo, config, "localhost")
-    return [Line("new_certificate", file=config.with_name(KEY_FILE))]
+    return [Line(phrases.NEW_CERTIFICATE, file=config.with_name(KEY_FILE))]
 
 
 def _make(undo: Undo, config: Path, host: str) -> None:

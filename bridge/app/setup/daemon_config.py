@@ -8,8 +8,9 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from bridge.app.setup import phrases
+from bridge.app.setup.lines import Line, Refusal
 from bridge.app.setup.undo import Undo
-from bridge.app.setup.words import Line, Refusal
 from bridge.base.config.files import parse_toml, read_toml
 from bridge.base.config.write import write_config
 from bridge.base.errors import ConfigError
@@ -27,7 +28,7 @@ def prepare(undo: Undo, config: Path) -> list[Line]:
         return []
     with editing(config) as settings:
         was_there = settings.get("commands", {}).pop("timeout", None)
-    return [Line("removed_timeout", file=config)] if was_there else []
+    return [Line(phrases.REMOVED_TIMEOUT, file=config)] if was_there else []
 
 
 @contextmanager
@@ -39,7 +40,7 @@ def editing(config: Path) -> Iterator[Any]:
         document = tomlkit.parse(file.text)
         yield document
     except TOMLKitError:  # Its text may quote a token.
-        raise Refusal("cannot_edit", file=config) from None
+        raise Refusal(phrases.CANNOT_EDIT, file=config) from None
     if (text := document.as_string()) != file.text:
         config.write_bytes(file.as_saved(text))  # In place, so its owner and mode stay.
 
@@ -51,5 +52,5 @@ def append(config: Path, sections: dict[str, Any]) -> None:
     try:
         parse_toml(file._replace(text=text))
     except ConfigError:
-        raise Refusal("cannot_edit", file=config) from None
+        raise Refusal(phrases.CANNOT_EDIT, file=config) from None
     config.write_bytes(file.as_saved(text))

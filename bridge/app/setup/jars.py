@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from bridge import __version__
+from bridge.app.setup import phrases
 from bridge.app.setup.descriptors import FABRIC, FORGE, NEOFORGE, Mod
-from bridge.app.setup.words import Refusal
+from bridge.app.setup.lines import Refusal
 from bridge.base.text import version_numbers
 
 FOLDER = Path(__file__).parents[2] / "jars"
@@ -21,21 +22,21 @@ def jar_of(loader: str) -> Path:
 
 def carried(loader: str) -> Path:
     if not jar_of(loader).is_file():
-        raise Refusal("no_jar", file=jar_of(loader))
+        raise Refusal(phrases.NO_JAR, file=jar_of(loader))
     return jar_of(loader)
 
 
 def jar_for(tlm: Mod) -> Path:
     """Refuses a game that our jar would keep from starting."""
     if tlm.loader == FABRIC:
-        raise Refusal("fabric", file=tlm.file)
+        raise Refusal(phrases.FABRIC, file=tlm.file)
     named = re.search(r"mc(\d+(?:\.\d+)+)", tlm.version)
     minecraft = named[1] if named else tlm.minecraft
     if not _admits(minecraft, MINECRAFT[tlm.loader]):
-        raise Refusal("other_minecraft", file=tlm.file, loader=tlm.loader, minecraft=minecraft or "?")
+        raise Refusal(phrases.OTHER_MINECRAFT, file=tlm.file, loader=tlm.loader, minecraft=minecraft or "?")
     version, oldest = version_numbers(tlm.version), version_numbers(OLDEST_TLM)
     if version < oldest or (version == oldest and _BEFORE_RELEASE.match(tlm.version)):
-        raise Refusal("old_tlm", file=tlm.file, version=tlm.version or "?", oldest=OLDEST_TLM)
+        raise Refusal(phrases.OLD_TLM, file=tlm.file, version=tlm.version or "?", oldest=OLDEST_TLM)
     return carried(tlm.loader)
 
 

@@ -4,16 +4,18 @@ import secrets
 from pathlib import Path
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
+from bridge.app.setup import phrases
 from bridge.app.setup.certificate import on_one_line, secured
 from bridge.app.setup.daemon_config import editing
 from bridge.app.setup.folders import Game
+from bridge.app.setup.lines import Line, Refusal
 from bridge.app.setup.naming import Confirm, Earlier, choose_name, earlier_link, is_same_folder
+from bridge.app.setup.ports import follow_port, free_from
 from bridge.app.setup.undo import Undo
 from bridge.app.setup.wishes import Wishes
-from bridge.app.setup.words import Line, Refusal
 from bridge.base.config.address import EVERYWHERE, Address, is_loopback
 from bridge.base.config.load import load
-from bridge.base.config.mod import MOD_CONFIG, write_mod_config
+from bridge.base.config.mod import MOD_CONFIG, read_mod_config, write_mod_config
 from bridge.base.config.settings import Config
 
 USUAL_ADDRESS = Address("127.0.0.1", 8767)
@@ -22,11 +24,14 @@ USUAL_ADDRESS = Address("127.0.0.1", 8767)
 def link_configs(undo: Undo, game: Game, wishes: Wishes, confirm: Confirm) -> list[Line]:
     before, earlier = load(wishes.config), earlier_link(game.folder)
     name = wishes.name or choose_name(game, earlier, before, confirm)
-    lines = [Line("wrote", file=game.folder / MOD_CONFIG)]
+    lines = [Line(phrases.WROTE, file=game.folder / MOD_CONFIG)]
     if earlier and earlier.name != name and earlier.name in before.servers and not wishes.name:
-        lines.append(Line("name_was_taken", old=earlier.name, name=name))
-    lines.append(Line("kept_server" if name in before.servers else "added", name=name, file=wishes.config))
+        lines.append(Line(phrases.NAME_WAS_TAKEN, old=earlier.name, name=name))
+    lines.append(
+        Line(phrases.KEPT_SERVER if name in before.servers else phrases.ADDED, name=name, file=wishes.config)
+    )
     _check(before, name, wishes)
+    lines += follow_port(wishes.config, "listen", wishes.address)
 
     token, url = _token(before, name, earlier), _url(before, name, earlier, wishes.address)
     listen = before.listen.address if before.listen else _address_of(urlsplit(url)).to_bind()
@@ -35,25 +40,29 @@ def link_configs(undo: Undo, game: Game, wishes: Wishes, confirm: Confirm) -> li
     if not (earlier and earlier.url == url and not wishes.address and _leads_to_a_proxy(earlier)):
         url, pem = secured(undo, wishes.config, "listen", url, is_far=is_far)
         certificate = on_one_line(pem)
+    has_language = (earlier and earlier.name == name) or "language" in read_mod_config(game.folder)
+    language = wishes.language_for(is_new=not has_language)
+    if language != wishes.language:
+        lines.append(Line(phrases.IN_ENGLISH))
     undo.will_write(game.folder / MOD_CONFIG)
-    write_mod_config(game.folder, url, token, certificate=certificate, language=wishes.language)
+    write_mod_config(game.folder, url, token, certificate=certificate, language=language)
 
     if is_far and url.startswith("ws:"):
-        lines.append(Line("still_clear", url=url))
+        lines.append(Line(phrases.STILL_CLEAR, url=url))
     elif is_far and earlier and earlier.url.startswith("ws:") and not wishes.address:
-        lines.append(Line("upgraded_link", file=game.folder / MOD_CONFIG))
+        lines.append(Line(phrases.UPGRADED_LINK, file=game.folder / MOD_CONFIG))
     if is_far and is_loopback(listen.host):
-        lines.append(Line("loopback_only", file=wishes.config, port=listen.port))
+        lines.append(Line(phrases.LOOPBACK_ONLY, file=wishes.config, port=listen.port))
     return lines
 
 
 def _check(config: Config, name: str, wishes: Wishes) -> None:
     if wishes.address and (wishes.address.host in EVERYWHERE or not wishes.address.port):
-        raise Refusal("game_address")
+        raise Refusal(phrases.GAME_ADDRESS)
     if name in config.servers and config.servers[name].url:
-        raise Refusal("is_dialled", file=wishes.config, name=name)
+        raise Refusal(phrases.IS_DIALLED, file=wishes.config, name=name)
     if config.listen and not config.listen.address.port:
-        raise Refusal("no_port", file=wishes.config, section="listen")
+        raise Refusal(phrases.NO_PORT, file=wishes.config, section="listen")
 
 
 def _token(config: Config, name: str, earlier: Earlier | None) -> str:
@@ -69,7 +78,7 @@ def _url(config: Config, name: str, earlier: Earlier | None, dialled: Address | 
         if not is_loopback(parts.hostname or ""):  # It may lead through a proxy or a tunnel.
             return earlier.url
         dialled = None if config.listen else _address_of(parts)
-    bound = config.listen.address if config.listen else USUAL_ADDRESS
+    bound = config.listen.address if config.listen else free_from(USUAL_ADDRESS)
     return f"ws://{dialled or Address(EVERYWHERE.get(bound.host, bound.host), bound.port)}/{quote(name)}"
 
 

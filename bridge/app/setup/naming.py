@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from bridge.app.setup import phrases
 from bridge.app.setup.folders import Game
-from bridge.app.setup.words import Line, Refusal
+from bridge.app.setup.lines import Line, Refusal
 from bridge.app.setup.worlds import servers_of_worlds
 from bridge.base.config import parsers
 from bridge.base.config.mod import read_mod_config
@@ -52,14 +53,16 @@ def choose_name(game: Game, earlier: Earlier | None, config: Config, confirm: Co
             return name
     if earlier and _may_keep(earlier, game.folder, config.servers):
         return earlier.name
-    doubts = {name: "known_world" for name in servers_of_worlds(game.folder, config) if name in ours}
+    doubts = {name: phrases.KNOWN_WORLD for name in servers_of_worlds(game.folder, config) if name in ours}
     if game.ours and not (earlier or doubts):  # It has had our jar, and 0.3.0 noted no folders.
-        doubts = {name: "lost_config" for name, server in ours.items() if not server.folder}
-    for name, key in doubts.items():
-        doubt = Line(key, folder=game.folder, name=name)
-        answer = confirm(Line("ask_same_game", doubt=doubt, name=name))
+        doubts = {name: phrases.LOST_CONFIG for name, server in ours.items() if not server.folder}
+    for name, phrase in doubts.items():
+        doubt = Line(phrase, folder=game.folder, name=name)
+        answer = confirm(Line(phrases.ASK_SAME_GAME, doubt=doubt, name=name))
         if answer is None:
-            raise Refusal("same_game", doubt=doubt, name=name, other=_free_name(game.folder, config.servers))
+            raise Refusal(
+                phrases.SAME_GAME, doubt=doubt, name=name, other=_free_name(game.folder, config.servers)
+            )
         if answer:
             return name
     return _free_name(game.folder, config.servers)

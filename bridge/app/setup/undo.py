@@ -1,12 +1,14 @@
 """Takes back what a setup has changed, so that a failure leaves no half of it."""
 
+import errno
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from bridge.app.setup.words import Refusal
+from bridge.app.setup import phrases
+from bridge.app.setup.lines import Refusal
 
 MAX_KEPT_BYTES = 16 * 1024 * 1024
 
@@ -23,7 +25,7 @@ class Undo:
             self._on_failure.callback(_remove_if_empty, folder)
         if file.is_file():
             if file.stat().st_size > MAX_KEPT_BYTES:
-                raise Refusal("too_large", file=file)
+                raise Refusal(phrases.TOO_LARGE, file=file)
             self._on_failure.callback(_restore, file, file.read_bytes())
         elif not os.path.lexists(file):
             self._on_failure.callback(_remove, file)
@@ -43,7 +45,10 @@ def all_or_nothing() -> Iterator[Undo]:
         try:
             yield Undo(on_failure, on_success)
         except OSError as error:
-            raise Refusal("cannot_write", file=error.filename or "", why=error.strerror or error) from None
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):  # Such an error names no file.
+                raise Refusal(phrases.DISK_FULL) from None
+            why = error.strerror or error
+            raise Refusal(phrases.CANNOT_WRITE, file=error.filename or "?", why=why) from None
         on_failure.pop_all()
         on_success.close()
 

@@ -7,8 +7,9 @@ from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 
+from bridge.app.setup import phrases
 from bridge.app.setup.folders import MAX_FILES
-from bridge.app.setup.words import Refusal
+from bridge.app.setup.lines import Refusal
 from bridge.base.config.files import read_file
 from bridge.base.config.settings import Config
 from bridge.base.errors import ConfigError
@@ -45,4 +46,4 @@ def _worlds(store: Path) -> list[tuple[str, str]]:
                 return []
             return db.execute("SELECT id, server FROM worlds ORDER BY opened DESC").fetchall()
     except sqlite3.Error as error:
-        raise Refusal("unreadable_store", file=store, why=error) from None
+        raise Refusal(phrases.UNREADABLE_STORE, file=store, why=error) from None

@@ -4,6 +4,8 @@ import ipaddress
 
 from attrs import frozen
 
+from bridge.base.system.docker import HOST_NAME, docker_host
+
 # A host that stands for every address, and the one by which this machine then reaches itself.
 EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -32,3 +34,8 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def is_far(host: str) -> bool:
+    """Whether whoever dials this host crosses a network. A container on this machine does not."""
+    return not is_loopback(host) and host not in (HOST_NAME, docker_host())

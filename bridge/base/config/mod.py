@@ -30,9 +30,9 @@ token =
 
 
 def read_mod_config(game: Path) -> dict[str, str]:
-    """Those that it has of `url`, `token`, `certificate` and `folder`."""
+    """Those that it has of `url`, `token`, `certificate`, `language` and `folder`."""
     lines = _read(game).text.split("\n")
-    keys = ("url", "token", "certificate")
+    keys = ("url", "token", "certificate", "language")
     settings = {key: value for key in keys for line in lines if (value := _value_of(key, line))}
     for line in lines:
         if line.startswith(_FOLDER_MARK):

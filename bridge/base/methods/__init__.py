@@ -505,6 +505,10 @@ class Reload(Method[results.ReloadResult], name="reload", waits=True):
     """Read the config file again. If it is wrong, the old config stays."""
 
 
+class Stop(Method[None], name="stop"):
+    """Have the daemon stop cleanly. The answer comes before it has."""
+
+
 class Trace(Stream[results.TraceEvent], name="trace"):
     """Stream a server's frames, decoded, in both directions."""
 

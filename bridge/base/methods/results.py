@@ -90,6 +90,8 @@ class DaemonStatus(TypedDict):
     commands: list[CommandRecord]
     voices: list[VoiceStatus]
     bots: list[BotStatus]
+    config: NotRequired[str | None]
+    in_clear: NotRequired[list[str]]
     store: NotRequired[str]
     store_error: NotRequired[str | None]
     listen: NotRequired[str | None]

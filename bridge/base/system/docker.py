@@ -4,6 +4,7 @@ import socket
 import struct
 import sys
 
+HOST_NAME = "host.docker.internal"
 USUAL_BRIDGE = "172.17.0.1"
 _SIOCGIFADDR = 0x8915
 

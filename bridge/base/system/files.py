@@ -1,8 +1,9 @@
-"""Files that hold a secret."""
+"""Files that hold a secret, or that are made for another user."""
 
 import os
 import secrets
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,6 +32,19 @@ def create_secret(file: Path, data: bytes, *, for_owner_of: Path | None = None) 
     except OSError:
         file.unlink()
         raise
+
+
+def give_to_owner_of(folder: Path, files: Iterable[Path]) -> None:
+    """What root has made in somebody's folder becomes his, with the folders on the way to it."""
+    if sys.platform != "win32" and os.geteuid() == 0:
+        owner, top = folder.stat(), folder.resolve()
+        for path in {each for file in files for each in (file, *file.parents)}:
+            # A link of his must not get him a file that lies elsewhere.
+            found = path.lstat()
+            is_linked = path.is_symlink() or (path.is_file() and found.st_nlink > 1)
+            if found.st_uid == 0 and top in path.resolve().parents and not is_linked:
+                with suppress(PermissionError):  # Some drives have no owners.
+                    os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
 
 
 if sys.platform == "win32":

@@ -6,8 +6,13 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+SYSTEM_CONFIG = "/etc/maidlink/maidlink.toml"
 SYSTEM_SOCKET = "/run/maidlink/debug.sock"
 SYSTEM_STATE = "/var/lib/maidlink"
+
+
+def is_the_services(config: os.PathLike[str]) -> bool:
+    return os.fspath(config) == SYSTEM_CONFIG
 
 
 def state_dir() -> str:

@@ -1,14 +1,16 @@
 """How a process of ours is told from outside to reload or to stop."""
 
+import os
 import signal
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 _STOP = (signal.SIGINT, signal.SIGTERM)
+_CLOSES_WITHIN = 0.2  # Seconds. Some terminals signal first, and close then.
 
 if sys.platform == "win32":
     RELOAD: tuple[int, ...] = ()
@@ -42,17 +44,33 @@ else:
 
 @contextmanager
 def signals_until_stop(meanings: Mapping[int, T]) -> Iterator[AsyncIterator[T]]:
-    """Gives an iterator with the meaning of each signal that comes. It ends at a request to stop."""
+    """Gives an iterator with the meaning of each signal that comes. It ends at a request to stop.
+
+    A terminal that closes is one. It sends the same signal as a request to reload.
+    """
     import trio
 
+    terminals = _terminals()
     with trio.open_signal_receiver(*_STOP, *meanings) as signals:
 
         async def until_stop() -> AsyncIterator[T]:
             while (number := await anext(signals)) in meanings:
+                if terminals and number in RELOAD:
+                    await trio.sleep(_CLOSES_WITHIN)
+                    if not all(map(os.isatty, terminals)):
+                        return
                 yield meanings[number]
 
         _hear_of_closing()
         yield until_stop()
+
+
+def _terminals() -> list[int]:
+    """The streams without which we should not run on: a log, or the input of a job in the foreground."""
+    with suppress(OSError):
+        if sys.platform != "win32" and os.tcgetpgrp(0) == os.getpgrp():
+            return [0]
+    return [2] if os.isatty(2) else []
 
 
 def treat_any_stop_as_ctrl_c() -> None:

@@ -1,6 +1,7 @@
 """The standard streams, and the keyboard."""
 
 import io
+import locale
 import os
 import re
 import sys
@@ -14,12 +15,15 @@ ReadKeys = Callable[[float], list[str]]
 def set_up_streams() -> None:
     """A console on Windows takes any text, but a pipe has the system's code page.
 
-    A Chinese one stays, since `more` and PowerShell read by it. Any other would turn each name into `???`.
+    A Chinese one is used, also in Python's UTF-8 mode, since `more` and PowerShell read by it. Any other
+    would turn each name into `???`.
     """
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        by_system = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
-        if by_system and isinstance(stream, io.TextIOWrapper) and stream.encoding not in ("cp936", "gbk"):
-            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    is_chosen = os.environ.get("PYTHONIOENCODING") or os.environ.get("PYTHONUTF8") == "1"
+    for stream in (sys.stdin, sys.stdout, sys.stderr) if sys.platform == "win32" and not is_chosen else ():
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(
+                encoding="gbk" if locale.getencoding() == "cp936" else "utf-8", errors=stream.errors
+            )
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
 

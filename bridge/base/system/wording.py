@@ -6,7 +6,6 @@ import sys
 
 if sys.platform == "win32":
     AS_ADMINISTRATOR = "as an administrator"
-    HOW_TO_RESTART = "Ctrl-C in its window, then maidlink run"
 
     def describe_errno(number: int) -> str:
         """The C library there knows none of the sockets' errors, whose numbers start at 10000."""
@@ -24,7 +23,6 @@ if sys.platform == "win32":
 
 else:
     AS_ADMINISTRATOR = "with sudo"
-    HOW_TO_RESTART = "sudo systemctl restart maidlink"
     describe_errno = os.strerror
 
     def shell_line_for(socket: str) -> str:

@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 from urllib.parse import quote
@@ -85,6 +86,11 @@ class App:
             scope["access"] = access = authenticate(self._service, request)
             connection.slot.has_token = True
             name = access.client.name
+            is_safe = (
+                connection.is_tls or "x-forwarded-for" in request.headers
+            )  # A proxy may have had the TLS.
+            host = re.sub(r"[][]|:\d+$", "", request.headers.get("host", ""))
+            self._service.dialled_in_clear[name] = "" if is_safe else host
             quota = self._quotas.setdefault(name, Quota(name))
             quota.check()
         except MaidlinkError as error:

@@ -67,6 +67,10 @@ class Connection:
         except* Exception as error:
             log.warning("dropped an HTTP connection: %r", error.exceptions[0])
 
+    @property
+    def is_tls(self) -> bool:
+        return self._stream.is_tls
+
     def drop(self) -> None:
         self._life.cancel()
 

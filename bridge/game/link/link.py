@@ -12,9 +12,11 @@ from bridge.base.errors import CannotConnect, LinkError, first_leaf
 from bridge.base.events import EventsStored, FrameSeen, StateChanged
 from bridge.base.supervise import supervised
 from bridge.base.text import hide_token, one_line
+from bridge.base.troubles import TWO_GAMES
+from bridge.base.words import ENGLISH, Phrase
 from bridge.game.link.maidbridge.session import MaidBridgeSession
 from bridge.game.link.native import NativeSession
-from bridge.game.link.rivals import TWO_GAMES, Rivals
+from bridge.game.link.rivals import Rivals
 from bridge.game.link.session import Connection, Session
 from bridge.game.mirror.mirror import Mirror
 from bridge.game.transport.backoff import Backoff
@@ -29,8 +31,6 @@ SESSIONS: dict[str, Callable[[Connection], Session]] = {
     NATIVE.name: NativeSession,
     MAIDBRIDGE.name: MaidBridgeSession,
 }
-
-IN_CLEAR = "its token and all talk cross the network in clear; run maidlink setup for this game again"
 
 # Going stale is the one change of state that no frame announces.
 ANNOUNCE_EVERY = 0.5
@@ -91,7 +91,7 @@ class Link:
             if self._life.cancel_called:
                 return
             if self.session and not self.rivals.may_oust(self.session.event_run()):
-                log.warning("%s: %s", self.config.name, TWO_GAMES)
+                log.warning("%s: %s", self.config.name, ENGLISH.say(TWO_GAMES))
                 code, reason = CLOSE_REPLACED, "another game has this server's name"
                 return
             self._connection.cancel()
@@ -112,8 +112,9 @@ class Link:
                 self._release()
             await wire.close(code, reason)
 
-    def note_refusal(self, why: str) -> None:
+    def note_refusal(self, trouble: Phrase) -> None:
         """A mod dialled in and was not admitted. While another has the link, that explains nothing."""
+        why = ENGLISH.say(trouble, server=self.config.name)
         log.warning("%s: %s", self.config.name, why)
         if self.session is None:
             self.last_error = why

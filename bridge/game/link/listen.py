@@ -8,6 +8,7 @@ import trio
 from websockets.http11 import Request
 
 from bridge.base.config.tls import ServerTls
+from bridge.base.troubles import WRONG_PATH, WRONG_TOKEN
 from bridge.game.link.link import Link
 from bridge.game.transport.accept import Dialled, authorization, bearer_is, serve_websockets
 from bridge.game.transport.wire import Wire
@@ -30,14 +31,9 @@ async def listen(
         if name in fitting:
             return links[name]
         if tokens.get(name):
-            links[name].note_refusal(
-                "refused a mod that dialled in with a wrong token; give the mod's config this server's token"
-            )
+            links[name].note_refusal(WRONG_TOKEN)
         elif len(fitting) == 1:
-            links[fitting[0]].note_refusal(
-                "refused a mod that dialled in with this server's token, but its path names no server "
-                f"that waits to be dialled; end the url in the mod's config in /{fitting[0]}"
-            )
+            links[fitting[0]].note_refusal(WRONG_PATH)
         else:
             log.warning("refused a mod that dialled in: its path names no server that waits to be dialled")
         return None

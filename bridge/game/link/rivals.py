@@ -13,10 +13,6 @@ from protocol.limits import REDIAL_AFTER_REPLACED
 
 MAX_OUSTED = 8
 GONE_AFTER = 2.5 * REDIAL_AFTER_REPLACED  # The other game has missed two dials.
-TWO_GAMES = (
-    "two games dial in under this name, as after copying a server's folder. Only the one that has the link "
-    "is served, and it may be the copy: stop the other, or give each its own name and token"
-)
 
 
 class Rivals:
