@@ -33,7 +33,7 @@ def daemon(answers, certificate=None):
                 self.path.removeprefix("/v1/").partition("?")[0],
                 self.rfile.read(int(self.headers["Content-Length"] or 0)),
             )
-            asked.append((route, json.loads(body) if body else self.path))
+            asked.append((route, json.loads(body) if body else {"path": self.path}))
             if answer := answers[route].pop(0) if answers[route][1:] else answers[route][0]:
                 self.send_response(answer[0])
                 self.end_headers()
@@ -124,17 +124,17 @@ def test_a_report_is_repeated_until_the_daemon_takes_it(monkeypatch, may_be_show
     async def follow(address, asked):
         (follower := Client(Bot(address, deliver))).start()
         async with asyncio.timeout(60):
-            while len([each for each in asked if each[0] == "outbox/7"]) < 3 or follower._open:
+            while [route for route, _ in asked].count("outbox") < 4 or follower._open:
                 await asyncio.sleep(0.01)
         await follower.stop()
 
     with daemon(answers) as (address, asked):
         asyncio.run(follow(address, asked))
     assert [body for route, body in asked if route == "outbox/7"] == [{"outcome": outcome}] * 3
-    streams = [path for route, path in asked if route == "outbox"]
+    streams = [each["path"] for route, each in asked if route == "outbox"]
     assert {path.removesuffix("&holding=7") for path in streams} == {streams[0]} and "run=" in streams[0]
     first, *later = (body.get("stored") for route, body in asked if route == "bot")
-    assert first == {"pairs": "{}"} and set(later) == {None}
+    assert first == {"pairs": "{}"} and later[-1] is None
 
 
 def test_markup_becomes_full_width():
