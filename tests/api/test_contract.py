@@ -36,6 +36,9 @@ REQUESTS = {
     "chat_command": {"json": {"line": "status", "account": "qq:1"}},
     "unpair": {"json": {"account": "qq:1"}},
     "unbind": {"params": {"owner": "Steve"}},
+    "cancel": {"json": {"order": 1}},
+    "confirm": {"json": {"player": "Steve"}},
+    "forget": {"json": {"talk": True, "player": "Steve"}},
 }
 
 
@@ -66,8 +69,14 @@ async def test_every_field_that_a_route_returns_is_in_the_document(folder, nurse
         await until(lambda: live.status()["departed"])
         live.game.world.revive(dead)
         await until(lambda: live.status()["maids"] == 3)
+        order = {"tool": "switch_sit", "args": {"sit": True}, "when": "2h"}
+        assert (await live.ask("call", maid=REIMU, **order))["order"] == 1
         async with client(live, "control") as http:
             for operation in OPERATIONS:
+                if operation.method.name == "confirm":
+                    await live.ask("bind", chat="control/c", maid=REIMU, access="read")
+                    attack = {"tool": "switch_work_task", "args": {"maid": REIMU, "task_id": "attack"}}
+                    await http.post("/v1/model/calls", json=attack | {"chat": "c", "player": "Steve"})
                 if operation.method.name == "unpair":
                     asked = await live.ask("pair", chat="control/g", account="qq:1", player="Steve")
                     await pair_in_game(live.game, STEVE, asked["code"])

@@ -19,6 +19,7 @@ from tests.support.rig import ALEX, REIMU, outcome, until
 
 SWITCH = f"/v1/maids/{REIMU}/tools/switch_work_task"
 FARM = {"task_id": "farm"}
+SIT_LATER = {"tool": "switch_sit", "args": {"sit": True}, "when": "2h"}
 NOSY = """
 from bridge.plugins import Plugin
 plugin = Plugin(name="Nosy", module_name="nosy", allow_sleep=True)
@@ -27,7 +28,7 @@ plugin = Plugin(name="Nosy", module_name="nosy", allow_sleep=True)
 async def names(ctx):
     return " ".join(maid.name for maid in ctx.maids)
 """
-OK, NO, GONE = 200, 403, 404
+OK, BAD, NO, GONE = 200, 400, 403, 404
 # The route, its body, and the status for: control, read, by-server, by-owner.
 TABLE = [
     ("GET /v1/status", None, (OK, OK, OK, OK)),
@@ -65,6 +66,22 @@ TABLE = [
     ("GET /v1/history?owner=Alex&after=0", None, (OK, OK, OK, OK)),
     ("GET /v1/history?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
     ("HEAD /v1/history/stream?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
+    ("GET /v1/orders", None, (OK, OK, OK, OK)),
+    ("GET /v1/orders?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
+    ("POST /v1/cancel", {"order": 1}, (OK, NO, GONE, GONE)),
+    ("POST /v1/chats/{chat}/confirm", {"player": "Alex"}, (GONE, NO, GONE, GONE)),
+    ("POST /v1/forget", {"maid": "hIDDEN", "player": "Alex"}, (BAD, NO, GONE, GONE)),
+    ("POST /v1/forget", {"world": "secret", "admin": True}, (BAD, NO, GONE, NO)),
+    ("POST /v1/forget", {"talk": True, "player": "Alex"}, (OK, NO, OK, NO)),
+    ("POST /v1/bot", {"language": "en"}, (OK, OK, OK, OK)),
+    ("PUT /v1/chats/{chat}/settings", {"alerts": "text"}, (OK, OK, OK, OK)),
+    ("HEAD /v1/outbox", None, (OK, OK, OK, OK)),
+    ("POST /v1/outbox/{id}", {"outcome": "sent"}, (OK, OK, OK, OK)),
+    ("POST /v1/outbox/{id}/retold", {"text": "News!"}, (GONE, GONE, GONE, GONE)),
+    *(
+        ("POST /v1/chats/{chat}/command", {"line": line, "account": "qq:1", "admin": True}, (OK, OK, OK, OK))
+        for line in ("list", "status", "bindings", "orders", "history", "bind hIDD", "sit all")
+    ),
     ("GET /metrics", None, (OK, OK, NO, NO)),
 ]
 
@@ -74,11 +91,14 @@ async def test_every_route_against_every_kind_of_client(folder, nursery, token):
     (folder / "nosy.py").write_text(NOSY)
     async with http_daemon(folder, nursery, more='[plugins]\nload = "nosy.py"\n') as live:
         await live.switch("idle", "Hidden")
+        await live.ask("call", maid="Hidden", **SIT_LATER)
         await live.ask("bind", chat=f"{token}/c", maid="Hidden")
         await live.ask("bind", chat=f"{token}/c", maid=REIMU, access="control")
         async with client(live, token) as http:
             for route, body, statuses in TABLE:
-                path = route.format(maid="hIDDEN", category="status", tool="switch_work_task", chat="c")
+                path = route.format(
+                    maid="hIDDEN", category="status", tool="switch_work_task", chat="c", id=99
+                )
                 response = await http.request(*path.split(), json=body)
                 assert response.status_code == dict(zip(CLIENTS, statuses, strict=True)).get(token, 401), (
                     route
@@ -88,6 +108,49 @@ async def test_every_route_against_every_kind_of_client(folder, nursery, token):
             assert (await http.get("/healthz")).status_code == 200
             if token not in CLIENTS:
                 assert (await http.post("/mcp")).status_code == 401
+
+
+@pytest.mark.parametrize("token", ["read", "by-server", "by-owner"])
+async def test_a_client_with_fewer_rights_changes_nothing_that_is_not_its_own(folder, nursery, token):
+    async def state():
+        settings = await live.ask("chat_settings", chat="control/c")
+        rows = [await live.ask(each) for each in ("orders", "pairings")]
+        return (
+            settings,
+            rows[0]["text"].count("Hidden"),
+            rows[1],
+            await live.ask("bindings", chat="control/c"),
+        )
+
+    async with http_daemon(folder, nursery) as live, client(live, token) as http:
+        async with client(live, "control") as bot:
+            await bot.post("/v1/bot", json={"players": {"qq:1": "Alex"}})
+        await live.ask("call", maid="Hidden", **SIT_LATER)
+        await live.ask("bind", chat="control/c", maid="Hidden")
+        await live.ask("bind", chat=f"{token}/c", maid="Hidden", access="control")
+        live.service.outbox.post("control/c", "Hidden has news")
+        item, _ = live.service.outbox.take_post("control/")
+        before, as_alex = await state(), {"player": "Alex", "private": True}
+        code = (await live.ask("forget", talk=True, **as_alex))["confirm"]
+        typed = {"account": "qq:2", "admin": True}
+        for verb, path, body in [
+            ("POST", "/v1/bot", {"players": {"qq:2": "Alex"}}),
+            ("POST", "/v1/cancel", {"order": 1, "chat": "c"} | as_alex),
+            ("POST", "/v1/forget", {"talk": True, "confirm": code} | as_alex),
+            ("POST", f"/v1/outbox/{item}/retold", {"text": ""}),
+            ("POST", f"/v1/outbox/{item}", {"outcome": "sent"}),
+            ("PUT", "/v1/chats/control%2Fc/settings", {"alerts": "agent"}),
+            ("POST", "/v1/chats/c/command", typed | {"line": "cancel 1"}),
+            ("POST", "/v1/chats/c/command", typed | {"line": "sit hIDDEN"}),
+            ("POST", "/v1/chats/c/command", typed | {"line": "at 1h sit hIDDEN"}),
+        ]:
+            response = await http.request(verb, path, json=body)
+            assert "has news" not in response.text and '"done":true' not in response.text, path
+            assert token == "read" or "Hidden" not in response.text, path
+        await http.post("/v1/bot", json={})
+        assert await state() == before and not live.hidden.sitting
+        assert live.service.outbox.handed_post(live.service.client_of("control/"), item)
+        assert [each["client"] for each in (await http.get("/v1/status")).json()["bots"]] == [token]
 
 
 async def test_the_table_and_the_openapi_document_have_every_route(folder):

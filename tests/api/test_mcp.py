@@ -85,9 +85,9 @@ async def test_stdio_read_only_and_with_one_maid(folder, nursery):
     game.world.maids = {game.maids[0].id: game.maids[0]}
     async with live_daemon(folder, server(game.url)) as live, Client(stdio(folder, "--read-only")) as mcp:
         await live.live()
-        assert await hints(mcp) == dict.fromkeys(
-            ["list_maids", "get_context", "get_roster", "get_history", "query_game_context"], True
-        )
+        reads = ["list_maids", "get_context", "get_roster", "get_history", "get_orders", "query_game_context"]
+        assert await hints(mcp) == dict.fromkeys([*reads, "check_work"], True)
+        assert not (await use(mcp, "check_work"))[1] and not (await use(mcp, "get_orders"))[1]
         assert (await use(mcp, "get_context"))[0].startswith("<context>")
         assert await use(mcp, "switch_work_task", task_id="farm") == (
             "this connection has read access only",

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import trio
 
+from bridge.base.methods.declare import Stream
+from bridge.doors.http.routes import OPERATIONS
 from tests.support.http import http_daemon
 from tests.support.rig import REIMU
 
@@ -14,6 +16,7 @@ SETTINGS = f"""
 "path.tool" = "switch_sit"
 "path.chat" = "c"
 """
+STREAMS = [each.route.path for each in OPERATIONS if issubclass(each.method, Stream)]
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
@@ -25,7 +28,7 @@ async def test_no_request_gives_a_crash_or_an_undocumented_answer(folder, nurser
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{live.url}/openapi.json"]
         command += ["--header", "Authorization: Bearer bot", "--checks", CHECKS, "--seed", "1"]
         command += ["--phases", "coverage,fuzzing", "--max-examples", "15"]
-        for streams in ("/v1/events", "/v1/history/stream", "/mcp"):
-            command += ["--exclude-path", streams]
+        for endless in (*STREAMS, "/mcp"):
+            command += ["--exclude-path", endless]
         done = await trio.run_process(command, cwd=folder, capture_stdout=True, check=False)
     assert done.returncode == 0, done.stdout.decode()

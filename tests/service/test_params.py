@@ -20,6 +20,7 @@ WITH_A_MAID = {
     "call": FARM,
     "call_many": FARM,
     "say": {"text": "hi"},
+    "orders": {},
     "history": {},
     "tail": {},
     "watch": {},
@@ -49,6 +50,7 @@ async def two_servers(nursery, maids=None):
 
 def test_the_table_has_every_method_that_takes_a_maid():
     takers = {name for name, method in METHODS.items() if {"maid", "maids"} & method.params().keys()}
+    takers.remove("forget")  # It takes only a whole name or id, so nothing has to narrow its search.
     assert takers == WITH_A_MAID.keys() == set(taking("server")) == set(taking("owner"))
 
 

@@ -24,6 +24,9 @@ async def test_each_counter_counts_its_own_thing_once(nursery, autojump_clock):
     once = ("connects", "snapshots", "deltas", "gaps", "resyncs", "commands", "late_results")
     assert status.pop("counters") == dict.fromkeys(once, 1) | {"errors": 0}
     assert status.pop("age") == pytest.approx(2.05, abs=0.03)
+    assert status.pop("worlds") == [
+        {"world": "s", "id": None, "opened": pytest.approx(1.8e9, abs=1), "maids": 1}
+    ]
     assert status == {
         "state": "syncing",
         "seq": 2,
@@ -45,7 +48,7 @@ async def test_a_narrowed_client_is_told_only_of_its_own_maids(nursery, autojump
     for name in ("Ann", "Bea"):
         await stage.switch("farm", name)
     status = await stage.ask("status", STEVES)
-    assert status.keys() == {"version", "servers", "commands", "voices"}
+    assert status.keys() == {"version", "servers", "commands", "voices", "bots"}
     assert [each["maid"] for each in status["commands"]] == ["a"]
     assert status["servers"]["s"]["maids"] == 1 and "counters" not in status["servers"]["s"]
     for method, params in [("plugins", {}), ("trace", {"server": "s"})]:

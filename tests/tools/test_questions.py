@@ -105,9 +105,9 @@ async def test_in_a_chat_only_her_owner_gets_her_persona_and_only_in_private(nur
     rig, query = await quiet_game(nursery), {"category_id": "人设"}
     await rig.ask("bind", chat="c", maid=REIMU, access="control")
     for tool, args in [
-        ("query_game_context", query),
+        ("query_game_context", query | {"maid": REIMU}),
         ("command_maids", {"tool": "query_game_context", "args": query, "owner": "Steve"}),
-        ("get_roster", {"show": ["maidlink_persona"]}),
+        ("get_roster", {"show": ["maidlink_persona"], "owner": "Steve"}),
     ]:
         for player, private in product(("Steve", "Alex", None), (True, False)):
             text, _ = await use(rig, tool, args, chat="c", player=player, private=private)
