@@ -5,28 +5,21 @@ import os
 from contextlib import ExitStack
 
 import pytest
-from inside_nekro import ALEX, STEVE, Chat, Nekro
-from processes import THREE_MAIDS, Daemon, free_port, maidlink
+from inside_nekro import Chat, Nekro
+from processes import THREE_MAIDS, Daemon, free_port, set_up_nekro
+from qq import STEVE
 
 COSTS = []
 
 
 @pytest.fixture(scope="session")
-def nekro(tmp_path_factory):
+def installed(tmp_path_factory):
     with asyncio.Runner() as runner:
         nekro = Nekro(tmp_path_factory.mktemp("nekro"), runner)
-        config = nekro.home / "maidlink.toml"
-        maidlink(
-            "setup",
-            "--nekro",
-            nekro.home / "data",
-            "--config",
-            config,
-            "--address",
-            f"127.0.0.1:{free_port()}",
-        )
+        set_up_nekro(nekro.data, nekro.home / "maidlink.toml", free_port())
         try:
             runner.run(nekro.start())
+            runner.run(nekro.plugin.disable())
             yield nekro
         finally:
             runner.run(nekro.stop())
@@ -61,19 +54,31 @@ def daemon(tmp_path_factory, dialect, maids, more_config):
 
 
 @pytest.fixture
-def chat(nekro, daemon):
-    nekro.run(nekro.plugin.disable())
-    for key in ("journal", "pairs", "greetings"):
-        nekro.run(nekro.plugin.store.delete(store_key=key))
-    nekro.config.AI_DEBOUNCE_WAIT_SECONDS = 0
-    chat = Chat(nekro)
-    chat.settings.URL, chat.settings.TOKEN, chat.settings.INJECT_TIMEOUT = daemon.url, daemon.token, 10
-    chat.settings.LANGUAGE, chat.settings.PLAYERS = "zh", {STEVE: "Steve", f"web:{ALEX}": "Alex"}
-    chat.settings.OWNER_COMMANDS = False
-    chat.expect()
-    nekro.run(nekro.plugin.enable())
-    yield chat
-    nekro.run(nekro.plugin.disable())
+def nekro(installed, daemon):
+    """Its plugin has what `setup` wrote for this daemon, and otherwise its defaults."""
+    settings = installed.plugin.get_config()
+    # A busy test machine may need longer for the state than the default allows.
+    for name, value in type(settings)(**daemon.settings, INJECT_TIMEOUT=10):
+        setattr(settings, name, value)
+    installed.module("runs").RUNS.clear()
+    installed.qq.shown.clear()
+    installed.expect()
+    installed.run(installed.plugin.enable())
+    yield installed
+    installed.run(installed.plugin.disable())
+
+
+@pytest.fixture
+def settings(nekro):
+    return nekro.plugin.get_config()
+
+
+@pytest.fixture
+def group(nekro, daemon):
+    """Steve has paired in it, and nobody has done anything else."""
+    group = Chat(nekro)
+    group.pair(daemon, STEVE, "Steve")
+    return group
 
 
 @pytest.fixture

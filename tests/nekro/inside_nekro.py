@@ -1,10 +1,11 @@
-"""Real Nekro Agent in this process. Only the model and Docker are stood in for."""
+"""Real Nekro Agent and NoneBot in this process. The model, QQ and Docker are stood in for."""
 
 import asyncio
 import importlib
 import importlib.util
 import json
 import os
+import re
 import shutil
 import sys
 import time
@@ -13,12 +14,14 @@ from itertools import count
 from pathlib import Path
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from processes import PATIENCE, free_port
+from qq import ADMIN, BOT, QQ, STEVE
 
 KEY = "maidlink.maidlink"
-ADMIN, STEVE, ALEX, STRANGER = "1", "10", "20", "30"  # Accounts in the chat app.
-_ids = count(1)
+FAIL = "the model's service answers with an error"  # In place of a script, for all that follow.
+REPLY = 'send_msg_text(_ck, "reply " + __import__("uuid").uuid4().hex)'  # Nekro drops one that it repeats.
+_groups = count(80001)
 
 
 @dataclass
@@ -46,61 +49,83 @@ class Exchange:
 
 
 class Nekro:
+    """Its settings are the defaults, but for the model, the admin, the bot's number and its cloud."""
+
     def __init__(self, home, runner):
-        self.home, self.run, self.exchange = home, runner.run, Exchange([])
+        self.home, self.data, self.run, self.exchange = home, home / "data", runner.run, Exchange([])
         installed = Path(importlib.util.find_spec("nekro_agent").origin).parent
         (home / "nekro_agent").symlink_to(installed)
         (home / "plugins/builtin").mkdir(parents=True)
-        shutil.copy(installed.parent / "plugins/builtin/basic.py", home / "plugins/builtin")
+        for name in ("basic.py", "plugin_activation.py"):
+            shutil.copy(installed.parent / "plugins/builtin" / name, home / "plugins/builtin")
         # Each script imports this, for charts. The real one takes a second to load.
         (home / "sandbox/matplotlib").mkdir(parents=True)
         (home / "sandbox/matplotlib/__init__.py").touch()
         (home / "sandbox/matplotlib/pyplot.py").write_text("rcParams = {}")
-        (home / "data/configs").mkdir(parents=True)
+        (self.data / "configs").mkdir(parents=True)
         config = {
             "ENABLE_NEKRO_CLOUD": False,
-            "PLUGIN_ENABLED": [KEY, "KroMiose.basic"],
+            "PLUGIN_ENABLED": [KEY, "KroMiose.basic", "KroMiose.plugin_activation"],
             "SUPER_USERS": [ADMIN],
         }
-        (home / "data/configs/nekro-agent.yaml").write_text(json.dumps(config))
+        (self.data / "configs/nekro-agent.yaml").write_text(json.dumps(config))
         os.chdir(home)
-        os.environ["NEKRO_DATA_DIR"] = str(home / "data")
+        os.environ["NEKRO_DATA_DIR"] = str(self.data)
 
     async def start(self):
-        import nekro_agent  # noqa: F401
-        from nekro_agent.adapters import loaded_adapters
-        from nekro_agent.adapters.web.adapter import WebAdapter
+        import nonebot
+        from nonebot.adapters.onebot.v11 import Adapter
+
+        nonebot.init()
+        nonebot.get_driver().register_adapter(Adapter)
+
+        from nekro_agent.adapters import init_adapters, loaded_adapters
         from nekro_agent.core.config import config
-        from nekro_agent.routers.rpc import router
         from nekro_agent.services.agent import run_agent
         from nekro_agent.services.plugin.collector import plugin_collector
         from tortoise import Tortoise
 
+        # This is Nekro's own start, without PostgreSQL, Qdrant and the services that need them.
+        lifespan = nonebot.get_driver()._lifespan
+        lifespan._startup_funcs.clear()
+        lifespan._shutdown_funcs.clear()
         await Tortoise.init(db_url="sqlite://:memory:", modules={"models": ["nekro_agent.models"]})
         await Tortoise.generate_schemas()
-        port, app = free_port(), FastAPI()
-        app.include_router(router, prefix="/api")
-        app.post("/v1/chat/completions")(self._model)
-        self._server = uvicorn.Server(uvicorn.Config(app, host="127.0.0.1", port=port, log_level="error"))
-        self._serving = asyncio.create_task(self._server.serve())
+        await init_adapters(nonebot.get_app())
+        loaded_adapters["onebot_v11"].config.BOT_QQ = BOT
+        model = FastAPI()
+        model.post("/v1/chat/completions")(self._model)
+        self._servers = []
+        own, models = await self._serve(nonebot.get_app()), await self._serve(model)
         run_agent.limited_run_code = self._run_script
         group = config.MODEL_GROUPS["default"]
-        group.BASE_URL, group.API_KEY, group.CHAT_MODEL = f"http://127.0.0.1:{port}/v1", "none", "scripted"
-        config.AI_REQUEST_STREAM_MODE, config.SANDBOX_CHAT_API_URL = False, f"http://127.0.0.1:{port}/api"
-        loaded_adapters["web"] = self.adapter = WebAdapter()
+        group.BASE_URL, group.API_KEY, group.CHAT_MODEL = f"http://{models}/v1", "none", "scripted"
+        config.AI_REQUEST_STREAM_MODE, config.SANDBOX_CHAT_API_URL = False, f"http://{own}/api"
         await plugin_collector.init_plugins()
         self.config, self.collector, self.plugin = config, plugin_collector, plugin_collector.get_plugin(KEY)
-        assert [each.stack_trace for each in plugin_collector.failed_plugins.values()] == [], (
-            "it failed to load"
+        assert [each.stack_trace for each in plugin_collector.failed_plugins.values()] == []
+        self.qq = QQ(f"ws://{own}/onebot/v11/ws")
+        await self.qq.connect()
+
+    async def _serve(self, app):
+        port = free_port()
+        server = uvicorn.Server(
+            uvicorn.Config(app, "127.0.0.1", port, log_level="error", ws_ping_interval=None)
         )
+        self._servers.append((server, asyncio.create_task(server.serve())))
+        while not server.started:
+            await asyncio.sleep(0.02)
+        return f"127.0.0.1:{port}"
 
     async def stop(self):
         from tortoise import Tortoise
 
         try:
             await self.collector.cleanup_all_plugins()
-            self._server.should_exit = True
-            await self._serving
+            await self.qq.disconnect()
+            for server, serving in self._servers:
+                server.should_exit = True
+                await serving
         finally:
             await Tortoise.close_connections()
 
@@ -118,6 +143,26 @@ class Nekro:
     def pause(self, seconds):
         self.run(asyncio.sleep(seconds))
 
+    def fetch(self, query):
+        async def wait():
+            return await query
+
+        return self.run(wait())
+
+    def expect(self, *scripts, during=None):
+        """Give the model its scripts for the next run."""
+        self.exchange = Exchange(list(scripts), during=during)
+
+    def is_idle(self):
+        from nekro_agent.services.message_service import message_service
+
+        return not (message_service.running_tasks or message_service.pending_messages)
+
+    def finish(self):
+        """Wait until the run that was expected has ended."""
+        self.wait_for(lambda: self.exchange.prompts and self.is_idle())
+        return self.exchange
+
     async def _model(self, request: Request):
         exchange, content = self.exchange, (await request.json())["messages"][-1]["content"]
         exchange.prompts.append(
@@ -125,6 +170,8 @@ class Nekro:
         )
         if exchange.during and len(exchange.prompts) == 1:
             await exchange.during()
+        if FAIL in exchange.scripts[: len(exchange.prompts)]:
+            return Response(status_code=402)
         script = exchange.scripts[len(exchange.prompts) - 1 :] or ["pass"]
         message = {"role": "assistant", "content": f"```python\n{script[0]}\n```"}
         return {
@@ -142,14 +189,15 @@ class Nekro:
         from nekro_agent.services.sandbox.ext_caller import CODE_PREAMBLE, get_api_caller_code
         from nekro_agent.tools.common_util import limited_text_output
 
-        folder = self.home / "sandbox"
-        (folder / "api_caller.py").write_text(await get_api_caller_code("sandbox", from_chat_key, ctx))
+        container = f"sandbox_{from_chat_key}"
+        (folder := self.home / "sandbox" / container).mkdir(exist_ok=True)
+        (folder / "api_caller.py").write_text(await get_api_caller_code(container, from_chat_key, ctx))
         (folder / "script.py").write_text(f"{CODE_PREAMBLE}\n{code_run_data.code_content}")
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-B", folder / "script.py"),
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,
-            env=os.environ | {"no_proxy": "127.0.0.1"},
+            env=os.environ | {"no_proxy": "127.0.0.1", "PYTHONPATH": str(folder.parent)},
         )
         output = (await process.communicate())[0].decode()
         stop = {0: Stop.NORMAL, 8: Stop.AGENT, 11: Stop.MULTIMODAL_AGENT}.get(process.returncode, Stop.ERROR)
@@ -157,48 +205,66 @@ class Nekro:
 
 
 class Chat:
-    """A group on Nekro's web adapter."""
+    """A new group on QQ, or the channel with that id, such as `private_10010`."""
 
-    def __init__(self, nekro):
-        from nekro_agent.api.schemas import AgentCtx
-
-        self.nekro, self.channel, self._read = nekro, f"group_{next(_ids)}", 0
-        self.key = nekro.adapter.build_chat_key(self.channel)
-        self.settings = nekro.plugin.get_config()
-        self.ctx = AgentCtx(from_chat_key=self.key, adapter_key="web")
+    def __init__(self, nekro, channel=None):
+        self.nekro, self.channel = nekro, channel or f"group_{next(_groups)}"
+        self.key = f"onebot_v11-{self.channel}"
 
     async def post(self, text, user, to_the_bot=True):
-        from nekro_agent.adapters.interface import PlatformChannel, PlatformMessage, PlatformUser
-        from nekro_agent.adapters.interface.collector import collect_message
-        from nekro_agent.schemas.chat_message import ChatMessageSegment, ChatType
-
-        await collect_message(
-            self.nekro.adapter,
-            PlatformChannel(channel_id=self.channel, channel_name=self.channel, channel_type=ChatType.GROUP),
-            PlatformUser(platform_name="web", user_id=user, user_name=f"user {user}"),
-            PlatformMessage(
-                message_id=str(next(_ids)),
-                sender_id=user,
-                sender_name=f"user {user}",
-                content_text=text,
-                content_data=[ChatMessageSegment(type="text", text=text)],
-                is_tome=to_the_bot,
-            ),
-        )
+        mention = f"{{@{BOT}}} " if to_the_bot and self.channel.startswith("group") else ""
+        await self.nekro.qq.write(self.channel, user, mention + text)
 
     def received(self):
-        """What the bot has posted since the last look."""
+        """What QQ has shown of the bot since the last look."""
+        shown = self.nekro.qq.shown.pop(self.channel, [])
+        return [each.removeprefix(self.nekro.config.AI_COMMAND_OUTPUT_PREFIX).strip() for each in shown]
+
+    def hear(self):
+        messages = self.nekro.wait_for(self.received)
+        assert len(messages) == 1, messages
+        return messages[0]
+
+    def send(self, command, user=ADMIN):
+        """Type a command, and give the reply."""
+        self.nekro.run(self.post(command, user, to_the_bot=False))
+        return self.hear()
+
+    def ask(self, text, *calls, user=STEVE, during=None):
+        """A whole conversation, in which the model makes these calls and then replies."""
+        self.nekro.expect(*calls, REPLY, during=during)
+        self.nekro.run(self.post(text, user))
+        exchange = self.nekro.finish()
+        exchange.replies = self.received()
+        return exchange
+
+    def call(self, method, *args, user=STEVE, **kwargs):
+        """What one method gives, in a run that this user has started."""
+        from nekro_agent.api.schemas import AgentCtx
+
+        async def call():
+            ctx = await AgentCtx.create_by_chat_key(self.key)
+            results.append(await self.nekro.collector.get_method(method)(ctx, *args, **kwargs))
+
+        results = []
+        self.nekro.expect(during=call)
+        self.nekro.run(self.post("hello", user))
+        self.nekro.finish()
+        return results[0]
+
+    def pair(self, daemon, user, player):
+        [code] = re.findall(r"\b\d{6}\b", self.send(f"/maid pair {player}", user), re.ASCII)[:1]
+        daemon.game.tell(f"pair {player} {code}", answer=f"pairing {player}: offer")
+        daemon.game.tell(f"confirm {player}", answer=f"pairing {player}: ")
+        assert player in self.hear()
+
+    def history(self):
+        """All that Nekro keeps of this chat, and may show to its model."""
         from nekro_agent.models.db_chat_message import DBChatMessage
 
-        async def fetch():
-            own = DBChatMessage.filter(chat_key=self.key, sender_id="-1", id__gt=self._read)
-            return await own.exclude(sender_name="SYSTEM").order_by("id")
-
-        rows = self.nekro.run(fetch())
-        self._read = rows[-1].id if rows else self._read
-        return [
-            row.content_text.removeprefix(self.nekro.config.AI_COMMAND_OUTPUT_PREFIX).strip() for row in rows
-        ]
+        return "\n".join(
+            row.content_text for row in self.nekro.fetch(DBChatMessage.filter(chat_key=self.key))
+        )
 
     def set_status(self, status):
         """As in Nekro's web UI: active, observe or disabled."""
@@ -206,56 +272,3 @@ class Chat:
 
         channel = self.nekro.run(DBChatChannel.get_channel(chat_key=self.key))
         self.nekro.run(channel.set_channel_status(status))
-
-    def send(self, command, user=ADMIN):
-        """Type a command into the group, and give the reply."""
-        self.nekro.run(self.post(command, user))
-        [reply] = self.received()
-        return reply
-
-    def expect(self, *scripts, during=None):
-        """Give the model its scripts for the next run."""
-        self.nekro.exchange = Exchange(list(scripts), during=during)
-
-    def finish(self):
-        """Wait until the run that was expected has ended."""
-        from nekro_agent.services.message_service import message_service
-
-        exchange = self.nekro.exchange
-        self.nekro.wait_for(lambda: exchange.prompts and self.key not in message_service.running_tasks)
-        exchange.replies = self.received()
-        return exchange
-
-    def ask(self, text, *calls, user=STEVE, during=None):
-        """A whole conversation, in which the model makes these calls and then replies."""
-        self.expect(*calls, 'send_msg_text(_ck, "reply " + __import__("uuid").uuid4().hex)', during=during)
-        self.nekro.run(self.post(text, user))
-        exchange = self.finish()
-        assert len(exchange.replies) == 1, exchange.prompts[-1]
-        return exchange
-
-    # These three go to one part of Nekro, and leave out the rest of a conversation.
-
-    def prompt(self):
-        from nekro_agent.services.agent.templates.plugin import render_plugins_prompt
-
-        return self.nekro.run(render_plugins_prompt([self.nekro.plugin], self.ctx))
-
-    def model(self, method, *args, **kwargs):
-        return self.nekro.run(self.nekro.collector.get_method(method)(self.ctx, *args, **kwargs))
-
-    def type(self, line, user=ADMIN, super_user=True):
-        from nekro_agent.services.command.registry import command_registry
-        from nekro_agent.services.command.schemas import CommandExecutionContext, CommandRequest
-
-        name, _, args = line[1:].partition(" ")
-        context = CommandExecutionContext(
-            user_id=user, chat_key=self.key, username=user, adapter_key="web", is_super_user=super_user
-        )
-
-        async def execute():
-            request = CommandRequest(context=context, command_name=name, raw_args=args)
-            return [response async for response in command_registry.execute(request)][-1]
-
-        response = self.nekro.run(execute())
-        return f"{response.status.value}: {response.message}"

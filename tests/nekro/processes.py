@@ -47,6 +47,12 @@ def maidlink(*words):
     return subprocess.check_output([MAIDLINK, *words], text=True)
 
 
+def set_up_nekro(data, config, port):
+    """Gives the settings that `setup` wrote for the plugin."""
+    maidlink("setup", "--nekro", data, "--config", config, "--address", f"127.0.0.1:{port}")
+    return yaml.safe_load((data / "plugin_data/maidlink.maidlink/config.yaml").read_text())
+
+
 class Game:
     def __init__(self, command, folder):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
@@ -60,9 +66,9 @@ class Game:
     def said(self, start):
         return [line for line in self.lines if line.startswith(start)]
 
-    def tell(self, line):
-        """Type a line into its console, and wait until it has been obeyed."""
-        verb = line.split()[0] + " "
+    def tell(self, line, answer=None):
+        """Type a line into its console, and wait for one that starts with `answer`, or with the same word."""
+        verb = answer or line.split()[0] + " "
         before = len(self.said(verb))
         print(line, file=self.process.stdin, flush=True)
         wait_for(lambda: len(self.said(verb)) > before)
@@ -82,8 +88,8 @@ class Daemon:
         if dialect == "mod":
             (mods := folder / "server/mods").mkdir(parents=True)
             shutil.copy(next((ROOT / "mod/target").glob("maidlink-neoforge-*.jar")), mods)
-            maidlink("init", "--mod", mods.parent, "--config", self.config, "--address", str(free_port()))
-            self.config.write_text(start + self.config.read_text().replace("timeout = 2.0", "timeout = 20"))
+            self.config.write_text(start + "[commands]\ntimeout = 20\n")
+            maidlink("setup", mods.parent, "--config", self.config, "--address", f"127.0.0.1:{free_port()}")
             java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
             host = [java, f"-Dmaids={len(maids)}", "-cp", ROOT / "mod/target/stand-in-host.jar"]
             self.game = Game([*host, "maidlink.host.Host"], mods.parent)
@@ -96,10 +102,7 @@ class Daemon:
             )
         (folder / "bot/configs").mkdir(parents=True)
         (folder / "bot/configs/nekro-agent.yaml").touch()
-        address = f"127.0.0.1:{free_port()}"
-        maidlink("setup", "--nekro", folder / "bot", "--config", self.config, "--address", address)
-        told = yaml.safe_load((folder / "bot/plugin_data/maidlink.maidlink/config.yaml").read_text())
-        self.url, self.token, self.process = told["URL"], told["TOKEN"], None
+        self.settings, self.process = set_up_nekro(folder / "bot", self.config, free_port()), None
 
     def start(self):
         with self.log.open("a") as log:
@@ -119,8 +122,8 @@ class Daemon:
             self.process.wait()
 
     def get(self, route, **query):
-        request = Request(f"{self.url}/v1/{route}?{urlencode(query)}")
-        request.add_header("Authorization", f"Bearer {self.token}")
+        request = Request(f"{self.settings['URL']}/v1/{route}?{urlencode(query)}")
+        request.add_header("Authorization", f"Bearer {self.settings['TOKEN']}")
         with build_opener(ProxyHandler({})).open(request, timeout=PATIENCE) as response:
             return json.load(response)
 
@@ -132,6 +135,12 @@ class Daemon:
         wait_for(
             lambda: sum("task" in her and her["fresh"] for her in self.get("roster")["maids"]) == self.count
         )
+
+    def speak(self, maid, text):
+        """Her owner says this to her in the game."""
+        if self.dialect == "mod":
+            self.game.tell(f"site {maid} maidlink")
+        self.game.tell(f"chat {maid} {text}")
 
     def tasks(self):
         return {name: her["task"].split(":")[1] for name, her in self.roster().items()}

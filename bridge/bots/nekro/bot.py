@@ -1,96 +1,97 @@
-"""What the kit asks of a bot, done in Nekro's way, and the plugin's one kit."""
+"""Delivers the outbox in Nekro's way, and holds the plugin's one client."""
 
 import asyncio
 from contextlib import suppress
 from typing import Any
 
+from nekro_agent.adapters import loaded_adapters
 from nekro_agent.api.schemas import AgentCtx
 from nekro_agent.models.db_chat_channel import DBChatChannel
-from nekro_agent.models.db_chat_message import DBChatMessage
+from nekro_agent.models.db_user import DBUser
+from nonebot.exception import ActionFailed, ApiNotAvailable
 
-from ..kit import Bot, Greeting, Kit, Line, Settings
-from . import runs
+from ..client import Client, Item, Outcome, Settings, inert
+from .own_channels import models_words
 from .settings import plugin, settings
 
-MODEL_TELLS_WITHIN = 180.0
+QQ = "onebot_v11"
+MODEL_TELLS_WITHIN = 60.0
+# QQ is not connected, its client has refused, or another adapter has said that it failed.
+_NOT_SHOWN = (RuntimeError, ApiNotAvailable, ActionFailed, ValueError)
 
 
-class Nekro(Bot):
-    command_prefix = "/maid."
-
+class Nekro:
     def settings(self) -> Settings:
         given = settings()
         return Settings(
             url=str(given.URL),
             token=str(given.TOKEN),
+            certificate=str(given.CERTIFICATE),
             language=str(given.LANGUAGE),
-            players=dict(given.PLAYERS),
+            prefix=prefix_on(QQ),
+            players={str(account): str(player) for account, player in dict(given.PLAYERS).items()},
             bind_on_pair=given.BIND_ON_PAIR is True,
         )
-
-    async def load(self, key: str, chat: str = "") -> str | None:
-        value: str | None = await plugin.store.get(chat_key=chat, store_key=key)
-        return value
-
-    async def save(self, key: str, value: str, chat: str = "") -> None:
-        await plugin.store.set(chat_key=chat, store_key=key, value=value)
 
     def warn(self, message: str) -> None:
         plugin.logger.warning(message)
 
-    async def post(self, chat: str, text: str, by_model: bool) -> None:
-        if not (await DBChatChannel.get_channel(chat_key=chat)).is_active:
-            return
-        if by_model and await _model_tells(chat, text):
-            return
-        ctx = await AgentCtx.create_by_chat_key(chat)
+    async def load(self, key: str) -> str | None:
+        value: str | None = await plugin.store.get(store_key=key)
+        return value
+
+    async def deliver(self, item: Item) -> Outcome:
+        channel = await DBChatChannel.get_channel(chat_key=item.chat)
+        if not channel.is_active:
+            return "off"
+        if item.kind == "post":
+            return await _post(item, channel)
+        if channel.observe_mode or (item.account and await is_banned(item.account)):
+            return "off"
+        item.answer = await models_words(item, channel) or None
+        return "sent" if item.answer else "failed"
+
+
+client = Client(Nekro())
+plugin.on_disabled()(client.stop)
+plugin.mount_cleanup_method()(client.stop)
+
+
+@plugin.on_enabled()
+async def start() -> None:
+    client.start()
+
+
+def prefix_on(adapter: str) -> str:
+    return f"{loaded_adapters[adapter].config.COMMAND_PREFIX if adapter in loaded_adapters else '/'}maid "
+
+
+async def is_banned(account: str) -> bool:
+    adapter, _, id = account.partition(":")
+    user = await DBUser.get_by_union_id(adapter_key=adapter, platform_userid=id)
+    return bool(user and not user.is_active)
+
+
+async def _post(item: Item, channel: Any) -> Outcome:
+    retelling = None
+    if item.for_model and not channel.observe_mode:
+        with suppress(Exception):  # Then the post's own text goes out.
+            async with asyncio.timeout(MODEL_TELLS_WITHIN):
+                retelling = await models_words(item, channel)
+    text = await client.retold(item, retelling)
+    # Where mentions are switched off, Nekro fails on one that has no nickname.
+    can_mention = channel.adapter.config.SESSION_ENABLE_AT and channel.channel_type == "group"
+    accounts = [each.partition(":") for each in item.mentions if can_mention]
+    mentions = "".join(f"[@id:{id}@] " for adapter, _, id in accounts if adapter == channel.adapter_key)
+    ctx = await AgentCtx.create_by_chat_key(item.chat)
+    item.may_be_shown = True
+    try:
         # Nekro counts every recorded message of the bot against the chat's quota of replies, but no note.
-        await ctx.send_text(text, record=False)
-        with suppress(Exception):  # It has been told, and must not be told again.
-            await ctx.push_system(kit.words.say("was_told", text))
-
-    async def answer(self, line: Line) -> None:
-        """Nekro's model gives no text back. It speaks with `maid_say`."""
-        trigger = runs.Trigger(line.player, f"{line.name} {line.text}", line.maid)
-        await _run_model(line.chat, f"{runs.LINE_NOTE}{note_of(line)} Answer with maid_say.", trigger)
-
-    async def greet(self, greeting: Greeting) -> None:
-        how = f'Do it with maid_say(text, maid="{greeting.maid}"), and send nothing to this chat.'
-        await _run_model(greeting.chat, f"{greeting.request}\n{how}")
-
-
-kit = Kit(Nekro())
-plugin.on_enabled()(kit.start)
-plugin.on_disabled()(kit.stop)
-plugin.mount_cleanup_method()(kit.stop)
-
-
-@plugin.mount_on_user_message()
-async def on_user_message(_ctx: AgentCtx, message: Any) -> None:
-    """Never raises: in Nekro that would lose the message."""
-    await runs.note_message(message, kit.pairing.player_of)
-
-
-def note_of(line: Line) -> str:
-    return f"{line.player_name} said to {line.name} (reply_to={line.id}): {line.quoted}"
-
-
-async def _run_model(chat: str, note: str, trigger: runs.Trigger | None = None) -> None:
-    """Returns when the run has ended, or at once where Nekro would start none."""
-    channel = await DBChatChannel.get_channel(chat_key=chat)
-    if channel.is_active and not channel.observe_mode:
-        ctx = await AgentCtx.create_by_chat_key(chat)
-        if trigger:
-            runs.add_trigger(chat, trigger)
-        await ctx.push_system(note, trigger_agent=True)
-        await runs.until_idle(chat)
-
-
-async def _model_tells(chat: str, text: str) -> bool:
-    """Whether the bot posted anything after the note. A run may fail, or never start."""
-    replies = DBChatMessage.filter(chat_key=chat, sender_id="-1").exclude(sender_name="SYSTEM")
-    before = await replies.order_by("-id").first()
-    with suppress(TimeoutError):
-        async with asyncio.timeout(MODEL_TELLS_WITHIN):
-            await _run_model(chat, kit.words.say("for_agent", text))
-    return bool(await replies.filter(id__gt=before.id if before else 0).exists())
+        await ctx.send_text(mentions + text, record=False)
+    except Exception as error:
+        # NapCat can show a post, and then report a timeout with the code that all its failures have.
+        why = error.__cause__
+        return "failed" if isinstance(why, _NOT_SHOWN) and "timeout" not in str(why).lower() else "unknown"
+    with suppress(Exception):
+        await ctx.push_system(inert(f"You have told this chat:\n{text}"))
+    return "sent"

@@ -1,157 +1,86 @@
 """What the model can call. Nekro shows it each function's name and docstring, but not the signature."""
 
+import functools
 import json
 import re
-from collections.abc import Awaitable
-from contextlib import suppress
+import time
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from nekro_agent.api.plugin import SandboxMethodType
 from nekro_agent.api.schemas import AgentCtx
 
-from ..kit import Problem, calls, inert, plain, reference
-from ..kit.calls import QUERY_CONTEXT, SWITCH_TASK, Selection, as_list
-from ..kit.names import NAMESPACE
-from ..kit.text import hours_in, keyword
-from ..kit.voice import PERSONA
-from . import prompt, runs, voice
-from .bot import kit
-from .settings import plugin
+from ..client import Problem, inert
+from . import runs
+from .bot import client
+from .own_channels import without_mentions
+from .prompt import METHODS, QUERY_CONTEXT, SWITCH_TASK, take_turn
+from .settings import plugin, settings
 
-# Nekro cuts an AGENT method's result to 1,000 characters. This type's is not cut, and may be text.
-ANSWERS = SandboxMethodType.MULTIMODAL_AGENT
 PAGE = 4000
-MAX_READS = 100
+MAX_CATEGORIES = 10
+Method = Callable[..., Awaitable[str]]
 
 
-async def _answer(chat: str, work: Awaitable[str], page: object = None) -> str:
-    """Text also for a failure. With no `page` a long text is cut: asking for more would repeat a command."""
-    try:
-        text = await work
-    except Problem as problem:
-        text = _refusal(problem)
-    except Exception as error:
-        text = (
-            f"The maidlink plugin failed ({type(error).__name__}). Check her state before you claim anything."
-        )
-    pages = [""]
-    for line in inert(text).splitlines():
-        for start in range(0, len(line), PAGE):
-            piece = line[start : start + PAGE]
-            if pages[-1] and len(pages[-1]) + len(piece) >= PAGE:
-                pages.append("")
-            pages[-1] += f"\n{piece}" if pages[-1] else piece
+def _run_in(chat: str) -> runs.Run:
+    """A script names its own channel, and may name another. So one that has no run gives nothing."""
+    if not (run := runs.RUNS[chat]).task or run.task.done():
+        run.forged_at = time.time()  # It may keep trying until there is one, which must then have no rights.
+        raise Problem("forbidden", "a script may ask only for its own chat")
+    return run
+
+
+def _answering(name: str) -> Callable[[Method], Method]:
+    """Mounts a method that ends the script, and whose text the model then reads, also of a failure."""
+
+    def mount(method: Method) -> Method:
+        # Nekro cuts an AGENT method's result to 1,000 characters. This type's is not cut, and may be text.
+        @plugin.mount_sandbox_method(SandboxMethodType.MULTIMODAL_AGENT, name=name, description=name)
+        @functools.wraps(method)
+        async def answer(_ctx: AgentCtx, *args: Any, **kwargs: Any) -> str:
+            run = _run_in(_ctx.chat_key)
+            try:
+                text = await method(_ctx.chat_key, *args, **kwargs)
+            except Problem as problem:
+                text = f"Not done: {problem}"
+            run.calls_left -= 1
+            left = f"calls left: {run.calls_left}" if run.calls_left > 0 else "no calls left: reply now"
+            return inert(f"{text}\n[{left}]")
+
+        return method
+
+    return mount
+
+
+def _page(text: str, page: object) -> str:
+    pages: list[str] = re.findall(f"(?s).{{1,{PAGE}}}(?:\n|$)|.{{{PAGE}}}", text) or ["(nothing)"]
     number = min(max(int(str(page)), 1), len(pages)) if str(page).isdecimal() else 1
-    lines = [pages[number - 1] or "(nothing)"]
-    if len(pages) > 1:
-        more = f"; ask again with page={number + 1} for more" if number < len(pages) else ""
-        lines.append("[the rest is cut]" if page is None else f"[page {number} of {len(pages)}{more}]")
-    if (run := runs.run_of(chat)).calls_left is not None:
-        run.calls_left -= 1
-        lines.append(
-            f"[calls left: {run.calls_left}]" if run.calls_left > 0 else "[no calls left: reply now]"
-        )
-    return "\n".join(lines)
+    more = f"; ask again with page={number + 1} for more" if number < len(pages) else ""
+    return pages[number - 1] + (f"[page {number} of {len(pages)}{more}]" if len(pages) > 1 else "")
 
 
-def _refusal(problem: Problem) -> str:
-    text = f"Not done ({problem.kind}): {problem}"
-    if problem.data.get("reason") == "not_owner":
-        text += ". Her owner can type /maid.task, /maid.sit, /maid.follow or /maid.schedule himself."
-        text += " To be known as her owner, he types /maidlink pair in the game, and /maid.pair CODE here."
-    return text
+async def _commander(chat: str) -> dict[str, Any]:
+    """As `runs.asker`, but without an account whose rights the run must not have."""
+    asker, may_lend = await runs.asker(chat), settings().OWNER_COMMANDS is True
+    if not asker.get("account") or asker["private"] or (may_lend and await runs.has_speakers_rights(chat)):
+        return asker
+    rows = await client.ask("GET", "chats", chat, "maids")  # Where anybody may command, it adds no right.
+    return asker if rows and all(each["access"] == "control" for each in rows) else {}
 
 
-async def _select(chat: str, maid: object, owner: object) -> Selection:
-    run = runs.run_of(chat)
-    maids = await calls.select(kit.daemon, chat, maid, run.speaker, owner)
-    return Selection(name=run.spoken_to) if maids == Selection() else maids
-
-
-async def _command(chat: str, maid: object, owner: object, tool: str, args: Any) -> str:
+async def _call(chat: str, tool: str, args: Any, maid: Any = "", owner: Any = "", reads: bool = False) -> Any:
+    who = ({"maid": maid or "everyone"} if maid or owner else {}) | ({"owner": owner} if owner else {})
     try:
-        args = json.loads(args if isinstance(args, str) else json.dumps(args)) if args else {}
+        args = json.loads(json.dumps((json.loads(args) if isinstance(args, str) else args) | who))
     except (TypeError, ValueError):
-        args = None
-    if not isinstance(args, dict):
-        raise Problem("invalid", "arguments must be a dict of plain values")
-    if re.sub("[^a-z]", "", keyword(tool)) == QUERY_CONTEXT.replace("_", ""):
-        return await _read(chat, args.get("category_id"), maid, owner)
-    player = await runs.commander(chat, await kit.daemon.need_bindings(chat))
-    result = await calls.call(kit.daemon, chat, await _select(chat, maid, owner), tool, args, player)
-    if "results" in result:
-        return str(result["text"])
-    if "id" not in result:  # A plugin's tool that was given no maid, or an answer that was lost.
-        return f"{result['code']}: {result['text']}"
-    text = f"{result['code']}: {result['text']}\n- Maid: {plain(result['name'])}"
-    if "problem" not in result and "fresh" not in result:
-        with suppress(Problem):
-            context = await kit.daemon.ask("GET", "maids", reference(result), "context")
-            text += "\n".join([", whose state is now:", *context["text"].splitlines()[1:-1]])
-    return text
+        raise Problem("invalid", "arguments must be a dict of plain values") from None
+    asker = await (runs.asker(chat) if reads else _commander(chat))
+    body = {"tool": tool, "args": args, "chat": chat, "read_only": reads} | asker
+    return await client.command("model", "calls", body=body)
 
 
-async def _maids_to_read(chat: str, maids: Selection) -> list[Any]:
-    speaker = runs.run_of(chat).speaker
-    if names := maids.names or as_list(maids.name):
-        player = maids.owner or speaker
-        return [
-            await kit.daemon.ask("GET", "maids", name, chat=chat, player=player) for name in names[:MAX_READS]
-        ]
-    if maids.several:
-        return list((await kit.daemon.ask("GET", "roster", chat=chat, owner=maids.owner))["maids"])
-    # Whatever a call's outcome, its result says whom the daemon takes when no maid is named.
-    result = await kit.daemon.ask("POST", "chats", chat, "tools", QUERY_CONTEXT, body={}, player=speaker)
-    return [result] if "id" in result else []
-
-
-async def _read(chat: str, category: object, maid: object, owner: object) -> str:
-    await kit.daemon.need_bindings(chat)
-    categories = [each.strip() for given in as_list(category) for each in re.split("[,，、]", given)]
-    categories = list(dict.fromkeys(filter(None, categories))) or ["status"]
-    selection, lines = await _select(chat, maid, owner), []
-    if others := [each for each in categories if keyword(each) != "roster"]:
-        maids = await _maids_to_read(chat, selection)
-        if len(maids) * len(others) > MAX_READS:
-            raise Problem("invalid", f"maids times categories must be {MAX_READS} at most; ask for fewer")
-        refused: dict[str, str] = {}
-        for her in maids:
-            owned = f" ({plain(her['owner_name'])})" if her.get("owner_name") else ""
-            lines.append(f"{plain(her.get('handle') or her['name'], 160)}{owned}:")
-            for each in others:
-                try:
-                    lines.append(await _category(chat, reference(her), each))
-                except Problem as problem:
-                    if "choices" not in problem.data:
-                        raise
-                    refused[each] = str(problem) + _method_for(problem.data.get("tool"))
-        lines = [*refused.values(), *lines] or ["No maid fits."]
-    if len(others) < len(categories):
-        lines.append((await kit.daemon.ask("GET", "roster", chat=chat, owner=selection.owner))["text"])
-    return "\n".join(lines)
-
-
-async def _category(chat: str, maid: str, category: str) -> str:
-    """Her persona is her owner's to ask for. It goes by many names, so it is known by its text."""
-    text: str = (await kit.daemon.ask("GET", "maids", maid, "context", category))["text"]
-    if text and inert(text) == await kit.voice.persona(maid):
-        call = {"tool": QUERY_CONTEXT, "args": {"maid": maid, "category_id": PERSONA}, "chat": chat}
-        speaker = runs.run_of(chat).speaker
-        text = (await kit.daemon.ask("POST", "model", "calls", body=call | {"player": speaker}))["text"]
-    return text
-
-
-def _method_for(tool: str | None) -> str:
-    """The daemon's refusals name the game's tools, which the model reaches through these methods."""
-    if tool in (None, QUERY_CONTEXT):
-        return ""
-    return f" (Here that is {'maid_switch_task' if tool == SWITCH_TASK else 'maid_use_tool'}.)"
-
-
-@plugin.mount_sandbox_method(ANSWERS, name="查询女仆", description="Read maids' state")
-async def maid_query(
-    _ctx: AgentCtx, category: Any = "", maid: Any = "", page: Any = 1, owner: Any = ""
-) -> str:
+@_answering("查询女仆 / Read maids' state")
+async def maid_query(chat: str, category: Any = "", maid: Any = "", page: Any = 1, owner: Any = "") -> str:
     """Read maids' state in Minecraft, such as what they carry or where they are.
 
     Args:
@@ -160,127 +89,98 @@ async def maid_query(
         page (int): of a long result
         owner (str): instead of maid, all of this player's maids
     """
-    return await _answer(_ctx.chat_key, _read(_ctx.chat_key, category, maid, owner), page or 1)
+    given = ",".join(map(str, category)) if isinstance(category, list | tuple | set) else str(category or "")
+    ids = list(dict.fromkeys(filter(None, map(str.strip, re.split("[,，、]", given))))) or ["status"]
+    if len(ids) > MAX_CATEGORIES:
+        raise Problem("invalid", f"ask for {MAX_CATEGORIES} categories at most")
+    others = {"roster": ("get_roster", {"owner": owner}, "", ""), "status": ("get_context", {}, maid, owner)}
+    calls = [others.get(id.lower(), (QUERY_CONTEXT, {"category_id": id}, maid, owner)) for id in ids]
+    return _page("\n".join([(await _call(chat, *each, True))["text"] for each in calls]), page)
 
 
-@plugin.mount_sandbox_method(ANSWERS, name="切换女仆工作", description="Switch maids' task")
+@_answering("切换女仆工作 / Switch maids' task")
 async def maid_switch_task(
-    _ctx: AgentCtx, task: Any, maid: Any = "", entity_id: Any = None, owner: Any = ""
+    chat: str, task: Any, maid: Any = "", entity_id: Any = "", owner: Any = "", when: Any = ""
 ) -> str:
     """Change the work task of one maid or several. Returns what really happened: report that.
 
     Args:
         task (str): a listed task
-        maid (str | list): as in maid_query
+        maid, owner: as in maid_query
         entity_id (int): for an attack task only, the target's id from nearby_entities
-        owner (str): as in maid_query
+        when (str): only for later: loaded, 10m, 20:00, dawn, dusk, hurt, owner_joined, "every dawn" and so on
     """
-    args = {"task_id": task, "entity_id": entity_id}
-    return await _answer(_ctx.chat_key, _command(_ctx.chat_key, maid, owner, SWITCH_TASK, args))
+    args = {"task_id": task, "entity_id": entity_id, "when": when}
+    return await maid_use_tool(chat, SWITCH_TASK, args, maid, owner)
 
 
-@plugin.mount_sandbox_method(ANSWERS, name="使用女仆工具", description="Use another tool")
-async def maid_use_tool(
-    _ctx: AgentCtx, tool: Any, arguments: Any = None, maid: Any = "", owner: Any = ""
-) -> str:
+@_answering("使用女仆工具 / Use another tool")
+async def maid_use_tool(chat: str, tool: Any, arguments: Any = None, maid: Any = "", owner: Any = "") -> str:
     """Have maids sit, follow or change their schedule, or use any other listed tool.
 
     Args:
         tool (str): a listed tool, such as "switch_sit"
         arguments (dict): its arguments, such as {"sit": True}
-        maid (str | list): as in maid_query
-        owner (str): as in maid_query
+        maid, owner: as in maid_query
     """
-    return await _answer(_ctx.chat_key, _command(_ctx.chat_key, maid, owner, str(tool) or "-", arguments))
+    text: str = (await _call(chat, str(tool), arguments or {}, maid, owner))["text"]
+    return text if len(text) <= PAGE else f"{text[:PAGE]}\n[the rest is cut]"  # A next page would repeat it.
 
 
-@plugin.mount_sandbox_method(ANSWERS, name="女仆的经历", description="Tell what happened")
-async def maid_history(_ctx: AgentCtx, hours: Any = 24, maid: Any = "", owner: Any = "") -> str:
+@_answering("女仆的经历 / Tell what happened")
+async def maid_history(chat: str, hours: Any = 24, maid: Any = "", owner: Any = "") -> str:
     """Tell what happened to this chat's maids: deaths, injuries, revivals, changes of task.
 
     Args:
         hours (float): how far back; 24 unless given
-        maid (str): only this maid, or "all" for the speaker's maids
-        owner (str): only this player's maids
+        maid, owner: as in maid_query; all of them unless given
     """
-
-    async def tell(chat: str) -> str:
-        if (span := hours_in(hours or 24)) is None:
-            raise Problem("invalid", "hours must be a number, such as 8")
-        await kit.daemon.need_bindings(chat)
-        speaker = runs.run_of(chat).speaker
-        maids = await calls.select(kit.daemon, chat, maid, speaker, owner)
-        query: dict[str, Any] = {"chat": chat, "owner": maids.owner, "player": speaker}
-        names: list[Any] = maids.names or [maids.name]
-        results = [
-            await kit.daemon.ask("GET", "history", maid=name, within=span * 3600, **query)
-            for name in names[:10]
-        ]
-        return "\n".join(each["text"] for each in results)
-
-    return await _answer(_ctx.chat_key, tell(_ctx.chat_key))
+    args = {"within": re.sub(r"^[\d.]+$", r"\g<0>h", str(hours or 24)), "owner": owner}
+    return str((await _call(chat, "get_history", args, maid, reads=True))["text"])
 
 
-@plugin.mount_sandbox_method(ANSWERS, name="女仆帮助", description="Explain tasks and tools")
-async def maid_help(_ctx: AgentCtx, page: Any = 1) -> str:
+@_answering("女仆帮助 / Explain tasks and tools")
+async def maid_help(chat: str, page: Any = 1) -> str:
     """Explain what each maid category, task and tool is for, and what it needs."""
-
-    async def explain(chat: str) -> str:
-        await kit.daemon.need_bindings(chat)
-        lines = []
-        for tool in await kit.daemon.ask("GET", "tools", chat=chat, portable="true"):
-            if tool["name"] in (QUERY_CONTEXT, SWITCH_TASK):
-                method = "maid_query" if tool["name"] == QUERY_CONTEXT else "maid_switch_task"
-                description = calls.choice_parameter(tool)["description"]
-                lines.append(f"{method}: {description}".replace(f"- {NAMESPACE}", "- "))
-            else:
-                properties = tool["parameters"].get("properties") or {}
-                schema = plain(json.dumps(properties, ensure_ascii=False), 600)
-                lines.append(f"maid_use_tool {tool['name']}: {plain(tool['description'], 1024)} {schema}")
-        return "\n".join(lines)
-
-    return await _answer(_ctx.chat_key, explain(_ctx.chat_key), page or 1)
+    lines = []
+    for tool in await client.ask("GET", "tools", chat=chat, portable=True, **await runs.asker(chat)):
+        lines.append(f"{METHODS.get(tool['name'], tool['name'])}: {tool['description']}")
+        for name, schema in tool["parameters"].get("properties", {}).items():
+            lines.append(f"{name} ({schema.get('type')}): {schema.get('description', '')}")
+    return _page("\n".join(lines), page)
 
 
-@plugin.mount_sandbox_method(ANSWERS, name="唤醒 maidlink 的插件", description="Wake a plugin of the daemon")
-async def maid_wake_plugin(_ctx: AgentCtx, name: Any, turns: Any = 5) -> str:
+@_answering("唤醒 maidlink 的插件 / Wake a plugin of the daemon")
+async def maid_wake_plugin(chat: str, name: Any, turns: Any = 5) -> str:
     """Wake a maidlink plugin that is listed as asleep, and get its text at once.
 
     Args:
         name (str): as listed
         turns (int): for how many runs it stays awake; 5 unless given
     """
-
-    async def wake(chat: str) -> str:
-        await kit.daemon.need_bindings(chat)
-        count = min(int(str(turns)), 20) if str(turns).isdecimal() else 5
-        # One more, since fetching its text here takes a turn.
-        await kit.daemon.ask(
-            "POST", "chats", chat, "wake", body={"plugin": str(name), "turns": count and count + 1}
-        )
-        blocks = (await prompt.take_turn(chat, runs.run_of(chat)))["blocks"]
-        texts = [
-            f"{plain(each['name'], 100)}:\n{each['text']}" for each in blocks if each["kind"] == "plugin"
-        ]
-        return "\n".join([f"It is awake for {count} more runs.", *texts])
-
-    return await _answer(_ctx.chat_key, wake(_ctx.chat_key))
+    count = min(int(str(turns)), 20) if str(turns).isdecimal() else 5
+    # One more, since fetching its text here takes a turn.
+    await client.ask("POST", "chats", chat, "wake", body={"plugin": str(name), "turns": count and count + 1})
+    blocks = (await take_turn(chat))["blocks"]
+    texts = [f"{each['name']}:\n{each['text']}" for each in blocks if each["kind"] == "plugin"]
+    return "\n".join([f"It is awake for {count} more runs.", *texts])
 
 
 @plugin.mount_sandbox_method(SandboxMethodType.TOOL, name="女仆说话", description="Make a maid speak")
-async def maid_say(_ctx: AgentCtx, text: Any, maid: Any = "", reply_to: Any = None) -> str:
+async def maid_say(_ctx: AgentCtx, text: Any, maid: Any = "") -> str:
     """Make a maid speak in Minecraft, in her own voice. It does not end the script; it raises if it fails.
 
     Args:
         text (str): her words, 500 characters at most
         maid (str): her name; optional when answering, or if only one fits
-        reply_to (int): the line that this answers; optional if only one is waiting
     """
-    try:
-        return await voice.say(_ctx.chat_key, str(text or ""), next(iter(as_list(maid)), None), reply_to)
-    except Problem as problem:
-        message = _refusal(problem)
-    # The model never sees what this type of method returns, but an exception gets it another round.
-    if (run := runs.run_of(_ctx.chat_key)).calls_left is not None:
+    run, words = _run_in(_ctx.chat_key), without_mentions(str(text or "")).strip()
+    if run.item and words:
+        run.item.answer = f"{run.item.answer} {words}" if run.item.answer else words
+        run.answered.set()
+        return "OK"
+    answer = await _call(_ctx.chat_key, "say", {"text": words}, maid)
+    if answer.get("failed"):  # The model never sees what this type returns, but an exception gets it a round.
         run.calls_left -= 1
-    raise RuntimeError(inert(plain(message, 700)))
+        raise RuntimeError(inert(answer["text"])[:700])
+    return inert(answer["text"])

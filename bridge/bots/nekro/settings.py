@@ -5,12 +5,14 @@ from typing import Any
 from nekro_agent.api.plugin import ConfigBase, ExtraField, NekroPlugin
 from pydantic import Field
 
+from ..client import RELEASE
+
 # Nekro files the settings and the store under author and module_name, so those two must never change.
 plugin = NekroPlugin(
     name="maidlink",
     module_name="maidlink",
     description="车万女仆：查看、指挥女仆，和她说话 / Read, command and talk to Touhou Little Maid maids",
-    version="0.3.0",
+    version=RELEASE,
     author="maidlink",
     url="",
     allow_sleep=False,
@@ -24,6 +26,7 @@ class Settings(ConfigBase):
     TOKEN: str = Field(
         default="", title="令牌 / Token", json_schema_extra=ExtraField(is_secret=True).model_dump()
     )
+    CERTIFICATE: str = Field(default="", title="证书，由 maidlink setup 填写 / Certificate (PEM), from setup")
     LANGUAGE: str = Field(default="zh", title="回复语言 / Language of replies", description="zh, en")
     PLAYERS: dict[str, str] = Field(
         default={},
@@ -31,10 +34,9 @@ class Settings(ConfigBase):
         description="QQ 号 → 玩家名或 UUID / account (or adapter:account) → player's name or UUID",
     )
     OWNER_COMMANDS: bool = Field(
-        default=False,
+        default=True,
         title="主人可以让模型指挥自己的女仆 / Owners may have the model command their maids",
-        description="在只读的聊天里，仅当触发回复的消息全部来自她的主人 / "
-        "In a read chat, only when all that triggered the run came from her owner",
+        description="当触发回复的消息全部来自他时 / In a read group, when he alone triggered the run",
     )
     BIND_ON_PAIR: bool = Field(
         default=True,
@@ -46,10 +48,3 @@ class Settings(ConfigBase):
 
 def settings() -> Any:
     return plugin.get_config(Settings)  # On each use: the web UI changes it in place.
-
-
-def inject_timeout() -> float:
-    try:
-        return max(0.2, min(10.0, float(settings().INJECT_TIMEOUT)))
-    except (TypeError, ValueError):
-        return 1.5
