@@ -29,21 +29,23 @@ def test_a_post_is_tried_again_only_if_it_was_surely_not_shown(bot, alerted, dae
 
 
 def test_with_two_onebot_clients_each_chat_is_told_by_the_one_that_is_in_it(bot, alerted, daemon, steve):
-    second = QQ(bot.qq.port, BOT - 1)
-    second.connect()
+    group, private = Chat(bot, next(numbers), ADMIN), Chat(bot, None, steve)
+    group.send("/maid bind owner Steve")
+    for chat in (group, private):
+        chat.send("/maid alerts text died")
+    bot.qq.groups.remove(group.group)
+    bot.qq.friends.remove(steve)
+    (second := QQ(bot.qq.port, BOT - 1)).connect()
     try:
-        group, private = Chat(bot, next(numbers), ADMIN, second), Chat(bot, None, steve, second)
-        group.send("/maid bind owner Steve")
-        for chat in (group, private):
-            chat.send("/maid alerts text died")
-        tries = second.tries
+        seconds = [Chat(bot, group.group, qq=second), Chat(bot, None, steve, second)]
         daemon.die_and_revive(SAKUYA)
-        assert all(len(chat.told(SAKUYA)) == 1 for chat in (alerted, group, private))
-        assert second.tries == tries + 2 and group.told(SAKUYA) == alerted.told(SAKUYA)
-        group.send("/maid unbind owner Steve")
-        private.send("/maid alerts off")
+        assert all(len(chat.told(SAKUYA)) == 1 for chat in (alerted, *seconds))
+        assert second.tries == 2 and seconds[0].told(SAKUYA) == alerted.told(SAKUYA)
     finally:
         second.socket.close()
+        wait_for(lambda: bot.do("len(core.star_context.get_platform_inst('qq').bot._wsr_api_clients)") == 1)
+        group.send("/maid unbind owner Steve")
+        private.send("/maid alerts off")
 
 
 def test_official_qq_is_told_though_it_has_seen_no_message_since_its_start(bot, alerted, daemon):

@@ -6,7 +6,6 @@ import time
 from contextvars import ContextVar
 from typing import Any
 
-from astrbot.api import ToolSet
 from astrbot.core.agent.message import TextPart
 
 from ..client import READ_TIMEOUT, Problem
@@ -78,8 +77,7 @@ class Prompt:
         # The turn comes last. It uses up the chat's news, which a timeout after it would lose.
         turn = await client.ask("POST", "chats", chat, "turn", body=body)
         if tools:
-            # A new set, since another plugin may share its own between chats.
-            request.func_tool = ToolSet(self._tools.beside(request.func_tool or [], tools))
+            request.func_tool = self._tools.beside(request.func_tool or [], tools)
         state = self._bot.shown_in(chat, "\n\n".join(block["text"] for block in turn["blocks"]))
         notes = [self._bot.shown_in(chat, note) for note in turn["notes"]]
         return "\n".join([f"<maids>\n{_HOW_TO_READ}\n{state}\n</maids>", *notes])

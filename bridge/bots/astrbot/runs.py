@@ -78,7 +78,8 @@ async def run(context: Any, item: Item, chat: str, text: str) -> str | None:
         while await event.ended.wait() and event.successor:
             event = event.successor
         # A stopped run ends with words of AstrBot's, in the model's role.
-        return None if event.is_stopped() or event.get_extra("agent_user_aborted") else event.answer
+        was_stopped = any(map(event.get_extra, ("agent_stop_requested", "agent_user_aborted")))
+        return None if was_stopped or event.is_stopped() else event.answer
     finally:  # If we have given up, the model must not act later.
         event.set_extra("agent_stop_requested", True)
         event.stop_event()

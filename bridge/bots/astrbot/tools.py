@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from astrbot.api import FunctionTool
+from astrbot.api import FunctionTool, ToolSet
 
 from ..client import Problem
 from .bot import AstrBot
@@ -57,14 +57,16 @@ class Tools:
         # AstrBot checks a schema each time that a tool is made, and blocks all chats meanwhile.
         self._made = functools.lru_cache(MAX_CACHED)(self._make)
 
-    def beside(self, others: Iterable[Any], offered: list[Any]) -> list[Any]:
+    def beside(self, others: Iterable[Any], offered: list[Any]) -> Any:
         """The other plugins' tools, and ours. Where a name is taken, ours gets a prefix."""
         tools = {tool.name: tool for tool in others}
         for each in offered:
             name = f"maid_{each['name']}"[:64] if each["name"] in tools else each["name"]
             if tool := self._made(name, json.dumps(each)):
                 tools.setdefault(name, tool)
-        return list(tools.values())
+        both = ToolSet()  # A new set, since another plugin may share its own between chats.
+        both.tools = list(tools.values())  # Its constructor would check every schema again.
+        return both
 
     def _make(self, name: str, offered: str) -> MaidTool | None:
         try:
