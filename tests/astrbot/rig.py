@@ -35,7 +35,7 @@ class Daemon(processes.Daemon):
         if on_jar:
             self.config.write_text(f'{start}[listen]\naddress = "{free_port()}"\n')
             server = make_game(folder / "server")
-            maidlink("setup", server, "--astrbot", bot.root, "--config", self.config)
+            maidlink("setup", server, "--astrbot", bot.root, "--config", self.config, "--language", "zh_cn")
             java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
             self.game = Game(
                 [java, "-cp", ROOT / "mod/target/stand-in-host.jar", "maidlink.host.Host"], server
@@ -45,7 +45,7 @@ class Daemon(processes.Daemon):
             self.game = Game([*script, "native", json.dumps(maids)], folder)
             url = wait_for(lambda: self.game.said("listening on "))[0].split()[-1]
             self.config.write_text(f'{start}[servers.demo]\nurl = "{url}"\n{PLAYERS}')
-            maidlink("setup", "--astrbot", bot.root, "--config", self.config)
+            maidlink("setup", "--astrbot", bot.root, "--config", self.config, "--language", "zh_cn")
         settings = json.loads((bot.root / SETTINGS).read_text())
         self.url, self.token = settings["url"], settings["token"]
         self.settings = {"URL": self.url, "TOKEN": self.token}

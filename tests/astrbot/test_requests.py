@@ -44,6 +44,18 @@ def test_another_plugins_tool_keeps_its_name(chat):
     assert "leaked" not in chat.posts and "INVALID" not in request.last
 
 
+def test_a_schema_is_checked_only_once(bot, chat):
+    """AstrBot blocks all chats meanwhile."""
+    chat.ask("你好")
+    bot.do("globals().update(checked=[], check=sys.modules['jsonschema'].validate)")
+    bot.do("setattr(sys.modules['jsonschema'], 'validate', lambda schema, *_: checked.append(schema))")
+    try:
+        assert '"maid"' in chat.ask("你好").whole
+        assert (checked := bot.do("checked")) and '"maid"' not in json.dumps(checked)
+    finally:
+        bot.do("setattr(sys.modules['jsonschema'], 'validate', check)")
+
+
 def test_a_new_tool_needs_no_reload_and_may_have_any_name_for_an_argument(private, daemon):
     assert "equip" not in private.ask("你好").tools
     (daemon.config.parent / "equip.py").write_text(

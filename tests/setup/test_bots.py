@@ -59,7 +59,7 @@ def test_one_command_sets_a_game_and_its_bot_up_and_can_be_run_again(setup, fold
     assert (client.name, client.access, list(load(config).servers)) == ("astrbot", "control", ["survival"])
     assert settings(data) == {"url": "http://127.0.0.1:8766", "token": client.token, "language": "en"}
     assert stat.S_IMODE((data / SETTINGS).stat().st_mode) == 0o600 and client.token not in said
-    assert (data / PLUGIN / "metadata.yaml").exists() and (data / PLUGIN / "kit/daemon.py").exists()
+    assert (data / PLUGIN / "metadata.yaml").exists() and (data / PLUGIN / "client.py").exists()
     assert f"--astrbot FOLDER --address {BRIDGE}:8766" in said and "/maid pair HIS_GAME_NAME" in said
     before = everything(folder)
     assert "Kept the client astrbot" in setup(game, "--astrbot", data.parent)
