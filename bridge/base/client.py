@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, Self, TypeVar, cast
 
 from bridge.base.errors import MaidlinkError, NoAnswer, NoDaemon, TooLarge
-from bridge.base.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS, CallMany, ModelCall
+from bridge.base.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS, results
 from bridge.base.methods.declare import Method, Stream
 from bridge.base.system import paths
 from bridge.base.system.connect import connect_to_daemon
@@ -71,9 +71,9 @@ class Client:
                 raise
             text = f"The outcome is unknown: {error}. Check her state before you claim anything."
             result = {"code": Code.UNKNOWN, "text": text}
-            if isinstance(request, CallMany):
+            if request.result_type() in (results.CallManyResult, results.Confirmed):
                 result["results"] = []
-            if isinstance(request, ModelCall):
+            if request.result_type() in (results.ModelAnswer, results.ChatReply):
                 result = {"text": f"{Code.UNKNOWN}: {text}", "failed": True}
         return cast(R, result)
 

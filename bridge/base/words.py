@@ -3,8 +3,7 @@
 import locale
 import os
 from collections.abc import Iterable
-
-from attrs import frozen
+from typing import NamedTuple
 
 from bridge.base.text import one_line
 
@@ -16,8 +15,7 @@ _MINUTES: Phrase = ("{} 分钟", "{} min")
 _SECONDS: Phrase = ("{} 秒", "{} s")
 
 
-@frozen
-class Words:
+class Words(NamedTuple):  # Not attrs, which the command line should not wait for.
     """`prefix` is what stands before a command's name in this bot, such as `/maid ` or `/maid.`."""
 
     language: str = "en"

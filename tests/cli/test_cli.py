@@ -1,12 +1,17 @@
 import json
+import re
 import shlex
+import subprocess
 import sys
 
 import pytest
 import trio
 
 from bridge.app.cli import cli, main
+from bridge.app.cli.method_command import MethodCommand
+from bridge.base.client import Client
 from bridge.base.config.load import load
+from bridge.base.errors import NoAnswer
 from bridge.base.methods import METHODS
 from tests.support.live import live_daemon, server, start_game
 from tests.support.process import MAIDLINK
@@ -31,13 +36,97 @@ def run(capsys, monkeypatch, folder):
     return run
 
 
-async def test_every_method_has_a_command_and_every_command_an_example(run):
-    commands = cli.list_commands(None)
-    only_for_bots = {"introduce", "chat_settings", "outbox", "delivered", "retold"}
-    assert set(METHODS) - only_for_bots <= set(commands)
-    for command in commands:
-        status, text = await run(f"{command} --help")
-        assert status == 0 and "Example" in text, command
+@pytest.fixture
+def sent(monkeypatch):
+    """The requests that a command line makes. None is answered."""
+    requests = []
+
+    def ask(self, method, **params):
+        requests.append(METHODS[method].parse(params))
+        raise NoAnswer("the daemon closed the connection")
+
+    monkeypatch.setattr(Client, "__init__", lambda *args: None)
+    monkeypatch.setattr(Client, "__exit__", lambda *args: None)
+    monkeypatch.setattr(Client, "ask", ask)
+    return requests
+
+
+async def test_help_lists_each_command_once_and_the_everyday_ones_first(run):
+    listed = re.findall(r"^  (\w+)  ", (await run("--help"))[1], re.MULTILINE)
+    assert listed[:7] == ["setup", "start", "stop", "status", "check", "roster", "backup"]
+    assert sorted(listed) == cli.list_commands(None) and set(METHODS) <= set(listed)
+
+
+async def test_every_command_for_people_has_examples_that_make_a_valid_request(run, sent):
+    for name in set(cli.list_commands(None)) - {"introduce", "outbox", "delivered", "retold"}:
+        status, text = await run(f"{name} --help")
+        assert status == 0 and "Example" in text, name
+        if isinstance(command := cli.get_command(None, name), MethodCommand):
+            for line in re.findall(r"^  maidlink (.*)", command.help, re.MULTILINE):
+                sent.clear()
+                assert (await run(line))[0] == 1 and [each.name for each in sent] == [name], line
+
+
+def test_every_param_is_an_option():
+    for name, method in METHODS.items():
+        options = {flag for param in cli.get_command(None, name).params for flag in param.opts}
+        assert {"--" + param.replace("_", "-") for param in method.params()} <= options, name
+
+
+@pytest.mark.parametrize(
+    ("line", "params"),
+    [
+        ("call t", {"tool": "t", "args": {}}),
+        ("call t k=v", {"tool": "t", "args": {"k": "v"}}),
+        ("call a=b t k=v '{\"n\": 1}'", {"maid": "a=b", "tool": "t", "args": {"k": "v", "n": 1}}),
+        (
+            "call t --maid m --args k=v --when 10m",
+            {"maid": "m", "tool": "t", "args": {"k": "v"}, "when": "10m"},
+        ),
+        ("call m k=v --tool t", {"maid": "m", "tool": "t", "args": {"k": "v"}}),
+        ("call k=v --tool t", {"tool": "t", "args": {"k": "v"}}),
+        ("call_many t --maid a,b --maids c", {"tool": "t", "args": {}, "maids": ["a,b", "c"]}),
+        (
+            "query c --maid m --account qq:1 --private",
+            {"maid": "m", "category": "c", "account": "qq:1", "private": True},
+        ),
+        ("history --kinds a，b --kinds c --within 2m", {"kinds": ["a", "b", "c"], "within": 120}),
+        ("bind c --no-voice", {"chat": "c", "voice": False}),
+        ("forget --talk Steve", {"talk": True, "player": "Steve"}),
+        ("delivered 7 sent", {"id": 7, "outcome": "sent"}),
+        ("chat-command c", {"chat": "c", "line": "", "account": "cli:admin"}),
+    ],
+)
+async def test_words_and_options_become_params(run, sent, line, params):
+    await run(line)
+    assert [vars(request) for request in sent] == [params]
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("query m", "CATEGORY is missing"),
+        ("decline --reason busy", "--reply-to is missing"),
+        ("context a --maid b", "extra argument (a)"),
+        ("wake c p many", "not a valid integer"),
+        ("delivered 7 lost", "is not one of"),
+    ],
+)
+async def test_a_wrong_command_line_sends_nothing(run, sent, line, says):
+    status, text = await run(line)
+    assert (status, sent) == (2, []) and says in text
+
+
+@pytest.mark.parametrize("line", ["call t", "call_many t", "model_call t", "confirm c", "chat_command c sit"])
+async def test_a_command_whose_answer_is_lost_has_an_unknown_outcome(run, sent, line):
+    status, text = await run(line)
+    assert status == 1 and "The outcome is unknown" in text
+
+
+def test_a_command_to_the_daemon_imports_nothing_slow():
+    command = [sys.executable, "-X", "importtime", "-m", "bridge", "status", "--socket", "nowhere"]
+    imported = set(subprocess.run(command, capture_output=True, text=True).stderr.split())
+    assert "bridge.base.client" in imported and not imported & {"attrs", "msgspec", "trio", "rich"}
 
 
 async def test_with_no_daemon_it_says_where_it_looked(run, folder):

@@ -7,53 +7,61 @@ import click
 
 from bridge import __version__
 from bridge.base.errors import MaidlinkError, first_leaf
+from bridge.base.methods import METHODS
 from bridge.base.system.terminal import set_up_streams
 from bridge.base.text import escape_controls
 
+# The commands that are written by hand, by their module. Every other method gets one from its declaration.
 _MODULES = {
-    "reads": ("help", "maids", "roster", "maid", "context", "query", "tools"),
-    "calls": (
-        "call",
-        "call_many",
-        "model_tools",
-        "model_call",
-        "confirm",
-        "orders",
-        "cancel",
-        "say",
-        "decline",
-        "turn",
-        "resync",
-        "reload",
-    ),
-    "streams": ("watch", "trace"),
-    "journal": ("history", "tail", "forget"),
-    "backup": ("backup",),
-    "chats": ("bind", "unbind", "bindings", "pair", "unpair", "pairings", "chat_command", "plugins", "wake"),
     "setup": ("setup", "start", "stop"),
-    "status": ("status",),
     "daemon": ("run", "init", "config"),
+    "backup": ("backup",),
     "agents": ("mcp",),
     "top": ("top",),
     "games": ("demo", "sim", "check"),
 }
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
+
+_HEADINGS = {
+    "Everyday commands": "setup start stop status check roster backup",
+    "Reading the maids": "top maids maid context query history tail report watch",
+    "Commanding them": "call call_many say orders cancel tools",
+    "Chats and players": "bind unbind bindings chat_settings pair unpair pairings forget",
+    "The daemon": "run init config reload resync plugins trace",
+    "Trying it with no game": "demo sim",
+}
+_THE_REST = "For agents and bots"
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(name for names in _MODULES.values() for name in names)
+        return sorted({*_MODULE_OF, *METHODS})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for module, names in _MODULES.items():
-            if cmd_name in names or cmd_name.replace("-", "_") in names:
-                found = importlib.import_module(f"bridge.app.cli.{module}")
-                command: click.Command = getattr(found, cmd_name.replace("-", "_"))
-                if ctx and ctx.resilient_parsing:  # The shell is asking for completions.
-                    from bridge.app.cli.completion import add_completions
+        command: click.Command
+        if (name := cmd_name.replace("-", "_")) in _MODULE_OF:
+            command = getattr(importlib.import_module(f"bridge.app.cli.{_MODULE_OF[name]}"), name)
+        elif name in METHODS:
+            from bridge.app.cli.forms import FORMS, Form
+            from bridge.app.cli.method_command import MethodCommand
 
-                    add_completions(command)
-                return command
-        return None
+            command = MethodCommand(FORMS.get(name) or Form(METHODS[name]))
+        else:
+            return None
+        if ctx and ctx.resilient_parsing:  # The shell is asking for completions.
+            from bridge.app.cli.completion import add_completions
+
+            add_completions(command)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = {heading: names.split() for heading, names in _HEADINGS.items()}
+        placed = {name for names in sections.values() for name in names}
+        sections[_THE_REST] = [name for name in self.list_commands(ctx) if name not in placed]
+        for heading, names in sections.items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(heading):
+                formatter.write_dl([(name, each.get_short_help_str(100)) for name, each in commands.items()])
 
 
 @click.group(

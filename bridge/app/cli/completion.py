@@ -11,6 +11,7 @@ from functools import partial
 import click
 from click.shell_completion import CompletionItem
 
+from bridge.app.cli.method_command import MethodCommand
 from bridge.base import methods
 from bridge.base.client import Client
 from bridge.base.errors import MaidlinkError
@@ -89,20 +90,22 @@ def _categories(client: Client, ctx: click.Context, incomplete: str) -> list[str
     return _values(_tools_by_name(client).get("query_game_context"), "category_id")
 
 
-def _call_words(client: Client, ctx: click.Context, incomplete: str) -> Iterable[str]:
-    """For `call [MAID] TOOL [ARGUMENTS]...`."""
-    words, tools = ctx.params.get("words") or (), _tools_by_name(client)
-    if not words:
+def _words(client: Client, ctx: click.Context, incomplete: str) -> Iterable[str]:
+    """A plain word is completed as the param that it will stand for."""
+    assert isinstance(ctx.command, MethodCommand)
+    words, places = list(ctx.params.get("words") or ()), ctx.command.free_places(ctx)
+    if "args" not in places:
+        source = _SOURCES.get(places[len(words)]) if len(words) < len(places) else None
+        return source(client, ctx, incomplete) if source else []
+    tools = _tools_by_name(client)
+    if "tool" not in places:
+        words.insert(0, ctx.params["tool"])
+    if "maid" in places and not words:
         maids = list(_maids(client, ctx, incomplete))
         return [*maids, *tools] if incomplete or not maids else maids
-    if words[0] not in tools:
+    if "maid" in places and words[0] not in tools:
         words = words[1:]
     return _arguments(tools.get(words[0]), words[1:], incomplete) if words else tools
-
-
-def _call_many_arguments(client: Client, ctx: click.Context, incomplete: str) -> Iterable[str]:
-    tool = _tools_by_name(client).get(ctx.params.get("tool") or "")
-    return _arguments(tool, ctx.params.get("arguments") or (), incomplete)
 
 
 def _arguments(tool: ToolSchema | None, given: Sequence[str], incomplete: str) -> list[str]:
@@ -136,6 +139,5 @@ _SOURCES: dict[str, Source] = {
     "plugin": _sleepers,
     "tool": _tools,
     "category": _categories,
-    "words": _call_words,
-    "arguments": _call_many_arguments,
+    "words": _words,
 }

@@ -1,21 +1,16 @@
 """What the commands that talk to the daemon share: their two options, and how they print."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
 from bridge.base.client import Client
 from bridge.base.errors import MaidlinkError
-from bridge.base.methods.declare import Method, Stream
 from bridge.base.methods.results import MaidRow, ServerStatus
 from bridge.base.system.terminal import output_is_read_as_utf8
 from bridge.base.text import duration, escape_controls, one_line
-
-R = TypeVar("R")
-F = TypeVar("F", bound=Callable[..., Any])
 
 socket_option = click.option(
     "--socket",
@@ -24,10 +19,6 @@ socket_option = click.option(
     help="The daemon's debug socket. Default: $MAIDLINK_SOCKET, your own daemon's, then the service's.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
-
-
-def daemon_command(function: F) -> click.Command:
-    return click.command(function.__name__)(socket_option(json_option(function)))
 
 
 @contextmanager
@@ -39,31 +30,6 @@ def connected(socket: str | None, as_json: bool) -> Iterator[Client]:
         if as_json:
             print_json({"error": {"message": str(error), "data": error.data}})
         raise
-
-
-def show(socket: str | None, as_json: bool, render: Callable[[R], str], request: Method[R]) -> R:
-    with connected(socket, as_json) as client:
-        result = client.perform(request)
-    if as_json:
-        print_json(result)
-    else:
-        print_text(render(result))
-    return result
-
-
-def follow(socket: str | None, as_json: bool, render: Callable[[R], str], request: Stream[R]) -> None:
-    """Print a stream until Ctrl-C."""
-    with suppress(KeyboardInterrupt), connected(socket, as_json) as client:
-        for item in client.follow(request):
-            if as_json:
-                print_json(item)
-            else:
-                print_text(render(item))
-
-
-def split_commas(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
-    """A callback for an option that may be repeated, or hold a list."""
-    return [word.strip() for each in values for word in each.replace("，", ",").split(",")] or None
 
 
 def print_text(text: str) -> None:

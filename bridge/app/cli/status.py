@@ -1,15 +1,14 @@
-"""The command that shows the daemon at a glance."""
+"""How `maidlink status` shows the daemon at a glance."""
 
 import time
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from bridge.app.cli.output import age, daemon_command, show, table, tick_rate
-from bridge.base import methods
+from bridge.app.cli.output import age, table, tick_rate
 from bridge.base.methods.results import DaemonStatus
 from bridge.base.text import one_line
 from bridge.base.troubles import STATES, translated
-from bridge.base.words import Phrase, Words, at_the_terminal
+from bridge.base.words import Phrase, at_the_terminal
 
 RECENT_SHOWN = 10
 
@@ -24,17 +23,9 @@ _WORLD = ("{}（{} 位女仆）", "{} ({} maids)")
 _NO_ADDRESS = ("正在等待它的地址", "waiting for its address")
 
 
-@daemon_command
-def status(socket: str | None, as_json: bool) -> None:
-    """Show each link's state, the bots, and the recent commands.
+def render(status: DaemonStatus) -> str:
+    words = at_the_terminal()
 
-    \b
-    Example:  maidlink status
-    """
-    show(socket, as_json, partial(_render, at_the_terminal()), methods.Status())
-
-
-def _render(words: Words, status: DaemonStatus) -> str:
     def add_table(header: Phrase, rows: Iterable[Sequence[object]]) -> None:
         if listed := list(rows):
             lines.extend(["", table(words.say(header).split(), listed)])

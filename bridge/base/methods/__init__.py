@@ -1,7 +1,7 @@
-"""Every method, declared once. Checks, dispatch, `help`, the routes and the OpenAPI document come from here.
+"""Every method, declared once. Its checks, `help`, its subcommand, its routes and OpenAPI come from here.
 
-To add one, declare it here, write its handler in `bridge/handlers/`, list that in
-`bridge/handlers/dispatch.py`, and add its subcommand.
+To add one, declare it here, write its handler in `bridge/handlers/`, and list that in
+`bridge/handlers/dispatch.py`.
 """
 
 from contextlib import AbstractContextManager
@@ -60,7 +60,7 @@ class Help(Method[list[results.MethodInfo]], name="help"):
 
 
 class Status(Method[results.DaemonStatus], name="status", routes=[Route("GET", "/v1/status")]):
-    """Show each link's state, and the recent commands."""
+    """Show each link's state, the bots, and the recent commands."""
 
 
 class Maids(Method[list[results.MaidRow]], name="maids", routes=[Route("GET", "/v1/maids")]):
@@ -203,7 +203,7 @@ class ModelCall(
     waits=True,
     commands=True,
 ):
-    """Run a model's call of one of those tools, and give the text for the model."""
+    """Run a model's call of a tool from model_tools, and give the text for the model."""
 
     for_model = True
 

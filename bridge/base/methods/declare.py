@@ -7,7 +7,7 @@ imports every declaration and must start fast.
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, cached_property
 from typing import (
     Annotated,
     Any,
@@ -40,10 +40,28 @@ class About(NamedTuple):
     high: float = MAX_NAME
 
 
-class Param(NamedTuple):
-    hint: object  # Its type and bounds, as msgspec takes them.
-    schema: dict[str, Any]
-    required: bool
+class Param:
+    def __init__(self, type: Any, about: About, required: bool) -> None:
+        self.type, self.about, self.required = type, about, required
+
+    @cached_property
+    def hint(self) -> object:
+        """Its type and bounds, as msgspec takes them."""
+        import msgspec
+
+        text, low, high = self.about
+        bounds: dict[str, Any] = {}
+        if self.type in (int, float):
+            bounds = {"ge": low, "le": high}
+        elif self.type is str or get_origin(self.type) is list:
+            bounds = {"min_length": low, "max_length": high}
+        return Annotated[self.type, msgspec.Meta(description=text, **bounds)]
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        import msgspec
+
+        return {"type": "string"} | msgspec.json.schema(self.hint)  # It gives a `Literal` no type.
 
     @property
     def kind(self) -> str:
@@ -126,7 +144,7 @@ class Method(Generic[R]):
                 raise Invalid(f"{cls.name} has a bad param {name}. {cause}") from None
         for name, param in params.items():
             if param.required and given.get(name) is None:
-                raise Invalid(f"{cls.name} needs the param {name}: {param.schema['description']}")
+                raise Invalid(f"{cls.name} needs the param {name}: {param.about.text}")
         return cls(**{name: value for name, value in given.items() if value is not None})
 
 
@@ -142,21 +160,13 @@ class Stream(Method[AbstractContextManager[Feed[R]]]):
 
 
 def _read_params(method: type) -> dict[str, Param]:
-    import msgspec
-
+    """A method's own params come before those that it inherits."""
+    hints = get_type_hints(method, include_extras=True)
     params = {}
-    for name, hint in get_type_hints(method, include_extras=True).items():
-        if get_origin(hint) is ClassVar:
-            continue
-        kind, (text, low, high) = get_args(hint if get_origin(hint) is Annotated else get_args(hint)[0])
-        bounds = {}
-        if kind in (int, float):
-            bounds = {"ge": low, "le": high}
-        elif kind is str or get_origin(kind) is list:
-            bounds = {"min_length": low, "max_length": high}
-        bounded: object = Annotated[kind, msgspec.Meta(description=text, **bounds)]
-        schema = {"type": "string"} | msgspec.json.schema(bounded)  # It gives a `Literal` no type.
-        params[name] = Param(bounded, schema, not hasattr(method, name))
+    for name in dict.fromkeys([*method.__annotations__, *hints]):
+        if get_origin(hint := hints[name]) is not ClassVar:
+            kind, about = get_args(hint if get_origin(hint) is Annotated else get_args(hint)[0])
+            params[name] = Param(kind, about, required=not hasattr(method, name))
     return params
 
 
