@@ -143,10 +143,7 @@ async def _run(
         if model and is_steered:
             model.note_done(name, result)
     else:
-        context = service.contexts.query(her, args["category_id"])
-        result["text"], result["fresh"], result["age"] = context["text"], context["fresh"], context["age"]
-        if "why" in context:
-            result["why"] = context["why"]
+        result = {**result, **service.contexts.query(her, args["category_id"])}
     if note:
         result["text"] += f"\n{note}"
     return result
@@ -160,6 +157,7 @@ async def call_many(
     handles = Handles(service.chooser, asker.caller, maids)
     names = [handles.of(her) for her in maids]
     results: dict[int, CallResult] = {}
+    is_query = _is_the_query(service, asker.caller, request.tool)
     by_plugin = bool(plugin_tools.find(service, request.tool, [her.catalog for her in maids]))
 
     async def run(number: int, choice: Choice, task_status: trio.TaskStatus[None]) -> None:
@@ -176,7 +174,7 @@ async def call_many(
         for number, choice in enumerate(choices):
             await nursery.start(run, number, choice)  # In order, so that a client's rate cuts off the last.
     ordered = [results[number] for number in range(len(maids))]
-    return {"text": summary(names, ordered, by_plugin), "results": ordered}
+    return {"text": summary(names, ordered, by_plugin, is_query), "results": ordered}
 
 
 def _maids_of(service: Service, asker: Asker, request: methods.CallMany) -> list[Choice]:
@@ -212,12 +210,12 @@ def _named(
     return None
 
 
-def summary(names: list[str], results: list[CallResult], by_plugin: bool) -> str:
+def summary(names: list[str], results: list[CallResult], by_plugin: bool, is_query: bool = False) -> str:
     """Maids with the same outcome share a line."""
     groups: dict[tuple[Code, str], list[str]] = {}
     for name, result in zip(names, results, strict=True):
         groups.setdefault((result["code"], result["text"]), []).append(name)
-    if any("fresh" in result for result in results):  # A query, whose texts are lists of lines.
+    if is_query and any(code == Code.OK for code, _ in groups):  # Its texts are lists of lines.
         return "\n".join(f"{', '.join(who)}:\n{text}" for (_, text), who in groups.items())
     acted = sum(result["code"] in ACCEPTED for result in results)
     lines = (

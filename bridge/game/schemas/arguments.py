@@ -14,7 +14,7 @@ from bridge.base.cache import cached_per_object
 from bridge.base.errors import Invalid
 from bridge.base.text import inline, listed
 from bridge.game.schemas.catalog import built_in_schemas, on_demand
-from bridge.game.schemas.checker import Checked, Checker, unknown_choice
+from bridge.game.schemas.checker import Checked, Checker, UnknownChoice, unknown_choice
 from bridge.game.schemas.choices import CATEGORY_WORDS, NO_ALIASES, TOOL_WORDS, Aliases, loosen, meanings
 from bridge.game.schemas.game_words import SCHEDULES, SWITCH_SCHEDULE, is_from_add_on
 from bridge.game.schemas.portable import portable_name
@@ -148,11 +148,9 @@ def _checker(tool: Tool, make: Callable[[Tool], Checker]) -> Checker:
 
 def _with_directions(error: Invalid, tool: str | None, catalog: Catalog, aliases: Aliases) -> Invalid:
     """If the refused word is one that another tool takes, say so before the list of choices."""
-    given = error.data.get("given")
-    problem, separator, choices = str(error).rpartition(" Valid choices: ")
-    if not (isinstance(given, str) and separator and (way := _directions(given, tool, catalog, aliases))):
-        return error
-    return Invalid(f"{problem} {way[1]}{separator}{choices}", **error.data, tool=way[0])
+    if isinstance(error, UnknownChoice) and (way := _directions(error.given, tool, catalog, aliases)):
+        return UnknownChoice(error.argument, error.given, error.ids, way[1], tool=way[0])
+    return error
 
 
 def _directions(

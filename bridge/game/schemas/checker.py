@@ -117,14 +117,22 @@ class Checker:
         )
 
 
+class UnknownChoice(Invalid):
+    """A word that fits none of the ids. `advice` stands before them, since their list may be long."""
+
+    def __init__(self, argument: str, given: str, ids: list[str], advice: str = "", **data: object) -> None:
+        parts = f"Unknown {inline(argument, 80)} '{inline(given, 80)}'.", advice
+        message = " ".join(filter(None, [*parts, f"Valid choices: {listed(ids, 1024)}"]))
+        super().__init__(message, argument=argument, choices=list(ids), given=given[:256], **data)
+        self.argument, self.given, self.ids, self.advice = argument, given[:256], ids, advice
+
+
 def unknown_choice(argument: str, given: str, ids: list[str], fits: list[str]) -> Invalid:
     """The refusal of a word that fits none of the ids, or several."""
-    name, word = inline(argument, 80), inline(given, 80)
-    if fits:
-        message = f"{name} '{word}' could mean: {listed(fits)}"
-    else:
-        message = f"Unknown {name} '{word}'. Valid choices: {listed(ids, 1024)}"
-    return Invalid(message, argument=argument, choices=list(fits or ids), given=given[:256])
+    if not fits:
+        return UnknownChoice(argument, given, ids)
+    message = f"{inline(argument, 80)} '{inline(given, 80)}' could mean: {listed(fits)}"
+    return Invalid(message, argument=argument, choices=list(fits), given=given[:256])
 
 
 def _portable_keys(shape: Shape) -> set[str]:
