@@ -115,7 +115,7 @@ async def test_in_a_chat_only_her_owner_gets_her_persona_and_only_in_private(nur
             assert ("held back" in text) != ("dutiful" in text)
     for method, params in [
         ("query", {"maid": REIMU, "category": "人设"}),
-        ("call", {"tool": "functions.query_game_context", "args": query}),
+        ("call", {"maid": REIMU, "tool": "functions.query_game_context", "args": query}),
     ]:
         assert "dutiful" in (await rig.ask(method, chat="c", player="Steve", private=True, **params))["text"]
         with pytest.raises(Forbidden, match="Only her owner"):
