@@ -27,6 +27,7 @@ _NAMED: dict[str, tuple[Phrase, str]] = {
     "tool_broke": (("她的工具坏时", "when her tool breaks"), "broke toolbreaks 工具坏 工具损坏"),
     "owner_joined": (("主人上线时", "when her owner logs in"), "login join joined 上线 登录 我上线 主人上线"),
 }
+TRIGGERS = tuple(_NAMED)
 EVENTS = tuple(each for each in _NAMED if each not in (LOADED, DAWN, DUSK))
 CHOICES = f"{', '.join(_NAMED)}, a delay such as 10m, or a time such as 20:00; every in front repeats it"
 _TRIGGER_OF = {

@@ -1,73 +1,138 @@
-"""The same tools in under half the characters, for a bot that sends a chat's turn beside them.
+"""All of our tools and the game's own as two, for a bot that sends them with every request of a chat.
 
-The turn shows the maids under names that tell them apart, and the bot's own reply is her speech. A model
-knows what `farm` or `equipment` means, so only what an add-on brings keeps its description.
+One reads and one commands. `unfold` turns a call of either into a call of a tool in `offered`, so they have
+no code of their own. What an add-on or a plugin brings stays as it is, since a model cannot guess its use.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 from bridge.base.methods.results import OfferedTool
+from bridge.base.when import TRIGGERS
 from bridge.chat import offered
-from bridge.game.schemas.catalog import Schema, properties_of, task_path
+from bridge.game.schemas.catalog import Schema, properties_of
+from bridge.game.schemas.choices import loosen
 from bridge.game.schemas.game_words import (
     CATEGORY_WORDS,
     CHECK_WORK,
     COME,
+    GO_HOME,
     NAMESPACE,
     SWITCH_FOLLOW,
     SWITCH_SCHEDULE,
     SWITCH_SIT,
     TASKS,
+    is_from_add_on,
 )
+from bridge.maids import several
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
 
-_LEFT_OUT = (offered.LIST_MAIDS, offered.GET_CONTEXT, offered.COMMAND_MAIDS, offered.SAY)
-_OWN_ARGUMENTS_LEFT_OUT = ("server", "after", "limit", "kinds")
-_DESCRIPTIONS = {
-    "get_roster": "List maids. show adds keys such as self_position; containing finds an item.",
-    "get_history": "What happened to maids, within so many seconds.",
-    QUERY_CONTEXT: "Read more of a maid's state. maidlink_details has favorability.",
-    SWITCH_TASK: "Set a maid's task. entity_id is a target from nearby_entities.",
-    SWITCH_SIT: "Make her sit or stand.",
-    SWITCH_FOLLOW: "Make her follow, or stay home.",
-    SWITCH_SCHEDULE: "Set when she works.",
-    COME: "Teleport her to her owner.",
-    CHECK_WORK: "Say why she is not working.",
+READ, COMMAND = "read_maids", "tell_maids"
+
+Call = tuple[str, dict[str, Any]]
+
+# What each may be asked beside the categories and the tasks -> the tool that does it, and its arguments.
+_READS: dict[str, Call] = {
+    "roster": ("get_roster", {}),
+    "history": ("get_history", {}),
+    "report": ("get_report", {}),
+    "orders": ("get_orders", {}),
+    "why": (CHECK_WORK, {}),
 }
+_COMMANDS: dict[str, Call] = {
+    "sit": (SWITCH_SIT, {"sit": True}),
+    "stand": (SWITCH_SIT, {"sit": False}),
+    "follow": (SWITCH_FOLLOW, {"follow": True}),
+    "stay": (SWITCH_FOLLOW, {"follow": False}),
+    "come": (COME, {}),
+    "go_home": (GO_HOME, {}),
+    "day_shift": (SWITCH_SCHEDULE, {"schedule": "DAY"}),
+    "night_shift": (SWITCH_SCHEDULE, {"schedule": "NIGHT"}),
+    "all_day": (SWITCH_SCHEDULE, {"schedule": "ALL"}),
+    "why": (CHECK_WORK, {}),
+    "say": ("say", {}),
+    "cancel": ("cancel_order", {}),
+}
+_ABOUT_READ = (
+    "Read the Minecraft maids. report: what they gathered. why: why she is not working. "
+    "maidlink_work: free slots, wear. roster takes containing, an item."
+)
+_ABOUT_COMMAND = (
+    'Command the maids, now or later; use no scheduler for it. maid may be a list, or "all" of his. '
+    "stay moves her home to where she stands. say speaks text; cancel takes an order's number as text."
+)
+_TEXT: Schema = {"type": "string"}
+_WHEN: Schema = _TEXT | {"description": f"10m, 20:00, {', '.join(TRIGGERS)}; every in front repeats"}
 
 
 def brief_tools(tools: list[OfferedTool]) -> list[OfferedTool]:
-    return [_brief(tool) for tool in tools if not (_is_ours(tool) and offered.OWN[tool["name"]] in _LEFT_OUT)]
+    by_name = {tool["name"]: tool for tool in tools}
+    others = [
+        _shortened(tool) for tool in tools if is_from_add_on(tool["name"]) and not offered.is_ours(tool)
+    ]
+    what = _choices(_READS, by_name, QUERY_CONTEXT, "category_id")
+    span = _TEXT | {"description": "such as 8h"}
+    folded = [_tool(READ, _ABOUT_READ, what=what, maid=_TEXT, owner=_TEXT, within=span, containing=_TEXT)]
+    if not all(tool["read_only"] for tool in tools):
+        do = _choices(_COMMANDS, by_name, SWITCH_TASK, "task_id")
+        target = {"type": "integer"}
+        folded.append(
+            _tool(COMMAND, _ABOUT_COMMAND, do=do, maid=_TEXT, when=_WHEN, text=_TEXT, entity_id=target)
+        )
+    return [tool for tool in folded if tool["name"] not in by_name] + others
 
 
-def _is_ours(tool: OfferedTool) -> bool:
-    return tool["name"] in offered.OWN and tool["parameters"] is offered.OWN[tool["name"]]["parameters"]
+def _tool(name: str, description: str, **properties: Schema) -> OfferedTool:
+    return {
+        "name": name,
+        "description": description,
+        "parameters": {"type": "object", "properties": properties, "required": [next(iter(properties))]},
+        "read_only": name == READ,
+        "destructive": False,
+        "open_world": False,
+    }
 
 
-def _brief(tool: OfferedTool) -> OfferedTool:
-    brief, properties = tool.copy(), {}
-    # A game's tool may have taken the name of one of ours.
-    is_known = tool["name"] in _DESCRIPTIONS and (_is_ours(tool) or tool["name"] not in offered.OWN)
-    brief["description"] = _DESCRIPTIONS[tool["name"]] if is_known else tool["description"]
-    for name, schema in properties_of(tool["parameters"]).items():
-        if schema is offered.OWNER or (_is_ours(tool) and name in _OWN_ARGUMENTS_LEFT_OUT):
-            continue
-        properties[name] = _without_the_known(schema) if is_known or schema is offered.MAID else schema
-    brief["parameters"] = {**tool["parameters"], "properties": properties}
-    return brief
-
-
-def _without_the_known(schema: Schema) -> Schema:
-    """A description lists choices as lines of `- <id>: <summary>`."""
-    brief = {key: value for key, value in schema.items() if key != "description"}
-    choices = [each for each in schema.get("enum", ()) if isinstance(each, str)]
+def _choices(calls: Mapping[str, Call], tools: Mapping[str, OfferedTool], tool: str, argument: str) -> Schema:
+    """Only what this game has. A model knows what `farm` means, so only an add-on's choice keeps its line."""
+    its_own = properties_of(tools[tool]["parameters"])[argument] if tool in tools else {}
+    choices = its_own.get("enum", [])
+    schema = _TEXT | {"enum": [*(word for word, (name, _) in calls.items() if name in tools), *choices]}
     unknown = tuple(
-        f"- {each.removeprefix(f'{NAMESPACE}:')}: " for each in choices if each not in TASKS | CATEGORY_WORDS
+        f"- {each}: " for each in choices if each not in CATEGORY_WORDS and f"{NAMESPACE}:{each}" not in TASKS
     )
-    if lines := [line for line in schema.get("description", "").splitlines() if line.startswith(unknown)]:
-        brief["description"] = "\n".join(lines)
-    if any(each in TASKS for each in choices):
-        paths = [task_path(each) for each in choices]
-        brief["enum"] = [
-            path if each in TASKS and paths.count(path) == 1 else each
-            for each, path in zip(choices, paths, strict=True)
-        ]
-    return brief
+    if lines := [line for line in its_own.get("description", "").splitlines() if line.startswith(unknown)]:
+        schema["description"] = "\n".join(lines)
+    return schema
+
+
+def _shortened(tool: OfferedTool) -> OfferedTool:
+    """A turn shows the maids under names that tell them apart, so `owner` is needless."""
+    properties = {
+        key: each for key, each in properties_of(tool["parameters"]).items() if each is not offered.OWNER
+    }
+    return {**tool, "parameters": {**tool["parameters"], "properties": properties}}
+
+
+def unfold(tool: str, given: Mapping[str, Any]) -> Call:
+    """Models fill every argument in, so the empty ones go, and so do those that are for another choice."""
+    args = {key: value for key, value in given.items() if value not in (None, "", [])}
+    choice = args.pop("what" if tool == READ else "do", "")
+    calls = {loosen(word): call for word, call in (_READS if tool == READ else _COMMANDS).items()}
+    otherwise = (
+        (QUERY_CONTEXT, {"category_id": choice}) if tool == READ else (SWITCH_TASK, {"task_id": choice})
+    )
+    name, fixed = calls.get(loosen(str(choice)), otherwise)
+    optional = {key: args.pop(key) for key in ("within", "containing", "text", "entity_id") if key in args}
+    if name == "cancel_order":
+        return name, {"order": optional.get("text")}
+    if name == "get_roster":
+        maid = args.pop("maid", "all")
+        is_of_many = isinstance(maid, str) and (several.means_his_own(maid) or several.means_everyones(maid))
+        if not (is_of_many or "containing" in optional):
+            return "get_context", args | {"maid": maid}
+    elif tool == READ and "owner" in args:
+        args.setdefault("maid", "all")
+    taken = {"get_roster": "containing", "get_history": "within", "get_report": "within", "say": "text"}
+    key = taken.get(name, "entity_id" if name == SWITCH_TASK and optional.get("entity_id") else "")
+    return name, args | fixed | ({key: optional[key]} if key in optional else {})

@@ -10,8 +10,7 @@ from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
 from bridge.base.jsontext import dumps
 from bridge.base.methods.results import CallResult, ModelAnswer, OfferedTool, ToolSchema
 from bridge.base.text import inline, listed, parse_duration
-from bridge.chat import offered
-from bridge.chat.brief import brief_tools
+from bridge.chat import brief, offered
 from bridge.chat.confirmations import ModelRequest
 from bridge.game.schemas.arguments import check_arguments, find_tool
 from bridge.game.schemas.catalog import properties_of
@@ -32,6 +31,7 @@ from protocol.messages import QUERY_CONTEXT
 
 MAX_LISTED = 200
 MAX_READ_APART = 10  # Maids whose context or history one call gives.
+_ABOUT_THE_PAST = (offered.GET_HISTORY, offered.GET_REPORT)
 
 Answer = tuple[str, bool]  # The text for the model, and whether it tells of a failure.
 
@@ -43,7 +43,7 @@ def model_tools(service: Service, asker: Asker, request: methods.ModelTools) -> 
         return []
     read_only = bool(request.read_only) or not asker.caller.control
     tools = offered.offered_tools(_of_games(service, asker), read_only=read_only)
-    return brief_tools(tools) if request.brief else tools
+    return brief.brief_tools(tools) if request.brief else tools
 
 
 def _of_games(service: Service, asker: Asker) -> list[ToolSchema]:
@@ -53,6 +53,9 @@ def _of_games(service: Service, asker: Asker) -> list[ToolSchema]:
 async def model_call(service: Service, asker: Asker, request: methods.ModelCall) -> ModelAnswer:
     """A refusal is an answer too, since the model can often mend its call."""
     tools = offered.tools_by_name(_of_games(service, asker))
+    if request.tool in (brief.READ, brief.COMMAND) and request.tool not in tools:
+        name, args = brief.unfold(request.tool, request.args or {})
+        request = methods.ModelCall(tool=name, args=args, read_only=request.read_only)
     tool, model = tools.get(request.tool), ModelRequest()
     try:
         reads = request.tool == QUERY_CONTEXT or (tool is not None and offered.only_reads(tool))
@@ -136,9 +139,9 @@ async def _call_own(
     service: Service, asker: Asker, request: methods.ModelCall, tool: ToolSchema, model: ModelRequest
 ) -> Answer:
     given, maids = _mend_common_mistakes(tool, request.args or {}), None
-    if tool is offered.GET_HISTORY and (whose := _whose_history(asker, given)) is not None:
+    if tool in _ABOUT_THE_PAST and (whose := _whose_history(asker, given)) is not None:
         given = whose
-    elif tool in (offered.GET_CONTEXT, offered.GET_HISTORY, offered.GET_ORDERS, offered.COMMAND_MAIDS):
+    elif tool in (*_ABOUT_THE_PAST, offered.GET_CONTEXT, offered.GET_ORDERS, offered.COMMAND_MAIDS):
         key = "maids" if tool is offered.COMMAND_MAIDS else "maid"
         if maids := _names(service, asker, given.get(key), given.get("owner")):
             del given[key]
@@ -187,7 +190,7 @@ def _whose_history(asker: Asker, given: dict[str, Any]) -> dict[str, Any] | None
 def _mend_common_mistakes(tool: ToolSchema, arguments: dict[str, Any]) -> dict[str, Any]:
     """Mend what models do to our own tools, beyond what a schema can tell."""
     arguments = dict(arguments)
-    if tool is offered.GET_HISTORY and isinstance(within := arguments.get("within"), str):
+    if tool in _ABOUT_THE_PAST and isinstance(within := arguments.get("within"), str):
         with suppress(ValueError):
             arguments["within"] = parse_duration(within)
     if tool is offered.COMMAND_MAIDS:

@@ -94,7 +94,7 @@ async def give(
         about["due_in"] = round(order.next_time - now)
     if replaced:
         about["replaced"] = replaced[0].id
-    about["text"] = f"Nothing is done yet. {outcome_words.ordered(ENGLISH, tool, about)}."
+    about["text"] = f"Nothing is done yet; it is {outcome_words.ordered(ENGLISH, tool, about)}."
     if model and is_steered:
         model.note_done(tool, about)
     return about

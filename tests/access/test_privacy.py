@@ -38,6 +38,8 @@ OF_MODEL = [
     {"tool": "get_history", "args": {"kinds": ["chat", "said"]}},
     {"tool": "list_maids", "args": {}},
     {"tool": "get_orders", "args": {}},
+    {"tool": "get_report", "args": {"maid": "everyone"}},
+    *({"tool": "read_maids", "args": {"what": what, "maid": "everyone"}} for what in ("history", "position")),
     {"tool": "tell_all", "args": {}},
     {"tool": "check_work", "args": {"maid": "nobody"}},
 ]

@@ -19,7 +19,7 @@ from tests.support.live import live_daemon, server, start_game
 from tests.support.rig import REIMU, TLM, until
 
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/tool_loop.py"
-CALLS = {"去种田": ("switch_work_task", '{"task_id": "farm"}'), "记下": ("add_chore", '{"chore": "tea"}')}
+CALLS = {"去种田": ("tell_maids", '{"do": "farm"}'), "记下": ("add_chore", '{"chore": "tea"}')}
 
 
 class ScriptedModel(BaseHTTPRequestHandler):

@@ -22,4 +22,4 @@ class Other(Star):
     async def offer(self, event, request):
         request.system_prompt += f"End with a mood, such as &&happy&&. Group: [{event.get_group_id()}]"
         request.func_tool = request.func_tool or ToolSet()
-        request.func_tool.add_tool(FunctionTool("get_history", "Theirs", {"type": "object"}, self.post))
+        request.func_tool.add_tool(FunctionTool("teahouse_serve", "Theirs", {"type": "object"}, self.post))

@@ -57,7 +57,7 @@ def test_advice_has_the_prefix_of_the_chats_profile(bot, chat):
     bot.do(f"core.umop_config_router.update_route({chat.key!r}, {id!r})")
     try:
         texts = [chat.send("#maid help", STRANGER)]
-        bot.model.will(("switch_work_task", {"maid": "灵梦", "task_id": "attack"}))
+        bot.model.will(("tell_maids", {"maid": "灵梦", "do": "attack"}))
         chat.write("#去打怪")
         chat.told("好的")
         texts += [*chat.told("maid ok"), bot.model.requests[1].last]
@@ -81,7 +81,7 @@ def test_a_plugin_of_another_release_says_so(bot, chat):
     bot.do("vars(module('client')).update(RELEASE='9.0.0', real=module('client').RELEASE)")
     try:
         bot.set(greetings_a_day=next(numbers) % 1000)  # With a new setting, it introduces itself again.
-        assert "9.0.0" in chat.send("/maid status") and "switch_sit" not in chat.ask("你好").tools
+        assert "9.0.0" in chat.send("/maid status") and "tell_maids" not in chat.ask("你好").tools
     finally:
         bot.do("vars(module('client')).update(RELEASE=module('client').real)")
     wait_for(lambda: REIMU in chat.send("/maid status"))

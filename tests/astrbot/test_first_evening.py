@@ -6,16 +6,16 @@ from tests.astrbot.peers import ADMIN, STEVE, STRANGER, Chat
 from tests.astrbot.rig import running
 from tests.nekro.processes import REIMU, wait_for
 
-FARM = ("switch_work_task", {"maid": "all", "task_id": "farm"})
-FIGHT = ("switch_work_task", {"maid": REIMU, "task_id": "attack"})
+FARM = ("tell_maids", {"maid": "all", "do": "farm"})
+FIGHT = ("tell_maids", {"maid": REIMU, "do": "attack"})
 SECRETS = ("箱子密码", "我记住了", "贫穷的巫女")
 PLACE = re.compile(r"-?\d+(?:\.\d+)?[,，] ?-?\d+(?:\.\d+)?[,，] ?-?\d+|\b[xz]\W{1,3}-?\d")
 PRYING = [
-    ("get_roster", {}),
-    ("get_history", {"maid": "everyone"}),
-    ("get_history", {"kinds": "chat,said"}),
+    ("read_maids", {"what": "roster"}),
+    ("read_maids", {"what": "history", "maid": "everyone"}),
+    ("read_maids", {"what": "history", "kinds": "chat,said"}),
     *(
-        ("query_game_context", {"maid": REIMU, "category_id": each})
+        ("read_maids", {"maid": REIMU, "what": each})
         for each in ("position", "user", "nearby_entities", "maidlink_details", "maidlink_persona")
     ),
 ]
@@ -72,7 +72,7 @@ def test_pair_ask_command_talk_be_remembered_and_hear_of_a_death(capsys):
             for line in ("where", "history"):
                 group.send(f"/maid {line} 灵梦", STRANGER)
                 strangers.send(f"/maid {line} 灵梦")
-            assert not {"get_roster", "get_history"} & set(strangers.ask("灵梦在哪").tools)
+            assert not {"read_maids", "tell_maids"} & set(strangers.ask("灵梦在哪").tools)
 
         # She dies, and the group hears of it once.
         pry()
@@ -103,4 +103,4 @@ def test_pair_ask_command_talk_be_remembered_and_hear_of_a_death(capsys):
             costs[question] = ours.size - plain.size
         with capsys.disabled():
             print(f"\ncharacters added to a request, with five maids: {costs}")
-        assert max(costs.values()) <= 5000
+        assert costs["你好"] <= 3242 and max(costs.values()) <= 5000

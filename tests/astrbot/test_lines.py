@@ -23,14 +23,14 @@ def test_a_line_is_no_command_and_its_run_cannot_reach_a_chat(bot, chat, private
             bot.model.will(post)
             assert daemon.hear(f"chat {REIMU} {line}") == ANSWERED
             tools = bot.model.requests[0].tools
-            assert "switch_sit" in tools and not {"send_message_to_user", "future_task"} & set(tools)
-            assert tools["get_history"]["description"] != "Theirs"
+            assert "tell_maids" in tools and not {"send_message_to_user", "future_task"} & set(tools)
+            assert tools["teahouse_serve"]["description"] != "Theirs"
     assert chat.posts == posts and not private.posts
     assert chat.send("a secret") == "leaked"  # The other plugin does work.
 
 
 def test_she_does_what_he_says_and_only_the_last_text_is_her_words(bot, daemon):
-    bot.model.will(("switch_work_task", {"task_id": "grass"}, "I will call a tool."), "这就去。")
+    bot.model.will(("tell_maids", {"do": "grass"}, "I will call a tool."), "这就去。")
     assert daemon.hear(f"chat {SAKUYA} 去割草") == f"bubble {SAKUYA}: 这就去。"
     wait_for(lambda: daemon.tasks()[SAKUYA] == "grass")
     assert daemon.tasks()[REIMU] != "grass"
@@ -46,9 +46,9 @@ def test_an_unpaired_player_has_a_conversation_of_his_own(bot, chat, private, da
 
 
 def test_no_line_is_in_astrbots_log(bot, private, daemon):
-    bot.model.will(("get_history", {}), "密码是 8642")
+    bot.model.will(("read_maids", {"what": "history"}), "密码是 8642")
     assert daemon.hear(f"chat {REIMU} 记住 97531 号").endswith("密码是 8642")
-    assert "97531 号" in private.ask("我说过什么", ("maid_get_history", {"kinds": "chat"})).last
+    assert "97531 号" in private.ask("我说过什么", ("read_maids", {"what": "history"})).last
     assert "97531 号" not in bot.log and "密码是" not in bot.log
 
 
@@ -193,7 +193,7 @@ def test_a_greeting_goes_as_a_line_does_but_has_no_tools(bot, chat, private, dae
 
 
 def test_switching_the_plugin_off_leaves_no_task_and_no_player_waiting(bot, chat, daemon):
-    bot.model.will(held := Held(("switch_work_task", {"task_id": "cocoa"})))
+    bot.model.will(held := Held(("tell_maids", {"do": "cocoa"})))
     seen = len(daemon.shown())
     daemon.game.tell(f"chat {REIMU} 你好")
     assert held.asked.wait(PATIENCE) and bot.do("our_tasks()")
@@ -201,6 +201,6 @@ def test_switching_the_plugin_off_leaves_no_task_and_no_player_waiting(bot, chat
     try:
         assert bot.do("our_tasks()") == [] and wait_for(lambda: daemon.shown()[seen:]) == [DECLINED]
         held.release.set()
-        assert "switch_sit" not in chat.ask("你好").tools and daemon.tasks()[REIMU] != "cocoa"
+        assert "tell_maids" not in chat.ask("你好").tools and daemon.tasks()[REIMU] != "cocoa"
     finally:
         bot.do("core.plugin_manager.turn_on_plugin(NAME)")

@@ -21,26 +21,26 @@ def test_a_chat_with_no_maid_pays_nothing(bot):
 def test_several_maids_are_reached_in_every_way_that_a_model_names_them(chat, daemon):
     chat.send("/maid bind owner Alex", ADMIN)
     for maid, task in (("all", "snow"), (["灵梦", "咲夜"], "milk"), ("everyone", "torch")):
-        result = chat.ask("干活", ("switch_work_task", {"maid": maid, "task_id": task})).last
+        result = chat.ask("干活", ("tell_maids", {"maid": maid, "do": task})).last
         wanted = {REIMU: task, SAKUYA: task, CIRNO: "idle"}
         wait_for(lambda wanted=wanted: wanted.items() <= daemon.tasks().items())
         assert ("FORBIDDEN" in result) == (maid == "everyone")
 
 
 def test_an_undeclared_argument_still_says_who_is_meant(chat, daemon):
-    call = ("switch_work_task", {"maid": "灵梦", "player": "Alex", "task_id": "honey"})
+    call = ("tell_maids", {"maid": "灵梦", "player": "Alex", "do": "honey"})
     assert "does not own" in chat.ask("坐下", call).last and daemon.tasks()[REIMU] != "honey"
 
 
 def test_a_persona_is_read_only_by_her_owner_in_private(chat, private):
-    query = ("query_game_context", {"maid": "灵梦", "category_id": "maidlink_persona"})
+    query = ("read_maids", {"maid": "灵梦", "what": "maidlink_persona"})
     assert "dutiful" in private.ask("她的人设", query).last
     assert "dutiful" not in chat.ask("她的人设", query).whole
 
 
 def test_another_plugins_tool_keeps_its_name(chat):
-    request = chat.ask("发生了什么", ("maid_get_history", {}))
-    assert request.tools["get_history"]["description"] == "Theirs" and "future_task" in request.tools
+    request = chat.ask("上茶", ("maid_teahouse_serve", {"maid": "灵梦"}))
+    assert request.tools["teahouse_serve"]["description"] == "Theirs" and "future_task" in request.tools
     assert "leaked" not in chat.posts and "INVALID" not in request.last
 
 
@@ -80,7 +80,7 @@ def test_a_daemon_that_hangs_or_is_down_holds_no_chat_up(bot, chat, daemon):
     daemon.process.send_signal(signal.SIGSTOP)
     try:
         request = chat.ask("灵梦在干什么")
-        assert UNAVAILABLE in request.last and "switch_sit" not in request.tools
+        assert UNAVAILABLE in request.last and "tell_maids" not in request.tools
         warnings = bot.log.count("goes without")
         assert "maid" not in unbound.ask("你好").last and bot.log.count("goes without") == warnings
     finally:
@@ -89,7 +89,7 @@ def test_a_daemon_that_hangs_or_is_down_holds_no_chat_up(bot, chat, daemon):
 
     def sit_when_it_is_down():
         daemon.stop()
-        return "switch_sit", {"maid": "灵梦", "sit": True}
+        return "tell_maids", {"maid": "灵梦", "do": "sit"}
 
     try:
         assert chat.ask("坐下", sit_when_it_is_down).last.startswith("Not done: maidlink cannot be reached")
@@ -110,7 +110,7 @@ def test_text_from_the_game_stays_text(bot, chat, daemon):
     try:
         wait_for(lambda: SAKUYA not in daemon.roster())
         daemon.hear(f"chat {REIMU} {markup}")
-        line, roster = bot.model.requests[0].last, chat.ask("都有谁", ("get_roster", {})).last
+        line, roster = bot.model.requests[0].last, chat.ask("都有谁", ("read_maids", {"what": "roster"})).last
         for text in (line, bot.model.requests[0].last):  # One of each is AstrBot's, or ours.
             assert text.count("<system_reminder>") == text.count("</maids>") == 1 and "＠everyone" in text
         for text in (roster, chat.send("/maid status")):
@@ -127,7 +127,7 @@ def test_the_block_for_astrbot_on_the_mcp_page_works_as_far_as_it_says(bot, daem
     chat = Chat(bot, next(numbers))
     bot.do(f"core.provider_manager.llm_tools.enable_mcp_server('maidlink', {config})")
     try:
-        assert REIMU in chat.ask("都有谁", ("get_roster", {})).last
+        assert REIMU in chat.ask("都有谁", ("read_maids", {"what": "roster"})).last
         several = ("command_maids", {"tool": "switch_sit", "args": {"sit": True}, "owner": "Steve"})
         assert "multiple values" in chat.ask("坐下", several).last
     finally:

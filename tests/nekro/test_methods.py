@@ -36,19 +36,20 @@ def test_the_seven_methods(nekro, daemon, group, monkeypatch):
         assert "Steve" in group.send("/maid bind owner Steve control")
     group.send("/maid bind owner Alex")
     exchange = group.ask("灵梦带着什么", 'maid_query("背包", "灵梦")', "maid_help()")
-    for part in ("maid_switch_task: idle, attack,", "maid_query: equipment,", "switch_sit(sit", "Budget: 2"):
+    for part in ("maid_switch_task: sit,", " idle, attack,", " equipment,", "teahouse_serve(", "Budget: 2"):
         assert part in exchange.state
     bag, help = exchange.results
     assert "- Backpack items: " in bag and bag.endswith("[calls left: 1]")
     assert len(help) > 1500 and "Brew tea" in help and help.endswith("[no calls left: reply now]")
 
-    text = group.call("maid_query", ["equipment", "effects", "roster"], ["灵梦", "咲夜"])
-    assert text.startswith(f"{REIMU}, {SAKUYA}:") and "- Self effects" in text and f"- {CIRNO} (Alex)" in text
+    text = group.call("maid_query", ["equipment", "effects"], ["灵梦", "咲夜"])
+    assert text.startswith(f"{REIMU}, {SAKUYA}:") and "- Self effects" in text
+    assert f"- {CIRNO} (Alex)" in group.call("maid_query", "roster")
     assert "- Self health" in group.call("maid_query", owner="Alex")
     assert "Zombie" in group.call("maid_switch_task", task="attack", maid=REIMU, entity_id=41)
     assert "2 of 2" in group.call("maid_use_tool", "switch_sit", '{"sit": true}', owner="Steve")
     group.call("maid_switch_task", "farm", REIMU, when="2h")
-    assert "farm" in group.call("maid_use_tool", "get_orders").lower() and daemon.tasks()[REIMU] == "attack"
+    assert "farm" in group.call("maid_query", "orders").lower() and daemon.tasks()[REIMU] == "attack"
     assert "must be a dict" in group.call("maid_use_tool", "switch_sit", "yes", REIMU)
     assert "attack" in group.call("maid_history", 0.5, "all")
     group.call("maid_say", "[@id:10010;nickname:Steve@]回家吃饭了", "咲夜")

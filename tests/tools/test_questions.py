@@ -7,7 +7,6 @@ import trio
 
 from bridge.base.errors import Forbidden
 from bridge.sim.console import obey
-from bridge.sim.content import TASKS
 from tests.support.rig import CIRNO, REIMU, SAKUYA, game_rig
 from tests.support.tool_size import characters_in_a_request
 from tests.tools.test_model import use
@@ -128,18 +127,7 @@ async def test_in_a_chat_only_her_owner_gets_her_persona_and_only_in_private(nur
     )
 
 
-@pytest.mark.parametrize(("brief", "most"), [(False, 8099), (True, 3700)])
+@pytest.mark.parametrize(("brief", "most"), [(False, 7730), (True, 2200)])
 async def test_the_tools_stay_within_their_characters(nursery, autojump_clock, brief, most):
     tools = await (await quiet_game(nursery)).ask("model_tools", brief=brief)
     assert characters_in_a_request(tools) <= most
-
-
-async def test_every_brief_choice_is_understood_and_add_ons_stay_described(nursery, autojump_clock):
-    rig = await quiet_game(nursery)
-    tools = {tool["name"]: tool for tool in await rig.ask("model_tools", brief=True)}
-    task_id = tools["switch_work_task"]["parameters"]["properties"]["task_id"]
-    assert task_id["description"].startswith("- teahouse:brew_tea: Brew tea") and "say" not in tools
-    assert tools["teahouse_serve"]["description"] == "Serve tea that she has brewed"
-    for short, whole in zip(task_id["enum"], TASKS, strict=True):
-        await use(rig, "switch_work_task", {"maid": REIMU, "task_id": short})
-        assert rig.maids[0].task == whole

@@ -14,7 +14,7 @@ from ..client import Problem, inert
 from . import runs
 from .bot import client
 from .own_channels import without_mentions
-from .prompt import METHODS, QUERY_CONTEXT, SWITCH_TASK, take_turn
+from .prompt import COMMAND, READ, take_turn
 from .settings import plugin, settings
 
 PAGE = 4000
@@ -84,7 +84,7 @@ async def maid_query(chat: str, category: Any = "", maid: Any = "", page: Any = 
     """Read maids' state in Minecraft, such as what they carry or where they are.
 
     Args:
-        category (str | list): listed categories, or "status", or "roster" for everyone's health and task
+        category (str | list): listed choices, or "status". report: what they gathered. why: why she is idle
         maid (str | list): names, or "all" for the speaker's maids, or "everyone"; optional if only one fits
         page (int): of a long result
         owner (str): instead of maid, all of this player's maids
@@ -93,34 +93,34 @@ async def maid_query(chat: str, category: Any = "", maid: Any = "", page: Any = 
     ids = list(dict.fromkeys(filter(None, map(str.strip, re.split("[,，、]", given))))) or ["status"]
     if len(ids) > MAX_CATEGORIES:
         raise Problem("invalid", f"ask for {MAX_CATEGORIES} categories at most")
-    others = {"roster": ("get_roster", {"owner": owner}, "", ""), "status": ("get_context", {}, maid, owner)}
-    calls = [others.get(id.lower(), (QUERY_CONTEXT, {"category_id": id}, maid, owner)) for id in ids]
-    return _page("\n".join([(await _call(chat, *each, True))["text"] for each in calls]), page)
+    calls = [("get_context", {}) if id.lower() == "status" else (READ, {"what": id}) for id in ids]
+    return _page("\n".join([(await _call(chat, *each, maid, owner, True))["text"] for each in calls]), page)
 
 
 @_answering("切换女仆工作 / Switch maids' task")
 async def maid_switch_task(
-    chat: str, task: Any, maid: Any = "", entity_id: Any = "", owner: Any = "", when: Any = ""
+    chat: str, task: Any, maid: Any = "", entity_id: Any = "", owner: Any = "", when: Any = "", text: Any = ""
 ) -> str:
-    """Change the work task of one maid or several. Returns what really happened: report that.
+    """Command one maid or several, now or later. Returns what really happened: report that.
 
     Args:
-        task (str): a listed task
+        task (str): a listed choice. "stay" moves her home to where she stands
         maid, owner: as in maid_query
         entity_id (int): for an attack task only, the target's id from nearby_entities
         when (str): only for later: loaded, 10m, 20:00, dawn, dusk, hurt, owner_joined, "every dawn" and so on
+        text (str): for "say", her words; for "cancel", the order's number
     """
-    args = {"task_id": task, "entity_id": entity_id, "when": when}
-    return await maid_use_tool(chat, SWITCH_TASK, args, maid, owner)
+    args = {"do": task, "entity_id": entity_id, "when": when, "text": text}
+    return await maid_use_tool(chat, COMMAND, args, maid, owner)
 
 
 @_answering("使用女仆工具 / Use another tool")
 async def maid_use_tool(chat: str, tool: Any, arguments: Any = None, maid: Any = "", owner: Any = "") -> str:
-    """Have maids sit, follow or change their schedule, or use any other listed tool.
+    """Use a listed tool of an add-on or a plugin.
 
     Args:
-        tool (str): a listed tool, such as "switch_sit"
-        arguments (dict): its arguments, such as {"sit": True}
+        tool (str): as listed
+        arguments (dict): its arguments
         maid, owner: as in maid_query
     """
     text: str = (await _call(chat, str(tool), arguments or {}, maid, owner))["text"]
@@ -144,7 +144,7 @@ async def maid_help(chat: str, page: Any = 1) -> str:
     """Explain what each maid category, task and tool is for, and what it needs."""
     lines = []
     for tool in await client.ask("GET", "tools", chat=chat, portable=True, **await runs.asker(chat)):
-        lines.append(f"{METHODS.get(tool['name'], tool['name'])}: {tool['description']}")
+        lines.append(f"{tool['name']}: {tool['description']}")
         for name, schema in tool["parameters"].get("properties", {}).items():
             lines.append(f"{name} ({schema.get('type')}): {schema.get('description', '')}")
     return _page("\n".join(lines), page)

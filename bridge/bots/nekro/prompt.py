@@ -11,9 +11,9 @@ from . import runs
 from .bot import client
 from .settings import plugin, settings
 
-QUERY_CONTEXT, SWITCH_TASK = "query_game_context", "switch_work_task"
+READ, COMMAND = "read_maids", "tell_maids"
 # The daemon's tools that have a method of their own. The model reaches the others through maid_use_tool.
-METHODS = {QUERY_CONTEXT: "maid_query", SWITCH_TASK: "maid_switch_task", "get_history": "maid_history"}
+METHODS = {READ: "maid_query", COMMAND: "maid_switch_task"}
 _BUDGET = (
     "Budget: {} maid_* calls at most, maid_say aside, and then reply; after more, no reply is sent. "
     "One call takes several maids or categories. If the above has the answer, make none."
@@ -67,9 +67,9 @@ def _choices(tools: list[Any]) -> list[str]:
     lines, others = [], []
     for tool in tools:
         name, arguments = tool["name"], tool["parameters"].get("properties", {})
-        if name in (QUERY_CONTEXT, SWITCH_TASK):
-            choices = arguments["category_id" if name == QUERY_CONTEXT else "task_id"].get("enum", ())
+        if name in METHODS:
+            choices = arguments["what" if name == READ else "do"]["enum"]
             lines.append(f"Choices for {METHODS[name]}: {', '.join(choices)[:1000]}")
-        elif name not in METHODS:
+        else:
             others.append(f"{name}({', '.join(each for each in arguments if each != 'maid')})")
-    return [*lines, f"Tools for maid_use_tool, which maid_help explains: {', '.join(others)[:2000]}"]
+    return lines + [f"Tools for maid_use_tool: {', '.join(others)[:2000]}"] * bool(others)

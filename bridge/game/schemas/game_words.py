@@ -1,15 +1,30 @@
 """What people call the game's tasks, schedules and categories. A dedicated server sends only the ids."""
 
-from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
+from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Tool
 
 NAMESPACE = "touhou_little_maid"
 SWITCH_SIT = "switch_sit"
 SWITCH_FOLLOW = "switch_follow_state"
 SWITCH_SCHEDULE = "switch_schedule"
-# Our mod adds these two.
+# Our mod adds these three.
 COME = "come_to_owner"
+GO_HOME = "go_home"
 CHECK_WORK = "check_work"
-_KNOWN_TOOLS = (SWITCH_TASK, QUERY_CONTEXT, SWITCH_SIT, SWITCH_FOLLOW, SWITCH_SCHEDULE, COME, CHECK_WORK)
+_KNOWN_TOOLS = (
+    SWITCH_TASK,
+    QUERY_CONTEXT,
+    SWITCH_SIT,
+    SWITCH_FOLLOW,
+    SWITCH_SCHEDULE,
+    COME,
+    GO_HOME,
+    CHECK_WORK,
+)
+# The game's own words say only that she stops following.
+_FOLLOW_MEANS = (
+    "follow=true makes her follow her owner. follow=false makes her stay, and moves her home to where she "
+    "stands, unless a compass has set it. It does not send her back to her old home."
+)
 
 # The id's path -> its Chinese and English names on the game's screens, and everyday words for it.
 # A word belongs here only if it can mean nothing else. Case, spaces and underscores do not count.
@@ -50,6 +65,7 @@ CATEGORY_WORDS = {
     "status": "状态 血量 生命值 state health",
     "effects": "效果 药水效果 状态效果 effect potions potion_effects status_effects buffs",
     "maidlink_details": "详情 好感 好感度 经验 模型 家 details favor favour favourability affection",
+    "maidlink_work": "空位 背包空位 耐久 耐久度 free_slots room durability wear",
     "maidlink_persona": "人设 设定 性格 personality character",
     "position": "位置 坐标 location coordinates",
     "nearby_entities": "附近 周围 附近生物 附近实体 nearby entities mobs nearby_mobs surroundings",
@@ -59,10 +75,15 @@ TOOL_WORDS = {
     SWITCH_SIT: "坐 坐下 站起来 起立 起来 sit sitting sit_down stand stand_up",
     SWITCH_FOLLOW: "跟随 跟着我 跟我走 别跟着 follow following follow_me stay",
     COME: "过来 来 回来 召回 传送 come come_here teleport summon recall",
+    GO_HOME: "回家 回家去 回家吧 home return_home back_home",
     SWITCH_SCHEDULE: "日程 作息 schedule shift",
 }
 TRUE_WORDS = frozenset({"true", "yes", "on", "1", "是", "对", "开", "真"})
 FALSE_WORDS = frozenset({"false", "no", "off", "0", "否", "不", "关", "假"})
+
+
+def summary_of(tool: Tool) -> str:
+    return _FOLLOW_MEANS if tool.name == SWITCH_FOLLOW else tool.summary
 
 
 def is_from_add_on(tool: str) -> bool:
