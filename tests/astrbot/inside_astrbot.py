@@ -54,12 +54,10 @@ def add_official_qq(core, posts):
 
 
 async def main(answers):
-    from astrbot.core import LogBroker, db_helper, sp
-    from astrbot.core.core_lifecycle import AstrBotCoreLifecycle
-    from astrbot.core.utils import llm_metadata
+    from astrbot.core import LogBroker, core_lifecycle, db_helper, sp
 
-    llm_metadata.LLM_METADATA_URLS = ()  # Its catalogue of models has no setting.
-    core = AstrBotCoreLifecycle(LogBroker(), db_helper)
+    core_lifecycle.update_llm_metadata = lambda: asyncio.sleep(0)  # Its catalogue of models has no setting.
+    core = core_lifecycle.AstrBotCoreLifecycle(LogBroker(), db_helper)
     await core.initialize()
     running = asyncio.create_task(core.start())
 

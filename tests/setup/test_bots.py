@@ -11,6 +11,7 @@ from bridge import __version__
 from bridge.app.setup import bots
 from bridge.base.config.load import load
 from bridge.base.errors import MaidlinkError
+from bridge.bots.client import RELEASE
 from tests.setup.games import make_game
 from tests.setup.test_setup import everything, refusal
 
@@ -205,7 +206,7 @@ def test_broken_yaml_is_left_alone_and_not_quoted(setup, folder, nekro, text):
 def test_the_plugins_have_the_projects_version():
     plugins = Path(bots.__file__).parents[2] / "bots"
     assert f"\nversion: {__version__}\n" in (plugins / "astrbot/metadata.yaml").read_text("utf-8")
-    assert f'version="{__version__}"' in (plugins / "nekro/settings.py").read_text("utf-8")
+    assert __version__ == RELEASE
 
 
 def test_a_bot_and_a_game_never_get_one_port(setup, folder, data):

@@ -6,9 +6,7 @@ import sys
 
 import pytest
 
-from bridge import __version__
 from bridge.app.setup.plugin_files import copy_plugin
-from bridge.bots.client import RELEASE
 
 
 @pytest.mark.parametrize(
@@ -24,10 +22,6 @@ def test_the_copy_imports_only_itself_and_what_its_bot_has(tmp_path, bot, has):
             elif isinstance(node, ast.Import):
                 assert {each.name for each in node.names} <= allowed, file
     subprocess.run([sys.executable, "-c", "from client import Client"], cwd=package, check=True)
-
-
-def test_the_plugins_are_of_the_daemons_release():
-    assert __version__ == RELEASE
 
 
 def test_a_second_install_keeps_only_what_differs(tmp_path):
