@@ -99,7 +99,7 @@ REQUESTS = {
     "bind": [],  # `try_to_share` asks it.
     "watch": [],  # It names no chat, and `test_streams_of_changes_and_of_posts` asks it and the next.
     "outbox": [],
-    **{name: [] for name in ("trace", "resync", "reload")},  # Only the socket has these, with no chat.
+    **{name: [] for name in ("trace", "resync", "reload", "stop")},  # Only the socket has these.
     **{name: [] for name in ("wake", "introduce", "delivered", "retold", "pair", "unpair")},  # About no maid.
 }
 
