@@ -3,6 +3,8 @@
 import random
 import re
 import signal
+import subprocess
+import sys
 import threading
 import time
 
@@ -29,7 +31,8 @@ def test_it_passes_the_conformance_test(folder):
     address = f"127.0.0.1:{free_port()}"
     with mod_host(folder, f"ws://{address}/s", TOKEN) as host:
         host.tell("kill 灵梦")
-        check = maidlink("check", "--listen", address, "--token", TOKEN)
+        command = [sys.executable, "-m", "tests.conformance", "--listen", address, "--token", TOKEN]
+        check = subprocess.run(command, capture_output=True, text=True)
     assert check.returncode == 0 and "FAIL" not in check.stdout, check.stdout
     assert "hello from maidlink-mod" in check.stdout and "an answer to an unknown line" in check.stdout
 

@@ -38,7 +38,7 @@ async def check(server: ServerConfig, report: Report) -> None:
         elif not report.findings and not isinstance(error, NotListening):
             text += await _other_dialect(server)
         report.add("FAIL", text)
-    if not report.failed and CHECKS[server.dialect].TRIES_WRONG_TOKEN and server.token:
+    if not report.failed and server.dialect == NATIVE.name and server.token:  # MaidBridge's answer is known.
         if await _answers(evolve(server, token="maidlink-check-wrong-token")):
             report.add("warn", "a wrong token is accepted too; it should get HTTP 401")
         else:

@@ -1,14 +1,15 @@
-"""Waits for a mod to dial in, and runs the conformance test on it."""
+"""Waits for a mod to dial in, and checks it."""
 
 from functools import partial
 
 import trio
 from websockets.http11 import Request
 
-from bridge.app.check.native import NativeCheck
+from bridge.app.check.endpoint import CHECKS
 from bridge.app.check.report import Report
 from bridge.base.config.address import Address
 from bridge.base.config.tls import ServerTls
+from bridge.base.dialects import NATIVE
 from bridge.base.errors import LinkError, Unavailable, first_leaf
 from bridge.base.text import hide_token
 from bridge.game.transport.accept import (
@@ -55,7 +56,7 @@ async def _check(address: Address, token: str, tls: ServerTls | None, report: Re
         path = hide_token(how.request.path.partition("?")[0], token)
         report.add("ok", f"a mod dialled {path} with the token")
         try:
-            await NativeCheck(wire, report).run()
+            await CHECKS[NATIVE.name](wire, report).run()
             await wire.close(CLOSE_GOING_AWAY, "the check is over")
         except* (LinkError, ProtocolError) as group:
             error = first_leaf(group)

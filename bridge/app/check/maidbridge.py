@@ -20,8 +20,6 @@ ANSWER_WITHIN = 5.0
 
 
 class MaidBridgeCheck:
-    TRIES_WRONG_TOKEN = False  # That tests a mod's author, and this mod's answer is known.
-
     @staticmethod
     async def greet(wire: Wire) -> None:
         """Raises `LinkError` unless the peer is a MaidBridge that accepts the token."""

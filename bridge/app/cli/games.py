@@ -119,7 +119,7 @@ def check(
 
     With no URL it follows the whole way: the config's servers, the running daemon, whose links it leaves
     alone, and the agents that should answer players.
-    Against a native mod this is the conformance test. The exit status is 1 if anything fails.
+    The exit status is 1 if anything fails.
 
     \b
     Examples:
