@@ -7,10 +7,9 @@ no code of their own. What an add-on or a plugin brings stays as it is, since a 
 from collections.abc import Mapping
 from typing import Any
 
-from bridge.base.methods.results import OfferedTool
 from bridge.base.when import TRIGGERS
 from bridge.chat import offered
-from bridge.game.schemas.catalog import Schema, properties_of
+from bridge.game.schemas.catalog import ListedTool, Schema, choice_lines, properties_of
 from bridge.game.schemas.choices import loosen
 from bridge.game.schemas.game_words import (
     CATEGORY_WORDS,
@@ -22,7 +21,6 @@ from bridge.game.schemas.game_words import (
     SWITCH_SCHEDULE,
     SWITCH_SIT,
     TASKS,
-    is_from_add_on,
 )
 from bridge.maids import several
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK
@@ -65,53 +63,33 @@ _TEXT: Schema = {"type": "string"}
 _WHEN: Schema = _TEXT | {"description": f"10m, 20:00, {', '.join(TRIGGERS)}; every in front repeats"}
 
 
-def brief_tools(tools: list[OfferedTool]) -> list[OfferedTool]:
-    by_name = {tool["name"]: tool for tool in tools}
-    others = [
-        _shortened(tool) for tool in tools if is_from_add_on(tool["name"]) and not offered.is_ours(tool)
-    ]
-    what = _choices(_READS, by_name, QUERY_CONTEXT, "category_id")
-    span = _TEXT | {"description": "such as 8h"}
-    folded = [_tool(READ, _ABOUT_READ, what=what, maid=_TEXT, owner=_TEXT, within=span, containing=_TEXT)]
-    if not all(tool["read_only"] for tool in tools):
-        do = _choices(_COMMANDS, by_name, SWITCH_TASK, "task_id")
-        target = {"type": "integer"}
-        folded.append(
-            _tool(COMMAND, _ABOUT_COMMAND, do=do, maid=_TEXT, when=_WHEN, text=_TEXT, entity_id=target)
-        )
-    return [tool for tool in folded if tool["name"] not in by_name] + others
+def brief_tools(tools: list[ListedTool]) -> list[ListedTool]:
+    by_name = {tool.name: tool for tool in tools}
+    what, span = _choices(_READS, by_name, QUERY_CONTEXT), _TEXT | {"description": "such as 8h"}
+    asked = {"what": what, "maid": _TEXT, "owner": _TEXT, "within": span, "containing": _TEXT}
+    folded = [offered.own_tool(READ, _ABOUT_READ, ["what"], reads=True).taking(asked)]
+    if not all(tool.read_only for tool in tools):
+        do = _choices(_COMMANDS, by_name, SWITCH_TASK)
+        told = {"do": do, "maid": _TEXT, "when": _WHEN, "text": _TEXT, "entity_id": {"type": "integer"}}
+        folded.append(offered.own_tool(COMMAND, _ABOUT_COMMAND, ["do"]).taking(told))
+    added = [_shortened(tool) for tool in tools if tool.is_added]
+    return [tool for tool in folded if tool.name not in by_name] + added
 
 
-def _tool(name: str, description: str, **properties: Schema) -> OfferedTool:
-    return {
-        "name": name,
-        "description": description,
-        "parameters": {"type": "object", "properties": properties, "required": [next(iter(properties))]},
-        "read_only": name == READ,
-        "destructive": False,
-        "open_world": False,
-    }
-
-
-def _choices(calls: Mapping[str, Call], tools: Mapping[str, OfferedTool], tool: str, argument: str) -> Schema:
+def _choices(calls: Mapping[str, Call], tools: Mapping[str, ListedTool], tool: str) -> Schema:
     """Only what this game has. A model knows what `farm` means, so only an add-on's choice keeps its line."""
-    its_own = properties_of(tools[tool]["parameters"])[argument] if tool in tools else {}
-    choices = its_own.get("enum", [])
+    choices = tools[tool].choices if tool in tools else {}
     schema = _TEXT | {"enum": [*(word for word, (name, _) in calls.items() if name in tools), *choices]}
-    unknown = tuple(
-        f"- {each}: " for each in choices if each not in CATEGORY_WORDS and f"{NAMESPACE}:{each}" not in TASKS
-    )
-    if lines := [line for line in its_own.get("description", "").splitlines() if line.startswith(unknown)]:
-        schema["description"] = "\n".join(lines)
+    unknown = [id for id in choices if id not in CATEGORY_WORDS and f"{NAMESPACE}:{id}" not in TASKS]
+    if unknown:
+        schema["description"] = "\n".join(choice_lines({id: choices[id] for id in unknown}))
     return schema
 
 
-def _shortened(tool: OfferedTool) -> OfferedTool:
+def _shortened(tool: ListedTool) -> ListedTool:
     """A turn shows the maids under names that tell them apart, so `owner` is needless."""
-    properties = {
-        key: each for key, each in properties_of(tool["parameters"]).items() if each is not offered.OWNER
-    }
-    return {**tool, "parameters": {**tool["parameters"], "properties": properties}}
+    properties = properties_of(tool.parameters)
+    return tool.taking({key: each for key, each in properties.items() if each is not offered.OWNER})
 
 
 def unfold(tool: str, given: Mapping[str, Any]) -> Call:

@@ -1,9 +1,11 @@
 """The method that lists the tools."""
 
+from collections.abc import Sequence
+
 from bridge.base import methods
 from bridge.base.methods.results import ToolSchema
-from bridge.game.schemas.catalog import tool_schemas
-from bridge.game.schemas.portable import portable_schemas, within_limit
+from bridge.game.schemas.catalog import ListedTool, Maker
+from bridge.game.schemas.portable import tools_of_games, within_limit
 from bridge.handlers import plugin_tools
 from bridge.handlers.maids import maids_that_fit
 from bridge.handlers.service import Service
@@ -26,7 +28,22 @@ def list_tools(service: Service, asker: Asker, request: methods.Tools) -> list[T
         catalogs = [service.chooser.pick(asker, request.maid, request.server, request.owner).her.catalog]
     else:
         catalogs = catalogs_in_reach(service, asker, request.server, request.owner)
+    tools = tools_for(service, catalogs, portable=bool(request.portable))
+    return [_schema(tool) for tool in (within_limit(tools) if request.portable else tools)]
+
+
+def tools_for(service: Service, catalogs: Sequence[Catalog], *, portable: bool) -> list[ListedTool]:
+    """The games' tools, and those of the plugins' whose names the games leave free."""
     merged = [service.contexts.layout(catalog).merged for catalog in catalogs]
-    of_games = portable_schemas(merged) if request.portable else tool_schemas(merged)
-    tools = of_games + plugin_tools.schemas(service, catalogs, portable=bool(request.portable))
-    return within_limit(tools) if request.portable else tools
+    return tools_of_games(merged, portable=portable) + [
+        tool.portable if portable else tool.listed
+        for name, (_, tool) in service.host.tools.items()
+        if plugin_tools.find(service, name, catalogs)
+    ]
+
+
+def _schema(tool: ListedTool) -> ToolSchema:
+    schema = ToolSchema(name=tool.name, description=tool.description, parameters=tool.parameters)
+    if tool.maker is Maker.PLUGIN:
+        schema["read_only"] = tool.read_only
+    return schema

@@ -8,31 +8,36 @@ from bridge.access.rights import GREETING
 from bridge.base import methods
 from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
 from bridge.base.jsontext import dumps
-from bridge.base.methods.results import CallResult, ModelAnswer, OfferedTool, ToolSchema
-from bridge.base.text import inline, listed, parse_duration
+from bridge.base.methods.results import CallResult, ModelAnswer, OfferedTool
+from bridge.base.text import inline, parse_duration
 from bridge.chat import brief, offered
 from bridge.chat.confirmations import ModelRequest
 from bridge.game.schemas.arguments import check_arguments, find_tool
-from bridge.game.schemas.catalog import properties_of
+from bridge.game.schemas.catalog import ListedTool, Maker, properties_of
+from bridge.game.schemas.checker import UnknownChoice
 from bridge.game.schemas.choices import loosen
+from bridge.game.schemas.portable import portable_name
 from bridge.handlers.calls import call, call_many
 from bridge.handlers.confirm import tell_the_chat
 from bridge.handlers.journal import get_history
-from bridge.handlers.listing import catalogs_in_reach, list_tools
+from bridge.handlers.listing import catalogs_in_reach, tools_for
 from bridge.handlers.maids import get_roster, maids_that_fit, meant
 from bridge.handlers.orders import cancel, list_orders
+from bridge.handlers.plugin_tools import NO_GAME
 from bridge.handlers.say import say
 from bridge.handlers.service import Service
 from bridge.maids import several
 from bridge.maids.asker import Asker
 from bridge.maids.context_text import context_block
 from protocol.codes import ACCEPTED, ACTED, Code
-from protocol.messages import QUERY_CONTEXT
+from protocol.messages import QUERY_CONTEXT, Catalog, Tool
 
 MAX_LISTED = 200
 MAX_READ_APART = 10  # Maids whose context or history one call gives.
 _ABOUT_THE_PAST = (offered.GET_HISTORY, offered.GET_REPORT)
+_OUR_NAMES = Catalog(tools=tuple(Tool(name, "", {}) for name in offered.OWN))
 
+Args = dict[str, Any]
 Answer = tuple[str, bool]  # The text for the model, and whether it tells of a failure.
 
 
@@ -42,34 +47,53 @@ def model_tools(service: Service, asker: Asker, request: methods.ModelTools) -> 
     if request.brief and asker.chat is not None and not service.rights.maids(asker):
         return []
     read_only = bool(request.read_only) or not asker.caller.control
-    tools = offered.offered_tools(_of_games(service, asker), read_only=read_only)
-    return brief.brief_tools(tools) if request.brief else tools
-
-
-def _of_games(service: Service, asker: Asker) -> list[ToolSchema]:
-    return list_tools(service, asker, methods.Tools(portable=True))
+    others = tools_for(service, catalogs_in_reach(service, asker, None), portable=True)
+    tools = offered.offered_tools(others, read_only=read_only)
+    return [offered.with_hints(tool) for tool in (brief.brief_tools(tools) if request.brief else tools)]
 
 
 async def model_call(service: Service, asker: Asker, request: methods.ModelCall) -> ModelAnswer:
     """A refusal is an answer too, since the model can often mend its call."""
-    tools = offered.tools_by_name(_of_games(service, asker))
-    if request.tool in (brief.READ, brief.COMMAND) and request.tool not in tools:
-        name, args = brief.unfold(request.tool, request.args or {})
-        request = methods.ModelCall(tool=name, args=args, read_only=request.read_only)
-    tool, model = tools.get(request.tool), ModelRequest()
+    catalogs = catalogs_in_reach(service, asker, None)
+    tools = offered.tools_by_name(tools_for(service, catalogs, portable=True))
+    name, args, read_only = request.tool, request.args or {}, request.read_only or not asker.caller.control
+    if name in (brief.READ, brief.COMMAND) and name not in tools:
+        name, args = brief.unfold(name, args)
+    # A chat with no maid in reach has no game's tools. It should learn why, so its call goes on.
+    if name not in tools and (catalogs or asker.chat is None):
+        choices = [tool.name for tool in tools.values() if tool.read_only or not read_only]
+        try:
+            name = _name_meant(service, catalogs, name, choices)
+        except Invalid as error:
+            return {"text": f"{Code.INVALID}: {error}", "failed": True, "unknown_tool": True}
+    tool, model = tools.get(portable_name(name)), ModelRequest()
     try:
-        reads = request.tool == QUERY_CONTEXT or (tool is not None and offered.only_reads(tool))
-        if (request.read_only or not asker.caller.control) and not reads:
+        if read_only and not (tool.read_only if tool else name == QUERY_CONTEXT):
             raise Forbidden("this connection has read access only")
-        if tool is not None and tool is offered.OWN.get(request.tool):
-            text, failed = await _call_own(service, asker, request, tool, model)
+        if tool and tool.maker is Maker.DAEMON:
+            text, failed = await _call_own(service, asker, tool, args, model)
         else:
-            text, failed = await _call_game(service, asker, request, list(tools), model)
+            text, failed = await _call_game(service, asker, catalogs, name, args, model)
         text = "\n".join(filter(None, [text, tell_the_chat(service, asker, model)]))
     except MaidlinkError as error:
         service.chats.explain(error, asker.caller, asker.chat)
         text, failed = str(error), True
     return {"text": text, "failed": failed}
+
+
+def _name_meant(service: Service, catalogs: list[Catalog], given: str, choices: list[str]) -> str:
+    """A misspelt name is forgiven if it can mean only one tool: a game's, a plugin's, or else one of ours."""
+    refusals = []
+    for catalog in (service.contexts.layout(each).callable for each in catalogs or [NO_GAME]):
+        try:
+            return find_tool(given, catalog).name
+        except Invalid as refusal:
+            refusals.append(refusal)
+    if not isinstance(first := refusals[0], UnknownChoice):
+        raise first
+    with suppress(Invalid):
+        return find_tool(given, _OUR_NAMES).name
+    raise UnknownChoice("tool", given, choices, first.advice)
 
 
 def _names(service: Service, asker: Asker, given: object, owner: object) -> list[str] | None:
@@ -95,7 +119,7 @@ def _names(service: Service, asker: Asker, given: object, owner: object) -> list
     return None
 
 
-def _one_maid(args: dict[str, Any]) -> dict[str, Any]:
+def _one_maid(args: Args) -> Args:
     """The same arguments, with a list of one name as that name, and "my maid" as none."""
     if (names := several.names_in(args.get("maid"))) is None:
         return args
@@ -104,48 +128,44 @@ def _one_maid(args: dict[str, Any]) -> dict[str, Any]:
 
 
 async def _call_game(
-    service: Service, asker: Asker, request: methods.ModelCall, names: list[str], model: ModelRequest
+    service: Service, asker: Asker, catalogs: list[Catalog], name: str, given: Args, model: ModelRequest
 ) -> Answer:
-    args, found = dict(request.args or {}), []
-    for catalog in catalogs_in_reach(service, asker, None):
+    args, found = dict(given), []
+    for catalog in catalogs:
         with suppress(Invalid):
-            found.append(find_tool(request.tool, service.contexts.layout(catalog).callable))
+            found.append(find_tool(name, service.contexts.layout(catalog).callable))
     # The maid is meant by these keys, however they are spelt, unless the tool has such an argument itself.
     ours = {"maid", "owner", "when"} - {
         loosen(key) for tool in found for key in properties_of(tool.parameters)
     }
     about_her = {key: args.pop(key) for key in list(args) if key == "maid" or loosen(key) in ours}
-    params = {"tool": request.tool, "args": args}
+    params = {"tool": name, "args": args}
     for key in [key for key in about_her if loosen(key) == "when"]:
         params["when"] = about_her.pop(key)
     if found and (maids := _names(service, asker, about_her.get("maid"), about_her.get("owner"))):
-        who = check_arguments(offered.GET_CONTEXT["parameters"], about_her | {"maid": None}).args
+        who = check_arguments(offered.GET_CONTEXT.parameters, about_her | {"maid": None}).args
         return await _call_many(service, asker, params | who | {"maids": maids}, model)
-    who = check_arguments(offered.GET_CONTEXT["parameters"], _one_maid(about_her)).args
-    result = await call(service, asker, methods.Call.parse(params | who), model)
-    if not found and result.get("problem", {}).get("argument") == "tool":
-        problem = result["text"].partition(" Valid choices: ")[0]  # Those are only the game's.
-        result["text"] = f"{problem} Valid choices: {listed(names, 128)}"
-    return _outcome(result)
+    who = check_arguments(offered.GET_CONTEXT.parameters, _one_maid(about_her)).args
+    return _outcome(await call(service, asker, methods.Call.parse(params | who), model))
 
 
-async def _call_many(service: Service, asker: Asker, params: dict[str, Any], model: ModelRequest) -> Answer:
+async def _call_many(service: Service, asker: Asker, params: Args, model: ModelRequest) -> Answer:
     result = await call_many(service, asker, methods.CallMany.parse(params), model)
     failed = not any(each["code"] in ACCEPTED for each in result["results"])
     return "\n".join([result["text"], *_advice(result["results"])]), failed
 
 
 async def _call_own(
-    service: Service, asker: Asker, request: methods.ModelCall, tool: ToolSchema, model: ModelRequest
+    service: Service, asker: Asker, tool: ListedTool, arguments: Args, model: ModelRequest
 ) -> Answer:
-    given, maids = _mend_common_mistakes(tool, request.args or {}), None
+    given, maids = _mend_common_mistakes(tool, arguments), None
     if tool in _ABOUT_THE_PAST and (whose := _whose_history(asker, given)) is not None:
         given = whose
     elif tool in (*_ABOUT_THE_PAST, offered.GET_CONTEXT, offered.GET_ORDERS, offered.COMMAND_MAIDS):
         key = "maids" if tool is offered.COMMAND_MAIDS else "maid"
         if maids := _names(service, asker, given.get(key), given.get("owner")):
             del given[key]
-    checked = check_arguments(tool["parameters"], _one_maid(given))
+    checked = check_arguments(tool.parameters, _one_maid(given))
     model.ignored = {key: given.get(key) for key in checked.ignored}
     args, failed = checked.args, False
     apart = [args | {"maid": each} for each in maids] if maids else [args]
@@ -177,7 +197,7 @@ async def _call_own(
     return "\n".join(filter(None, [text, checked.note])), failed
 
 
-def _whose_history(asker: Asker, given: dict[str, Any]) -> dict[str, Any] | None:
+def _whose_history(asker: Asker, given: Args) -> Args | None:
     """For "all" and "everyone" it goes by owner, so that it has the dead too."""
     if not isinstance(name := given.get("maid"), str):
         return None
@@ -187,7 +207,7 @@ def _whose_history(asker: Asker, given: dict[str, Any]) -> dict[str, Any] | None
     return rest if several.means_everyones(name) else None
 
 
-def _mend_common_mistakes(tool: ToolSchema, arguments: dict[str, Any]) -> dict[str, Any]:
+def _mend_common_mistakes(tool: ListedTool, arguments: Args) -> Args:
     """Mend what models do to our own tools, beyond what a schema can tell."""
     arguments = dict(arguments)
     if tool in _ABOUT_THE_PAST and isinstance(within := arguments.get("within"), str):
@@ -196,7 +216,7 @@ def _mend_common_mistakes(tool: ToolSchema, arguments: dict[str, Any]) -> dict[s
     if tool is offered.COMMAND_MAIDS:
         if arguments.get("maid") and not arguments.get("maids"):
             arguments["maids"] = arguments.pop("maid")
-        declared = set(map(loosen, properties_of(tool["parameters"])))
+        declared = set(map(loosen, properties_of(tool.parameters)))
         beside = [key for key in arguments if loosen(key) not in declared]
         if beside and not arguments.get("args"):  # The tool's arguments were written beside ours.
             arguments["args"] = {key: arguments.pop(key) for key in beside}

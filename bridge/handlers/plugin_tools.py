@@ -11,8 +11,8 @@ from typing import Any
 
 from bridge.access.rights import Action
 from bridge.base.errors import Forbidden, Invalid
-from bridge.base.methods.results import CallResult, ToolSchema
-from bridge.base.text import cut, defuse, joined
+from bridge.base.methods.results import CallResult
+from bridge.base.text import cut, defuse
 from bridge.chat.confirmations import ModelRequest
 from bridge.game.link.session import Outcome
 from bridge.game.mirror.targets import Target
@@ -30,7 +30,7 @@ from protocol.messages import Catalog, Tool
 
 MAX_MAIDS = 100
 MAX_TEXT = 8000
-_NO_GAME = Catalog()
+NO_GAME = Catalog()
 
 
 def is_one(service: Service, tool: Tool) -> bool:
@@ -44,7 +44,7 @@ def find(service: Service, given: str, catalogs: Sequence[Catalog]) -> str | Non
     if not service.host.tools:
         return None
     name = None
-    for catalog in catalogs or [_NO_GAME]:
+    for catalog in catalogs or [NO_GAME]:
         try:
             tool = find_tool(given, service.contexts.layout(catalog).callable)
         except Invalid:
@@ -53,25 +53,6 @@ def find(service: Service, given: str, catalogs: Sequence[Catalog]) -> str | Non
             return None
         name = tool.name
     return name
-
-
-def schemas(service: Service, catalogs: Sequence[Catalog], *, portable: bool) -> list[ToolSchema]:
-    offered = []
-    for name, (_, tool) in service.host.tools.items():
-        if find(service, name, catalogs):
-            declared = tool.declared
-            schema: ToolSchema = (
-                tool.portable.copy()
-                if portable
-                else {
-                    "name": name,
-                    "description": joined(declared.summary),
-                    "parameters": declared.parameters,
-                }
-            )
-            schema["read_only"] = tool.read_only
-            offered.append(schema)
-    return offered
 
 
 def maids_for(

@@ -77,7 +77,7 @@ class Host:
         taken = {QUERY_CONTEXT, SWITCH_TASK, *(portable_name(tool.name) for tool in catalog.tools)}
         found = []
         for name, (_, tool) in self.tools.items():
-            if tool.portable["name"] in taken:
+            if tool.portable.name in taken:
                 log.warning("the game has the tool %r, so a plugin's of that name is left out", name)
             else:
                 found.append(tool.declared)

@@ -12,7 +12,8 @@ from attrs import field, frozen
 
 from bridge.base.errors import Invalid
 from bridge.base.jsontext import loads
-from bridge.base.methods.results import ToolSchema
+from bridge.base.text import joined
+from bridge.game.schemas.catalog import ListedTool, Maker
 from bridge.game.schemas.portable import portable_tool
 from bridge.game.schemas.shape import UnusableSchema, shape_of
 from bridge.plugins.views import AgentCtx, Entry, Maid, Result
@@ -43,7 +44,8 @@ H = TypeVar("H", bound=Hook)
 @frozen
 class PluginTool:
     declared: Tool
-    portable: ToolSchema
+    listed: ListedTool
+    portable: ListedTool
     read_only: bool
     function: ToolFunction
 
@@ -161,7 +163,8 @@ class Plugin:
             raise PluginError(f"{name!r} cannot be the name of a tool")
         try:
             schema = _as_json({"type": "object", "properties": {}} if parameters is None else parameters)
-            portable, shape = portable_tool(name, description, schema), shape_of(schema)
+            listed = ListedTool(name, joined(description), schema, Maker.PLUGIN, bool(read_only))
+            portable, shape = portable_tool(listed), shape_of(schema)
         except (Invalid, UnusableSchema) as error:
             raise PluginError(f"the parameters of the tool {name!r} cannot be used: {error}") from None
         if "maid" in shape.properties:
@@ -177,7 +180,7 @@ class Plugin:
                     "with a default for those that are not required, and returns str"
                 )
             declared = Tool(name, description, schema)
-            self._registered.tools[name] = PluginTool(declared, portable, bool(read_only), function)
+            self._registered.tools[name] = PluginTool(declared, listed, portable, listed.read_only, function)
             return function
 
         return register

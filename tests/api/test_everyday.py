@@ -57,8 +57,6 @@ async def test_over_mcp(folder, nursery, dialect):
         assert text.startswith(f"{CIRNO}:\n- Main-hand item")
         text, failed = await use(mcp, "query_game_context", maid="灵梦", category_id="farm")
         assert failed and "call switch_work_task" in text
-        text, failed = await use(mcp, "fly")
-        assert failed and "Unknown tool" in text and "which maid" not in text
         await use(mcp, "say", maid="灵梦", text="回家吃饭了")
         await until(lambda: [each.text for each in live.game.screen.bubbles] == ["回家吃饭了"])
         assert f"{REIMU} changed task" in (await use(mcp, "get_history", within="8h"))[0]

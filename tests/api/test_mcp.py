@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 import trio
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from bridge.doors.mcp import http as mcp_http
@@ -109,6 +109,27 @@ async def test_http_under_any_host_and_with_each_clients_rights(folder, nursery,
                 assert ("switch_work_task" in await hints(mcp)) == (token != "read")
                 assert (CIRNO in (await use(mcp, "list_maids"))[0]) == (token == "read")
                 assert (await use(mcp, "switch_work_task", maid=CIRNO, task_id="farm"))[1]
+
+
+async def refuses_only_unknown_tools(mcp, read_only):
+    for name, advice in [("fly", ""), ("equipment", "call query_game_context")]:
+        with pytest.raises(MCPError, match=f"Unknown tool '{name}'.*{advice}.*get_roster") as refused:
+            await use(mcp, name, maid=REIMU)
+        assert refused.value.code == -32602 and ("switch_sit" in refused.value.message) != read_only
+    assert not (await use(mcp, "functions.GetRoster"))[1]
+    assert not (await use(mcp, "Query-Game-Context", maid=REIMU, category_id="effects"))[1]
+    text, failed = await use(mcp, "SwitchSit", maid=REIMU, sit=True)
+    assert failed == read_only == ("read access only" in text)
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+async def test_an_unknown_tool_is_an_error_of_the_protocol(folder, nursery, read_only):
+    async with http_daemon(folder, nursery) as live, client(live, "read" if read_only else "control") as http:
+        for mode in ("legacy", "auto"):
+            async with Client(streamable_http_client(f"{live.url}/mcp", http_client=http), mode=mode) as mcp:
+                await refuses_only_unknown_tools(mcp, read_only)
+        async with Client(stdio(folder, *["--read-only"] * read_only)) as mcp:
+            await refuses_only_unknown_tools(mcp, read_only)
 
 
 async def test_http_tells_a_listener_that_the_tools_changed(folder, nursery, monkeypatch):

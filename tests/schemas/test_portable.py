@@ -1,6 +1,7 @@
 import gc
 import re
 import weakref
+from functools import partial
 
 import jsonschema
 import pytest
@@ -9,11 +10,11 @@ from mcp import types
 
 from bridge.chat.offered import OWN, offered_tools
 from bridge.game.schemas.arguments import check_call
-from bridge.game.schemas.catalog import tool_schemas
+from bridge.game.schemas.catalog import ListedTool, Maker, listed_tool
 from bridge.game.schemas.portable import (
     portable_name,
-    portable_schemas,
     portable_tool,
+    tools_of_games,
     unportable,
     within_limit,
 )
@@ -24,6 +25,13 @@ from tests.schemas.schemas import MENDABLE, SCHEMAS, doubling, taking
 
 KEYWORDS = {"type", "description", "enum", "properties", "required", "items", "anyOf"}
 LIMITS = {"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"}
+
+portable_schemas = partial(tools_of_games, portable=True)
+tool_schemas = partial(tools_of_games, portable=False)
+
+
+def mended(name, description, schema):
+    return portable_tool(listed_tool(Tool(name, description, schema)))
 
 
 def assert_portable(tool):
@@ -39,13 +47,13 @@ def assert_portable(tool):
         for each in [*properties.values(), *schema.get("anyOf", ()), *filter(None, [schema.get("items")])]:
             walk(each)
 
-    assert re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", tool["name"])
-    assert 0 < len(tool["description"].encode("utf-16-le")) <= 2048
-    parameters = tool["parameters"]
+    assert re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", tool.name)
+    assert 0 < len(tool.description.encode("utf-16-le")) <= 2048
+    parameters = tool.parameters
     assert parameters["type"] == "object" and parameters.keys() <= {"type", "properties", "required"}
     walk(parameters)
     jsonschema.Draft202012Validator.check_schema(parameters)
-    types.Tool.model_validate({"name": tool["name"], "inputSchema": parameters})
+    types.Tool.model_validate({"name": tool.name, "inputSchema": parameters})
 
 
 def test_the_games_own_tools_only_have_their_choices_moved():
@@ -53,29 +61,29 @@ def test_the_games_own_tools_only_have_their_choices_moved():
     for tool in tools:
         assert_portable(tool)
     assert others == tool_schemas([CATALOG])[2:] and unportable(CATALOG) == {}
-    task_id = switch["parameters"]["properties"]["task_id"]
+    task_id = switch.parameters["properties"]["task_id"]
     assert task_id["enum"] == list(TASKS) and task_id["description"].endswith("\n- teahouse:sweep: sweep")
-    assert "\n- effects: " in query["parameters"]["properties"]["category_id"]["description"]
+    assert "\n- effects: " in query.parameters["properties"]["category_id"]["description"]
     assert portable_schemas([CATALOG, CATALOG]) == tools and portable_schemas([]) == tool_schemas([])
 
 
 @pytest.mark.parametrize("case", MENDABLE)
 def test_a_mended_schema_is_portable_and_takes_the_same_arguments(case):
     schema, args = MENDABLE[case]
-    assert_portable(tool := portable_tool("a:b", "🍵" * 600, schema))
-    jsonschema.validate(args, tool["parameters"])
+    assert_portable(tool := mended("a:b", "🍵" * 600, schema))
+    jsonschema.validate(args, tool.parameters)
 
 
 def test_rules_that_cannot_be_keywords_become_words():
     schema = taking(n={"enum": [1, 2], "description": "Cups."}, 茶={"type": "string", "pattern": "^a"})
-    cups, tea = portable_tool("t", "", schema)["parameters"]["properties"].values()
+    cups, tea = mended("t", "", schema).parameters["properties"].values()
     assert cups == {"type": "integer", "description": "Cups. One of: 1, 2."}
     assert tea == {"type": "string", "description": '(茶) Must match "^a".'}
 
 
 def test_an_argument_with_an_odd_name_and_several_types_is_offered_and_comes_back():
     schema = taking(**{"2nd-item.id": {"type": ["integer", "string"], "description": "Which."}})
-    [(name, offered)] = portable_tool("t", "", schema)["parameters"]["properties"].items()
+    [(name, offered)] = mended("t", "", schema).parameters["properties"].items()
     assert name.startswith("x2nd_item_id_")
     assert offered == {
         "anyOf": [{"type": "integer", "description": "(2nd-item.id) Which."}, {"type": "string"}]
@@ -89,10 +97,10 @@ def test_the_last_of_the_add_ons_tools_make_room_for_the_games_own_and_the_plugi
         tools=tuple(Tool(name, "", {}) for name in [*(f"t{n}" for n in range(128)), "switch_sit"])
     )
     assert unportable(catalog) == {"t127": "providers take 128 tools at most"}
-    tools = [*portable_schemas([catalog]), portable_tool("notes", "", {}) | {"read_only": True}]
-    assert [tool["name"] for tool in within_limit(tools)][125:] == ["t125", "switch_sit", "notes"]
+    tools = [*portable_schemas([catalog]), ListedTool("notes", "", {}, Maker.PLUGIN)]
+    assert [tool.name for tool in within_limit(tools)][125:] == ["t125", "switch_sit", "notes"]
     assert "not offered: t127, t126" in caplog.text
-    offered = [tool["name"] for tool in offered_tools(within_limit(tools), read_only=False)]
+    offered = [tool.name for tool in offered_tools(tools, read_only=False)]
     assert len(offered) == 128 and {*OWN, "switch_sit", "notes"} < set(offered)
 
 
@@ -101,7 +109,7 @@ def test_names_are_legal_and_distinct_and_depend_on_no_other_tool():
     tools = portable_schemas([Catalog(tools=(Tool(name, "", {}),)) for name in names])
     for tool in tools:
         assert_portable(tool)
-    assert [tool["name"] for tool in tools] == [portable_name(name) for name in names]
+    assert [tool.name for tool in tools] == [portable_name(name) for name in names]
     assert portable_name("teahouse:serve") == "teahouse_serve_c490fe" and portable_name("a_b") == "a_b"
 
 
@@ -117,7 +125,7 @@ def test_names_are_legal_and_distinct_and_depend_on_no_other_tool():
 )
 def test_only_what_cannot_be_mended_is_left_out(schema, why):
     catalog = Catalog(tools=(Tool("bad", "", schema), Tool("good", "", {})))
-    assert [tool["name"] for tool in portable_schemas([catalog])] == ["good"]
+    assert [tool.name for tool in portable_schemas([catalog])] == ["good"]
     assert list(unportable(catalog)) == ["bad"] and why in unportable(catalog)["bad"]
 
 
@@ -134,7 +142,7 @@ def test_a_catalog_is_mended_once_and_not_kept_alive():
 @given(SCHEMAS)
 def test_any_schema_is_mended_or_left_out(schema):
     try:
-        tool = portable_tool("t", "", schema)
+        tool = mended("t", "", schema)
     except UnusableSchema:
         return
     assert_portable(tool)

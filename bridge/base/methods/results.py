@@ -188,6 +188,7 @@ class UnpairResult(TypedDict):
 class ModelAnswer(TypedDict):
     text: str
     failed: bool
+    unknown_tool: NotRequired[bool]  # It failed because the name means no tool, or several.
 
 
 class ChatReply(TypedDict):

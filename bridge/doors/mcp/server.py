@@ -9,6 +9,7 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp.shared.exceptions import MCPError
 
 from bridge import __version__
 from bridge.base.errors import MaidlinkError
@@ -41,6 +42,8 @@ def make_server(tools_of: Callable[[Context], Tools]) -> Server[Any]:
 
     async def call_tool(ctx: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         answer = await tools_of(ctx).call(params.name, params.arguments or {})
+        if answer.get("unknown_tool"):  # The specification makes this an error of the protocol.
+            raise MCPError(types.INVALID_PARAMS, answer["text"])
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=answer["text"])], is_error=answer["failed"]
         )

@@ -9,8 +9,8 @@ from bridge.base import methods
 from bridge.base.errors import MaidlinkError, Unavailable
 from bridge.base.methods.declare import Method
 from bridge.base.methods.results import ModelAnswer, OfferedTool
-from bridge.chat.offered import offered_tools
-from bridge.game.schemas.portable import portable_schemas
+from bridge.chat.offered import offered_tools, with_hints
+from bridge.game.schemas.portable import tools_of_games
 
 R = TypeVar("R")
 
@@ -30,7 +30,10 @@ class Tools:
     async def schemas(self) -> list[OfferedTool]:
         with suppress(Unavailable):  # The daemon is restarting: the host keeps the tools that it had.
             self._last = await self.ask(methods.ModelTools(read_only=self.read_only))
-        return self._last or offered_tools(portable_schemas([]), read_only=self.read_only)
+        if self._last:
+            return self._last
+        of_any_game = tools_of_games([], portable=True)
+        return [with_hints(tool) for tool in offered_tools(of_any_game, read_only=self.read_only)]
 
     async def call(self, name: str, arguments: dict[str, Any]) -> ModelAnswer:
         try:

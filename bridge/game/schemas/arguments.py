@@ -13,7 +13,7 @@ from attrs import frozen
 from bridge.base.cache import cached_per_object
 from bridge.base.errors import Invalid
 from bridge.base.text import inline, listed
-from bridge.game.schemas.catalog import built_in_schemas, on_demand
+from bridge.game.schemas.catalog import built_in_tools, on_demand
 from bridge.game.schemas.checker import Checked, Checker, UnknownChoice, unknown_choice
 from bridge.game.schemas.choices import CATEGORY_WORDS, NO_ALIASES, TOOL_WORDS, Aliases, loosen, meanings
 from bridge.game.schemas.game_words import SCHEDULES, SWITCH_SCHEDULE, is_from_add_on
@@ -24,9 +24,7 @@ from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Tool
 _HOST_PREFIX = re.compile(r"functions\.|default_api[.:]|mcp__.{1,64}?__")
 _ENTITY_ID = {"type": "integer", "minimum": -(2**31), "maximum": 2**31 - 1}
 _ANY_CATEGORY = Checker({"properties": {"category_id": {}}})
-_BUILT_IN = {
-    each["name"]: Tool(each["name"], each["description"], each["parameters"]) for each in built_in_schemas([])
-}
+_BUILT_IN = {each.name: Tool(each.name, each.description, each.parameters) for each in built_in_tools([])}
 
 
 def find_tool(given: str, catalog: Catalog) -> Tool:

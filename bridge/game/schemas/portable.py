@@ -17,18 +17,15 @@ A call is still checked against the tool's own schema.
 import hashlib
 import logging
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from bridge.base.cache import cached_per_object
 from bridge.base.jsontext import dump_bytes, dumps
-from bridge.base.methods.results import ToolSchema
 from bridge.base.text import inline, joined, listed
-from bridge.game.schemas.catalog import Schema, built_in_schemas
-from bridge.game.schemas.game_words import is_from_add_on
+from bridge.game.schemas.catalog import ListedTool, Maker, Schema, built_in_tools, listed_tool
 from bridge.game.schemas.shape import ANYTHING, Shape, UnusableSchema, shape_of
 from protocol.messages import Catalog
 
@@ -58,26 +55,25 @@ _IN_WORDS = {
 }
 
 
-def portable_schemas(catalogs: Sequence[Catalog]) -> list[ToolSchema]:
-    """Like `tool_schemas`, less the tools that cannot be mended. The schemas are shared: change none."""
-    mended = [_mend_catalog(catalog) for catalog in catalogs]
-    built_in = mended[0].built_in if len(mended) == 1 else built_in_schemas(catalogs, portable=True)
-    tools: dict[str, ToolSchema] = {}
-    for each in mended:
-        for schema in each.tools:
-            tools.setdefault(schema["name"], schema)
-    return [*built_in, *tools.values()]
+def tools_of_games(catalogs: Sequence[Catalog], *, portable: bool) -> list[ListedTool]:
+    """The union of their tools. A portable list lacks those that cannot be mended. Change no schema in it."""
+    tools: dict[str, ListedTool] = {}
+    for catalog in catalogs:
+        for tool in _mend_catalog(catalog).tools if portable else map(listed_tool, catalog.tools):
+            tools.setdefault(tool.name, tool)
+    if portable and len(catalogs) == 1:
+        return [*_mend_catalog(catalogs[0]).built_in, *tools.values()]
+    return [*built_in_tools(catalogs, portable=portable), *tools.values()]
 
 
-def within_limit(tools: list[ToolSchema], keep: Collection[str] = ()) -> list[ToolSchema]:
+def within_limit(tools: list[ListedTool]) -> list[ListedTool]:
     """A list as long as providers take. Add-ons' tools go first, from the end, and then the plugins'."""
     if (excess := len(tools) - MAX_TOOLS) <= 0:
         return tools
-    spare = [tool for tool in tools[::-1] if is_from_add_on(tool["name"]) and tool["name"] not in keep]
-    spare.sort(key=lambda tool: "read_only" in tool)  # Only a plugin's tool has that key.
-    left_out = [tool["name"] for tool in spare[:excess]]
+    spare = [tool for maker in (Maker.ADD_ON, Maker.PLUGIN) for tool in tools[::-1] if tool.maker is maker]
+    left_out = [tool.name for tool in spare[:excess]]
     _warn_once(f"{len(tools)} tools are too many for a model, so these are not offered: {listed(left_out)}")
-    return [tool for tool in tools if tool["name"] not in left_out]
+    return [tool for tool in tools if tool.name not in left_out]
 
 
 @lru_cache(maxsize=32)
@@ -90,12 +86,12 @@ def unportable(catalog: Catalog) -> dict[str, str]:
     return dict(_mend_catalog(catalog).left_out)
 
 
-def portable_tool(name: str, description: str, parameters: Mapping[str, Any]) -> ToolSchema:
-    """One tool as `{name, description, parameters}`, or `UnusableSchema`."""
-    mended = _write_type("object", shape_of(parameters), _Size(), 0)
+def portable_tool(tool: ListedTool) -> ListedTool:
+    """Raises `UnusableSchema`."""
+    mended = _write_type("object", shape_of(tool.parameters), _Size(), 0)
     mended.setdefault("properties", {})
-    summary = _shortened(description) or _shortened(name) or "A tool"  # Some refuse an empty description.
-    return {"name": portable_name(name), "description": summary, "parameters": mended}
+    summary = _shortened(tool.description) or _shortened(tool.name) or "A tool"  # Some refuse an empty one.
+    return evolve(tool, name=portable_name(tool.name), description=summary, parameters=mended)
 
 
 def portable_name(name: str) -> str:
@@ -117,8 +113,8 @@ def _legal_name(name: str) -> str:
 
 @frozen
 class _MendedCatalog:
-    built_in: list[ToolSchema]
-    tools: list[ToolSchema]
+    built_in: list[ListedTool]
+    tools: list[ListedTool]
     left_out: dict[str, str]
 
 
@@ -128,16 +124,16 @@ def _mend_catalog(catalog: Catalog) -> _MendedCatalog:
     taken = {tool.name for tool in catalog.tools}
     for tool in catalog.tools:
         try:
-            schema = portable_tool(tool.name, tool.summary, tool.parameters)
-            if schema["name"] != tool.name and schema["name"] in taken:
-                raise UnusableSchema(f"another tool has its portable name, {schema['name']}")
+            schema = portable_tool(listed_tool(tool))
+            if schema.name != tool.name and schema.name in taken:
+                raise UnusableSchema(f"another tool has its portable name, {schema.name}")
         except UnusableSchema as error:
             left_out[tool.name] = inline(str(error))
         else:
-            taken.add(schema["name"])
+            taken.add(schema.name)
             tools.append(schema)
-    built_in = built_in_schemas([catalog], portable=True)
-    offered = {schema["name"] for schema in within_limit(built_in + tools)}
+    built_in = built_in_tools([catalog], portable=True)
+    offered = {schema.name for schema in within_limit(built_in + tools)}
     for tool in catalog.tools:
         if portable_name(tool.name) not in offered:
             left_out.setdefault(tool.name, f"providers take {MAX_TOOLS} tools at most")
