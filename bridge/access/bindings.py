@@ -76,7 +76,7 @@ class Bindings:
                         await stored.save(self._database, amended)
             except StoreError as error:
                 self._unsaved |= keys
-                log.warning("cannot save the bindings whose maids have a new owner: %s", error)
+                log.warning("cannot save the bindings whose maids have a new owner or world: %s", error)
 
     async def keep_saving(self) -> None:
         while True:

@@ -74,6 +74,17 @@ class Pairings:
         added, removed = list(added), list(removed)
         with trio.CancelScope(shield=True):  # Or the file and this table could end up different.
             await stored.change(self._database, added, removed)
+        self.change_in_memory(added, removed)
+
+    async def save(self, changed: list[Pairing]) -> None:
+        """Make the store agree with this table about these."""
+        now = {each.key: each for each in self}
+        kept = [now[each.key] for each in changed if each.key in now]
+        if changed:
+            with trio.CancelScope(shield=True):
+                await stored.change(self._database, kept, [each for each in changed if each.key not in now])
+
+    def change_in_memory(self, added: list[Pairing], removed: list[Pairing]) -> None:
         for each in removed:
             self._by_account.get(key := (each.prefix, each.account), {}).pop(each.key, None)
             if not self._by_account.get(key):

@@ -91,6 +91,17 @@ class WorldOpened(NamedTuple):
     is_new: bool
 
 
+class MaidsMoved(NamedTuple):
+    """The open world has reported maids whose records were in another. It comes before any news of them."""
+
+    server: str
+    time: float
+    before: str
+    world: str
+    owners: frozenset[str]
+    is_whole: bool  # That other world had no id, and has turned out to be this one. All its maids have moved.
+
+
 class FrameSeen(NamedTuple):
     server: str
     time: float
@@ -194,6 +205,7 @@ Event = (
     | CatalogChanged
     | StateChanged
     | WorldOpened
+    | MaidsMoved
     | FrameSeen
     | CommandEnded
     | OrderEnded

@@ -14,6 +14,7 @@ from bridge.base.errors import MaidlinkError
 from bridge.base.words import Phrase, plain
 from bridge.chat.bots import Bots
 from bridge.chat.chat_settings import ChatSettings
+from bridge.chat.old_worlds import OldWorlds
 from bridge.chat.outbox import Outbox
 from bridge.chat.voice import Voice
 from bridge.journal.journal import Journal
@@ -53,6 +54,7 @@ class PairingEffects:
     _settings: ChatSettings
     _outbox: Outbox
     _voice: Voice
+    _old_worlds: OldWorlds
 
     async def pair(self, pairing: Pairing, server: str) -> None:
         """The pairing is written first and removed last, so that unpairing can clean up after a crash."""
@@ -160,16 +162,13 @@ class PairingEffects:
     async def adopt(
         self, caller: Caller, account: str, player: str, name: str, made: Mapping[str, str]
     ) -> None:
-        """Take over a pairing that a plugin of 0.3.0 kept, with the `binding` or `voice` of each chat.
-
-        It names no world. So it holds where he has a maid, or if he has none, in today's worlds.
-        """
+        """Take over a pairing that a plugin of 0.3.0 kept, with the `binding` or `voice` of each chat."""
         prefix, player = caller.chat_prefix, player.lower()
-        his = {her.world for her in self._chats.covered(caller, ("", player))}
-        worlds = frozenset(his or (link.mirror.world for link in self._directory.links(caller)))
         async with self._bindings.changing:
             if self._pairings.of_account(prefix, account):
                 return
+            worlds = self._old_worlds.of(caller, player)
+            self._old_worlds.note_pairing(prefix, account, player, [prefix + chat for chat in made])
             for chat, what in made.items():
                 binding = self._bindings.of_chat(prefix + chat).get(("", player))
                 if binding and what == "voice":

@@ -38,6 +38,8 @@ async def introduce(service: Service, asker: Asker, request: methods.Introduce) 
         has_handed_over = service.bots.settings(bot).has_handed_over
         service.bots.known[bot] = settings = BotSettings(**given, has_handed_over=has_handed_over)
         service.pairings.set_listed(bot, settings.players)
+        if request.version is not None:  # It is a plugin of ours.
+            await service.old_worlds.limit_bindings(asker.caller)
         if request.stored and any(request.stored.values()) and not has_handed_over:
             await _take_over(service, asker.caller, read_stored(request.stored))
             service.bots.known[bot] = evolve(settings, has_handed_over=True)

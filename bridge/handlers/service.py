@@ -25,6 +25,7 @@ from bridge.chat.chat_settings import ChatSettings
 from bridge.chat.confirmations import Confirmations
 from bridge.chat.greetings import Greetings
 from bridge.chat.lines import Lines
+from bridge.chat.old_worlds import OldWorlds
 from bridge.chat.outbox import Outbox
 from bridge.chat.outbox_intake import Intake
 from bridge.chat.pairing_desk import PairingDesk
@@ -92,9 +93,10 @@ class Service:
         self.greetings = Greetings(*shared, self.records, self.history, self.askers)
         self.lines = Lines(*shared, self.outbox, self.greetings, self.chats, self.players, self.voice)
         self.intake = Intake(self.records, self.bots, self.journal, self.alerts, self.lines)
+        self.old_worlds = OldWorlds(self.records, self.bindings, self.pairings, self.directory, self.events)
         self.pairing_effects = PairingEffects(
             *(self.pairings, self.bindings, self.directory, self.chats, self.journal, self.news),
-            *(self.bots, self.chat_settings, self.outbox, self.voice),
+            *(self.bots, self.chat_settings, self.outbox, self.voice, self.old_worlds),
         )
         self.pairing_desk = PairingDesk(self.events, self.pairings, self.pairing_effects, self.client_of)
         self.orders = Book(self.records)
@@ -132,6 +134,7 @@ class Service:
             nursery.start_soon(supervised, "the events of orders", self.triggers.follow_journal)
             nursery.start_soon(supervised, "the sending of orders", partial(self.runner.run, send_order))
             nursery.start_soon(supervised, "the saving of bindings", self.bindings.keep_saving)
+            nursery.start_soon(supervised, "the saving of pairings", self.old_worlds.keep_saving)
             nursery.start_soon(supervised, "the answering of players who pair", self.pairing_desk.run)
             nursery.start_soon(supervised, "the saving of bookmarks", self.news.run)
             nursery.start_soon(supervised, "the declining of lines", self.voice.run)
@@ -148,6 +151,7 @@ class Service:
         await self.journal.save_everything()
         if not self.journal.failing:
             await self.news.save()
+            await self.old_worlds.save()
             await self.bindings.save()
             await self.records.try_to_save()
 

@@ -118,7 +118,9 @@ async def test_a_death_can_come_before_she_is_in_any_scan(nursery, game, autojum
 
 
 @pytest.mark.parametrize("place", ["", "altar"])
-async def test_a_mod_without_revivals_and_names_gives_keys_and_misses_altars(nursery, game, autojump_clock, place):
+async def test_a_mod_without_revivals_and_names_gives_keys_and_misses_altars(
+    nursery, game, autojump_clock, place
+):
     game.without = {"revivals", "names", "pairing"}
     daemon = await Daemon(nursery, game).listen()
     obey(game, f"kill {REIMU}")

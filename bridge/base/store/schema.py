@@ -184,5 +184,6 @@ MIGRATIONS = [
         value TEXT NOT NULL,  -- JSON
         PRIMARY KEY (shelf, key)
     );
+    INSERT INTO chat_records SELECT DISTINCT 'old_chats', chat, 'true' FROM bindings WHERE kind = 'owner';
     """,
 ]

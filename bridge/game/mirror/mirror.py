@@ -18,6 +18,7 @@ from bridge.base.events import (
     Event,
     Events,
     GameEvent,
+    MaidsMoved,
     StateChanged,
     ValuesChanged,
     WorldOpened,
@@ -28,7 +29,7 @@ from bridge.base.text import inline
 from bridge.game.mirror.arrivals import Arrivals
 from bridge.game.mirror.departed import Departures
 from bridge.game.mirror.freshness import Polled, Pushed
-from bridge.game.mirror.index import Index
+from bridge.game.mirror.index import Index, owner_of
 from bridge.game.mirror.naming import named, with_names
 from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
 from bridge.game.mirror.revival import Revivals
@@ -65,6 +66,9 @@ class Mirror:
         self.stopped = False  # The game has said that it is being closed, and has not said hello since.
         self.true_at = -math.inf
         self._bound = bound
+        self._undecided: str | None = (
+            None  # The id of a save that passes for the first world, until `_decide`.
+        )
         self._revivals = Revivals(
             server,
             self.index,
@@ -126,7 +130,7 @@ class Mirror:
         elif type(message) in (Hello, Stopping):
             self.stopped = type(message) is Stopping
             if not self.stopped:
-                news = self._open_world(receiver.world)
+                news = [self._greet_world(receiver.world)]
         if receiver.in_step:
             self.true_at = receiver.true_at
             if not self._ticks or receiver.true_at - self._ticks[-1][0] >= 0.9:
@@ -147,6 +151,7 @@ class Mirror:
             self.events.publish(event._replace(name=her.name))
             return
         self._last_event = event.run, event.n
+        self._decide({uuid: her} if uuid else {})
         happened = self.clock() - (self.events.now() - event.time)
         news: list[Event] = [*self._meet(uuid, her, happened), event._replace(name=her.name)]
         self._claim([uuid])
@@ -280,13 +285,40 @@ class Mirror:
 
     # What a change of world does.
 
-    def _open_world(self, id: str | None) -> list[Event]:
-        key, time = self.worlds.key_for(id), self.events.now()
-        is_other, is_new = key != self.world, key not in self.worlds
-        if is_other:
+    def _greet_world(self, id: str | None) -> WorldOpened:
+        key, self._undecided = self.worlds.key_for(id), None
+        if key not in self.worlds and self.worlds.lacks_id(self.server):
+            if self.maids_in(self.server):
+                key, id, self._undecided = self.server, None, id
+            elif len(self.worlds) == 1:
+                key = self.server
+        return self._open_world(key, id)
+
+    def _decide(self, reported: Mapping[str, Maid]) -> None:
+        """A save is the first world if the first maids that it reports include one of that world's.
+
+        Until it reports any it has nothing to hide, and an empty server must go on showing the stored maids.
+        """
+        if self._undecided is None or not reported:
+            return
+        id, self._undecided = self._undecided, None
+        lives = (life for uuid, her in reported.items() for life in (uuid, her.was or "", *her.earlier))
+        stored = {uuid for uuid, gone in self.departed.items() if gone.world == self.server}
+        stored.update(() if self._has_snapshot else self.maids)
+        is_first = any(self.lineage.newest(life) in stored for life in lives)
+        self.events.publish(self._open_world(self.server if is_first else self.worlds.key_for(id), id))
+
+    @property
+    def _has_snapshot(self) -> bool:
+        """Whether `maids` is from this connection."""
+        return self.connected and self.maids is self.receiver.maids
+
+    def _open_world(self, key: str, id: str | None) -> WorldOpened:
+        is_other, is_new = key != self.world, key not in self.worlds and not self._has_snapshot
+        if is_other and not self._has_snapshot:
             self._close_world()
-        self.worlds.open(id, time)
-        return [WorldOpened(self.server, time, is_other, is_new)]
+        self.worlds.open(key, id, time := self.events.now())
+        return WorldOpened(self.server, time, is_other, is_new)
 
     def _close_world(self) -> None:
         """Its maids have not left it, so nothing is published. They are kept as after a restart."""
@@ -299,10 +331,21 @@ class Mirror:
 
     def _claim(self, uuids: Iterable[str]) -> None:
         """A maid belongs to the world that reported her last, with all her lives. Her entries follow."""
-        for uuid in uuids if len(self.worlds) > 1 else ():
-            for life in uuid, *self.lineage.before(uuid):
-                if (gone := self.departed.get(life)) and gone.world != self.world:
-                    self.departures.add(life, evolve(gone, world=self.world))
+        if len(self.worlds) == 1:
+            return
+        moving: dict[str, dict[str, Departure]] = {}  # By the world that they were in.
+        for life in (life for uuid in uuids for life in (uuid, *self.lineage.before(uuid))):
+            if (gone := self.departed.get(life)) and gone.world != self.world:
+                moving.setdefault(gone.world, {})[life] = gone
+        for before, records in moving.items():
+            if is_whole := self.worlds.lacks_id(before):
+                records = {uuid: gone for uuid, gone in self.departed.items() if gone.world == before}
+            for life, gone in records.items():
+                self.departures.add(life, evolve(gone, world=self.world))
+            owners = frozenset(filter(None, (owner_of(gone.maid) for gone in records.values())))
+            self.events.publish(
+                MaidsMoved(self.server, self.events.now(), before, self.world, owners, is_whole)
+            )
 
     # What an event does.
 
@@ -350,6 +393,7 @@ class Mirror:
         maids, changes, time = self.maids, applied.changed, self.events.now()
         if not (applied.added or applied.removed):  # The usual frame.
             return self._values_changed(changes, maids, time)
+        self._decide(applied.added)
         arrivals = Arrivals(self.index, self.departures)
         self._claim(applied.added)
         arrivals.take(applied.added, applied.replaced, changes := dict(changes))
@@ -362,6 +406,7 @@ class Mirror:
         return [*arrivals.events(self.server, time, applied.added), *news]
 
     def _after_snapshot(self, now: float) -> list[Event]:
+        self._decide(self.receiver.maids)
         old, new, time = self.maids, self.receiver.maids, self.events.now()
         changes: Changes = {}
         arrivals = Arrivals(self.index, self.departures)

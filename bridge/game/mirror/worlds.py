@@ -1,7 +1,8 @@
 """The worlds that one server has had. A host's saves are one server, and so is a server with a new map.
 
 Records, entries, bindings and pairings name a world by its key. The key of a server's first world is the
-server's name, so all that was stored before its mod named worlds belongs to that one.
+server's name, and it has all that was stored before its mod named worlds. The mirror finds out which save
+that is, by the maids that a save reports.
 """
 
 import hashlib
@@ -39,15 +40,17 @@ class Worlds:
             return self.last
         return next((key for key in reversed(self._worlds) if key in keys), self.last)
 
+    def lacks_id(self, key: str) -> bool:
+        return key in self and not self._worlds[key].id
+
     def key_for(self, id: str | None) -> str:
         first = self._worlds.get(self._server)
-        is_first = first is not None and (first.id == id or not any(each.id for each in self))
-        if id is None or is_first:
+        if id is None or (first and first.id == id):
             return self._server
         return f"{self._server}/{hashlib.sha256(id.encode()).hexdigest()[:8]}"
 
-    def open(self, id: str | None, now: float) -> None:
-        self.last = key = self.key_for(id)
+    def open(self, key: str, id: str | None, now: float) -> None:
+        self.last = key
         known = self._worlds.pop(key, World(key))
         self._worlds[key] = World(key, id or known.id, now)
         if len(self._worlds) > MAX_WORLDS:
