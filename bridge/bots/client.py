@@ -149,12 +149,11 @@ class Client:
             return inert(problem.words(settings.language))
 
     async def retold(self, item: Item, text: str | None) -> str:
-        """What to post, given the model's retelling of a post."""
-        if text:
-            with suppress(Problem):
-                answer = await self.ask("POST", "outbox", str(item.id), "retold", body={"text": text})
-                return inert(answer["text"])
-        return inert(item.text)
+        """What to post, given the model's retelling. After a `Problem` the daemon gives the post again."""
+        if not item.for_model:
+            return inert(item.text)
+        answer = await self.ask("POST", "outbox", str(item.id), "retold", body={"text": text or ""})
+        return inert(answer["text"])
 
     def start(self) -> None:
         """Follow the outbox, whether or not the daemon is there yet."""

@@ -1,8 +1,9 @@
 """What waits for the bots: posts for their chats, and lines and greetings for their models.
 
 An item is stored as handed out before its bot gets it, and only the bot's word that it has failed, or never
-came, brings it back. So nothing is shown twice, whoever crashes. A post that comes back gets a new id, which
-makes a repeated report harmless. Ids are random, so that a restored backup uses none again.
+came, brings it back, or the end of a bot whose model still had it. So nothing is shown twice, whoever
+crashes. A post that comes back gets a new id, which makes a repeated report harmless. Ids are random, so that
+a restored backup uses none again.
 """
 
 import logging
@@ -47,6 +48,7 @@ class Post:
     made: float = 0.0  # It is tried for a day from then. A new entry, or the first try, renews an alert.
     failures: int = 0
     run: str = ""  # Of the bot, when it was last handed out.
+    is_with_model: bool = False  # It is being retold, and its bot must ask `retold` before it shows anything.
 
     def is_due(self, now: float) -> bool:
         """A clock that has been set back holds nothing up for long."""
@@ -173,7 +175,7 @@ class Outbox:
                 del (self._alerts if post.entries else self._notices)[key]
                 if post.entries and not post.failures:
                     post = evolve(post, made=now)
-                return _add(self._handed_out, evolve(post, run=run)), post
+                return _add(self._handed_out, evolve(post, run=run, is_with_model=False)), post
         return None
 
     def _waiting(self) -> list[tuple[str, Post]]:
@@ -206,14 +208,23 @@ class Outbox:
         self.wake()
 
     def recover(self, bot: str, run: str, held: Collection[str]) -> None:
-        """What a run of a bot was given, has not reported and does not hold, was lost on its way."""
+        """What a run of a bot was given, has not reported and does not hold, was lost on its way.
+
+        So was a post that an earlier run's model had. Should that run live, `retold` refuses it the old id.
+        """
 
         def is_lost(id: str, item: Post | Talk) -> bool:
-            return item.run == run and id not in held and self._bots.of_chat(item.chat) == bot
+            is_unshown = item.run == run or (isinstance(item, Post) and item.is_with_model)
+            return is_unshown and id not in held and self._bots.of_chat(item.chat) == bot
 
         for id in [id for id, post in self._handed_out.items() if is_lost(id, post)]:
             self.put_back(id)
         self.put_talks_back({id: talk for id, talk in self.talks.items() if is_lost(id, talk)})
+
+    def set_with_model(self, id: str, is_with_model: bool) -> None:
+        """A bot that names no run need not know of this, so its posts never count as such."""
+        if (post := self._handed_out.get(id)) and post.run:
+            self._handed_out[id] = evolve(post, is_with_model=is_with_model)
 
     def end_post(self, id: str) -> None:
         self._handed_out.pop(id, None)

@@ -69,6 +69,7 @@ class OutboxFeed:
                 return []
             if post.entries:
                 self._outbox.hold_alerts(post.chat, MODEL_TELLS_WITHIN if worded.for_model else ONE_ALERT_IN)
+            self._outbox.set_with_model(id, worded.for_model is not None)
             await self._records.save()
         except (trio.Cancelled, StoreError):
             self._outbox.put_back(id)

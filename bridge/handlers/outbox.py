@@ -118,6 +118,8 @@ async def _try_to_speak(
 
 async def retold(service: Service, asker: Asker, request: methods.Retold) -> RetoldResult:
     if post := service.outbox.handed_post(asker.caller, request.id):
+        service.outbox.set_with_model(str(request.id), False)  # From now on it may be shown.
+        await service.records.save()
         if text := for_chat(request.text) or post.text:
             return {"text": text}
         if worded := await service.alerts.word(post):

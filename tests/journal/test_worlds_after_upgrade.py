@@ -30,7 +30,8 @@ async def upgraded(nursery, *saves):
         await stage.open(None, maids)
     await trio.sleep(1)
     await stage.stop()
-    stage.database.sql(schema.MIGRATIONS[3].strip().splitlines()[-1])  # It notes the chats of that time.
+    [noting] = [each for each in schema.MIGRATIONS[3].splitlines() if "old_chats" in each]
+    stage.database.sql(noting)
     return await stage.start()
 
 

@@ -9,12 +9,17 @@ import httpx2
 import pytest
 import trio
 
+from bridge.base.errors import NotFound, StoreError
 from bridge.base.store.backup import back_up
-from tests.support.bot import bot_stage
+from bridge.sim.game import Game
+from bridge.sim.native import NativeMod
+from bridge.sim.world import World
+from tests.support.bot import BotStage, bot_stage
 from tests.support.http import http_section
 from tests.support.live import server, start_game
 from tests.support.process import daemon_process
-from tests.support.rig import STEVE
+from tests.support.rig import STEVE, served
+from tests.support.stage import drain
 
 CHATS = ("group", "second")
 
@@ -86,12 +91,23 @@ class Evening:
                         return
                     holding.add(str(item["id"]))
                     told = {(item["chat"], name) for name in self.deaths if name in item["text"]}
-                    self.died_with_the_bot |= told
+                    if not item["for_model"]:
+                        self.died_with_the_bot |= told
                     nursery.start_soon(self.deliver, item, told)
 
     async def deliver(self, item, told):
         await trio.sleep(self.random.choice([0, 0.1, 5, 50]))
         outcome = "sent" if self.is_kind else self.random.choice(["sent", "unknown", "failed", "busy"])
+        if item["for_model"]:
+            while not self.is_up:
+                await trio.sleep(0.5)
+            was_safe = told - self.died_with_the_bot
+            self.died_with_the_bot |= told
+            try:
+                await self.stage.bot("retold", id=item["id"], text="")
+            except (NotFound, StoreError):  # Another run has it, or the disk is full.
+                self.died_with_the_bot -= was_safe
+                outcome = "failed"
         if outcome in ("sent", "unknown"):
             self.shown.update(told)
         for repeat in range(2):
@@ -120,6 +136,65 @@ async def test_each_death_is_shown_once_unless_its_bot_was_killed_with_it(nurser
     assert set(evening.shown.values()) == {1}
     every = {(chat, name) for chat in CHATS for name in evening.deaths}
     assert evening.shown.keys() | evening.died_with_the_bot == every
+
+
+async def posts_for(stage, run):
+    with await stage.bot("outbox", run=run) as feed:
+        return await drain(feed, 200)
+
+
+@pytest.mark.parametrize("daemon_is_killed", [False, True])
+@pytest.mark.parametrize(("mode", "was_retold"), [("agent", False), ("agent", True), ("text", False)])
+async def test_a_post_comes_again_only_if_the_killed_bots_model_still_had_it(
+    nursery, autojump_clock, mode, was_retold, daemon_is_killed
+):
+    stage = await bot_stage(nursery, alerts=mode, follow=False)
+    await stage.event("died")
+    [first] = await posts_for(stage, "killed")
+    if was_retold:
+        await stage.bot("retold", id=first["id"], text="Alas!")
+    if daemon_is_killed:
+        await stage.restart(clean=False)
+    again = await posts_for(stage, "next")
+    assert len(again) == (mode == "agent" and not was_retold)
+    for item in again:
+        assert "Ann (Steve) died" in item["for_model"]
+        with pytest.raises(NotFound):  # The first bot may only have hung.
+            await stage.bot("retold", id=first["id"], text="Alas!")
+        await stage.report(first, "failed")
+        await stage.report(item)
+    assert await posts_for(stage, "third") == []
+
+
+class SimulatedStage(BotStage):
+    async def _serve(self, end):
+        await served(NativeMod(self.game, end).run, end)
+
+
+async def test_a_death_before_the_game_was_closed_is_posted_once_with_its_age(nursery, autojump_clock):
+    stage = SimulatedStage(nursery)
+    stage.game = game = Game(World(1, 3, mishaps_a_minute=0), ticks_a_step=100)
+    nursery.start_soon(game.run)
+    await stage.start()
+    await stage.bot("introduce")
+    await stage.bot("bind", chat="group", owner="Steve")
+    await stage.bot("chat_settings", chat="group", alerts="text")
+    await stage.stop()
+    game.world.kill((her := next(each for each in game.world.maids.values() if each.owner == STEVE)).id)
+    await trio.sleep(60)
+    game.stop(3 * 3600)
+    saved = list(game.world.earlier_events)
+    assert "died" in [each.kind for each in saved]
+    await trio.sleep(3 * 3600 + 1)
+    for _ in range(2):
+        await stage.start()
+        await stage.follow()
+        await trio.sleep(100)
+        await stage.stop(clean=False)
+        assert game.world.earlier_events == []
+        game.world.earlier_events += saved  # As if the game had crashed before it noted the acknowledgement.
+    [text] = stage.texts()
+    assert text.startswith(f"3 h ago: {her.name} (Steve) died") and "times" not in text
 
 
 async def first_item(daemon):

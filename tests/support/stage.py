@@ -135,9 +135,9 @@ async def staged(nursery, maids=None, features=(), **options):
     return await Stage(nursery, {"a": her()} if maids is None else maids, features, **options).start()
 
 
-async def drain(stream):
+async def drain(stream, seconds=1):
     items = []
-    with trio.move_on_after(1):
+    with trio.move_on_after(seconds):
         while True:
             items += await stream.next()
     return items
