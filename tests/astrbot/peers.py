@@ -239,7 +239,7 @@ class AstrBot:
         with (self.root / "log").open("a") as log:
             self.process = subprocess.Popen(
                 [os.environ["ASTRBOT_PYTHON"], "-P", Path(__file__).with_name("inside_astrbot.py")],
-                env=environment | {"ASTRBOT_ROOT": str(self.root)},
+                env=environment | {"ASTRBOT_ROOT": str(self.root), "ASTRBOT_DISABLE_METRICS": "1"},
                 cwd=self.root,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

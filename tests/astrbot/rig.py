@@ -113,5 +113,5 @@ def running(*, on_jar, maids=THREE_MAIDS, prepare=lambda bot, daemon: None):
         yield bot, daemon
         bot.stop()
         allowed = {("127.0.0.1", port) for port in (daemon.port, bot.model.port, None)}  # A lookup has none.
-        assert {("127.0.0.1", daemon.port)} <= bot.dialled() <= allowed
+        assert {("127.0.0.1", daemon.port)} <= bot.dialled() <= allowed, bot.dialled() - allowed
         assert daemon.token not in bot.log

@@ -39,7 +39,7 @@ def test_a_persona_is_read_only_by_her_owner_in_private(chat, private):
 
 
 def test_another_plugins_tool_keeps_its_name(chat):
-    request = chat.ask("上茶", ("maid_teahouse_serve", {"maid": "灵梦"}))
+    request = chat.ask("上茶", ("maid_teahouse_serve", {"maid": "灵梦", "cups": 1}))
     assert request.tools["teahouse_serve"]["description"] == "Theirs" and "future_task" in request.tools
     assert "leaked" not in chat.posts and "INVALID" not in request.last
 
@@ -127,7 +127,7 @@ def test_the_block_for_astrbot_on_the_mcp_page_works_as_far_as_it_says(bot, daem
     chat = Chat(bot, next(numbers))
     bot.do(f"core.provider_manager.llm_tools.enable_mcp_server('maidlink', {config})")
     try:
-        assert REIMU in chat.ask("都有谁", ("read_maids", {"what": "roster"})).last
+        assert REIMU in chat.ask("都有谁", ("get_roster", {})).last
         several = ("command_maids", {"tool": "switch_sit", "args": {"sit": True}, "owner": "Steve"})
         assert "multiple values" in chat.ask("坐下", several).last
     finally:
