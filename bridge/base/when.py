@@ -35,12 +35,20 @@ _TRIGGER_OF = {
     for trigger, (_, others) in _NAMED.items()
     for word in (trigger, *others.split())
 }
+_UNITS = {
+    86400: ("{} 天", "{} d"),
+    3600: ("{} 小时", "{} h"),
+    60: ("{} 分钟", "{} min"),
+    1: ("{} 秒", "{} s"),
+}
 _AT_ONCE = ("", "now", "null", "none", "immediately", "现在", "马上", "立刻", "立即")
 _EVERY = re.compile(r"(?:every|each)[\s_]*(?:time\b|day\s+(?=at))?|daily\b|每(?:隔|当|次|天|日)?")
 _FILLERS = re.compile(
     r"^(?:(?:at|in|on|when|after|next)\b|[\s在当]|下次)+|(?:later|的时候|[以之]?后|[\s了])+$"
 )
-_CLOCK = re.compile(r"([0-9]{1,2})(?:[:点]([0-9]{2})分?|点(半)?|(?=\s*[ap]m))\s*(?:([ap])m)?")
+_CLOCK = re.compile(r"([0-9]{1,2})(?:[:点]([0-9]{2})分?|点(半)?钟?|(?=\s*[ap]m))\s*(?:([ap])m)?")
+# 晚上12点 is midnight and 下午12点 is noon, so twelve is left out.
+_HALF_OF_DAY = re.compile(r"(?:(凌晨|早上?|早晨|上午)|下午|傍晚|今晚|晚上?)\s*((?:0?[1-9]|1[01])[:点].*)")
 
 
 class When(NamedTuple):
@@ -75,13 +83,22 @@ class When(NamedTuple):
     def in_words(self, words: Words) -> str:
         if self.trigger == DELAY:
             phrase = ("每 {}", "every {}") if self.repeats else ("{}后", "after {}")
-            return words.say(phrase, words.duration(self.seconds))
+            return words.say(phrase, span(words, self.seconds))
         if self.trigger == TIME_OF_DAY:
             return words.say(
                 ("每天 {}", "each day at {}") if self.repeats else ("{}", "at {}"), self._moment()
             )
         said = words.say(_NAMED[self.trigger][0])
         return words.say(("每次{}", "each time, {}"), said) if self.repeats else said
+
+
+def span(words: Words, seconds: int) -> str:
+    """Exactly, where `Words.duration` would call two and a half hours two."""
+    parts = []
+    for size, unit in _UNITS.items():
+        count, seconds = divmod(seconds, size)
+        parts += [words.say(unit, count)] if count else []
+    return " ".join(parts) or words.duration(0)
 
 
 def is_at_once(text: str | None) -> bool:
@@ -108,6 +125,8 @@ def parse(text: str) -> When:
 def _moment(text: str, repeats: bool) -> When | None:
     if trigger := _TRIGGER_OF.get(re.sub(r"[\s_-]|了?时$", "", text)):
         return When(trigger, repeats)
+    if half := _HALF_OF_DAY.fullmatch(text):
+        text = half[2] + ("am" if half[1] else "pm")
     if clock := _CLOCK.fullmatch(text):
         hour, minute = int(clock[1]), int(clock[2] or (30 if clock[3] else 0))
         if minute > 59 or hour > (12 if clock[4] else 23):

@@ -6,6 +6,7 @@ from typing import Any
 
 from bridge.base.methods.results import CallResult, OrderRow
 from bridge.base.when import parse as parse_when
+from bridge.base.when import span
 from bridge.base.words import Phrase, Words, plain
 from bridge.game import names
 from bridge.game.schemas.game_words import CHECK_WORK, COME, SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT
@@ -153,9 +154,9 @@ def _due_in(words: Words, seconds: int | None) -> str:
     """To the minute, so that a daemon in another time zone is noticed."""
     if seconds is None:
         return ""
-    hours, minutes = divmod(round(seconds / 60), 60)
-    left = words.say(("{} 小时 {} 分钟", "{} h {} min"), hours, minutes) if hours else words.duration(seconds)
-    return words.say(("还有 {}", "{} from now"), left)
+    return words.say(
+        ("还有 {}", "{} from now"), span(words, round(seconds / 60) * 60 if seconds > 90 else seconds)
+    )
 
 
 def refusal(words: Words, problem: Mapping[str, Any]) -> str:

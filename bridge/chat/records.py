@@ -27,6 +27,7 @@ class Records:
         self._database = database
         self._shelves: dict[str, Shelf[Any]] = {}
         self._unsaved: dict[tuple[str, str], None] = {}  # In the order of the changes.
+        self._changes = self._saved = 0  # How many there have been, and how many of them are on disk.
         self._wanted = trio.Event()
         self._saving = trio.StrictFIFOLock()
 
@@ -45,17 +46,21 @@ class Records:
 
     def note_change(self, shelf: str, key: str, *, urgent: bool = True) -> None:
         self._unsaved[shelf, key] = None
+        self._changes += 1
         if urgent:
             self._wanted.set()
 
     async def save(self) -> None:
         """Return when every change so far is on disk, or raise `StoreError`."""
+        wanted = self._changes
         async with self._saving:
-            keys, self._unsaved = self._unsaved, {}
+            if self._saved >= wanted:  # An earlier write took them along, so a later failure is not theirs.
+                return
+            keys, self._unsaved, changes = self._unsaved, {}, self._changes
             rows = [(name, key, self._shelves[name].encoded(key)) for name, key in keys]
             try:
-                if rows:
-                    await self._database.write(lambda db: _write(db, rows))
+                await self._database.write(lambda db: _write(db, rows))
+                self._saved = changes
             except BaseException:
                 self._unsaved = keys | self._unsaved
                 self._wanted.set()

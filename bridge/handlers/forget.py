@@ -150,8 +150,9 @@ def _bindings(service: Service, plan: _Plan) -> list[Binding]:
 
 
 async def _drop(service: Service, plan: _Plan, bindings: list[Binding], pairings: list[Pairing]) -> None:
-    for order in service.orders:  # What she is to say later is talk too.
-        if order.tool == SAY and order.owner in plan.talkers:
+    maids = {(plan.mirror.server, uuid) for uuid in plan.maids} if plan.mirror else ()
+    for order in service.orders:  # What she is to say later is talk too. An ending would be a new entry.
+        if order.key in maids or (order.tool == SAY and order.owner in plan.talkers):
             service.orders.remove(order)
     await service.records.save()
     if (mirror := plan.mirror) is None:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from attrs import evolve
+
 from bridge.base import methods
-from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound, RateLimited
+from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
 from bridge.base.methods.results import CallResult
 from bridge.handlers.calls import call
 from bridge.handlers.orders import action_for
@@ -18,22 +20,28 @@ from protocol.messages import SAY
 async def send_order(service: Service, order: Order) -> CallResult:
     giver = order.giver
     params: dict[str, Any] = {"maid": order.maid, "server": order.server, "chat": giver.chat}
-    params |= {"player": giver.player, "account": giver.account, "private": giver.private}
+    params |= {
+        "player": None if giver.account else giver.player,
+        "account": giver.account,
+        "private": giver.private,
+    }
     request = methods.Call(tool=order.tool, args=order.args, **params)
     try:
         if not (caller := service.client_of(giver.client) if giver.client else SOCKET):
             raise Forbidden("its client has left the config")
-        asker = service.askers.of(caller, request)
+        # It was charged when it was given. Charged again, a dawn would use up the rate of a whole bot.
+        asker = service.askers.of(evolve(caller, commands_per_second=None), request)
         her = service.chooser.pick(asker, order.maid, order.server, None).her
         service.rights.need(asker, action_for(order.tool), her)  # To have her voice is not enough.
         if order.tool == SAY:
             return await say(service, asker, methods.Say(text=order.args["text"], **params))
         return await call(service, asker, request)
+    except (
+        Forbidden,
+        NotFound,
+    ):  # Their words may name other maids, and every reader of her entries gets these.
+        return {"code": Code.FORBIDDEN, "text": "Not sent: its giver may no longer order this."}
+    except Invalid as error:
+        return {"code": Code.INVALID, "text": f"Not sent: {error}."}
     except MaidlinkError as error:
-        codes = {
-            RateLimited: Code.BUSY,
-            Forbidden: Code.FORBIDDEN,
-            NotFound: Code.FORBIDDEN,
-            Invalid: Code.INVALID,
-        }
-        return {"code": codes.get(type(error), Code.UNKNOWN), "text": f"Not sent: {error}."}
+        return {"code": Code.UNKNOWN, "text": f"{error}."}

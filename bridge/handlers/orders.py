@@ -7,7 +7,7 @@ from typing import Any
 from bridge.access.facts import PLACES, TALK
 from bridge.access.rights import Action, Subject, gets_talk
 from bridge.base import methods
-from bridge.base.errors import Forbidden, Invalid, NotFound, StoreError
+from bridge.base.errors import Forbidden, Invalid, NotFound
 from bridge.base.jsontext import dumps
 from bridge.base.methods.results import CallResult, OrderRow, OrdersResult
 from bridge.base.text import cut, inline
@@ -20,7 +20,7 @@ from bridge.handlers.maids import maids_that_fit
 from bridge.handlers.service import Service
 from bridge.maids.asker import Asker
 from bridge.maids.chooser import Choice
-from bridge.maids.directory import MaidRecord
+from bridge.maids.directory import MaidRecord, record
 from bridge.maids.held_back import held_back_note
 from bridge.orders.book import MAX_OF_A_MAID, MAX_OF_STRANGERS, MAX_ORDERS, Giver, Order
 from protocol.codes import Code
@@ -63,12 +63,16 @@ async def give(
         return model.hold(tool, args, [her], about, partial(_give_confirmed, service, her, tool, args, when))
 
     service.commands.charge(asker.caller)
-    now, giver, others = service.events.now(), _giver(service, asker), book.of_maid(her.key)
+    await service.journal.save_maids(her.server, [her.id])  # Or after a crash she might be unknown.
+    maid = her.link.mirror.lineage.newest(her.id)
+    now, giver, others = book.clock.now(), _giver(service, asker), book.of_maid((her.server, maid))
     replaced = [
         each
         for each in others
         if when.repeats and (each.tool, each.when) == (tool, when) and each.giver.is_same_as(giver)
     ]
+    if any(book.is_under_way(each) for each in replaced):
+        return result(Code.BUSY, "Not ordered: the order that it replaces is being carried out. Try again.")
     is_a_strangers = not service.rights.may(asker, Action.COMMAND, her)
     if _is_full([each for each in others if each not in replaced], is_a_strangers) or len(book) >= MAX_ORDERS:
         text = "Not ordered: she has as many orders as she can have. Cancel one first."
@@ -76,7 +80,8 @@ async def give(
     order = Order(
         id=book.new_id(),
         server=her.server,
-        maid=her.link.mirror.lineage.newest(her.id),
+        maid=maid,
+        given_to=maid,
         name=her.maid.name,
         owner=her.owner,
         tool=tool,
@@ -86,9 +91,9 @@ async def give(
         made=now,
         after=service.journal.newest,
         is_a_strangers=is_a_strangers,
-        next_time=when.next_time(now),
+        next_time=book.next_time(when, now),
     )
-    await _store(service, order.made_due(now) if when.trigger == LOADED else order, replaced)
+    await book.replace(replaced, [order.made_due(now) if when.trigger == LOADED else order])
     about["order"] = order.id
     if order.next_time is not None:
         about["due_in"] = round(order.next_time - now)
@@ -113,30 +118,13 @@ def _is_full(hers: list[Order], is_a_strangers: bool) -> bool:
     return len(hers) >= MAX_OF_A_MAID or (is_a_strangers and of_strangers >= MAX_OF_STRANGERS)
 
 
-async def _store(service: Service, order: Order, replaced: list[Order]) -> None:
-    """ORDERED says that it is on disk."""
-    book = service.orders
-    for old in replaced:
-        book.remove(old)
-    book.put(order)
-    service.triggers.read_game_clock(service.links[order.server].mirror)  # Its first dawn counts from here.
-    try:
-        await service.records.save()
-    except StoreError:
-        book.remove(order)
-        for old in replaced:
-            book.put(old)
-        raise
-    book.look_at(order.key)
-
-
 def _giver(service: Service, asker: Asker) -> Giver:
     tell = asker.chat_key
     if asker.item and tell and not service.chat_settings.of(tell).private_of:
         tell = asker.item.chat  # Nobody reads the conversation that is kept for his talk in the game.
-    account, player = asker.account, None if asker.account else next(iter(asker.uuids), asker.player)
+    player = next(iter(asker.uuids), asker.player)
     name = service.players.name(next(iter(asker.uuids), None)) or asker.player or asker.caller.name
-    return Giver(asker.caller.chat_prefix, asker.chat, player, account, asker.private, name, tell)
+    return Giver(asker.caller.chat_prefix, asker.chat, player, asker.account, asker.private, name, tell)
 
 
 def list_orders(service: Service, asker: Asker, request: methods.Orders) -> OrdersResult:
@@ -174,7 +162,7 @@ def _row(service: Service, asker: Asker, her: MaidRecord, order: Order) -> Order
         "due": order.due_since is not None,
     }
     if order.next_time is not None:
-        row["due_in"] = max(0, round(order.next_time - service.events.now()))
+        row["due_in"] = max(0, round(order.next_time - service.orders.clock.now()))
     then = Subject(her.server, her.world, her.id, order.owner)
     if order.tool == SAY:
         if not gets_talk(asker, then, "", as_entry=False):
@@ -188,17 +176,21 @@ async def cancel(service: Service, asker: Asker, request: methods.Cancel) -> Ord
     """Gives the order that is gone."""
     asker.caller.need_control()
     order = service.orders.get(request.order)
-    hers = (her for her in service.rights.maids(asker) if order and her.key == order.key)
-    if not (order and (her := next(hers, None))):
+    link = service.directory.link(asker.caller, order.server) if order else None
+    if not (
+        order
+        and link
+        and (her := record(asker.caller, link, order.maid))
+        and service.rights.reaches(asker, her)
+    ):
         raise NotFound(f"no order {request.order} waits here", reason="no_order")
     is_the_admin = asker.chat is None and not asker.is_somebody
     if not (
         is_the_admin or asker.owns(her.world, her.owner) or order.giver.is_same_as(_giver(service, asker))
     ):
         raise Forbidden("only its giver or her owner may cancel an order", reason="not_giver")
-    if order.is_sent and not order.when.repeats:
-        raise Invalid(f"the order {order.id} is being carried out already", reason="under_way")
-    service.orders.remove(order)
-    await service.records.save()
+    if service.orders.is_under_way(order):
+        raise Invalid(f"the order {order.id} is being carried out right now", reason="under_way")
+    await service.orders.replace([order])
     gone = _listing([_row(service, asker, her, order)])
     return gone | {"text": f"Cancelled:\n{gone['text']}"}

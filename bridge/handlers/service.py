@@ -99,10 +99,11 @@ class Service:
             *(self.bots, self.chat_settings, self.outbox, self.voice, self.old_worlds),
         )
         self.pairing_desk = PairingDesk(self.events, self.pairings, self.pairing_effects, self.client_of)
-        self.orders = Book(self.records)
+        self.orders = Book(self.records, self.links, now)
         self.triggers = Triggers(self.orders, self.records, self.links, self.journal, self.events)
         self.runner = Runner(
-            self.orders, self.records, self.links, self.journal, self.events, self.bots, self.outbox
+            *(self.orders, self.records, self.links, self.journal, self.events),
+            *(self.bots, self.outbox, self.chats),
         )
         self.events.listen(CatalogChanged, self._catalog_changed)
         self.configure(config)
@@ -128,7 +129,6 @@ class Service:
     async def run(self, send_order: Callable[[Order], Awaitable[CallResult]]) -> None:
         async with trio.open_nursery() as nursery:
             self.owners.fill_in()
-            self.triggers.start()
             nursery.start_soon(self.journal.run)
             nursery.start_soon(supervised, "the clocks of orders", self.triggers.watch_clocks)
             nursery.start_soon(supervised, "the events of orders", self.triggers.follow_journal)

@@ -16,6 +16,10 @@ _SPEECH = 600
 ORDER_ENDINGS: dict[str, Phrase] = {
     "expired": ("没有执行：等了 7 天，已作废", "not done: it has expired after 7 days"),
     "new_owner": ("没有执行：她换了主人", "not done: she has another owner"),
+    "restored": (
+        "已作废：它来自恢复的备份，可能早已执行或取消",
+        "dropped: it is from a restored backup, and may have run or been cancelled since",
+    ),
     "forgotten": ("没有执行：已经没有她的记录了", "not done: she is no longer known"),
 }
 

@@ -62,7 +62,7 @@ async def test_her_status_is_her_line_of_the_roster(group, autojump_clock):
     reply = await group.send("sit", ALEXS)
     assert reply == {
         "text": f"{CIRNO}: not done: she is not in the world, or the game is down\n"
-        "To order it for when she is loaded, send /maid at loaded sit",
+        "To order it for when she is back in the world, loaded or revived, send /maid at loaded sit",
         "failed": True,
     }
     group.language = "zh"

@@ -5,42 +5,9 @@ import trio
 
 from bridge.base.errors import Forbidden, NotFound, StoreError
 from bridge.orders.book import MAX_OF_A_MAID, MAX_OF_STRANGERS
-from tests.support import stage as stage_module
-from tests.support.bot import bot_stage
+from tests.orders.conftest import STEVE_IN_GROUP, order, outcomes, set_clock, tasks
 from tests.support.rig import ALEX, STEVE, TLM, game_rig, until
 from tests.support.stage import after, her
-
-STEVE_IN_GROUP = {"chat": "group", "player": "Steve"}
-OURS = {
-    "id": "ours",
-    "summary": "What our mod adds",
-    "prompt": True,
-    "items": [{"key": key, "label": key} for key in ("game_time", "maidlink_model", "maidlink_free_slots")],
-}
-
-
-@pytest.fixture
-def start(nursery, monkeypatch):
-    catalog = stage_module.VITAL_CATALOG
-    monkeypatch.setitem(catalog, "categories", [*catalog["categories"], OURS])
-    monkeypatch.setitem(catalog, "tasks", [{"id": TLM + each} for each in ("idle", "farm", "attack")])
-    monkeypatch.setitem(catalog, "tools", [{"name": "check_work", "summary": "Why", "parameters": {}}])
-    return lambda maids=None: bot_stage(nursery, maids, alerts="off")
-
-
-async def order(stage, when, task="farm", maid="Ann", asker=STEVE_IN_GROUP):
-    return await stage.bot(
-        "call", maid=maid, tool="switch_work_task", args={"task_id": task}, when=when, **asker
-    )
-
-
-def tasks(stage):
-    return [each["args"]["task_id"].removeprefix(TLM) for each in stage.commands]
-
-
-async def outcomes(stage):
-    entries = await stage.entries(kinds=["order"])
-    return [each["data"].get("reason") or each["data"]["code"] for each in entries]
 
 
 async def test_it_waits_until_she_is_loaded_across_a_restart_and_the_chat_is_told(start, autojump_clock):
@@ -82,12 +49,6 @@ async def test_a_delay_is_never_early_and_a_repeat_makes_up_for_nothing(start, a
     assert tasks(stage) == ["farm"] * 2 and not stage.got
 
 
-async def set_clock(stage, *times):
-    for time in times:
-        await stage.delta(set={"a": {"game_time": time}})
-        await trio.sleep(70)
-
-
 async def test_dawn_and_dusk_by_the_games_clock(start, autojump_clock):
     stage = await start()
     await set_clock(stage, "05:00")
@@ -107,6 +68,7 @@ async def test_after_a_night_unloaded_the_latest_order_runs_last(start, autojump
     await set_clock(stage, "17:00")
     await order(stage, "every dawn")
     await order(stage, "every dusk", "idle")
+    await trio.sleep(2)
     await stage.delta(remove={"a": "unloaded"})
     await trio.sleep(300)
     await order(stage, "dusk", "attack")  # Nobody knows whether that dusk had been already.
@@ -164,9 +126,11 @@ async def test_it_ends_with_a_new_owner_or_after_a_week_and_says_so(start, autoj
     await stage.delta(add={"a": her(owner=ALEX)})
     await until(lambda: stage.got)
     assert "she has another owner\nThis order has ended." in stage.texts()[0]
-    await stage.stop()
-    await trio.sleep(7 * 86400)
-    await stage.start()
+    for _ in range(8):
+        await stage.stop()
+        await trio.sleep(22 * 3600)
+        await stage.start()
+        await trio.sleep(2)
     await stage.follow()
     await until(lambda: "expired" in stage.texts()[-1])
     assert not stage.commands and await outcomes(stage) == ["new_owner", "expired"]

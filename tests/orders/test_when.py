@@ -14,12 +14,12 @@ FORMS = {
     "loaded": ["Loaded", "when loaded", "加载", "加载后", "她回来的时候"],
     "10m": ["in 10 minutes", "after 600s", "10分钟后", "１０ｍ", "10 min later"],
     "90m": ["1.5h", "1h30m", "1小时30分钟后"],
-    "20:00": ["at 20:00", "20：00", "8pm", "8:00 PM", "20点"],
+    "20:00": ["at 20:00", "20：00", "8pm", "8:00 PM", "20点", "晚上8点", "今晚 8:00", "晚上8点钟"],
     "00:30": ["12:30am", "0点半"],
     "dawn": ["at dawn", "sunrise", "天亮时", "天亮了"],
     "every dusk": ["Every Dusk", "every_dusk", "每天天黑", "每次黄昏"],
     "every 1h": ["every hour", "每小时", "每隔1小时", "each 60m"],
-    "every 07:00": ["every day at 7:00", "daily 7am", "每天7点"],
+    "every 07:00": ["every day at 7:00", "daily 7am", "每天7点", "每天早上7点"],
     "backpack_full": ["backpack full", "背包满了", "背包满时"],
     "every hurt": ["every time hurt", "每当受伤"],
     "owner_joined": ["next login", "下次上线", "我上线时"],
@@ -33,7 +33,21 @@ def test_what_people_type(meant, typed):
 
 @pytest.mark.parametrize(
     "typed",
-    ["10", "20.00", "25:00", "13pm", "8:61", "every loaded", "every 30s", "0s", "7d", "soon", "every", "-5m"],
+    [
+        "10",
+        "20.00",
+        "25:00",
+        "13pm",
+        "8:61",
+        "every loaded",
+        "every 30s",
+        "0s",
+        "7d",
+        "soon",
+        "晚上12点",
+        "every",
+        "-5m",
+    ],
 )
 def test_what_could_be_misread_is_refused(typed):
     with pytest.raises(Invalid, match=r"^Not ordered: "):
@@ -77,3 +91,11 @@ def test_any_text_gives_a_time_that_reads_back_or_a_refusal(text):
         assert parse.__wrapped__(str(when)) == when
         assert when.in_words(ENGLISH) and when.in_words(Words("zh"))
         assert (when.next_time(1.8e9) or 2e9) > 1.8e9
+
+
+@pytest.mark.parametrize(
+    ("typed", "english", "chinese"),
+    [("150m", "after 2 h 30 min", "2 小时 30 分钟后"), ("every 60h", "every 2 d 12 h", "每 2 天 12 小时")],
+)
+def test_a_delay_is_said_exactly(typed, english, chinese):
+    assert [parse(typed).in_words(words) for words in (ENGLISH, Words("zh"))] == [english, chinese]

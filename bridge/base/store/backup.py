@@ -15,6 +15,9 @@ from bridge.base.store.schema import APPLICATION_ID
 from bridge.base.system.wording import AS_ADMINISTRATOR
 
 WAIT_FOR_LOCK = 30.0
+# By the time that a copy is put back, its orders may have run or been cancelled.
+_MARK_ORDERS = """UPDATE chat_records SET value = json_set(value, '$.is_from_backup', json('true'))
+WHERE shelf = 'orders' AND json_valid(value)"""
 
 
 def back_up(store: Path, target: Path) -> Path | None:
@@ -85,6 +88,8 @@ def _copy(db: sqlite3.Connection, beside: Path) -> Iterator[Path]:
             db.rollback()
             if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise StoreError("the store is damaged, so no copy was written")
+            if copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'chat_records'").fetchone():
+                copy.executescript(_MARK_ORDERS)
             copy.execute("VACUUM")  # The unused pages were copied too.
             os.fsync(opened)
         yield Path(name)

@@ -21,8 +21,8 @@ _NOT_AT_WORK = (
     "She is sitting, and works only after /maid.sit off.",
 )
 _ORDER_IT = (
-    "要等她加载后再执行，请发送 /maid.at 加载 {}",
-    "To order it for when she is loaded, send /maid.at loaded {}",
+    "要等她回到世界（加载或复活）后再执行，请发送 /maid.at 加载 {}",
+    "To order it for when she is back in the world, loaded or revived, send /maid.at loaded {}",
 )
 
 

@@ -30,7 +30,10 @@ REFUSALS = {
         "There is no such order. /maid.orders lists them.",
     ),
     "not_giver": ("只有预约的人或她的主人可以取消。", "Only its giver or her owner may cancel it."),
-    "under_way": ("这条预约已经在执行了。", "That order is being carried out already."),
+    "under_way": (
+        "这条预约正在执行。如果它是重复的，请稍后再取消。",
+        "That order is being carried out right now. If it repeats, cancel it in a moment.",
+    ),
 }
 
 
