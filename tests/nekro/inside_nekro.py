@@ -254,8 +254,9 @@ class Chat:
 
     def pair(self, daemon, user, player):
         [code] = re.findall(r"\b\d{6}\b", self.send(f"/maid pair {player}", user), re.ASCII)[:1]
-        daemon.game.tell(f"pair {player} {code}", answer=f"pairing {player}: offer")
-        daemon.game.tell(f"confirm {player}", answer=f"pairing {player}: ")
+        answer = f"notice {player}: " if daemon.dialect == "mod" else f"pairing {player}: "
+        daemon.game.tell(f"pair {player} {code}", answer)
+        daemon.game.tell(f"confirm {player}", answer)
         assert player in self.hear()
 
     def history(self):

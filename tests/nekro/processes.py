@@ -49,7 +49,8 @@ def maidlink(*words):
 
 def set_up_nekro(data, config, port):
     """Gives the settings that `setup` wrote for the plugin."""
-    maidlink("setup", "--nekro", data, "--config", config, "--address", f"127.0.0.1:{port}")
+    where = ("--config", config, "--address", f"127.0.0.1:{port}")
+    maidlink("setup", "--nekro", data, *where, "--language", "zh_cn")
     return yaml.safe_load((data / "plugin_data/maidlink.maidlink/config.yaml").read_text())
 
 
@@ -89,7 +90,8 @@ class Daemon:
             (mods := folder / "server/mods").mkdir(parents=True)
             shutil.copy(next((ROOT / "mod/target").glob("maidlink-neoforge-*.jar")), mods)
             self.config.write_text(start + "[commands]\ntimeout = 20\n")
-            maidlink("setup", mods.parent, "--config", self.config, "--address", f"127.0.0.1:{free_port()}")
+            where = ("--config", self.config, "--address", f"127.0.0.1:{free_port()}")
+            maidlink("setup", mods.parent, *where, "--language", "zh_cn")
             java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
             host = [java, f"-Dmaids={len(maids)}", "-cp", ROOT / "mod/target/stand-in-host.jar"]
             self.game = Game([*host, "maidlink.host.Host"], mods.parent)

@@ -16,37 +16,37 @@ PLACE = re.compile(r"-?\d+(\.\d+)?, -?\d+(\.\d+)?, -?\d+")
 
 @pytest.mark.parametrize("dialect", ["native", "mod"])
 def test_the_first_evening(nekro, daemon, group, cost):
-    reimu, sakuya, *_ = [name for name, her in daemon.roster().items() if her["owner_name"] == "Steve"]
-    cost("what is she doing", exchange := group.ask(f"{reimu}在干什么"))
-    assert f"- Maid: {reimu}\n" in exchange.state and "- Speaker: Steve" in exchange.state
+    cost("what is she doing", exchange := group.ask(f"{REIMU}在干什么"))
+    assert f"- Maid: {REIMU}\n" in exchange.state and "- Speaker: Steve" in exchange.state
 
     exchange = group.ask("让我的女仆都去种地", 'maid_switch_task("种地", "all")')
     cost("send all my maids farming", exchange)
-    wait_for(lambda: daemon.tasks()[reimu] == daemon.tasks()[sakuya] == "farm")
+    wait_for(lambda: daemon.tasks()[REIMU] == daemon.tasks()[SAKUYA] == "farm")
     nekro.wait_for(lambda: exchange.replies.extend(group.received()) or len(exchange.replies) == 2)
     assert sum("农场" in each for each in exchange.replies) == 1, "the group gets a receipt"
 
     # What cannot be undone waits for him.
-    exchange = group.ask("去打怪", f'maid_switch_task("attack", "{reimu}")')
+    exchange = group.ask("去打怪", f'maid_switch_task("attack", "{REIMU}")')
     nekro.wait_for(lambda: exchange.replies.extend(group.received()) or len(exchange.replies) == 2)
-    assert any("/maid ok" in each for each in exchange.replies) and daemon.tasks()[reimu] == "farm"
+    assert any("/maid ok" in each for each in exchange.replies) and daemon.tasks()[REIMU] == "farm"
     assert "攻击" not in group.send("/maid ok", STRANGER) and "攻击" in group.send("/maid ok", STEVE)
 
     nekro.expect('maid_switch_task("idle")', 'maid_say("记住了，ZZ99。")')
-    daemon.speak(reimu, SECRET)
-    cost("a line in the game, with a command", exchange := nekro.finish())
-    assert SECRET in exchange.state and f"you are the maid {reimu}" in exchange.state
-    assert nekro.wait_for(lambda: daemon.game.said("bubble")) == [f"bubble {reimu}: 记住了，ZZ99。"]
-    assert daemon.tasks()[reimu] == "idle" and not nekro.qq.shown
+    daemon.speak(REIMU, SECRET)
+    bubbles, exchange = nekro.wait_for(lambda: daemon.game.said("bubble")), nekro.exchange
+    cost("a line in the game, with a command", exchange)
+    assert SECRET in exchange.state and f"you are the maid {REIMU}" in exchange.state
+    assert bubbles == [f"bubble {REIMU}: 记住了，ZZ99。"]
+    assert daemon.tasks()[REIMU] == "idle" and not nekro.qq.shown
 
     exchange = Chat(nekro, f"private_{STEVE}").ask(
-        "我说过什么？她在哪？", f'maid_query("position", "{reimu}")'
+        "我说过什么？她在哪？", f'maid_query("position", "{REIMU}")'
     )
     assert SECRET in exchange.state and "ZZ99" in exchange.state and PLACE.search(exchange.results[0])
 
-    daemon.game.tell(f"kill {sakuya}")
+    daemon.game.tell(f"kill {SAKUYA}")
     alert = group.hear()
-    assert alert.startswith(f"{{@{STEVE}}}") and sakuya in alert and "死" in alert
+    assert alert.startswith(f"{{@{STEVE}}}") and SAKUYA in alert and "死" in alert
 
     calls = (
         'maid_query(["position", "user", "maidlink_persona", "maidlink_details"], "everyone")',
@@ -55,7 +55,7 @@ def test_the_first_evening(nekro, daemon, group, cost):
     seen = [alert, group.send("/maid where", STRANGER), group.send("/maid history", STRANGER)]
     for chat, user in ((group, STRANGER), (group, STEVE), (Chat(nekro, f"private_{STRANGER}"), STRANGER)):
         seen += chat.ask("他们在哪，说了什么", *calls, user=user).prompts
-    assert f"{sakuya}" in seen[5] and "died" in seen[5], "the stranger does hear of the death"
+    assert SAKUYA in seen[5] and "died" in seen[5], "the stranger does hear of the death"
     for text in (*seen, group.history()):
         assert "QX4711" not in text and "ZZ99" not in text and not PLACE.search(text)
     assert "QX4711" not in daemon.log.read_text()

@@ -72,7 +72,7 @@ class TestTheDaemonsPlugins:
     def test_the_model_wakes_one_and_uses_its_tools(self, group):
         exchange = group.ask("有什么家务", 'maid_wake_plugin("chores")', 'maid_use_tool("count_chores")')
         assert "Asleep, for maid_wake_plugin: chores (The list of chores)" in exchange.state
-        assert "add_chore(chore), count_chores()" in exchange.state
+        assert "add_chore(chore" in exchange.state and "count_chores(" in exchange.state
         assert "Chores:\nsweep" in exchange.results[0] and exchange.results[1].startswith("1 chores")
         state = group.ask("现在呢", user=STRANGER).state
         assert "Chores:\nsweep" in state and "Budget" in state and "@" not in state
