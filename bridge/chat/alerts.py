@@ -15,7 +15,7 @@ from bridge.chat.outbox import Outbox, Post
 from bridge.journal.entries import Row
 from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal
-from bridge.journal.kinds import MISSED
+from bridge.journal.kinds import MISSED, with_endings
 from bridge.maids.asker import Asker
 
 MAX_LINES = 8
@@ -77,7 +77,7 @@ class Alerts:
 
     def _wanted(self, chat: str, rows: Sequence[Row]) -> list[Row]:
         setting = self._settings.of(chat)
-        kinds = {*setting.alerted, *([MISSED] if setting.has_chosen_alerts else [])}
+        kinds = {*with_endings(setting.alerted), *([MISSED] if setting.has_chosen_alerts else [])}
         if not (rows := [row for row in rows if row.kind in kinds]) or self._bots.of_chat(chat) is None:
             return []
         asker = self._asker(chat)

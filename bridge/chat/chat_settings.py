@@ -31,9 +31,10 @@ class ChatSetting:
     @property
     def alerted(self) -> tuple[str, ...]:
         """The kinds that it is told of. A private chat that has chosen nothing repeats no group."""
+        of_work = default_alerts(private=True) if self.private_of else []
         if self.has_chosen_alerts:
-            return self.kinds or tuple(default_alerts(private=False))
-        return tuple(default_alerts(private=True)) if self.private_of and self.alerts == "unset" else ()
+            return self.kinds or (*default_alerts(private=False), *of_work)
+        return tuple(of_work) if self.alerts == "unset" else ()
 
 
 class ChatSettings:

@@ -1,6 +1,7 @@
 """The game's ids and English words as people read them. A dedicated server has no translations."""
 
 from bridge.base.words import Phrase, Words, plain
+from bridge.game.item_names import ITEMS
 from bridge.game.schemas.game_words import SCHEDULES, TASKS
 
 _DIMENSIONS: dict[str, Phrase] = {
@@ -54,6 +55,14 @@ def dimension(words: Words, id: str) -> str:
 
 def creature(words: Words, name: str) -> str:
     return plain(name if words.is_english else _CREATURES.get(name, name))
+
+
+def item(words: Words, id: str, games_name: str = "") -> str:
+    """Another mod's item keeps its id, unless the game has named it."""
+    bare = id.removeprefix("minecraft:")
+    if not words.is_english and bare in ITEMS:
+        return ITEMS[bare]
+    return plain(games_name or (id if bare == id else bare.replace("_", " ")))
 
 
 def cause(words: Words, given: str) -> str:

@@ -1,6 +1,6 @@
 """Methods that read the journal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from attrs import evolve
@@ -29,7 +29,8 @@ WAIT_FOR_DISK = HOLD_FOR + 0.25
 
 async def get_history(service: Service, asker: Asker, request: methods.History) -> HistoryResult:
     history, journal, now = service.history, service.journal, service.events.now()
-    wanted = _wanted(service, asker, request, None if request.within is None else now - request.within)
+    since = None if request.within is None else now - request.within
+    wanted = wanted_by(service, asker, request, request.kinds, since)
     await journal.flush(WAIT_FOR_DISK)
     selection, after = history.selection(asker, wanted), request.after
     limit, notes = request.limit or DEFAULT_LIMIT, []
@@ -71,7 +72,7 @@ async def _is_talk_held_back(service: Service, asker: Asker, selection: Selectio
 
 
 def tail(service: Service, asker: Asker, request: methods.Tail) -> AbstractContextManager[Feed[Entry]]:
-    tail = service.history.tail(asker, _wanted(service, asker, request, None), request.after)
+    tail = service.history.tail(asker, wanted_by(service, asker, request, request.kinds), request.after)
 
     @contextmanager
     def opened() -> Iterator[Feed[Entry]]:
@@ -84,13 +85,17 @@ def tail(service: Service, asker: Asker, request: methods.Tail) -> AbstractConte
     return opened()
 
 
-def _wanted(
-    service: Service, asker: Asker, request: methods.History | methods.Tail, since: float | None
+def wanted_by(
+    service: Service,
+    asker: Asker,
+    request: methods.History | methods.Tail | methods.Report,
+    words: Sequence[str] | None = None,
+    since: float | None = None,
 ) -> Wanted:
     service.directory.links(asker.caller, request.server)
     owner = service.askers.owner_to_read(asker, request.owner)
     maids = None if request.maid is None else _maid(service, asker, request.maid, request.server, owner)
-    kinds = kinds_meant(request.kinds) if request.kinds else None
+    kinds = kinds_meant(words) if words else None
     return Wanted(maids, service.players.owner_filter(asker.caller, owner), request.server, kinds, since)
 
 

@@ -11,6 +11,7 @@ from bridge.base.jsontext import dumps
 from bridge.journal import kinds
 from bridge.journal.entries import Row
 from bridge.journal.kinds import COMMAND, MISSED, ROUTINE
+from protocol.messages import GATHERED
 
 # Each kind of draft may fill the backlog up to its own mark, so routine ones never crowd out the others.
 ROUTINE_BYTES = 12 * 1024 * 1024
@@ -27,7 +28,9 @@ def missed(server: str, world: str, time: float, lost: int, run: str = "", n: in
 
 def records_changed_by(drafts: Iterable[Row]) -> set[tuple[str, str]]:
     """The servers and UUIDs of the maids whose records must be written together with these drafts."""
-    changing = (each for each in drafts if each.kind != COMMAND and not kinds.of(each.kind).is_talk)
+    changing = (
+        each for each in drafts if each.kind not in (COMMAND, GATHERED) and not kinds.of(each.kind).is_talk
+    )
     return {(each.server, each.maid) for each in changing if each.maid}
 
 

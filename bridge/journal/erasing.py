@@ -1,4 +1,4 @@
-"""Entries that somebody wants gone for good. `count` and `erase` run on the store's thread."""
+"""Entries and totals that somebody wants gone for good. `count` and `erase` run on the store's thread."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ from bridge.journal import kinds
 class Doomed(NamedTuple):
     condition: str
     values: tuple[str | None, ...]
+    with_totals: bool = True
 
 
 def of_maid(server: str, first_id: str) -> Doomed:
@@ -28,7 +29,8 @@ def talk_of(identities: Iterable[tuple[str | None, str]]) -> Doomed:
     his = " OR ".join(
         ["coalesce(?, world, server) = coalesce(world, server) AND owner = ?"] * len(identities)
     )
-    return Doomed(f"kind IN ({', '.join('?' * len(talk))}) AND ({his})", (*talk, *chain(*identities)))
+    condition = f"kind IN ({', '.join('?' * len(talk))}) AND ({his})"
+    return Doomed(condition, (*talk, *chain(*identities)), with_totals=False)
 
 
 def count(db: sqlite3.Connection, doomed: Doomed) -> int:
@@ -39,6 +41,10 @@ def count(db: sqlite3.Connection, doomed: Doomed) -> int:
 
 def erase(db: sqlite3.Connection, doomed: Doomed) -> int:
     """They do not count as pruned, since no reader is to be told that he has missed them."""
+    if doomed.with_totals:
+        tallies = f"FROM tallies WHERE {doomed.condition}"
+        db.execute(f"DELETE FROM tally_hours WHERE tally IN (SELECT id {tallies})", doomed.values)
+        db.execute(f"DELETE {tallies}", doomed.values)
     where = f"FROM journal WHERE {doomed.condition}"
     size = db.execute(f"SELECT total(size) {where}", doomed.values).fetchone()[0]
     numbers.put(db, numbers.JOURNAL_BYTES, (numbers.get(db, numbers.JOURNAL_BYTES) or 0) - size)

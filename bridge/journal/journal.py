@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 import trio
+from attrs import evolve
 
 from bridge.access.chats import Chats
 from bridge.base.errors import StoreError
@@ -12,7 +13,7 @@ from bridge.base.store.database import Database
 from bridge.base.supervise import supervised
 from bridge.game.mirror.mirror import Mirror
 from bridge.game.mirror.targets import BoundTargets
-from bridge.journal import erasing, server_table
+from bridge.journal import erasing, server_table, totals
 from bridge.journal.backlog import HOLD_AT_MOST, Backlog
 from bridge.journal.entries import Row, Selection
 from bridge.journal.entry_table import Page
@@ -22,13 +23,14 @@ from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
 from bridge.journal.saver import Saver
 from bridge.journal.writer import Writer
+from protocol.messages import GATHERED
 
 MAX_DRAFTS_SEARCHED = 1000
 
 
 class Journal:
     def __init__(self, database: Database, events: Events, bound: BoundTargets, chats: Chats) -> None:
-        self._database = database
+        self._database, self._now = database, events.now
         self._may_hold_scraps = True  # Of what an earlier run has deleted.
         self._backlog = backlog = Backlog()
         self._reader = Reader(database)
@@ -72,7 +74,8 @@ class Journal:
         return self._writer.failing
 
     def has_unwritten(self, selection: Selection) -> bool:
-        return any(map(selection.matches, islice(self._backlog.drafts.values(), MAX_DRAFTS_SEARCHED)))
+        drafts = islice(self._backlog.drafts.values(), MAX_DRAFTS_SEARCHED)
+        return any(each.kind != GATHERED and selection.matches(each) for each in drafts)
 
     async def flush(self, within: float) -> None:
         """Give the entries that wait now a short time to reach the disk, so that a reader finds them."""
@@ -97,7 +100,7 @@ class Journal:
         with trio.CancelScope(shield=True):  # Or readers could go on getting them from memory.
             erased = await self._database.write(lambda db: erasing.erase(db, doomed))
             self._reader.drop_cache()
-            self._may_hold_scraps |= erased > 0
+            self._may_hold_scraps |= erased > 0 or doomed.with_totals
         return erased
 
     async def scrub(self) -> None:
@@ -131,6 +134,14 @@ class Journal:
     async def overview(self, selection: Selection, after: int) -> Page:
         """All the entries after an id or, if they are too many, the newest of each rank and of each maid."""
         return await self._reader.overview(selection, after)
+
+    async def has_missed(self, selection: Selection, since: float) -> bool:
+        return bool((await self.read(evolve(selection, kinds=frozenset(), since=since), 0, 1)).rows)
+
+    async def totals(self, selection: Selection, since: float) -> tuple[int, list[totals.Sum]]:
+        """What was gathered from the hour of that time on, or as far back as is kept; and from when."""
+        since, now = max(since, self.cutoff()), self._now()
+        return await self._database.read(lambda db: totals.read(db, selection, since, now))
 
     def in_memory(self, selection: Selection) -> Page:
         """The newest entries, as far as they can be had without the store."""

@@ -12,12 +12,14 @@ from attrs import frozen
 
 from bridge.base.text import listed, name_key
 from bridge.base.words import Phrase
+from bridge.game.mirror.records import VANISHED
 from bridge.game.schemas.game_words import is_from_add_on
 from bridge.journal import sentences
 from bridge.journal.sentences import Facts
-from protocol.messages import CHAT, DIED, HURT, OWNER_JOINED, SAY
+from protocol.messages import BACKPACK_FULL, CHAT, DIED, GATHERED, HURT, OWNER_JOINED, SAY, TOOL_BROKE
 
 REVIVED = "revived"
+REAPPEARED = "reappeared"
 LEFT = "left"
 ARRIVED = "arrived"
 TASK = "task"
@@ -54,6 +56,7 @@ class Kind:
     places: Callable[[Data], Collection[str]] = lambda data: ()  # The keys of its data that are places.
     is_talk: bool = False
     fold_from: int = 2  # So many about one maid become one line of a digest.
+    ends: str = ""  # Whoever is told of that kind, or asks for it, gets this one too.
 
     def shared(self, data: Data) -> dict[str, Any]:
         """The data without its places."""
@@ -89,6 +92,11 @@ _ROWS = (
         from_game=True, places=_all_but("cause", "by", "dimension"), fold_from=3,
     ),
     Kind(
+        VANISHED, VITAL, ("失踪", "vanishings"), sentences.vanished, "vanish disappeared 消失",
+        Alert.IN_GROUP, places=_all_but("dimension", "carried"),
+    ),
+    Kind(REAPPEARED, VITAL, ("找回", "reappearances"), sentences.reappeared, ends=VANISHED),
+    Kind(
         HURT, NOTABLE, ("重伤", "injuries"), sentences.hurt, "injury injured damage 受伤", Alert.IN_GROUP,
         from_game=True, places=_all_but("health", "max_health", "by"),
     ),
@@ -97,6 +105,14 @@ _ROWS = (
     ),
     Kind(LINK, NOTABLE, ("掉线", "outages"), sentences.link, "outage links", Alert.IN_GROUP, fold_from=3),
     Kind(ORDER, CHANGE, ("预约", "orders"), sentences.order, places=_arguments_of_add_on),
+    Kind(
+        TOOL_BROKE, CHANGE, ("工具损坏", "broken tools"), sentences.tool_broke, "tool tools 工具",
+        Alert.IN_PRIVATE, from_game=True, places=_all_but("item", "item_name"),
+    ),
+    Kind(
+        BACKPACK_FULL, CHANGE, ("背包已满", "full backpacks"), sentences.backpack_full,
+        "backpack full 背包 背包满", Alert.IN_PRIVATE, from_game=True, places=_all_but(),
+    ),
     Kind(TASK, CHANGE, ("换工作", "tasks"), sentences.task, "任务 工作", Alert.ON_REQUEST),
     Kind(ARRIVED, ROUTINE, ("出现", "arrivals"), sentences.arrived, "arrival arrive 到达", Alert.ON_REQUEST),
     Kind(CHAT, NOTABLE, ("聊天", "chats"), sentences.chat, from_game=True, is_talk=True),
@@ -126,7 +142,7 @@ def ours() -> list[str]:
 
 def offered() -> list[str]:
     """Those that are worth asking for. Every reader gets `missed` unasked."""
-    return [id for id in ours() if id != MISSED]
+    return [id for id in ours() if id != MISSED and not of(id).ends]
 
 
 def alertable() -> list[str]:
@@ -150,11 +166,17 @@ def meant(word: str) -> list[str]:
 
 def kinds_meant(words: Iterable[str]) -> frozenset[str]:
     """Each word itself, and those of our kinds that it stands for."""
-    return frozenset(kind for word in words for kind in (word, *meant(word)))
+    return with_endings({kind for word in words for kind in (word, *meant(word))})
+
+
+def with_endings(asked: Collection[str]) -> frozenset[str]:
+    return frozenset([*asked, *(kind.id for kind in TABLE.values() if kind.ends and kind.ends in asked)])
 
 
 def note_on_unknown(words: Iterable[str]) -> str:
     """Empty, unless one of the words stands for none of our kinds."""
     if unknown := [word for word in words if not meant(word)]:
+        if GATHERED in unknown:
+            return "What maids have gathered makes no entries; `report` has it."
         return f"Only an add-on could record {listed(unknown, 8)}. The usual kinds are: {listed(offered())}."
     return ""

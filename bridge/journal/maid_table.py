@@ -50,7 +50,10 @@ def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> bool:
             moved |= _move_entries(db, server, uuid, first_id or uuid, record.world)
             row = (server, uuid, digests[id(record.catalog)], pack(record.maid), record.reason)
             rest = (record.left_at, record.true_at, record.seen, record.revival_told, record.world)
-            db.execute("REPLACE INTO maids VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ?1))", row + rest)
+            db.execute(
+                "REPLACE INTO maids VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ?1), ?)",
+                (*row, *rest, record.removed_at and dumps(record.removed_at)),
+            )
         if replacement is None:
             db.execute("DELETE FROM revivals WHERE (server, old) = (?, ?)", (server, uuid))
         else:
@@ -81,6 +84,7 @@ def _write_first_id(db: sqlite3.Connection, server: str, uuid: str, first_id: st
             "UPDATE journal SET first_id = ? WHERE coalesce(first_id, maid) = ? AND (server, maid) = (?, ?)",
             (first_id, stored[0] if stored else uuid, *key),
         )
+        db.execute("UPDATE tallies SET first_id = ? WHERE (server, maid) = (?, ?)", (first_id, *key))
 
 
 def _write_catalog(db: sqlite3.Connection, catalog: Catalog) -> str:
@@ -109,26 +113,12 @@ async def load(database: Database, server: str) -> list[tuple[str, Departure]]:
         try:
             frames = db.execute("SELECT digest, frame FROM catalogs").fetchall()
             catalogs = {digest: parse_catalog(msgpack.unpackb(frame)) for digest, frame in frames}
-            for _, uuid, digest, blob, reason, left, true, unload_seen, told, world in db.execute(
-                query, (server, MAX_LOADED)
-            ):
+            for row in db.execute(query, (server, MAX_LOADED)):
+                _, uuid, digest, blob, reason, left, true, unload_seen, told, world, removed = row
                 seen = reason not in (UNLOADED, UNSEEN) or bool(unload_seen)
                 maid = Maid(**msgpack.unpackb(blob, use_list=False))
-                found.append(
-                    (
-                        uuid,
-                        Departure(
-                            maid,
-                            catalogs[digest],
-                            reason,
-                            float(left),
-                            float(true),
-                            world or server,
-                            seen,
-                            bool(told),
-                        ),
-                    )
-                )
+                her = maid, catalogs[digest], reason, float(left), float(true), world or server
+                found.append((uuid, Departure(*her, seen, bool(told), removed and tuple(loads(removed)))))
         except (ValueError, TypeError, KeyError, AttributeError, ProtocolError) as error:
             raise database.unusable(f"holds a damaged maid ({error!r})") from None
         return found[::-1]

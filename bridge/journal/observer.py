@@ -12,15 +12,28 @@ from bridge.base import events
 from bridge.base.jsontext import dumps
 from bridge.base.text import cut, inline
 from bridge.game.mirror.mirror import Mirror
+from bridge.game.mirror.records import VANISHED
 from bridge.game.mirror.vitals import HEALTH_KEY, TASK_KEY, Health, health_of, may_be_hurt
 from bridge.journal import kinds
 from bridge.journal.backlog import Backlog, missed
 from bridge.journal.deaths import Deaths
 from bridge.journal.entries import Row
-from bridge.journal.kinds import ARRIVED, COMMAND, LEFT, LINK, ORDER, REVIVED, SAID, TASK
+from bridge.journal.kinds import ARRIVED, COMMAND, LEFT, LINK, ORDER, REAPPEARED, REVIVED, SAID, TASK
 from bridge.journal.server_table import MAX_RUNS, ServerMemory
+from bridge.journal.vanishings import Vanishings, last_known
 from protocol.limits import MAX_WORD_LENGTH
-from protocol.messages import CHAT, DIED, FEATURE_EVENTS, HURT, LOST, NO_VOICE, PLACEHOLDER, SAY, Maid
+from protocol.messages import (
+    CHAT,
+    DIED,
+    FEATURE_EVENTS,
+    GATHERED,
+    HURT,
+    LOST,
+    NO_VOICE,
+    PLACEHOLDER,
+    SAY,
+    Maid,
+)
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +56,7 @@ AboutMaid = (
 class _Server:
     mirror: Mirror
     memory: ServerMemory
+    vanishings: Vanishings
     accepted: dict[str, int]  # The last event of each run that is written or in the backlog.
     knows_maids: bool  # Until the first snapshot ever, nobody can say that a maid has just arrived.
     # Since when a link that was live is not, though the game did not say that it stops. A game that has not
@@ -79,7 +93,7 @@ class Observer:
 
     def watch(self, mirror: Mirror, memory: ServerMemory) -> None:
         """Start from the maids that the mirror has been given from the store."""
-        server = _Server(mirror, memory, dict(memory.runs), memory.all_saved)
+        server = _Server(mirror, memory, Vanishings(mirror), dict(memory.runs), memory.all_saved)
         self._servers[mirror.server] = server
         for uuid, gone in mirror.departed.items():
             self._compare(server, uuid, gone.maid.values, 0)
@@ -113,11 +127,14 @@ class Observer:
             self._add(event, ARRIVED, {"reason": how})
         elif uuid in server.mirror.departures.unsaved:  # She may have come from another world.
             self._backlog.wake_writer()
+        if server.vanishings.end(uuid):
+            self._add(event, REAPPEARED, {})
         if maid := server.mirror.maids.get(uuid):
             self._compare(server, uuid, maid.values, time)
 
     def _departed(self, event: events.Departed) -> None:
         server = self._servers[event.server]
+        server.vanishings.note_departure(event.maid)
         successor = server.mirror.lineage.replaced.get(event.maid)
         if successor and successor.evidence == "restored":
             pass  # She is here, under the UUID that she had when the world was saved.
@@ -134,9 +151,11 @@ class Observer:
         self._backlog.wake_writer()  # Her record is to be saved, entry or not.
 
     def _revived(self, event: events.Revived) -> None:
+        server = self._servers[event.server]
+        if server.vanishings.end(event.was):
+            self._add(event, REAPPEARED, {})
         if event.restored:
             return
-        server = self._servers[event.server]
         self._stand_in_for_event(server, event.was)
         if ticket := self._add(event, REVIVED, {"was": event.was, "guessed": event.guessed}):
             # If we missed some of her lives, it comes after the death in the last of them.
@@ -160,6 +179,7 @@ class Observer:
 
     def _forgotten(self, event: events.Forgotten) -> None:
         server = self._servers[event.server]
+        server.vanishings.end(event.maid)
         server.tasks.pop(event.maid, None)
         server.hurt.pop(event.maid, None)
         server.health_to_watch.discard(event.maid)
@@ -233,6 +253,9 @@ class Observer:
             for server in self._servers.values():
                 self._note_stop(server)
                 mirror, since = server.mirror, server.down_since
+                for uuid, gone in server.vanishings.due():
+                    removed = self._hub.now() - (mirror.clock() - gone.left_at)
+                    self._derive(server, uuid, removed, VANISHED, last_known(gone.maid.values))
                 if since is None:
                     for uuid in server.deaths.overdue(mirror.true_at):
                         self._stand_in_for_event(server, uuid)
@@ -286,6 +309,9 @@ class Observer:
             self._chat(event)
         elif event.kind == PLACEHOLDER:
             return  # The next event's entry covers its number.
+        elif event.kind == GATHERED:  # The writer adds it to the totals. It can wait for others like it.
+            self._add(event, GATHERED, event.data)
+            return
         elif event.kind and event.kind != LOST and kinds.of(event.kind).from_game:
             self._add(event, event.kind, event.data)
         else:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from bridge.base.jsontext import dumps
-from bridge.base.text import inline
+from bridge.base.text import inline, keys_as_words
 from bridge.base.words import Phrase, Words, plain
 from bridge.game import names
 from bridge.maids.roster import absence
@@ -13,6 +13,7 @@ from protocol.codes import Code
 
 _DETAIL = 120
 _SPEECH = 600
+_CARRIED = 240
 ORDER_ENDINGS: dict[str, Phrase] = {
     "expired": ("没有执行：等了 7 天，已作废", "not done: it has expired after 7 days"),
     "new_owner": ("没有执行：她换了主人", "not done: she has another owner"),
@@ -68,6 +69,37 @@ def _block(place: object) -> str:
     if isinstance(place, list) and all(isinstance(each, int | float) for each in place):
         return ", ".join(str(math.floor(each)) for each in place[:3])
     return ""
+
+
+def vanished(facts: Facts) -> str:
+    words = facts.words
+    things = facts.data.get("carried")  # Earlier releases stored an add-on's event of this name as it came.
+    carried = plain(words.joined(map(str, things)), _CARRIED) if isinstance(things, list) else ""
+    clauses = [
+        facts.say("{}失踪了", "{} vanished"),
+        facts.clause("，最后的坐标 {}", ", last seen at {}", _block(facts.data.get("position"))),
+        facts.clause("，在{}", " in {}", names.dimension(words, facts.text("dimension"))),
+        facts.clause("，带着 {}", ", carrying {}", carried),
+        facts.say(
+            "；可能是别的模组搬走或删除了她，管理员可以用 /tlm backup 查看她的备份",
+            "; another mod may hold or have deleted her, and an operator can look in TLM's backups "
+            "with /tlm backup",
+        ),
+    ]
+    return "".join(clauses)
+
+
+def reappeared(facts: Facts) -> str:
+    return facts.say("失踪的{}回来了", "{} is back, after she had vanished")
+
+
+def backpack_full(facts: Facts) -> str:
+    return facts.say("{}的背包满了", "{} has filled her backpack")
+
+
+def tool_broke(facts: Facts) -> str:
+    tool = names.item(facts.words, facts.text("item"), keys_as_words(facts.text("item_name")))
+    return facts.say("{}的{}用坏了", "{} has worn out her {}", tool or facts.words.say(("工具", "tool")))
 
 
 def revived(facts: Facts) -> str:

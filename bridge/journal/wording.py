@@ -7,6 +7,7 @@ from bridge.base.jsontext import loads
 from bridge.base.methods.results import Entry
 from bridge.base.text import inline, keys_as_words
 from bridge.base.words import ENGLISH, Words, plain
+from bridge.game.mirror.records import VANISHED
 from bridge.journal import kinds
 from bridge.journal.entries import Row
 from bridge.journal.sentences import Facts
@@ -44,5 +45,7 @@ def entry_text(
     her = words.noted(plain(name), plain(owner_name or "", 40))
     text = kinds.of(kind).sentence(Facts(words, kind, her, server, data))
     if held_back:
-        text = words.noted(text, words.say(_PLACE_HELD_BACK if kind == DIED else _DETAILS_HELD_BACK))
+        text = words.noted(
+            text, words.say(_PLACE_HELD_BACK if kind in (DIED, VANISHED) else _DETAILS_HELD_BACK)
+        )
     return inline(text)

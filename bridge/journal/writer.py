@@ -3,6 +3,7 @@
 import logging
 import math
 import sqlite3
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -14,13 +15,14 @@ from bridge.base.jsontext import loads
 from bridge.base.store.database import Database
 from bridge.journal import entry_table as table
 from bridge.journal import server_table as servers
+from bridge.journal import totals
 from bridge.journal.backlog import Backlog, records_changed_by
 from bridge.journal.entries import Row
 from bridge.journal.kinds import LINK
 from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
 from bridge.journal.saver import SLICE, Saver
-from protocol.messages import CHAT, NOT_RECORDED
+from protocol.messages import CHAT, GATHERED, NOT_RECORDED
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +31,7 @@ RETRY_AFTER = 2.0
 SAVE_EVERY = 20.0
 EXPIRE_EVERY = 3600.0
 PRUNE_TO = 0.95  # Of the journal's limit, so that not every write is followed by pruning.
+PRUNE_AFTER_COUNTS = 100_000  # So many more rows of totals than their limit there can be.
 
 
 class Writer:
@@ -48,6 +51,7 @@ class Writer:
         self._saver, self._retention = saver, retention
         self._save_due = self._expiry_due = 0.0
         self._too_large = False
+        self._counts = 0  # Added to the totals since those were pruned.
         self._declined = 0  # The players of the lines up to this ticket have been told of a failure.
         self._round_over = trio.Event()  # Of the next round to start.
         self._entries_written = trio.lowlevel.ParkingLot()
@@ -107,6 +111,9 @@ class Writer:
         if now >= self._save_due:
             self._save_due = now + SAVE_EVERY
             await self._save_present()
+        if expiring or self._counts >= PRUNE_AFTER_COUNTS:
+            await self._database.write(partial(totals.prune, before=self._retention.cutoff()))
+            self._counts = 0
         if expiring or self._too_large:
             await self._prune()
             await self._shrink()
@@ -154,19 +161,22 @@ class Writer:
         ]
         runs = {(each.server, each.run): each.n for each in drafts if each.run}
 
-        def work(db: sqlite3.Connection) -> tuple[list[Row], float]:
+        def work(db: sqlite3.Connection) -> tuple[int, list[Row], float]:
             for (server, run), n in runs.items():
                 servers.write_run(db, server, run, n)
             for draft in drafts:
                 if draft.kind == LINK:
                     servers.write_down(db, draft.server, draft.world, loads(draft.data)["down"])
-            return table.append(db, drafts, now)
+            counts = totals.add(db, (each for each in drafts if each.kind == GATHERED))
+            return counts, *table.append(db, [each for each in drafts if each.kind != GATHERED], now)
 
-        rows, size = await self._saver.write(records, work)
+        counts, rows, size = await self._saver.write(records, work)
+        self._counts += counts
         self._too_large = size > self.max_bytes
         self.failing = False
         self._backlog.written(taken, now)
-        self._reader.note_written(rows)
+        if rows:
+            self._reader.note_written(rows)
         self._entries_written.unpark_all()
         for (server, run), n in runs.items():
             self._events.publish(EventsStored(server, now, run, n))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bridge.base.text import inline
 from bridge.base.words import ENGLISH, Phrase, Words
 from bridge.game import names
-from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshness
+from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, VANISHED, Departure, Freshness
 from bridge.game.mirror.vitals import TASK_KEY, health_of
 from protocol.messages import Maid
 
@@ -18,7 +18,7 @@ _LINK_STATES: dict[str, Phrase] = {
     "stale": ("游戏没有回应", "game silent"),
 }
 _NOT_READ = ("最近没有读到", "not read lately")
-_REASONS = {DIED: "已死亡", UNLOADED: "未加载", "stored": "已被收起"}
+_REASONS = {DIED: "已死亡", UNLOADED: "未加载", "stored": "已被收起", VANISHED: "已失踪"}
 GONE = ("可能未加载、被收起或已死亡", "gone")
 GONE_MEANS = '"gone": the game did not say why; she may be unloaded, stored or dead.'
 _NOT_LIVE = "A line with a note after ; is not live: its values are as old as the note says."

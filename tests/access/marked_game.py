@@ -94,6 +94,8 @@ class MarkedGame(Stage):
         line = f"my code is {self.mark(TALK, id, owner)}"
         await self.event("chat", **her, player=owner, player_name="Owner", text=line, language="en_us")
         await self.event("addon_dug", **her, where=self.mark(PLACE, id, owner))
+        await self.event("gathered", **her, items={"minecraft:wheat": 3})
+        await self.event("backpack_full", **her, where=self.mark(PLACE, id, owner))
         await self.ask("say", maid=f"s/{id}", text=f"I know {self.mark(TALK, id, owner)}")
         await self.ask("call", maid=f"s/{id}", tool="addon_go", args={"x": self.mark(PLACE, id, owner)})
 

@@ -167,6 +167,7 @@ SESSION = [
         0,
         f'{REIMU} said in the game: "回家吃饭了"',
     ),
+    ("report --maid 灵梦 --within 2h", 0, "backpacks in the last 2 h"),
     ("history --within soon", 2, "such as 90s"),
     ("turn c 你好 --cost", 0, "TOKENS (ESTIMATE)"),
     (f"call {REIMU} switch_sit sit=false --chat c --json", 1, '"kind": "forbidden"'),

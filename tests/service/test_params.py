@@ -22,6 +22,7 @@ WITH_A_MAID = {
     "say": {"text": "hi"},
     "orders": {},
     "history": {},
+    "report": {},
     "tail": {},
     "watch": {},
     "turn": {"chat": "c", "message": ""},

@@ -33,6 +33,9 @@ def after(*past):
 class Stage(Asking):
     """Every command is answered with `code`, and kept in `commands`. `acked` is the last acknowledgement."""
 
+    catalog = VITAL_CATALOG
+    tick = 0  # So the game is paused, unless a subclass counts.
+
     def __init__(self, nursery, maids, features=(), world=None, **options):
         self.world = world
         self.nursery, self.maids, self.features, self.options = nursery, dict(maids), list(features), options
@@ -65,7 +68,7 @@ class Stage(Asking):
                 with trio.move_on_after(1) as quiet:
                     frame = msgpack.unpackb(await end.recv())
                 if quiet.cancelled_caught:
-                    await mod.send("heartbeat", seq=self.seq, tick=0)
+                    await mod.send("heartbeat", seq=self.seq, tick=self.tick)
                 elif frame["type"] == "ack":
                     self.acked = frame["n"]
                 elif frame["type"] == "pairing":
@@ -75,9 +78,9 @@ class Stage(Asking):
                     await mod.send("result", id=frame["id"], code=self.code)
 
     async def snapshot(self):
-        await self.mod.send("catalog", **VITAL_CATALOG)
+        await self.mod.send("catalog", **self.catalog)
         self.seq = 1
-        await self.mod.send("snapshot", seq=1, tick=0, maids=self.maids, last=True)
+        await self.mod.send("snapshot", seq=1, tick=self.tick, maids=self.maids, last=True)
 
     async def delta(self, add=None, set=None, remove=None):
         self.maids |= add or {}
@@ -86,7 +89,9 @@ class Stage(Asking):
         for id in remove or {}:
             del self.maids[id]
         self.seq += 1
-        await self.mod.send("delta", seq=self.seq, tick=0, add=add or {}, set=set or {}, remove=remove or {})
+        await self.mod.send(
+            "delta", seq=self.seq, tick=self.tick, add=add or {}, set=set or {}, remove=remove or {}
+        )
 
     async def event(self, kind, maid="a", n=None, ago=0, name="Ann", owner=STEVE, past=(), **data):
         """`past` is her earlier UUIDs, the newest first."""

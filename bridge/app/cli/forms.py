@@ -119,6 +119,7 @@ _ROWS: list[Form[Any]] = [
     ),
     Form(methods.Decline, "--reply-to 42 --reason busy", usage=""),
     Form(methods.History, "--within 8h", "--maid 灵梦 --kinds died,hurt --json"),
+    Form(methods.Report, "--owner Steve --within 7d"),
     Form(methods.Tail, "--owner Steve --after 1200", render=tables.entry, warning=_unknown_kinds),
     Form(methods.Forget, "--talk Steve", usage="[PLAYER]", render=tables.forgotten),
     Form(

@@ -268,6 +268,16 @@ class History(Asked[results.HistoryResult], name="history", routes=[Route("GET",
     limit: Annotated[int, About("How many entries at most; 50 unless given", 1, 1000)] | None = None
 
 
+class Report(Asked[results.ReportResult], name="report", routes=[Route("GET", "/v1/report")], waits=True):
+    """Tell what the maids have gathered, and who has stopped."""
+
+    chat: ChatKey | None = None
+    maid: MaidName | None = None
+    owner: Owner | None = None
+    server: ServerName | None = None
+    within: Annotated[float, About("So many last seconds; 24 h unless given", 0, 10**10)] | None = None
+
+
 class Forget(Asked[results.ForgetResult], name="forget", routes=[Route("POST", "/v1/forget")], waits=True):
     """Erase a departed maid, an old world or a player's talk for good. Without confirm it only lists that."""
 

@@ -294,6 +294,33 @@ class HistoryResult(TypedDict):
     newest: int
 
 
+class Gatherer(TypedDict):
+    """A maid under one owner. `counted` is false if her game's mod does not count."""
+
+    id: str
+    first_id: str
+    name: str
+    server: str
+    owner: str | None
+    owner_name: str | None
+    items: dict[str, int]
+    last_gathered: float | None
+    stopped: bool
+    counted: bool
+    game_live: bool
+    left_reason: NotRequired[str]
+    left_seen: NotRequired[bool]
+
+
+class ReportResult(TypedDict):
+    """`since` is the start of the first hour. `complete` is false if events were lost or are unwritten."""
+
+    text: str
+    maids: list[Gatherer]
+    since: float
+    complete: bool
+
+
 class TurnBlock(TypedDict):
     kind: Literal["plugin", "context"]
     name: str

@@ -2,6 +2,7 @@
 
 import sqlite3
 
+FIRST_HOUR = "first_hour"  # The totals before it have been dropped.
 JOURNAL_BYTES = "journal_bytes"
 STORE_ID = "store_id"
 TRUSTED_TIME = "trusted_time"

@@ -175,6 +175,28 @@ MIGRATIONS = [
     -- In both, NULL stands for the server's first world, whose key is the server's name.
     ALTER TABLE maids ADD COLUMN world TEXT;
     ALTER TABLE journal ADD COLUMN world TEXT;
+    -- JSON: the game's run and tick, if she left as 'removed'.
+    ALTER TABLE maids ADD COLUMN removed_at TEXT;
+    -- What maids have gathered. The columns that `journal` has too mean the same.
+    CREATE TABLE tallies (
+        id INTEGER PRIMARY KEY,
+        server TEXT NOT NULL,
+        maid TEXT NOT NULL,
+        world TEXT NOT NULL,
+        owner TEXT NOT NULL,
+        item TEXT NOT NULL,
+        name TEXT NOT NULL,
+        first_id TEXT,
+        UNIQUE (server, maid, world, owner, item)
+    );
+    CREATE TABLE tally_hours (
+        tally INTEGER NOT NULL,
+        hour INTEGER NOT NULL,   -- Unix time, divided by 3600
+        count INTEGER NOT NULL,
+        total INTEGER NOT NULL,  -- the tally's counts up to and with this hour
+        last INTEGER NOT NULL,   -- the Unix time of the last of them
+        PRIMARY KEY (tally, hour)
+    ) WITHOUT ROWID;
     -- It tells a backup of this store from one of another.
     INSERT INTO numbers VALUES ('store_id', random() % 1000000000000);
     -- Bots, chats' settings and the outbox. Each shelf is a class in bridge/chat/, which names its fields.

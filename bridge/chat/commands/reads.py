@@ -11,8 +11,10 @@ from bridge.chat.commands import line
 from bridge.chat.commands.exchange import PAGE_LINES, Exchange, page_count
 from bridge.chat.commands.selection import NO_MAIDS, away, in_reach, label, reference, select
 from bridge.chat.entry_lines import fold
+from bridge.chat.report_words import report_text
 from bridge.game import names
 from bridge.game.mirror.records import DIED
+from bridge.game.mirror.vitals import CARRIED, DIMENSION_KEY, EMPTY, POSITION_KEY
 from bridge.journal.wording import entry_words
 from bridge.maids.roster import GONE, GONE_MEANS, State, state_line
 from protocol.messages import SWITCH_TASK
@@ -23,13 +25,7 @@ MAX_IN_HISTORY = 5  # Maids who are named one by one. Each costs some searches o
 BAGS_ON_A_PAGE = 3
 TASKS_IN_A_LINE = 6
 # Each group is asked for by itself, so that routine entries cannot crowd out a death.
-_HISTORY_KINDS = (["died", "revived"], ["hurt", "link"], ["task"])
-_BAG = {
-    "mainhand_item": ("主手", "main hand"),
-    "offhand_item": ("副手", "off hand"),
-    "armor_items": ("护甲", "armour"),
-    "inventory_items": ("背包", "backpack"),
-}
+_HISTORY_KINDS = (["died", "revived", "vanished"], ["hurt", "link"], ["task", "backpack_full", "tool_broke"])
 
 _NOT_KNOWN = ("游戏没有提供", "the game does not say")
 _HELD_BACK = (
@@ -108,8 +104,8 @@ async def _place(exchange: Exchange, her: MaidRow) -> str | None:
             None,
         )
     values = her["values"]
-    dimension = names.dimension(exchange.words, values.get("dimension", ""))
-    place = f"{dimension} {plain(values.get('self_position', ''))}"
+    dimension = names.dimension(exchange.words, values.get(DIMENSION_KEY, ""))
+    place = f"{dimension} {plain(values.get(POSITION_KEY, ''))}"
     return place.strip() or exchange.say(_NOT_KNOWN)
 
 
@@ -119,8 +115,8 @@ async def _things(exchange: Exchange, her: MaidRow) -> str | None:
     values: Mapping[str, str] = her["values"]
     empty = exchange.say(("空", "empty"))
     parts = [
-        f"{exchange.say(place)} {empty if values[key] == 'Empty' else plain(values[key], 800)}"
-        for key, place in _BAG.items()
+        f"{exchange.say(place)} {empty if values[key] == EMPTY else plain(values[key], 800)}"
+        for key, place in CARRIED.items()
         if values.get(key)
     ]
     return exchange.say(("；", "; ")).join(parts) or exchange.say(_NOT_KNOWN)
@@ -164,6 +160,18 @@ async def history(exchange: Exchange, given: list[str]) -> str:
     return "\n".join(
         lines + [exchange.say(_ONLY_NEWEST)] * is_cut + [exchange.say(_HELD_BACK)] * is_held_back
     )
+
+
+async def report(exchange: Exchange, given: list[str]) -> str:
+    within, named = _span_and_name(given)
+    rows, owners = await select(exchange, named, to_read=True)
+    result = await exchange.ask(methods.Report(within=within, **exchange.sender))
+    chosen = {(her["server"], her["first_id"]) for her in rows}
+    if owners:
+        result["maids"] = [her for her in result["maids"] if her["owner"] in owners]
+    elif line.bare(*named):
+        result["maids"] = [her for her in result["maids"] if (her["server"], her["first_id"]) in chosen]
+    return report_text(exchange.words, result, exchange.now)
 
 
 async def tasks(exchange: Exchange, given: list[str]) -> str:

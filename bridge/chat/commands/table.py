@@ -81,6 +81,8 @@ COMMANDS = (
             ("她为什么不干活", "what keeps her from her task"), "为啥 為什麼"),
     Command("history", "历史", "read", reads.history, ("[女仆] [小时数]", "[MAID] [HOURS]"),
             ("发生了什么", "what happened"), "歷史 记录"),
+    Command("report", "收获", "read", reads.report, ("[女仆] [小时数]", "[MAID] [HOURS]"),
+            ("她收集了多少东西", "what she has gathered"), "收穫 报告 汇报 统计"),
     Command("tasks", "工作列表", "read", reads.tasks, _PAGE,
             ("有哪些工作", "the tasks"), "任务列表"),
     Command("bindings", "绑定列表", "read", bindings.show, _PAGE,

@@ -35,7 +35,17 @@ from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, Departure, Freshn
 from bridge.game.mirror.revival import Revivals
 from bridge.game.mirror.targets import BoundTargets, Target
 from bridge.game.mirror.worlds import Worlds
-from protocol.messages import FEATURE_REVIVALS, Catalog, Category, Changes, FromMod, Hello, Maid, Stopping
+from protocol.messages import (
+    FEATURE_REVIVALS,
+    REMOVED,
+    Catalog,
+    Category,
+    Changes,
+    FromMod,
+    Hello,
+    Maid,
+    Stopping,
+)
 from protocol.receiver import Applied, Gap, Receiver, Synced
 
 MAX_WANTED = 512
@@ -449,9 +459,10 @@ class Mirror:
         if reason == UNLOADED and self._is_dying(uuid):
             reason, seen = DIED, True
         true_at = self._model.all_true_at(uuid, self.true_at)
-        self.departures.add(
-            uuid, Departure(maid, self.catalog, reason, now, true_at, self.world, seen, self._revivals_told)
-        )
+        gone = Departure(maid, self.catalog, reason, now, true_at, self.world, seen, self._revivals_told)
+        if reason == REMOVED and self.receiver.run:
+            gone = evolve(gone, removed_at=(self.receiver.run, self.receiver.tick))
+        self.departures.add(uuid, gone)
         self._model.forget(uuid)
         self._dying.pop(uuid, None)
         self._must_trim = True

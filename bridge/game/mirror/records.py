@@ -12,10 +12,12 @@ UNLOADED = "unloaded"
 # Our own reason: she was present when the daemon stopped or another world was opened, and her world has not
 # been heard since.
 UNSEEN = "unseen"
+VANISHED = "vanished"  # Ours too: she was `removed`, and has stayed away.
 
 _WHY_ABSENT = {
     UNLOADED: "she is unloaded (no player is near her)",
     DIED: "she died",
+    VANISHED: "she has vanished, though she was neither killed, stored nor unloaded",
     UNSEEN: "the link to the game has been down since the bridge restarted",
 }
 
@@ -32,6 +34,7 @@ class Departure:
     world: str
     seen: bool = True  # Whether the game said why she left. If not, `reason` is UNLOADED or UNSEEN.
     revival_told: bool = False  # Her mod tells of every revival, so nobody is guessed to be her.
+    removed_at: tuple[str, int] | None = None  # The game's run and tick, if she left as `removed`.
     glimpsed: bool = False  # Only an event has named this UUID, so she has no values. It is not stored.
 
     def why(self) -> str:

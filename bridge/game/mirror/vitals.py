@@ -1,4 +1,4 @@
-"""The values that the daemon reads itself: her health and her task."""
+"""The values that the daemon reads itself, such as her health and her task."""
 
 import math
 from collections.abc import Mapping
@@ -9,6 +9,15 @@ from protocol.messages import Changes
 
 HEALTH_KEY = "healthy"
 TASK_KEY = "work_task"
+POSITION_KEY = "self_position"
+DIMENSION_KEY = "dimension"
+CARRIED = {
+    "mainhand_item": ("主手", "main hand"),
+    "offhand_item": ("副手", "off hand"),
+    "armor_items": ("护甲", "armour"),
+    "inventory_items": ("背包", "backpack"),
+}
+EMPTY = "Empty"  # The value of each of those while it holds nothing.
 
 
 class Health(NamedTuple):
