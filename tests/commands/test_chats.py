@@ -58,7 +58,7 @@ async def test_an_admins_evening(unpaired, autojump_clock):
         ("alerts off died", "没看懂“died”"),
         ("alerts text chat", "没有“chat”这种提醒。可选：死亡、"),
         ("alerts 模型 死亡，left", "提醒已开启（由模型转述）：死亡、离开。"),
-        ("alerts on", "提醒已开启（文字）：死亡、重伤、复活、掉线"),
+        ("alerts on", "提醒已开启（文字）：死亡、失踪、重伤、复活、掉线"),
         ("unbind owner Alex", "已解除绑定：Alex 的所有女仆。"),
         ("unbind", "这会解除本聊天的全部 2 条绑定"),
         ("unbind all", "这会解除本聊天的全部 2 条绑定"),

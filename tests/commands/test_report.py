@@ -6,7 +6,7 @@ from tests.commands.conftest import STEVES
 from tests.support.rig import CIRNO, REIMU
 
 
-async def test_report_in_chinese_for_all_for_one_and_for_a_player(group):
+async def test_report_in_chinese_for_all_for_one_and_for_a_player(group, autojump_clock):
     group.language = "zh"
     for line in "bind owner Steve", "bind owner Alex":
         await group.type(line)
@@ -22,7 +22,7 @@ async def test_report_in_chinese_for_all_for_one_and_for_a_player(group):
     assert "没有叫" in await group.type("收获 魔理沙")
 
 
-async def test_his_private_chat_is_told_of_her_work_and_the_group_is_not(group):
+async def test_his_private_chat_is_told_of_her_work_and_the_group_is_not(group, autojump_clock):
     group.language = "zh"
     await group.rig.ask("introduce", group.caller, language="zh", players={STEVES: "Steve"})
     for line in "bind owner Steve", "alerts on", "task attack 灵梦":

@@ -13,6 +13,7 @@ from attrs import define, field
 from bridge.base.config.settings import HttpClient
 from bridge.journal.entries import Row
 from tests.faults.disk import SLOWEST
+from tests.faults.totals_referee import TotalsReferee
 from tests.support.rig import ALEX, STEVE, unix_time
 
 CLIENTS = {
@@ -66,6 +67,7 @@ class JournalReferee:
     def __init__(self, referee, disk):
         self.require, self.note, self._sql = referee.require, referee.note, disk.store.sql
         self.counts = Counter()
+        self.totals = TotalsReferee(self.require, self._sql, self.counts)
         self.rows = {}  # Every entry that was ever on the disk, by id.
         self.lines = {}  # By their marks.
         self._marked = {}  # The entry of each mark.
@@ -93,10 +95,11 @@ class JournalReferee:
             first = self._who.setdefault(maid.id, self._who.get(maid.was, maid.id))
             self._owners.setdefault(first, set()).add(maid.owner)
 
-    def recorded(self, run, event, dropped):
+    def recorded(self, run, event):
         self._events[run, event.n] = event
-        if dropped:
-            self._dropped.add((run, dropped.n))
+
+    def dropped(self, run, event):
+        self._dropped.add((run, event.n))
 
     def acknowledged(self, run, n):
         self.require(
@@ -125,6 +128,9 @@ class JournalReferee:
             self.rows[row.id] = row
             self.note(f"entry {row.id}: {row.kind} {row.name} {row.maid[:8]} {row.private} {row.data[:90]}")
             self._check_row(row, json.loads(row.data))
+        for run, n in self._sql("SELECT run, n FROM event_runs WHERE run NOT LIKE 'maidbridge%'"):
+            self._pass_over(run, n)
+        self.totals.check_disk()
         voices = self._sql("SELECT chat, target, her_owner FROM bindings WHERE voice ORDER BY voice DESC")
         if voices != self._voices[-1][1]:
             self._voices.append((trio.current_time(), voices))
@@ -147,16 +153,13 @@ class JournalReferee:
 
     def _check_event(self, row, data):
         covered = range(row.n + 1 - (data["count"] if row.kind == "missed" else 1), row.n + 1)
-        last, self._journalled[row.run] = self._journalled[row.run], row.n
-        # Of an earlier run's lines, only the numbers are left.
-        passed_over = {self._events[row.run, n].kind for n in range(last + 1, covered[0])}
-        self.counts["lines that a restart lost"] += bool(passed_over)
-        self.require(
-            7,
-            covered[0] > last and passed_over <= {"chat"},
-            f"entry {row.id} covers {covered}, after event {last}",
-        )
+        last = self._journalled[row.run]
+        self.require(7, covered[0] > last, f"entry {row.id} covers {covered}, after event {last}")
+        self._pass_over(row.run, covered[0] - 1)
+        self._journalled[row.run] = row.n
         if row.kind == "missed":
+            for n in covered:
+                self.totals.lost(self._events[row.run, n])
             self.counts["events told as missed"] += len(covered)
             held = [n for n in covered if (row.run, n) not in self._dropped]
             self.require(7, not held, f"entry {row.id} gives up on {held}, which the mod still held")
@@ -165,6 +168,16 @@ class JournalReferee:
             event = self._events[row.run, row.n]
             same = (row.kind, row.maid, row.owner, data) == (event.kind, event.maid, event.owner, event.data)
             self.require(7, same, f"entry {row.id} is not {event}")
+
+    def _pass_over(self, run, up_to):
+        """What was gathered goes into the totals. Of an earlier run's lines, only the numbers are left."""
+        for n in range(self._journalled[run] + 1, up_to + 1):
+            self._journalled[run], event = n, self._events[run, n]
+            if event.kind == "gathered":
+                self.totals.stored(event)
+            else:
+                self.counts["lines that a restart lost"] += 1
+                self.require(7, event.kind == "chat", f"event {n} of {run} has no entry")
 
     def _possible_voices(self, row, since):
         """The daemon may have heard the line at any time since, and may not know her other UUIDs.
@@ -369,6 +382,9 @@ class JournalReferee:
                         for her in row["maids"]
                     ]
                     self.require(13, maid.id in found, f"{chat} was bound to {old[:8]}, and now has {found}")
+
+    def check_report(self, report):
+        self.totals.check_report(report, self._who)
 
     def check_all_journalled(self, log):
         last = self._journalled[log.run]

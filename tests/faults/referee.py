@@ -23,6 +23,8 @@ PROMISES = {
     12: "a chat's turns lose no death",
     13: "a binding follows a revival that the game named, and a restored world, and never a namesake",
     14: "a turn tells the net change of a maid's comings and goings",
+    # totals_referee.py judges this.
+    15: "the totals of what was gathered equal the game's",
 }
 
 

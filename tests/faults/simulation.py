@@ -59,12 +59,27 @@ class JumpingClock(trio.abc.Clock):
 class WatchedLog(EventLog):
     def __init__(self, run, size, referee):
         super().__init__(run)
-        self.kept, self.referee = deque(maxlen=size), referee
+        self.size, self.referee = size, referee
 
     def record(self, *event, **past):
-        dropped = self.kept[0] if len(self.kept) == self.kept.maxlen else None
-        self.referee.recorded(self.run, event := super().record(*event, **past), dropped)
+        self.referee.totals.gathered(event := super().record(*event, **past))
+        while len(self.kept) - self._counts_kept > self.size:
+            self.referee.dropped(self.run, self.kept[0])
+            self._drop_oldest()
         return event
+
+    def _keep(self, event):
+        self.referee.recorded(self.run, event := super()._keep(event))
+        return event
+
+    def has_more(self):
+        return bool(self.kept or self._tallies)
+
+    def to_save(self):
+        for event in (saved := super().to_save()):
+            if event.n > self.last:  # A tally, which had no number.
+                self.referee.recorded(self.run, event)
+        return saved
 
     def acknowledge(self, n):
         self.referee.acknowledged(self.run, n)
@@ -205,6 +220,8 @@ class Simulation:
         self.journal_referee.meet(self.world.maids.values())
         if self.busy and random.random() < 0.3:
             self.fates.append((random.choice(["line"] * 5 + ["injury", "death"] * 2 + ["new owner"]), 2))
+        if self.busy and random.random() < 0.3:
+            self.fates.append(("harvest", 0))
         while self.fates and (tamed := [maid for maid in self.world.maids.values() if maid.owner]):
             self.befall(random.choice(tamed), *self.fates.pop())
         if trio.current_time() < self.walking_until:
@@ -228,6 +245,9 @@ class Simulation:
         zombie = f"Zombie#{next(self.numbers)}"
         if fate == "line":
             self.game.chat(maid.id, self.journal_referee.spoke(maid.id))
+        elif fate == "harvest":
+            maid.backpack.clear()
+            self.world.gather(maid, self.random.choice(["Wheat", "Cod"]), self.random.randint(1, 9))
         elif fate == "injury":
             self.world.hurt(maid.id, 20.0 if maid.badly_hurt else 4.0, zombie)
         elif fate == "new owner":
@@ -456,12 +476,13 @@ class Simulation:
     async def settle_journal(self):
         referee, game, backlog = self.journal_referee, self.game, self.rig.service.journal._backlog
         with trio.move_on_after(SETTLE_WITHIN):
-            while game.events.kept or self.world.earlier_events or backlog.drafts or not self.settled():
+            while game.events.has_more() or self.world.earlier_events or backlog.drafts or not self.settled():
                 await trio.sleep(0.5)
         referee.check_all_journalled(game.events)
         self.referee.require(
             7, not self.world.earlier_events, "an earlier run's events were never acknowledged"
         )
+        referee.check_report(await self.rig.ask("report"))
         referee.check_bindings(self.rig.now("bindings"), self.world.maids.values(), "was" not in game.without)
         # A slow write may still be under way, and would make the last turns put off their news.
         await self.rig.service.database.read(lambda db: None)

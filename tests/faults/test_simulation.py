@@ -13,7 +13,7 @@ from bridge.game.link.native import NativeSession
 from bridge.game.link.session import Outcome
 from bridge.game.mirror import revival
 from bridge.game.mirror.lineage import Lineage
-from bridge.journal import digest, history
+from bridge.journal import digest, history, totals
 from bridge.journal import server_table as servers
 from bridge.journal.entries import Selection
 from bridge.journal.history import History
@@ -161,6 +161,20 @@ def tell_every_step(patch):
     patch(digest, "_without_round_trips", list)
 
 
+def keep_only_the_last_count_of_an_hour(patch):
+    patch(totals, "_ADD", totals._ADD.replace("count + :count *", ":count *"))
+
+
+def count_in_a_later_transaction(patch):
+    add, waiting = totals.add, []
+
+    def late(db, events):
+        earlier, waiting[:] = waiting[:], events
+        return add(db, earlier)
+
+    patch(totals, "add", late)
+
+
 PLOT_NEEDED = {part_her_lives_in_a_restored_world: "restores", take_a_namesake_for_her: "twins"}
 
 
@@ -187,6 +201,8 @@ PLOT_NEEDED = {part_her_lives_in_a_restored_world: "restores", take_a_namesake_f
         (13, part_her_lives_in_a_restored_world),
         (13, take_a_namesake_for_her),
         (14, tell_every_step),
+        (15, keep_only_the_last_count_of_an_hour),
+        (15, count_in_a_later_transaction),
     ],
 )
 def test_the_referee_catches(promise, sabotage, monkeypatch):

@@ -94,8 +94,8 @@ def test_what_an_add_on_brings_counts_as_places(kind, data, shared):
 
 def test_talk_and_the_default_alerts():
     assert [kind for kind in kinds.ours() if kinds.of(kind).is_talk] == ["chat", "said"]
-    assert kinds.default_alerts(private=False) == ["died", "hurt", "revived", "link"]
-    assert kinds.default_alerts(private=True) == []
+    assert kinds.default_alerts(private=False) == ["died", "vanished", "hurt", "revived", "link"]
+    assert kinds.default_alerts(private=True) == ["tool_broke", "backpack_full"]
 
 
 def test_a_model_is_offered_the_tables_kinds():

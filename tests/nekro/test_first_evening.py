@@ -85,7 +85,7 @@ def test_all_that_0_3_0_stored_is_handed_over(nekro, daemon, settings, monkeypat
 
     paired = {each["account"]: each["player_name"] for each in daemon.get("pairings")}
     assert paired == {f"onebot_v11:{STEVE}": "Steve", f"onebot_v11:{ALEX}": "Alex", "10040": "Alex"}
-    assert "（文字）：死亡、重伤、复活、掉线。" in first.send("/maid.alerts")
+    assert "（文字）：死亡、失踪、重伤、复活、掉线。" in first.send("/maid.alerts")
     assert "（由模型转述）：死亡、离开。" in second.send("/maid.alerts")
     assert "开启" in first.send("/maid.greet") and "关闭" in second.send("/maid.greet")
     assert "开启" in first.send("/maid.voice") and "关闭" in second.send("/maid.voice")
