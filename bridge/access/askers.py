@@ -6,7 +6,7 @@ from typing import Any
 from attrs import evolve
 
 from bridge.access.chats import Chats
-from bridge.access.pairings import Pairings
+from bridge.access.pairings import Paired, Pairings
 from bridge.base import methods
 from bridge.base.errors import NotFound
 from bridge.base.methods.declare import Method
@@ -56,14 +56,18 @@ class Askers:
         by_model: bool,
     ) -> Asker:
         identities: frozenset[tuple[str | None, str]] = frozenset()
+        paired: list[Paired] = []
         if player is not None:
             account = None  # `player` wins.
             if uuid := self._players.find(caller, player):
                 identities = frozenset([(None, uuid)])
         elif account is not None and (paired := self._pairings.players_of(caller.chat_prefix, account)):
             identities = frozenset((each.world, each.player) for each in paired)
-            player = paired[-1].player_name or paired[-1].player
-        return self._in_his_worlds(Asker(caller, chat, player, account, private, by_model, identities))
+        asker = self._in_his_worlds(Asker(caller, chat, player, account, private, by_model, identities))
+        if not paired:
+            return asker
+        here = _seen_by(asker, paired)[-1]
+        return asker._replace(player=here.player_name or here.player)
 
     def _of_item(self, caller: Caller, chat: str | None, id: int, by_model: bool) -> Asker:
         """The game has said who he is, so it holds for that world alone."""
@@ -84,14 +88,19 @@ class Askers:
             return asker
         return asker._replace(caller=evolve(asker.caller, worlds=worlds))
 
+    def players_of(self, asker: Asker, account: str) -> list[str]:
+        """The UUIDs that another account stands for in his chat."""
+        paired = self._pairings.players_of(asker.caller.chat_prefix, account)
+        return list(dict.fromkeys(each.player for each in _seen_by(asker, paired)))
+
     def members(self, asker: Asker) -> dict[str, str]:
         """The UUIDs of a chat's paired members, by nickname. A player's name wins over a nickname."""
         if asker.chat_key is None:
             return {}
         return {
-            nickname: paired[-1].player
+            nickname: players[-1]
             for nickname, account in self._pairings.by_nickname(asker.chat_key).items()
-            if (paired := self._pairings.players_of(asker.caller.chat_prefix, account))
+            if (players := self.players_of(asker, account))
             and self._players.find(asker.caller, nickname) is None
         }
 
@@ -101,3 +110,8 @@ class Askers:
             return None
         by_key = {name_key(nickname): uuid for nickname, uuid in self.members(asker).items()}
         return by_key.get(name_key(owner.lstrip("@＠")), owner)
+
+
+def _seen_by(asker: Asker, paired: list[Paired]) -> list[Paired]:
+    """Somebody may play under another name in a world that this chat does not see."""
+    return [each for each in paired if asker.caller.sees_world(each.world)] or paired

@@ -10,7 +10,7 @@ from bridge.access.binding_table import MAID, OWNER, Binding
 from bridge.access.bindings import MAX_IN_CHAT, prefix_of
 from bridge.access.rights import Action
 from bridge.base import methods
-from bridge.base.errors import Forbidden, Invalid, NotFound
+from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound
 from bridge.base.methods.results import BindingRow, MaidSummary
 from bridge.base.text import inline
 from bridge.game.mirror.targets import Target
@@ -139,7 +139,7 @@ def list_bindings(service: Service, asker: Asker, request: methods.Bindings) -> 
 async def _target(
     service: Service, asker: Asker, request: methods.Bind | methods.Unbind, *, command: bool
 ) -> Target:
-    caller = asker.caller
+    caller = (asker if asker.is_somebody else _in_open_worlds(asker)).caller
     if request.owner is not None:
         await service.players.refresh()
     if request.maid is not None:
@@ -148,7 +148,8 @@ async def _target(
             return pick(asker, request.maid, request.server, request.owner).her.key
         except NotFound:
             if isinstance(request, methods.Bind) and _sets_access(request):
-                with suppress(NotFound):
+                # A person is not shown the candidates, who are of worlds that he does not see.
+                with suppress(NotFound, Ambiguous) if asker.is_somebody else suppress(NotFound):
                     return pick(_in_open_worlds(asker), request.maid, request.server, request.owner).her.key
             raise
     if request.owner is None:

@@ -20,11 +20,12 @@ async def chat_command(
     bot = service.bots.settings(prefix)
     pairings.note_nickname(prefix + request.chat, request.account, request.nickname or "")
     service.chat_settings.note_private(asker._replace(account=request.account, private=bool(request.private)))
+    reader = service.askers.of_chat(prefix + request.chat, request.account, bool(request.private))
     exchange = Exchange(
         request,
         Words(request.language or bot.language, request.prefix or bot.prefix),
         partial(perform, service, asker.caller),
-        lambda account: list(dict.fromkeys(each.player for each in pairings.players_of(prefix, account))),
+        partial(service.askers.players_of, reader),
         pairings.by_nickname(prefix + request.chat),
         bot,
         service.events.now(),

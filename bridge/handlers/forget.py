@@ -94,7 +94,9 @@ def _of_talk(service: Service, asker: Asker) -> _Plan:
         his = [(key, uuid) for world, uuid in his for key in seen if world in (None, key)]
     if not his:
         raise Forbidden(f"the client {caller.name} may not see that player's maids", reason="not_owner")
-    name = service.players.name_for(caller, his[0][1]) or asker.player or ""
+    name = (
+        service.players.name_for(caller, next(filter(caller.sees_owner, asker.uuids))) or asker.player or ""
+    )
     return _Plan(
         "talk", inline(name, 60), erasing.talk_of(sorted(his, key=repr)), talkers=[uuid for _, uuid in his]
     )

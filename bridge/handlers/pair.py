@@ -83,7 +83,10 @@ def list_pairings(service: Service, asker: Asker, request: methods.Pairings) -> 
         bound = {each.her_owner or each.uuid for each in service.bindings.of_chat(chat).values()}
         prefix = service.pairings.prefix_of(chat)
         stored = [
-            each for each in stored if each.prefix == prefix and (each.chat == chat or each.player in bound)
+            each
+            for each in stored
+            if each.prefix == prefix
+            and (each.chat == chat or (each.player in bound and asker.caller.sees_world(each.world)))
         ]
         listed = [each for each in listed if each["client"] == _client(prefix) and each["player"] in bound]
     rows = _distinct([*listed, *(_row(service, each) for each in stored)])

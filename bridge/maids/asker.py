@@ -43,7 +43,9 @@ class Asker(NamedTuple):
 
     @property
     def uuids(self) -> list[str]:
-        return sorted({uuid for _, uuid in self.identities})
+        """The first is who he is in a world that his chat sees."""
+        ranked = sorted((not self.caller.sees_world(world), uuid) for world, uuid in self.identities)
+        return list(dict.fromkeys(uuid for _, uuid in ranked))
 
     def owns(self, world: str, owner: str) -> bool:
         return (None, owner) in self.identities or (world, owner) in self.identities

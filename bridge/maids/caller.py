@@ -27,6 +27,10 @@ class Caller:
     def sees_owner(self, owner: str | None) -> bool:
         return self.owners is None or (owner or "").lower() in self.owners
 
+    def sees_world(self, world: str | None) -> bool:
+        """Whether a hint may name those who are there. None stands for every world."""
+        return self.worlds is None or world is None or world in self.worlds
+
     def sees(self, server: str, owner: str | None) -> bool:
         """Whether it sees a maid of this owner on this server."""
         return self.sees_server(server) and self.sees_owner(owner)

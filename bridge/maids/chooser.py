@@ -184,11 +184,12 @@ class Chooser:
             is_tagged = TAG in bare and by_tag(asker.caller, links, bare)
             return Choice(found[0], len(fits) > 1 and not (by_id(asker.caller, links, bare) or is_tagged))
         if found:
-            raise self._error(Ambiguous, f"'{inline(name)}' fits {len(found)} maids", found)
+            raise self._error(asker, Ambiguous, f"'{inline(name)}' fits {len(found)} maids", found)
         if asker.chat is not None and namesakes(asker.caller, links, name_key(bare)):
             raise _not_bound(name)
         known = "this chat's maids" if asker.chat is not None else "known maids"
         raise self._error(
+            asker,
             NotFound,
             f"no maid{_of(owner)} is called '{inline(name)}'; {known}",
             self._candidates(asker, server),
@@ -226,7 +227,7 @@ class Chooser:
         if len(maids) == 1:
             return Choice(maids[0], any(not her.is_dead and her is not maids[0] for her in everyone))
         if maids:
-            raise self._error(Ambiguous, "Say which maid, in the argument maid. It could be", maids)
+            raise self._error(asker, Ambiguous, "Say which maid, in the argument maid. It could be", maids)
         if asker.chat is None:
             raise NotFound(f"no maid{_of(of)} is known", candidates=[])
         if of is not None:
@@ -252,8 +253,14 @@ class Chooser:
         return result
 
     def _error(
-        self, kind: Callable[..., Ambiguous | NotFound], problem: str, maids: Iterable[MaidRecord]
+        self,
+        asker: Asker,
+        kind: Callable[..., Ambiguous | NotFound],
+        problem: str,
+        maids: Iterable[MaidRecord],
     ) -> Ambiguous | NotFound:
+        if asker.is_somebody:  # A search beyond his chat may have found maids of worlds that he does not see.
+            maids = (her for her in maids if asker.caller.sees_world(her.world))
         shown = list(islice(maids, MAX_CANDIDATES + 1))
         more = " and more" if len(shown) > MAX_CANDIDATES else ""
         lines, candidates = [], []

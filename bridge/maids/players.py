@@ -126,7 +126,12 @@ class Players:
 
     def _labels(self, caller: Caller) -> dict[str, str]:
         """Of all the owners whose maids the caller sees, by UUID."""
-        owners = (each for link in self._visible_links(caller) for each in link.mirror.index.by_owner)
+        owners = (
+            each
+            for link in self._visible_links(caller)
+            for each in link.mirror.index.by_owner
+            if caller.worlds is None or caller.worlds & link.mirror.worlds_with(("", each))
+        )
         return {
             each: self._label(each, self.name(each)) for each in owners if each and caller.sees_owner(each)
         }

@@ -4,6 +4,7 @@ What he should find is worked out here, from docs/privacy.md and with none of th
 """
 
 import json
+import re
 from itertools import product
 from random import Random
 from typing import NamedTuple
@@ -12,12 +13,18 @@ from urllib.parse import quote
 import pytest
 import trio
 
+from bridge.access.pairing_table import Pairing
+from bridge.base.config.settings import ServerConfig
+from bridge.base.errors import MaidlinkError
 from bridge.base.methods import METHODS, Asked
 from bridge.base.methods.declare import Stream
+from bridge.chat.commands.table import COMMANDS
 from bridge.doors.http.routes import OPERATIONS
 from tests.access.marked_game import ACCOUNTS, CATEGORIES, MARKER, PERSONA, PLACE, TALK, marked_daemon
+from tests.support.bot import BotStage
 from tests.support.http import client
 from tests.support.rig import ALEX, STEVE, until
+from tests.support.stage import her
 
 MAIDS = [f"s/{id}" for id in "abcd"]
 KEYS = [key for _, keys in CATEGORIES.values() for key in keys]
@@ -319,3 +326,93 @@ async def test_streams_of_changes_and_of_posts(folder, nursery, monkeypatch):
         assert TALK not in {
             game.marks[each].fact for each in MARKER.findall(str(changes)) if each in game.marks
         }
+
+
+# A world that the chats may not see. One of its players is Steve's account under another name.
+OTHER, ALIAS = (f"00000000-0000-4000-8000-0000000000{end}" for end in ("77", "00"))
+HIDDEN = {
+    "p": her("Cat 4711901", OTHER, owner_name="Kimberlyanne_Robertson_Jones4711904"),
+    "q": her("Cat 4711902", ALIAS, owner_name="Steve4711905"),
+    "r": her("Ann 4711903"),
+}
+# Each fits some of those in part, or nearly, but none is a whole name.
+MAID_GUESSES = ["Cat", "Ann", "at", "4711", "nobody"]
+OWNER_GUESSES = ["Kimberlyanne_Robertson_Jones4711", "Steve4711_90", "小王"]
+
+
+def guesses():
+    """As REQUESTS, and then with a guess for every param that takes a name."""
+    for method, requests in REQUESTS.items():
+        taken = METHODS[method].params()
+        for request in [{"owner": "Steve", "voice": False}] if method == "bind" else requests:
+            if not issubclass(METHODS[method], Stream) and "chat" in taken:
+                yield method, request
+                for key, names in ("maid", MAID_GUESSES), ("owner", OWNER_GUESSES):
+                    for name in names if key in taken else ():
+                        bare = {"access": "read"} if method == "bind" else request
+                        yield method, bare | {key: name}
+                    for name in names if method == "model_call" else ():
+                        yield method, request | {"args": request["args"] | {key: name}}
+    for command, name in product(COMMANDS, [*MAID_GUESSES, *(f"owner {each}" for each in OWNER_GUESSES)]):
+        yield "chat_command", {"line": f"{command.name} {name}", "admin": True}
+    for line in "bind owner \ufffc", "status \ufffc":
+        yield "chat_command", {"line": line, "admin": True, "mentions": [{"account": "qq:1"}]}
+
+
+@pytest.mark.parametrize("where", ["the open save", "a closed save", "another server"])
+@pytest.mark.parametrize(
+    ("chat", "account"), [("group", "qq:1"), ("group", "qq:9"), ("group", None), ("unbound", "qq:9")]
+)
+async def test_no_hint_names_anybody_of_a_world_that_he_may_not_see(
+    nursery, autojump_clock, where, chat, account
+):
+    groups = {"a": her(), "b": her("Bea", ALEX)}
+    stage = BotStage(nursery, groups, commands_per_second=10**4, burst=10**4)
+    stage.world = "group's"
+    await stage.start()
+    for owner in STEVE, ALEX:
+        await stage.bot("bind", chat="group", owner=owner, these_worlds=True)
+    if where == "another server":
+        stage.world, stage.maids = "hidden", HIDDEN
+        await stage.rig.servers.apply({name: ServerConfig(name, "ws://game") for name in "st"})
+        await stage.live("t")
+    else:
+        await stage.open("hidden", HIDDEN)
+    hidden = (await stage.ask("maid", maid="p"))["world"]
+    if where == "a closed save":
+        await stage.open("group's", groups)
+    await stage.service.pairings.change(
+        [
+            Pairing("bot/", "qq:1", "s", "bot/group", STEVE, "Steve", "小王"),
+            Pairing("bot/", "qq:1", hidden, "bot/his", ALIAS, HIDDEN["q"]["owner_name"]),
+            Pairing("bot/", "qq:4711906", hidden, "bot/hers", ALEX, "Alex"),
+        ]
+    )
+    asked, leaks = 0, []
+    for method, request in guesses():
+        taken = METHODS[method].params()
+        if account is None and (method == "chat_command" or method in ("bind", "unbind", "turn")):
+            continue  # With no person, these answer the program itself, which may look beyond its chat.
+        params = request | {"chat": chat} | ({"account": account} if account and "account" in taken else {})
+        before = list(stage.service.bindings.of_chat(f"bot/{chat}").values())
+        try:
+            answer = await stage.bot(method, **params)
+            # A program chooses whom it binds or takes a turn about, and an admin a chat's first binding.
+            is_let_in = not before and stage.service.bindings.of_chat(f"bot/{chat}")
+            if is_let_in or method == "bind" or (method == "turn" and "maid" in request):
+                answer = ""
+        except MaidlinkError as error:
+            answer = [str(error), error.data]
+        if re.search(r"471190\d", str(answer)):
+            leaks.append((method, request, answer))
+        await stage.service.bindings.remove(list(stage.service.bindings.of_chat(f"bot/{chat}").values()))
+        for binding in before:
+            await stage.service.bindings.put(binding)
+        asked += 1
+    assert asked > 400 and not leaks, "\n".join(str(each)[:290] for each in leaks)
+    if where != "a closed save":
+        assert "4711901" in str(
+            await stage.bot(
+                "chat_command", chat="admin", account="qq:9", line="bind Cat", admin=True, private=True
+            )
+        )

@@ -185,3 +185,40 @@ async def test_ok_runs_what_the_model_asked_for(group, autojump_clock):
     assert (await group.send("ok please", ALEXS))["failed"] and group.cirno.task == TLM + "idle"
     assert (await group.type(f"确认{first}", ALEXS)).startswith(f"{CIRNO}: switched to Attack")
     assert group.cirno.task == TLM + "attack"
+
+
+@pytest.mark.parametrize(
+    ("name", "stray", "meant"),
+    [
+        ("Hong Meiling", ["me", "on me", "ling"], ["meiling", "Hong", "hongmeiling"]),
+        ("HomerSimpson", ["home", "so"], ["homer", "simpson"]),
+        ("我妻由乃", ["我", "由"], ["由乃", "我妻"]),
+        ("Unit 12", ["it", "2"], ["12", "unit12"]),
+        ("梦", [], ["梦"]),
+    ],
+)
+async def test_a_stray_word_in_a_name_selects_nobody(group, autojump_clock, name, stray, meant):
+    group.reimu.name = group.reimu.tag = name
+    await trio.sleep(5)
+    for line in (f"{command} {word}" for command in ("follow", "sit", "status", "bind") for word in stray):
+        reply = await group.send(line, ADMIN if line.startswith("bind") else STEVES)
+        assert reply["failed"] and "No maid is called" in reply["text"], line
+    assert not group.rig.now("status")["commands"]
+    for word in meant:
+        assert (await group.type(f"sit {word}", STEVES)).startswith(name), word
+
+
+async def test_forget_takes_a_name_as_the_list_shows_it(group, autojump_clock):
+    for maid in group.reimu, group.sakuya:
+        maid.name = maid.tag = "Twin"
+    await trio.sleep(5)
+    for maid in group.reimu, group.sakuya:
+        await group.happen(f"kill {maid.id}")
+    first, second = (f"Twin~{maid.id[:4]}" for maid in (group.reimu, group.sakuya))
+    assert first in (listed := await group.type("status")) and second in listed
+    assert "Several" in await group.type("forget Twin", STEVES)
+    assert (await group.send(f"forget {first}", ALEXS))["failed"]
+    assert (await group.send(f"forget {first[:-1]}", STEVES))["failed"]
+    question = await group.type(f"forget {first.upper().replace('~', '～')}", STEVES)
+    assert "Erased" in await group.type(question.splitlines()[-1].removeprefix("/maid "), STEVES)
+    assert [her["id"] for her in await group.rig.ask("maids") if her["name"] == "Twin"] == [group.sakuya.id]

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from bridge.base import methods
-from bridge.base.errors import Ambiguous, NotFound
-from bridge.base.methods.results import Access, BindingRow
+from bridge.base.errors import Ambiguous, Forbidden, NotFound
+from bridge.base.methods.results import Access, BindingRow, MaidRow
 from bridge.base.text import name_key
 from bridge.base.words import Phrase, Words, plain
 from bridge.chat.commands import line
 from bridge.chat.commands.exchange import NOT_PAIRED, UNBOUND, Exchange, Misuse, switch_given
-from bridge.chat.commands.selection import ambiguity, is_by_chance, reference
+from bridge.chat.commands.selection import candidates, in_reach, is_meant, reference, the_one
 from bridge.game import names
 from bridge.maids.several import means_his_own
 
@@ -36,6 +36,10 @@ _VOICE_AGAIN = (
 _NO_MAID = (
     "没有叫“{}”的女仆。/maid.list 会列出女仆；绑定玩家要写 /maid.bind 主人 玩家名。",
     'No maid is called "{}". /maid.list lists them, and a player is bound with /maid.bind owner PLAYER.',
+)
+_SEVERAL_ELSEWHERE = (
+    "有多位女仆符合。请私聊机器人发送 /maid.list，再照着写她的名字。",
+    "Several maids fit. Send /maid.list in a private chat, and give her name as it is shown there.",
 )
 _NO_BINDING = (
     "本聊天没有这条绑定。/maid.bindings 会列出现有的；按主人绑定的要按主人解除。",
@@ -132,14 +136,30 @@ async def _subjects_meant(
         ]
         if len(hers) == 1:
             return [subject(hers[0])]
-        try:
-            if not is_by_chance(name, her := await exchange.ask(methods.OneMaid(maid=name))):
-                return [{"maid": reference(her)}]
-        except NotFound:  # Its candidates are every world's maids, which are not for this chat.
-            pass
-        except Ambiguous as error:
-            raise ambiguity(exchange.words, error, (await exchange.ask(methods.Roster()))["maids"]) from None
+        if her := await _maid_called(exchange, name):
+            return [{"maid": reference(her)}]
     raise exchange.refusal(_NO_MAID, exchange.shown(*given))
+
+
+async def _maid_called(exchange: Exchange, name: str) -> MaidRow | None:
+    """In a group, the worlds that it has maids in go first, and no other's maids are listed."""
+    reach, everybody = await in_reach(exchange), (await exchange.ask(methods.Roster()))["maids"]
+    rows = list({reference(her): her for her in (*reach, *everybody)}.values())
+    worlds = {her["world"] for her in (rows if exchange.request.private else reach)}
+    fits: list[MaidRow] = []
+    for asked in ({}, exchange.sender):  # Only the second finds the chat's maids of a closed world.
+        try:
+            fits = [*fits, await exchange.ask(methods.OneMaid(maid=name, **asked))]
+        except Ambiguous as error:
+            fits += candidates(error, rows)
+        except (NotFound, Forbidden):
+            pass
+        if here := [her for her in fits if her["world"] in worlds and is_meant(name, her)]:
+            return the_one(exchange, here)
+    # To bind one of these opens her world to the group, which must not happen by a slip.
+    if len(elsewhere := [her for her in fits if is_meant(name, her, by_part=not worlds)]) > 1:
+        raise exchange.refusal(_SEVERAL_ELSEWHERE)
+    return next(iter(elsewhere), None)
 
 
 async def bind(exchange: Exchange, given: list[str]) -> str:

@@ -1,8 +1,10 @@
 """Which maids somebody's words mean."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 from bridge.base import methods
@@ -19,6 +21,7 @@ from bridge.maids.several import means_everyones, means_his_own
 
 MAX_CANDIDATES = 10
 _MY_MAID = ("my maid", "我的", "我的女仆")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _AROUND_OWNER = re.compile(r"^@|(的女仆|的|['’]s( maids?)?)$", re.IGNORECASE)
 
 NO_MAIDS = ("还没有见到任何女仆。", "No maids are known.")
@@ -59,10 +62,16 @@ def choices(words: Words, rows: Sequence[MaidRow]) -> str:
     return words.joined(labels) + "…" * (len(rows) > MAX_CANDIDATES)
 
 
-def ambiguity(words: Words, error: Ambiguous, rows: Iterable[MaidRow]) -> Refusal:
-    candidates: Any = error.data["candidates"]
-    fitting = set(map(reference, candidates))
-    return Refusal(words.say(_AMBIGUOUS, choices(words, [her for her in rows if reference(her) in fitting])))
+def candidates(error: Ambiguous, rows: Iterable[MaidRow]) -> list[MaidRow]:
+    listed: Any = error.data["candidates"]
+    fitting = set(map(reference, listed))
+    return [her for her in rows if reference(her) in fitting]
+
+
+def the_one(exchange: Exchange, rows: Sequence[MaidRow]) -> MaidRow:
+    if len(rows) > 1:
+        raise exchange.refusal(_AMBIGUOUS, choices(exchange.words, rows))
+    return rows[0]
 
 
 async def in_reach(exchange: Exchange, owner: str | None = None) -> list[MaidRow]:
@@ -136,22 +145,36 @@ async def _by_name(exchange: Exchange, given: Sequence[str], rows: list[MaidRow]
         except NotFound:
             continue
         except Ambiguous as error:
-            raise ambiguity(exchange.words, error, rows) from None
-        if not is_by_chance(name, her):
-            return next((row for row in rows if reference(row) == reference(her)), her)
+            fits = candidates(error, rows)
+        else:
+            fits = [next((row for row in rows if reference(row) == reference(her)), her)]
+        if meant := [each for each in fits if is_meant(name, each)]:
+            return the_one(exchange, meant)
     return None
 
 
-def is_by_chance(name: str, her: MaidRow) -> bool:
-    """A stray word such as `2` or `a` is the start of somebody's id."""
-    is_in_name = any(is_part(name_key(name), name_key(each)) for each in (her["name"], *her["aliases"]))
-    return len(name) < COMMAND_ID_LENGTH and her["id"].startswith(name.lower()) and not is_in_name
+def is_meant(typed: str, her: MaidRow, *, by_part: bool = True) -> bool:
+    """A stray word fits somebody by chance: `me` is in Meiling, `我` in 我妻由乃, and `2` starts an id.
+
+    So a part must be whole words of her name or, where words have no spaces between them, two characters.
+    """
+    key, own = name_key(typed), (her["name"], *her["aliases"])
+    if not any(is_part(key, name_key(each)) for each in own):  # It is an id, or has a tag or a server.
+        return len(typed) >= COMMAND_ID_LENGTH or not her["id"].startswith(typed.lower())
+    if key in map(name_key, own) or not by_part:
+        return key in map(name_key, own)
+    return any(key in _parts(each) for each in own) if key.isascii() else len(key) > 1
+
+
+def _parts(name: str) -> set[str]:
+    """Each run of its words, as in `Hakurei Reimu`, `HakureiReimu` or `女仆12号`."""
+    text = unicodedata.normalize("NFKC", plain(name, 100))
+    words = list(_WORD.finditer(text))
+    return {name_key(text[a.start() : b.end()]) for a, b in combinations_with_replacement(words, 2)}
 
 
 def _only_one(exchange: Exchange, rows: list[MaidRow]) -> MaidRow:
-    if len(maids := living(rows)) > 1:
-        raise exchange.refusal(_AMBIGUOUS, choices(exchange.words, maids))
-    return maids[0]
+    return the_one(exchange, living(rows))
 
 
 def living(rows: list[MaidRow]) -> list[MaidRow]:
