@@ -115,10 +115,10 @@ def check(
     ca_file: Path | None,
     as_json: bool,
 ) -> None:
-    """Say what works at a game's URL, and how to fix what does not. It changes nothing in the game.
+    """Say what works, and how to fix what does not. It changes nothing in the game.
 
-    With no URL it follows the whole way: the config's servers, the running daemon, whose links it leaves
-    alone, and the agents that should answer players.
+    It follows the whole way: the config's servers, the running daemon, whose links it leaves alone, and the
+    agents that should answer players. With a URL it checks only the game there.
     The exit status is 1 if anything fails.
 
     \b

@@ -69,10 +69,10 @@ class MethodCommand(click.Command):
 
 
 def _option(name: str, param: Param) -> click.Option:
-    flag, about = "--" + name.replace("_", "-"), param.about.text.removesuffix(", …") + "."
+    flag, about = "--" + name.replace("_", "-"), f"{param.about.text}."
     option = partial(click.Option, help=about)
     if name == "within":
-        return option([flag], type=parse_duration, metavar="TIME", help="Only the last 90s, 30m, 8h or 2d.")
+        return option([flag], callback=_seconds, metavar="TIME", help="Only the last 90s, 30m, 8h or 2d.")
     if name == "maids":  # A name may hold a comma.
         return _repeated([name, "--maid", flag], list, "TEXT", about)
     if param.type == list[str]:
@@ -98,6 +98,13 @@ def _repeated(
         metavar=metavar,
         help=f"{about} May be repeated.",
     )
+
+
+def _seconds(ctx: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    try:
+        return None if text is None else parse_duration(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def _split_commas(words: Sequence[str]) -> list[str]:
