@@ -76,9 +76,12 @@ def test_the_protocols_frames_make_a_conversation():
     assert commands == ["Resync", "Command", "Ack", "Ack", "PairingAnswer"]
 
 
-def test_every_method_is_described():
-    table = page("api/methods.md").partition("| method | params | result |")[2].partition("\n\n")[0]
-    assert set(re.findall(r"^\| `(\w+)`", table, re.MULTILINE)) == METHODS.keys()
+def test_every_method_is_described_with_its_routes():
+    table = page("api/methods.md").partition("| method | [route]")[2].partition("\n\n")[0]
+    rows = re.findall(r"^\| `(\w+)` \|([^|]*)", table, re.MULTILINE)
+    assert {name: re.findall(r"`(\w+) (\S+)`", routes) for name, routes in rows} == {
+        name: [(route.verb, route.path) for route in method.routes] for name, method in METHODS.items()
+    }
 
 
 def test_every_guarantee_names_a_test_that_exists():
