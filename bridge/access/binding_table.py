@@ -6,7 +6,7 @@ from typing import Any
 from attrs import astuple, evolve, field, fields, frozen
 
 from bridge.base.jsontext import dumps, loads
-from bridge.base.methods.results import Access
+from bridge.base.methods import Access
 from bridge.base.store.database import Database
 from bridge.game.mirror.targets import Target
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Self, TypeVar, cast
 
+from bridge.base import methods
 from bridge.base.errors import MaidlinkError, NoAnswer, NoDaemon, TooLarge
-from bridge.base.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS, results
+from bridge.base.methods import MAX_REQUEST_BYTES, MAX_TIMEOUT, METHODS
 from bridge.base.methods.declare import Method, Stream
 from bridge.base.system import paths
 from bridge.base.system.connect import connect_to_daemon
@@ -71,9 +72,9 @@ class Client:
                 raise
             text = f"The outcome is unknown: {error}. Check her state before you claim anything."
             result = {"code": Code.UNKNOWN, "text": text}
-            if request.result_type() in (results.CallManyResult, results.Confirmed):
+            if request.result_type() in (methods.CallManyResult, methods.Confirmed):
                 result["results"] = []
-            if request.result_type() in (results.ModelAnswer, results.ChatReply):
+            if request.result_type() in (methods.ModelAnswer, methods.ChatReply):
                 result = {"text": f"{Code.UNKNOWN}: {text}", "failed": True}
         return cast(R, result)
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from bridge.base.methods.results import LinkState
+from bridge.base.methods import LinkState
 from protocol.codes import Code
 from protocol.messages import Changes, Pair, PairingAnswer, Unpair
 

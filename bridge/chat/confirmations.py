@@ -11,7 +11,7 @@ import trio
 from attrs import define, field, frozen
 
 from bridge.base.errors import Ambiguous, NotFound, RateLimited
-from bridge.base.methods.results import CallResult, OrderRow
+from bridge.base.methods import CallResult, OrderRow
 from bridge.game.schemas.game_words import COME, NAMESPACE, SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT, TASKS
 from bridge.maids.asker import Asker
 from bridge.maids.directory import MaidRecord

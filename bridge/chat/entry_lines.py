@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from bridge.base.methods.results import Entry
+from bridge.base.methods import Entry
 from bridge.base.words import Words
 from bridge.journal import kinds
 from bridge.journal.wording import entry_words

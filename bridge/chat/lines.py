@@ -11,7 +11,7 @@ from bridge.access.chats import Chats
 from bridge.access.pairings import Pairings
 from bridge.base.errors import StoreError
 from bridge.base.jsontext import dumps
-from bridge.base.methods.results import DeclineReason, TalkItem
+from bridge.base.methods import DeclineReason, TalkItem
 from bridge.base.text import inline
 from bridge.base.words import plain
 from bridge.chat.bots import Bots

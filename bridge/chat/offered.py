@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from bridge.base.methods.results import OfferedTool
+from bridge.base.methods import OfferedTool
 from bridge.base.when import CHOICES
 from bridge.game.schemas.catalog import (
     TASK_MEANING,

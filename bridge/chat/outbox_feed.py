@@ -7,7 +7,7 @@ import trio
 from attrs import define
 
 from bridge.base.errors import StoreError
-from bridge.base.methods.results import OutboxItem, PostItem
+from bridge.base.methods import OutboxItem, PostItem
 from bridge.chat.alerts import Alerts, Worded
 from bridge.chat.lines import Lines
 from bridge.chat.outbox import MODEL_TELLS_WITHIN, ONE_ALERT_IN, Outbox, Post, Talk

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bridge.base.methods.results import CallResult, OrderRow
+from bridge.base.methods import CallResult, OrderRow
 from bridge.base.when import parse as parse_when
 from bridge.base.when import span
 from bridge.base.words import Phrase, Words, plain

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from bridge.base.methods.results import Gatherer, ReportResult
+from bridge.base.methods import Gatherer, ReportResult
 from bridge.base.text import inline
 from bridge.base.words import Phrase, Words, plain
 from bridge.game import names

@@ -10,8 +10,8 @@ import trio
 from bridge.access.bindings import Bindings
 from bridge.access.followers import Followers
 from bridge.base.events import Events, LineUnheard
+from bridge.base.methods import DeclineReason, Entry, VoiceStatus
 from bridge.base.methods.declare import Feed
-from bridge.base.methods.results import DeclineReason, Entry, VoiceStatus
 from bridge.base.text import inline
 from bridge.game.link.link import Link
 from bridge.journal.entries import Row

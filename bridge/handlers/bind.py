@@ -11,7 +11,7 @@ from bridge.access.bindings import MAX_IN_CHAT, prefix_of
 from bridge.access.rights import Action
 from bridge.base import methods
 from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound
-from bridge.base.methods.results import BindingRow, MaidSummary
+from bridge.base.methods import BindingRow, MaidSummary
 from bridge.base.text import inline
 from bridge.game.mirror.targets import Target
 from bridge.handlers.service import Service

@@ -5,7 +5,7 @@ from attrs import evolve
 from bridge import __version__
 from bridge.base import methods
 from bridge.base.errors import Invalid
-from bridge.base.methods.results import BotStatus, ChatSettingsRow
+from bridge.base.methods import BotStatus, ChatSettingsRow
 from bridge.base.text import inline, listed, version_numbers
 from bridge.base.words import Words
 from bridge.chat.bots import BotSettings

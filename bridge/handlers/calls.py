@@ -7,7 +7,7 @@ import trio
 from bridge.access.rights import Action
 from bridge.base import methods
 from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
-from bridge.base.methods.results import CallManyResult, CallResult
+from bridge.base.methods import CallManyResult, CallResult
 from bridge.base.when import is_at_once
 from bridge.base.when import parse as parse_when
 from bridge.chat.confirmations import ModelRequest, can_be_undone

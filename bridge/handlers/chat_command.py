@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from bridge.base import methods
-from bridge.base.methods.results import ChatReply
+from bridge.base.methods import ChatReply
 from bridge.base.words import Words
 from bridge.chat.commands.exchange import Exchange
 from bridge.chat.commands.reply import reply

@@ -5,7 +5,7 @@ import trio
 from bridge.base import methods
 from bridge.base.errors import Forbidden, NotFound, RateLimited
 from bridge.base.jsontext import dumps
-from bridge.base.methods.results import CallResult, Confirmed
+from bridge.base.methods import CallResult, Confirmed
 from bridge.base.words import Words, plain
 from bridge.chat import outcome_words
 from bridge.chat.confirmations import CONFIRM_WITHIN, Held, ModelRequest

@@ -11,7 +11,7 @@ from bridge.access.binding_table import Binding
 from bridge.access.pairing_table import Pairing
 from bridge.base import methods
 from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound
-from bridge.base.methods.results import ForgetResult, Forgettable
+from bridge.base.methods import ForgetResult, Forgettable
 from bridge.base.text import inline, listed
 from bridge.game.mirror.mirror import Mirror
 from bridge.handlers.service import Service

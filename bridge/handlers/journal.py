@@ -10,8 +10,8 @@ from bridge.access.rights import gets_talk
 from bridge.base import methods
 from bridge.base.config.parsers import player_or_maid_id
 from bridge.base.errors import NotFound, StoreLocked
+from bridge.base.methods import Entry, HistoryResult
 from bridge.base.methods.declare import Feed
-from bridge.base.methods.results import Entry, HistoryResult
 from bridge.base.text import duration
 from bridge.game.mirror.targets import Target
 from bridge.handlers.service import Service

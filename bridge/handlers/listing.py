@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bridge.base import methods
-from bridge.base.methods.results import ToolSchema
+from bridge.base.methods import ToolSchema
 from bridge.game.schemas.catalog import ListedTool, Maker
 from bridge.game.schemas.portable import tools_of_games, within_limit
 from bridge.handlers import plugin_tools

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from bridge.base import methods
 from bridge.base.errors import Invalid, NotFound
-from bridge.base.methods.results import ContextText, MaidRow, RosterResult
+from bridge.base.methods import ContextText, MaidRow, RosterResult
 from bridge.base.text import inline
 from bridge.game.mirror.records import Freshness
 from bridge.game.mirror.vitals import TASK_KEY, health_of

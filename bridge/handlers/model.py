@@ -8,7 +8,7 @@ from bridge.access.rights import GREETING
 from bridge.base import methods
 from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
 from bridge.base.jsontext import dumps
-from bridge.base.methods.results import CallResult, ModelAnswer, OfferedTool
+from bridge.base.methods import CallResult, ModelAnswer, OfferedTool
 from bridge.base.text import inline, parse_duration
 from bridge.chat import brief, offered
 from bridge.chat.confirmations import ModelRequest

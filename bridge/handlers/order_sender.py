@@ -6,7 +6,7 @@ from attrs import evolve
 
 from bridge.base import methods
 from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
-from bridge.base.methods.results import CallResult
+from bridge.base.methods import CallResult
 from bridge.handlers.calls import call
 from bridge.handlers.orders import action_for
 from bridge.handlers.say import say

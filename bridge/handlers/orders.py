@@ -9,7 +9,7 @@ from bridge.access.rights import Action, Subject, gets_talk
 from bridge.base import methods
 from bridge.base.errors import Forbidden, Invalid, NotFound
 from bridge.base.jsontext import dumps
-from bridge.base.methods.results import CallResult, OrderRow, OrdersResult
+from bridge.base.methods import CallResult, OrderRow, OrdersResult
 from bridge.base.text import cut, inline
 from bridge.base.when import DAWN, DUSK, LOADED, When
 from bridge.base.words import ENGLISH

@@ -8,8 +8,8 @@ from attrs import evolve
 
 from bridge.base import methods
 from bridge.base.errors import MaidlinkError, NotFound
+from bridge.base.methods import CallResult, OutboxItem, RetoldResult
 from bridge.base.methods.declare import Feed
-from bridge.base.methods.results import CallResult, OutboxItem, RetoldResult
 from bridge.chat.bots import BotSettings
 from bridge.chat.outbox import ONE_ALERT_IN, Talk
 from bridge.chat.outbox_feed import OutboxFeed

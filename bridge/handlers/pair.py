@@ -5,7 +5,7 @@ from bridge.access.pairing_table import Pairing
 from bridge.access.pairings import MAX_NICKNAME
 from bridge.base import methods
 from bridge.base.errors import Invalid, NotFound, Unavailable
-from bridge.base.methods.results import PairingRow, PairResult, UnpairResult
+from bridge.base.methods import PairingRow, PairResult, UnpairResult
 from bridge.base.text import inline, name_key
 from bridge.base.words import plain
 from bridge.game.link.native import NativeSession

@@ -11,7 +11,7 @@ from types import MappingProxyType
 
 import trio
 
-from bridge.base.methods import results
+from bridge.base import methods
 from bridge.base.supervise import supervised
 from bridge.handlers.plugin_requests import CALLER_PREFIX
 from bridge.handlers.service import Service
@@ -54,7 +54,7 @@ async def _follow(service: Service, runner: Runner, tail: Tail) -> None:
                         await runner.run(f"hook {name}", partial(hook, _view(entry)), timeout, hold)
 
 
-def _view(entry: results.Entry) -> Entry:
+def _view(entry: methods.Entry) -> Entry:
     return Entry(
         entry["id"],
         entry["time"],

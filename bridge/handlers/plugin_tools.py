@@ -11,7 +11,7 @@ from typing import Any
 
 from bridge.access.rights import Action
 from bridge.base.errors import Forbidden, Invalid
-from bridge.base.methods.results import CallResult
+from bridge.base.methods import CallResult
 from bridge.base.text import cut, defuse
 from bridge.chat.confirmations import ModelRequest
 from bridge.game.link.session import Outcome

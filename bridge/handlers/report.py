@@ -3,7 +3,7 @@
 from collections import Counter
 
 from bridge.base import methods
-from bridge.base.methods.results import Gatherer, ReportResult
+from bridge.base.methods import Gatherer, ReportResult
 from bridge.base.words import ENGLISH
 from bridge.chat.report_words import STOPPED_AFTER, report_text
 from bridge.handlers.journal import WAIT_FOR_DISK, wanted_by

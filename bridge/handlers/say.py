@@ -7,7 +7,7 @@ from bridge.base import methods
 from bridge.base.dialects import MAIDBRIDGE
 from bridge.base.errors import Forbidden, Invalid
 from bridge.base.events import Spoke
-from bridge.base.methods.results import CallResult
+from bridge.base.methods import CallResult
 from bridge.base.when import is_at_once
 from bridge.base.when import parse as parse_when
 from bridge.chat.confirmations import ModelRequest

@@ -16,7 +16,7 @@ from bridge.access.pairings import Pairings
 from bridge.access.rights import Rights
 from bridge.base.config.settings import Config, HttpClient
 from bridge.base.events import CatalogChanged, Events
-from bridge.base.methods.results import CallResult, ReloadResult
+from bridge.base.methods import CallResult, ReloadResult
 from bridge.base.store.database import Database
 from bridge.base.supervise import supervised
 from bridge.chat.alerts import Alerts

@@ -9,8 +9,7 @@ from bridge.base import methods, troubles
 from bridge.base.config.address import is_far
 from bridge.base.config.settings import public_url
 from bridge.base.errors import Unavailable
-from bridge.base.methods.declare import Feed
-from bridge.base.methods.results import (
+from bridge.base.methods import (
     DaemonStatus,
     MethodInfo,
     PluginInfo,
@@ -20,6 +19,7 @@ from bridge.base.methods.results import (
     TraceEvent,
     WatchEvent,
 )
+from bridge.base.methods.declare import Feed
 from bridge.base.text import hide_token, inline, version_numbers
 from bridge.base.words import ENGLISH
 from bridge.game.link.link import Link

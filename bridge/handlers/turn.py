@@ -8,7 +8,7 @@ import trio
 from bridge.base import methods
 from bridge.base.errors import StoreError
 from bridge.base.jsontext import dumps
-from bridge.base.methods.results import TurnResult, WakeResult
+from bridge.base.methods import TurnResult, WakeResult
 from bridge.base.text import inline, is_part, listed, name_key
 from bridge.chat.mentions import named_in
 from bridge.chat.turn_text import Block, plugin_block, turn_text, with_last_line, within_budget

@@ -12,7 +12,7 @@ from bridge.access.facts import PLACES
 from bridge.access.rights import Rights, gets_talk
 from bridge.base.errors import StoreError
 from bridge.base.jsontext import dumps, loads
-from bridge.base.methods.results import Entry
+from bridge.base.methods import Entry
 from bridge.base.text import name_key
 from bridge.game.mirror.targets import Target
 from bridge.journal import kinds

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from bridge.base.jsontext import loads
-from bridge.base.methods.results import Entry
+from bridge.base.methods import Entry
 from bridge.base.text import inline, keys_as_words
 from bridge.base.words import ENGLISH, Words, plain
 from bridge.game.mirror.records import VANISHED

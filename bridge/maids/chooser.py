@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import NamedTuple, Protocol
 
 from bridge.base.errors import Ambiguous, Forbidden, NotFound
-from bridge.base.methods.results import CallResult
+from bridge.base.methods import CallResult
 from bridge.base.text import inline, is_part, name_key
 from bridge.game.link.link import Link
 from bridge.maids.asker import Asker

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from bridge import plugins
 from bridge.base.errors import Forbidden
-from bridge.base.methods.results import ContextText
+from bridge.base.methods import ContextText
 from bridge.game.mirror.records import Freshness
 from bridge.game.mirror.vitals import HEALTH_KEY, TASK_KEY
 from bridge.maids.context_text import LineStarts, line_starts, lines

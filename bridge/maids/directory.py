@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from bridge.base.errors import NotFound
-from bridge.base.methods.results import MaidSummary
+from bridge.base.methods import MaidSummary
 from bridge.base.text import inline, listed
 from bridge.game.link.link import Link
 from bridge.game.mirror.index import owner_of

@@ -20,7 +20,7 @@ from bridge.base.events import (
     StateChanged,
     ValuesChanged,
 )
-from bridge.base.methods.results import (
+from bridge.base.methods import (
     ArrivalData,
     CommandRecord,
     DepartureData,

@@ -16,7 +16,7 @@ from bridge.access.chats import Chats
 from bridge.base.errors import StoreError
 from bridge.base.events import Events, OrderEnded
 from bridge.base.jsontext import dumps, loads
-from bridge.base.methods.results import CallResult
+from bridge.base.methods import CallResult
 from bridge.base.text import cut
 from bridge.base.words import Words, plain
 from bridge.chat import outcome_words

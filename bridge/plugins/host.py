@@ -9,7 +9,7 @@ import trio
 
 from bridge.base.config.settings import PluginsConfig
 from bridge.base.errors import Invalid, NotFound
-from bridge.base.methods.results import PluginInfo
+from bridge.base.methods import PluginInfo
 from bridge.base.store.database import Database
 from bridge.base.text import inline, listed, one_line
 from bridge.game.schemas.portable import portable_name

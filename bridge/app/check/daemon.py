@@ -3,7 +3,7 @@
 from bridge.access.bindings import prefix_of
 from bridge.app.check.report import Report
 from bridge.base.config.settings import Config
-from bridge.base.methods.results import BindingRow, DaemonStatus
+from bridge.base.methods import BindingRow, DaemonStatus
 from bridge.base.troubles import IN_CLEAR
 
 BOTS = ("astrbot", "nekro")  # The clients that `setup` makes. Any other need not be a bot.

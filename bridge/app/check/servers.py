@@ -11,8 +11,7 @@ from bridge.base.client import Client
 from bridge.base.config.settings import Config, ServerConfig, public_url
 from bridge.base.dialects import DIALECTS
 from bridge.base.errors import MaidlinkError
-from bridge.base.methods import Bindings, Status
-from bridge.base.methods.results import BindingRow, DaemonStatus, ServerStatus
+from bridge.base.methods import BindingRow, Bindings, DaemonStatus, ServerStatus, Status
 from bridge.base.troubles import STATES, TWO_GAMES, translated
 from bridge.base.words import ENGLISH
 

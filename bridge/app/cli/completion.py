@@ -15,7 +15,7 @@ from bridge.app.cli.method_command import MethodCommand
 from bridge.base import methods
 from bridge.base.client import Client
 from bridge.base.errors import MaidlinkError
-from bridge.base.methods.results import ToolSchema
+from bridge.base.methods import ToolSchema
 from bridge.journal import kinds
 
 PATIENCE = 1.0

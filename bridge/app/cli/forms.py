@@ -12,18 +12,17 @@ import click
 
 from bridge.app.cli import status, tables
 from bridge.base import methods
-from bridge.base.methods import results
 from bridge.base.methods.declare import Method, Stream
 from protocol.codes import ACCEPTED
 
 R = TypeVar("R")
 
 _HAS_FAILED: dict[object, Callable[[Any], bool]] = {
-    results.CallResult: lambda result: result["code"] not in ACCEPTED,
-    results.CallManyResult: lambda many: _any_failed(many["results"]),
-    results.Confirmed: lambda many: _any_failed(many["results"]),
-    results.ModelAnswer: lambda answer: answer["failed"],
-    results.ChatReply: lambda reply: reply["failed"],
+    methods.CallResult: lambda result: result["code"] not in ACCEPTED,
+    methods.CallManyResult: lambda many: _any_failed(many["results"]),
+    methods.Confirmed: lambda many: _any_failed(many["results"]),
+    methods.ModelAnswer: lambda answer: answer["failed"],
+    methods.ChatReply: lambda reply: reply["failed"],
 }
 
 
@@ -66,14 +65,14 @@ class Form(Generic[R]):
         return "\n\n".join(filter(None, parts))
 
     def _render_plainly(self, result: Any) -> str:
-        if (declared := self.method.result_type()) is results.CallResult:
+        if (declared := self.method.result_type()) is methods.CallResult:
             return f"{result['code']}: {result['text']}"
         if "text" in getattr(declared, "__required_keys__", ()):
             return str(result["text"])
         return json.dumps(result, ensure_ascii=False, indent=2)
 
 
-def _any_failed(outcomes: list[results.CallResult]) -> bool:
+def _any_failed(outcomes: list[methods.CallResult]) -> bool:
     """No outcomes at all means that the daemon's answer was lost."""
     return not outcomes or any(each["code"] not in ACCEPTED for each in outcomes)
 
@@ -86,7 +85,7 @@ def _unknown_kinds(request: methods.Tail) -> str | None:
 
 _ARGS = "ARGS are NAME=VALUE pairs, or a JSON object."
 _ROWS: list[Form[Any]] = [
-    Form(methods.Help, "", render=tables.methods),
+    Form(methods.Help, "", render=tables.declared_methods),
     Form(methods.Status, "", render=status.render),
     Form(methods.Maids, "--owner Steve", render=tables.maids),
     Form(methods.Roster, "--owner Steve"),

@@ -8,7 +8,7 @@ import click
 
 from bridge.base.client import Client
 from bridge.base.errors import MaidlinkError
-from bridge.base.methods.results import MaidRow, ServerStatus
+from bridge.base.methods import MaidRow, ServerStatus
 from bridge.base.system.terminal import output_is_read_as_utf8
 from bridge.base.text import duration, escape_controls, one_line
 

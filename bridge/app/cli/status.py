@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from bridge.app.cli.output import age, table, tick_rate
-from bridge.base.methods.results import DaemonStatus
+from bridge.base.methods import DaemonStatus
 from bridge.base.text import one_line
 from bridge.base.troubles import STATES, translated
 from bridge.base.words import Phrase, at_the_terminal

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import click
 
 from bridge.app.cli.output import age, table, whereabouts
-from bridge.base.methods import results
+from bridge.base import methods
 from bridge.base.text import listed, one_line
 
 
-def methods(declared: list[results.MethodInfo]) -> str:
+def declared_methods(declared: list[methods.MethodInfo]) -> str:
     rows = (
         (
             each["method"],
@@ -23,7 +23,7 @@ def methods(declared: list[results.MethodInfo]) -> str:
     return table(["METHOD", "PARAMS", ""], rows)
 
 
-def maids(maids: list[results.MaidRow]) -> str:
+def maids(maids: list[methods.MaidRow]) -> str:
     rows = (
         (each["id"][:8], each["name"], each["server"], _owner(each), whereabouts(each), age(each["age"]))
         for each in maids
@@ -32,18 +32,18 @@ def maids(maids: list[results.MaidRow]) -> str:
     return table(header, rows) if maids else "No maids are known."
 
 
-def _owner(maid: results.MaidRow) -> str | None:
+def _owner(maid: methods.MaidRow) -> str | None:
     return maid["owner_name"] or maid["owner"]
 
 
-def maid(maid: results.MaidRow) -> str:
+def maid(maid: methods.MaidRow) -> str:
     head = one_line(f"{maid['name']} ({maid['server']}/{maid['id']}), owner {_owner(maid) or 'none'}")
     state = "live" if maid["fresh"] else f"NOT LIVE: {maid['why']}"
     values = table(["KEY", "VALUE"], maid["values"].items())
     return f"{head}\n{state}; {age(maid['age'])} old\n\n{values}"
 
 
-def tools(tools: list[results.ToolSchema]) -> str:
+def tools(tools: list[methods.ToolSchema]) -> str:
     blocks = []
     for tool in tools:
         properties = tool["parameters"].get("properties")
@@ -53,12 +53,12 @@ def tools(tools: list[results.ToolSchema]) -> str:
     return "\n".join(blocks)
 
 
-def offered_tools(tools: list[results.OfferedTool]) -> str:
+def offered_tools(tools: list[methods.OfferedTool]) -> str:
     rows = ((tool["name"], " ".join(tool["parameters"].get("properties", ()))) for tool in tools)
     return table(["TOOL", "ARGUMENTS"], rows)
 
 
-def turn(result: results.TurnResult) -> str:
+def turn(result: methods.TurnResult) -> str:
     params = click.get_current_context().params
     if not params["cost"]:
         return result["text"]
@@ -76,16 +76,16 @@ def _tokens(text: str) -> int:
     return (plain + 3) // 4 + len(text) - plain
 
 
-def entry(entry: results.Entry) -> str:
+def entry(entry: methods.Entry) -> str:
     when = time.strftime("%m-%d %H:%M:%S", time.localtime(entry["time"]))
     return f"{when} #{entry['id']} {entry['text']}"
 
 
-def forgotten(result: results.ForgetResult) -> str:
+def forgotten(result: methods.ForgetResult) -> str:
     return result["text"] + ("" if result["done"] else f"\nAdd: --confirm {result['confirm']}")
 
 
-def bindings(bindings: list[results.BindingRow]) -> str:
+def bindings(bindings: list[methods.BindingRow]) -> str:
     rows = (
         (
             each["chat"],
@@ -104,11 +104,11 @@ def bindings(bindings: list[results.BindingRow]) -> str:
     return "\n".join([table(["CHAT", "KIND", "NAME", "ACCESS", "VOICE", "PLACES", "MAIDS"], rows), *notes])
 
 
-def _subject(binding: results.BindingRow) -> str:
+def _subject(binding: methods.BindingRow) -> str:
     return binding["name"] or binding.get("maid") or binding["owner"]
 
 
-def _voice(binding: results.BindingRow) -> str:
+def _voice(binding: methods.BindingRow) -> str:
     if not binding["voice"]:
         return "no"
     if not binding["voice_in_effect"]:
@@ -116,7 +116,7 @@ def _voice(binding: results.BindingRow) -> str:
     return "partly" if "voice_lost_to" in binding else "yes"
 
 
-def _notes(binding: results.BindingRow) -> Iterator[str]:
+def _notes(binding: methods.BindingRow) -> Iterator[str]:
     subject = _subject(binding) + ("" if "maid" in binding else "'s maids")
     if binding.get("lapsed"):
         yield f"{subject} got another owner, so its control and voice have lapsed; bind again to renew them"
@@ -129,12 +129,12 @@ def _notes(binding: results.BindingRow) -> Iterator[str]:
         yield f"its client has no control over {subject}, so it cannot have the voice"
 
 
-def pairing_steps(result: results.PairResult) -> str:
+def pairing_steps(result: methods.PairResult) -> str:
     steps = "Within 5 minutes, {player_name} must type /maidlink pair {code} and then /maidlink confirm."
     return steps.format(**result)
 
 
-def pairings(pairings: list[results.PairingRow]) -> str:
+def pairings(pairings: list[methods.PairingRow]) -> str:
     rows = (
         (
             each["client"] or "-",
@@ -148,14 +148,14 @@ def pairings(pairings: list[results.PairingRow]) -> str:
     return table(["CLIENT", "ACCOUNT", "NICKNAME", "PLAYER", "WORLD"], rows) if pairings else "No pairings."
 
 
-def unpaired(result: results.UnpairResult) -> str:
+def unpaired(result: methods.UnpairResult) -> str:
     lines = ["Unpaired:", pairings(result["unpaired"])]
     if result["still_bound"]:
         lines.append(f"Other bindings keep his maids visible in: {listed(result['still_bound'])}")
     return "\n".join([*lines, "A bot's setting players still lists him."] if result["listed"] else lines)
 
 
-def plugins(plugins: list[results.PluginInfo]) -> str:
+def plugins(plugins: list[methods.PluginInfo]) -> str:
     rows = (
         (
             each["module_name"] or each["source"],
@@ -170,7 +170,7 @@ def plugins(plugins: list[results.PluginInfo]) -> str:
     return "\n".join([table(["PLUGIN", "STATE", "CALLS", "FAILURES", "TIME"], rows), *errors])
 
 
-def _state(plugin: results.PluginInfo) -> str:
+def _state(plugin: methods.PluginInfo) -> str:
     if not plugin["loaded"]:
         return "failed"
     if plugin["turns_left"] is None:
@@ -178,7 +178,7 @@ def _state(plugin: results.PluginInfo) -> str:
     return f"awake for {plugin['turns_left']}" if plugin["turns_left"] else "asleep"
 
 
-def event(event: results.WatchEvent | results.TraceEvent) -> str:
+def event(event: methods.WatchEvent | methods.TraceEvent) -> str:
     if event["type"] == "missed":
         text = f"missed up to {event['data']['count']} events, because this reader was too slow"
     elif event["type"] == "frame":
@@ -190,6 +190,6 @@ def event(event: results.WatchEvent | results.TraceEvent) -> str:
     return f"{time.strftime('%H:%M:%S')} {one_line(text)}"
 
 
-def reloaded(result: results.ReloadResult) -> str:
+def reloaded(result: methods.ReloadResult) -> str:
     waiting = [f"{key} has changed, but that needs a restart." for key in result["needs_restart"]]
     return "\n".join([f"Reloaded {result['file']}.", *result["warnings"], *waiting])

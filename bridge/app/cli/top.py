@@ -12,8 +12,7 @@ from bridge.app.cli.output import socket_option
 from bridge.app.cli.top_view import SORT_KEYS, View
 from bridge.base.client import Client
 from bridge.base.errors import MaidlinkError
-from bridge.base.methods import Roster, Status
-from bridge.base.methods.results import DaemonStatus, MaidRow
+from bridge.base.methods import DaemonStatus, MaidRow, Roster, Status
 from bridge.base.system.signals import treat_any_stop_as_ctrl_c
 from bridge.base.system.terminal import keyboard
 from bridge.base.text import one_line

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bridge.app.cli.output import age, tick_rate, whereabouts
-from bridge.base.methods.results import CommandRecord, DaemonStatus, MaidRow
+from bridge.base.methods import CommandRecord, DaemonStatus, MaidRow
 from bridge.base.text import listed, name_key, one_line
 from protocol.codes import ACTED
 from protocol.limits import HURT_AT

@@ -20,7 +20,7 @@ from bridge.base.config.settings import Config
 from bridge.base.config.tls import server_tls
 from bridge.base.errors import MaidlinkError, first_leaf
 from bridge.base.events import CommandEnded
-from bridge.base.methods.results import ReloadResult
+from bridge.base.methods import ReloadResult
 from bridge.base.store.database import Database
 from bridge.base.supervise import supervised
 from bridge.base.system.clock import Clock, system_clock

@@ -13,8 +13,7 @@ from bridge.app.setup.ports import need_free
 from bridge.base.client import Client, DaemonError
 from bridge.base.config.load import load
 from bridge.base.errors import ConfigError, NoAnswer, NoDaemon, Unavailable
-from bridge.base.methods import Reload, Status, Stop
-from bridge.base.methods.results import DaemonStatus
+from bridge.base.methods import DaemonStatus, Reload, Status, Stop
 from bridge.base.system import background, paths
 
 STOP_WITHIN = 120.0  # Seconds, as in the units.

@@ -5,7 +5,7 @@ from typing import Any
 
 from bridge.base import methods
 from bridge.base.errors import Ambiguous, Forbidden, NotFound
-from bridge.base.methods.results import Access, BindingRow, MaidRow
+from bridge.base.methods import Access, BindingRow, MaidRow
 from bridge.base.text import name_key
 from bridge.base.words import Phrase, Words, plain
 from bridge.chat.commands import line

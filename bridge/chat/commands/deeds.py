@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from bridge.base import methods
-from bridge.base.methods.results import CallResult, MaidRow
+from bridge.base.methods import CallResult, MaidRow
 from bridge.chat.commands import line
 from bridge.chat.commands.exchange import Exchange, Misuse, Refusal
 from bridge.chat.commands.selection import NoSuchMaid, handle, living, reference, select

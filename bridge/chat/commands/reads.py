@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from bridge.base import methods
-from bridge.base.methods.results import Entry, MaidRow
+from bridge.base.methods import Entry, MaidRow
 from bridge.base.words import plain
 from bridge.chat.commands import line
 from bridge.chat.commands.exchange import PAGE_LINES, Exchange, page_count

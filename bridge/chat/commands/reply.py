@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from bridge.base.errors import MaidlinkError
-from bridge.base.methods.results import ChatReply
+from bridge.base.methods import ChatReply
 from bridge.base.words import Phrase, plain
 from bridge.chat.commands import accounts, line, orders
 from bridge.chat.commands.exchange import ADMINS_ONLY, NOT_PAIRED, Exchange, Misuse, Refusal

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from bridge.base import methods
 from bridge.base.errors import Ambiguous, NotFound
-from bridge.base.methods.results import MaidRow
+from bridge.base.methods import MaidRow
 from bridge.base.text import is_part, name_key
 from bridge.base.words import Words, plain
 from bridge.chat.commands import line

@@ -1,7 +1,7 @@
 """Alerts, the voice and greetings. An admin sets them anywhere, and a player in his private chat."""
 
 from bridge.base import methods
-from bridge.base.methods.results import AlertMode, BindingRow
+from bridge.base.methods import AlertMode, BindingRow
 from bridge.chat.commands import bindings, line
 from bridge.chat.commands.exchange import NOT_PAIRED, UNBOUND, Exchange, Misuse, switch_given
 from bridge.journal import kinds

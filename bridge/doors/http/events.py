@@ -10,8 +10,8 @@ from starlette.types import Receive, Scope, Send
 
 from bridge.base.errors import MaidlinkError, Unavailable
 from bridge.base.jsontext import dumps
+from bridge.base.methods import ClosedEvent
 from bridge.base.methods.declare import Feed
-from bridge.base.methods.results import ClosedEvent
 from bridge.chat.outbox_feed import OutboxFeed
 from bridge.doors.http.access import Access
 from bridge.journal.history import Tail

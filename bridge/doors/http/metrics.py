@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 
 from bridge.base import methods
 from bridge.base.events import CommandEnded
-from bridge.base.methods.results import LinkState
+from bridge.base.methods import LinkState
 from bridge.handlers.dispatch import perform
 from bridge.handlers.service import Service
 from bridge.maids.caller import Caller

@@ -5,8 +5,8 @@ from typing import Any, get_args
 import msgspec.json
 
 from bridge import __version__
+from bridge.base.methods import ClosedEvent
 from bridge.base.methods.declare import Stream
-from bridge.base.methods.results import ClosedEvent
 from bridge.doors.http.routes import OPERATIONS, Operation
 
 Schema = dict[str, Any]

@@ -7,8 +7,8 @@ from attrs import define
 
 from bridge.base import methods
 from bridge.base.errors import MaidlinkError, Unavailable
+from bridge.base.methods import ModelAnswer, OfferedTool
 from bridge.base.methods.declare import Method
-from bridge.base.methods.results import ModelAnswer, OfferedTool
 from bridge.chat.offered import offered_tools, with_hints
 from bridge.game.schemas.portable import tools_of_games
 

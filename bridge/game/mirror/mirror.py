@@ -23,7 +23,7 @@ from bridge.base.events import (
     ValuesChanged,
     WorldOpened,
 )
-from bridge.base.methods.results import LinkState
+from bridge.base.methods import LinkState
 from bridge.base.system.clock import Clock
 from bridge.base.text import inline
 from bridge.game.mirror.arrivals import Arrivals
