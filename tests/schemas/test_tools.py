@@ -11,7 +11,7 @@ TOOLS = {tool.name: tool for tool in CATALOG.tools}
 def test_schemas_come_from_the_catalog():
     query, switch, *others = tool_schemas([CATALOG, Catalog((Category("empty", "", False, ()),))])
     offered = ["equipment", "user", "effects", "position", "nearby_entities", "teahouse"]
-    offered += ["maidlink_details", "maidlink_persona"]
+    offered += ["maidlink_details", "maidlink_work", "maidlink_persona"]
     assert query.parameters["properties"]["category_id"]["enum"] == offered
     assert "\n- effects: The potion effects on her\n" in query.description
     assert switch.parameters["properties"]["task_id"]["enum"] == list(TASKS)
