@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 
 import pytest
 
@@ -51,6 +52,17 @@ def test_what_was_set_up_in_chinese_stays_so(setup, folder):
     setup(*words, env={"LC_ALL": "zh_CN.UTF-8"})
     setup(*words)
     assert "language" not in settings(game) | bot_settings(data)
+
+
+def test_the_path_is_changed_only_under_uvx(setup, folder, monkeypatch):
+    monkeypatch.setattr("sys.prefix", str(folder))
+    write(folder / "uv-receipt.toml", "")
+    write(uv := folder / "uv", f'#!/bin/sh\necho "$@" >{folder}/asked')
+    uv.chmod(0o755)
+    setup(game := make_game(folder / "game"), env={"UV": str(uv), "PATH": "/usr/bin"})
+    assert not (folder / "asked").exists()
+    assert "each new terminal" in setup(game, env={"UV": str(uv), "PATH": os.path.dirname(sys.executable)})
+    assert (folder / "asked").read_text() == "tool update-shell\n"
 
 
 @pytest.mark.skipif(os.name == "nt" or os.geteuid(), reason="only root can give a file away")

@@ -170,11 +170,14 @@ def _tell(words: Words, lines: Iterable[Line]) -> None:
 
 
 def _put_on_the_path() -> list[Line]:
-    """uvx names uv in $UV. It is how an installed maidlink is run while uv's folder is not on the PATH."""
-    if not ((uv := os.environ.get("UV")) and Path(sys.prefix, "uv-receipt.toml").exists()):
-        return []
-    done = subprocess.run([uv, "tool", "update-shell"], stdin=subprocess.DEVNULL, capture_output=True)
-    return [] if done.returncode else [Line(phrases.ON_THE_PATH)]
+    """Only under uvx, which names uv in $UV and puts the installed tool's own folder first on the PATH."""
+    is_under_uvx = Path(os.get_exec_path()[0]) == Path(sys.executable).parent
+    if is_under_uvx and (uv := os.environ.get("UV")) and Path(sys.prefix, "uv-receipt.toml").exists():
+        with suppress(OSError, subprocess.CalledProcessError):
+            quiet = subprocess.DEVNULL
+            subprocess.run([uv, "tool", "update-shell"], stdout=quiet, stderr=quiet, check=True)
+            return [Line(phrases.ON_THE_PATH)]
+    return []
 
 
 def _unnamed_folder(wishes: Wishes, words: Words) -> str:
