@@ -120,7 +120,7 @@ SAY = own_tool(
 
 # These two keep their names whatever the game has. The others give way to a game's tool of the same name.
 FIXED = (LIST_MAIDS, GET_CONTEXT)
-_READS = (LIST_MAIDS, GET_CONTEXT, GET_ROSTER, GET_HISTORY, GET_ORDERS)
+_READS = (LIST_MAIDS, GET_CONTEXT, GET_ROSTER, GET_HISTORY, GET_REPORT, GET_ORDERS)
 OWN = {tool.name: tool for tool in (*_READS, COMMAND_MAIDS, SAY, CANCEL_ORDER)}
 
 

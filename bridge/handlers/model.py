@@ -24,6 +24,7 @@ from bridge.handlers.listing import catalogs_in_reach, tools_for
 from bridge.handlers.maids import get_roster, maids_that_fit, meant
 from bridge.handlers.orders import cancel, list_orders
 from bridge.handlers.plugin_tools import NO_GAME
+from bridge.handlers.report import report
 from bridge.handlers.say import say
 from bridge.handlers.service import Service
 from bridge.maids import several
@@ -183,6 +184,9 @@ async def _call_own(
         text = "\n".join(_context(service, asker, each, len(apart) > 1) for each in requests)
     elif tool is offered.GET_ROSTER:
         text = get_roster(service, asker, methods.Roster.parse(args))["text"]
+    elif tool is offered.GET_REPORT:
+        reports = [await report(service, asker, methods.Report.parse(each)) for each in apart]
+        text = "\n".join(each["text"] for each in reports)
     elif tool is offered.GET_ORDERS:
         listings = (list_orders(service, asker, methods.Orders.parse(each)) for each in apart)
         text = "\n".join(dict.fromkeys(each["text"] for each in listings))

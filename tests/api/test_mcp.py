@@ -85,7 +85,15 @@ async def test_stdio_read_only_and_with_one_maid(folder, nursery):
     game.world.maids = {game.maids[0].id: game.maids[0]}
     async with live_daemon(folder, server(game.url)) as live, Client(stdio(folder, "--read-only")) as mcp:
         await live.live()
-        reads = ["list_maids", "get_context", "get_roster", "get_history", "get_orders", "query_game_context"]
+        reads = [
+            "list_maids",
+            "get_context",
+            "get_roster",
+            "get_history",
+            "get_report",
+            "get_orders",
+            "query_game_context",
+        ]
         assert await hints(mcp) == dict.fromkeys([*reads, "check_work"], True)
         assert not (await use(mcp, "check_work"))[1] and not (await use(mcp, "get_orders"))[1]
         assert (await use(mcp, "get_context"))[0].startswith("<context>")

@@ -18,7 +18,7 @@ def add_other_plugin(bot, daemon):
 
 @pytest.fixture(scope="session")
 def rig():
-    with running(on_jar=False, maids=THREE_MAIDS + CROWD, prepare=add_other_plugin) as both:
+    with running(on_jar=None, maids=THREE_MAIDS + CROWD, prepare=add_other_plugin) as both:
         yield both
 
 

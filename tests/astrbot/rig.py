@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.astrbot.peers import SETTINGS, AstrBot
 from tests.nekro import processes
 from tests.nekro.processes import MAIDLINK, PLAYERS, ROOT, THREE_MAIDS, Game, free_port, maidlink, wait_for
-from tests.setup.games import make_game
+from tests.setup.games import forge_tlm, make_game
 
 CROWD = [(f"女仆{letter}", f"Player{letter}") for letter in "ABCDEFGHIJKL"]
 # Runs `maidlink` with its waits between alerts, and before a post's next try, cut from half a minute.
@@ -34,12 +34,11 @@ class Daemon(processes.Daemon):
         start += "[commands]\ntimeout = 20\n"
         if on_jar:
             self.config.write_text(f'{start}[listen]\naddress = "{free_port()}"\n')
-            server = make_game(folder / "server")
+            server = make_game(folder / "server", forge_tlm() if on_jar == "forge" else None)
             maidlink("setup", server, "--astrbot", bot.root, "--config", self.config, "--language", "zh_cn")
             java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
-            self.game = Game(
-                [java, "-cp", ROOT / "mod/target/stand-in-host.jar", "maidlink.host.Host"], server
-            )
+            host = ROOT / f"mod/target/stand-in-host{'-forge' * (on_jar == 'forge')}.jar"
+            self.game = Game([java, "-cp", host, "maidlink.host.Host"], server)
         else:
             script = [Path(MAIDLINK).with_name("python"), ROOT / "tests/nekro/quiet_game.py"]
             self.game = Game([*script, "native", json.dumps(maids)], folder)
@@ -94,7 +93,7 @@ class Daemon(processes.Daemon):
 
 @contextmanager
 def running(*, on_jar, maids=THREE_MAIDS, prepare=lambda bot, daemon: None):
-    """At the end it checks that AstrBot has tried to reach nothing but the test's own servers."""
+    """`on_jar` is a loader, or None. At the end it checks that AstrBot has dialled only our own servers."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
         bot = AstrBot(folder / "AstrBot")

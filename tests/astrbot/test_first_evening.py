@@ -23,7 +23,7 @@ PRYING = [
 
 def test_pair_ask_command_talk_be_remembered_and_hear_of_a_death(capsys):
     # `maidlink setup GAME --astrbot FOLDER` is all that prepares the game and the bot.
-    with running(on_jar=True) as (bot, daemon):
+    with running(on_jar="neoforge") as (bot, daemon):
         group, private, strangers = Chat(bot, 700), Chat(bot, None, STEVE), Chat(bot, None, STRANGER)
         game, model = daemon.game, bot.model
         his = {name for name, her in daemon.roster().items() if her["owner_name"] == "Steve"}

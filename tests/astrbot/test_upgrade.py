@@ -32,7 +32,7 @@ def as_0_3_0_left_them(bot, daemon):
 
 
 def test_pairings_alerts_greetings_settings_and_the_place_in_the_journal_are_handed_over():
-    with running(on_jar=False, maids=[(REIMU, "Steve")], prepare=as_0_3_0_left_them) as (bot, daemon):
+    with running(on_jar=None, maids=[(REIMU, "Steve")], prepare=as_0_3_0_left_them) as (bot, daemon):
         group, second, private = Chat(bot, 700), Chat(bot, 701), Chat(bot, None, STEVE)
 
         def posts_to(id):

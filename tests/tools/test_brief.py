@@ -1,6 +1,7 @@
 """The two tools that the bots offer in place of all of ours and the game's own."""
 
 import pytest
+import trio
 
 from bridge.sim.content import TASKS
 from tests.support.rig import CIRNO, REIMU, SAKUYA
@@ -68,3 +69,13 @@ async def test_a_reader_gets_no_tool_that_commands(nursery, autojump_clock):
     assert list(await brief_tools(rig, read_only=True)) == ["read_maids"]
     call = {"tool": "tell_maids", "args": {"do": "sit", "maid": REIMU}, "read_only": True}
     assert (await rig.ask("model_call", **call))["failed"] and not rig.maids[0].sitting
+
+
+@pytest.mark.parametrize(("tool", "args"), [("get_report", {}), ("read_maids", {"what": "report"})])
+async def test_one_call_tells_how_much_was_gathered(nursery, autojump_clock, tool, args):
+    rig = await quiet_game(nursery)
+    rig.world.gather(rig.maids[0], "Wheat", 37)
+    await trio.sleep(5)
+    for who in ({}, {"maid": REIMU}, {"maid": "everyone", "within": "8h"}, {"owner": "Steve"}):
+        assert "37" in await answer(rig, tool, **args, **who), who
+    assert "37" not in await answer(rig, tool, **args, maid=SAKUYA)
