@@ -12,7 +12,15 @@ from attrs import define, field, frozen
 
 from bridge.base.errors import Ambiguous, NotFound, RateLimited
 from bridge.base.methods import CallResult, OrderRow
-from bridge.game.schemas.game_words import COME, NAMESPACE, SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT, TASKS
+from bridge.game.schemas.game_words import (
+    COME,
+    GO_HOME,
+    NAMESPACE,
+    SWITCH_FOLLOW,
+    SWITCH_SCHEDULE,
+    SWITCH_SIT,
+    TASKS,
+)
 from bridge.maids.asker import Asker
 from bridge.maids.directory import MaidRecord
 from protocol.codes import Code
@@ -31,7 +39,7 @@ def can_be_undone(tool: str, args: Mapping[str, Any]) -> bool:
         return task in TASKS and task != _BREED and not task.endswith("attack")
     if tool == SWITCH_FOLLOW:
         return args.get("follow") is True  # Staying moves her home to where she stands.
-    return tool in (SWITCH_SIT, SWITCH_SCHEDULE, COME, SAY)
+    return tool in (SWITCH_SIT, SWITCH_SCHEDULE, COME, GO_HOME, SAY)
 
 
 @frozen

@@ -9,7 +9,14 @@ from bridge.base.when import parse as parse_when
 from bridge.base.when import span
 from bridge.base.words import Phrase, Words, plain
 from bridge.game import names
-from bridge.game.schemas.game_words import CHECK_WORK, COME, SWITCH_FOLLOW, SWITCH_SCHEDULE, SWITCH_SIT
+from bridge.game.schemas.game_words import (
+    CHECK_WORK,
+    COME,
+    GO_HOME,
+    SWITCH_FOLLOW,
+    SWITCH_SCHEDULE,
+    SWITCH_SIT,
+)
 from protocol.codes import ACTED, Code
 from protocol.messages import SAY, SWITCH_TASK
 
@@ -30,6 +37,7 @@ _DEEDS: dict[tuple[str, bool | None], tuple[Phrase, Phrase]] = {
         ("到主人身边", "come to her owner"),
         ("已到主人身边", "came to her owner"),
     ),
+    (GO_HOME, None): (("回家", "go home"), ("已回到家", "went home")),
     (CHECK_WORK, None): (("检查工作", "check her work"), ("检查了工作", "checked her work")),
     (SAY, None): (
         ("在游戏里说一句话", "say something in the game"),
@@ -78,7 +86,14 @@ _REASONS: dict[str, Phrase] = {
     "owner is in another dimension": ("她的主人在另一个维度", "her owner is in another dimension"),
     "owner is (dead|a spectator)": ("她的主人已死亡或在旁观", "her owner is dead or a spectator"),
     "riding or leashed": ("她正在骑乘或被拴住", "she is riding or leashed"),
-    "no safe ground": ("主人身边没有安全的落脚点", "there is no safe ground near her owner"),
+    "no home yet": ("她还没有家", "she has no home yet"),
+    "home is in another dimension": ("她的家在另一个维度", "her home is in another dimension"),
+    "home is not loaded": (
+        "她的家附近没有玩家，区块没有加载",
+        "her home is not loaded; no player is near it",
+    ),
+    "no safe ground at": ("她的家里没有安全的落脚点", "there is no safe ground at her home"),
+    "no safe ground near": ("主人身边没有安全的落脚点", "there is no safe ground near her owner"),
     "will go home again": ("她没有开始跟随，还会回家", "she does not follow him, and will go home again"),
     "could not (be tested|list)": ("有些条件无法检查", "some conditions could not be tested"),
 }
@@ -109,8 +124,18 @@ _NOT_ORDERED: dict[str, Phrase] = {
 _NO_SUCH_TASK = ("没有“{}”这项工作。可选：{}", 'There is no task "{}". There are: {}')
 _NO_SUCH_SCHEDULE = ("没有“{}”这种作息。可选：{}", 'There is no schedule "{}". There are: {}')
 _NO_TASK = ("这不是一项工作，请用 /maid.{}。", "That is not a task. Use /maid.{}.")
+_NEEDS_OUR_MOD = (
+    "这个游戏不支持这条命令，需要装上最新的 maidlink 模组。",
+    "This game does not take that command. It needs maidlink's own mod, up to date.",
+)
 _UNSUPPORTED = ("这个游戏不支持这条命令。", "This game does not take that command.")
-_COMMAND_FOR = {SWITCH_SIT: "sit", SWITCH_FOLLOW: "follow", SWITCH_SCHEDULE: "schedule", COME: "come"}
+_COMMAND_FOR = {
+    SWITCH_SIT: "sit",
+    SWITCH_FOLLOW: "follow",
+    SWITCH_SCHEDULE: "schedule",
+    COME: "come",
+    GO_HOME: "home",
+}
 
 
 def outcomes(words: Words, tool: str, results: Sequence[CallResult]) -> str:
@@ -159,7 +184,7 @@ def _due_in(words: Words, seconds: int | None) -> str:
     )
 
 
-def refusal(words: Words, problem: Mapping[str, Any]) -> str:
+def refusal(words: Words, tool: str, problem: Mapping[str, Any]) -> str:
     """Why a call had the code INVALID."""
     typed, choices = plain(problem.get("given", "")), problem.get("choices", [])[:MAX_CHOICES]
     if phrase := _NOT_ORDERED.get(problem.get("reason", "")):
@@ -167,7 +192,7 @@ def refusal(words: Words, problem: Mapping[str, Any]) -> str:
     if problem.get("argument") == "schedule":
         return words.say(_NO_SUCH_SCHEDULE, typed, words.joined(names.schedule(words, id) for id in choices))
     if problem.get("argument") != "task_id":
-        return words.say(_UNSUPPORTED)
+        return words.say(_NEEDS_OUR_MOD if tool in (COME, GO_HOME, CHECK_WORK) else _UNSUPPORTED)
     if command := _COMMAND_FOR.get(problem.get("tool", "")):
         return words.say(_NO_TASK, command)
     return words.say(_NO_SUCH_TASK, typed, words.joined(names.task(words, id) for id in choices))
@@ -187,10 +212,10 @@ def _choice(words: Words, tool: str, args: Mapping[str, Any]) -> str:
 def _outcome(words: Words, tool: str, result: CallResult) -> str:
     code, args = result["code"], result.get("args", {})
     if code == Code.INVALID:
-        return refusal(words, result.get("problem", {}))
+        return refusal(words, tool, result.get("problem", {}))
     if code == Code.ORDERED:
         return ordered(words, tool, result)
-    from_game = code in (*ACTED, Code.REJECTED) and tool in (SWITCH_TASK, COME, CHECK_WORK)
+    from_game = code in (*ACTED, Code.REJECTED) and tool in (SWITCH_TASK, COME, GO_HOME, CHECK_WORK)
     reasons = _reasons(words, result["text"]) if from_game else []
     if tool == CHECK_WORK and code == Code.OK and reasons:
         return words.joined(reasons)

@@ -32,6 +32,8 @@ async def test_an_owner_commands_in_a_chat_that_only_reads(group, autojump_clock
         (ALEXS, "come", f"{CIRNO}：没有执行：游戏拒绝了（她正坐着）"),
         (ALEXS, "sit ＯＦＦ", f"{CIRNO}：起来了"),
         (ALEXS, "过来", f"{CIRNO}：已到主人身边"),
+        (ALEXS, "回家", f"{CIRNO}：已回到家"),
+        (STEVES, "task 回家 灵梦", "这不是一项工作，请用 /maid home。"),
         (STEVES, "follow 灵梦、咲夜", f"{both}：开始跟随主人"),
         (STEVES, "follow 咲夜 关", f"{SAKUYA}：留在原地，她的家已搬到她现在的位置"),
         (STEVES, "schedule 夜班　灵梦", f"{REIMU}：作息已改为夜班"),
@@ -96,10 +98,11 @@ async def test_a_group_gets_places_only_while_her_owner_shares_them(group, autoj
 
 async def test_what_she_carries(group, autojump_clock):
     group.rig.world.step = lambda ticks: None
-    group.cirno.backpack, group.cirno.hand = {"Wheat": 12}, "Iron Hoe"
+    group.cirno.backpack, group.cirno.hand = {"Wheat": 12}, "Fishing Rod"
     await trio.sleep(10)
     assert await group.type("bag 琪露诺", STRANGERS) == (
-        f"{CIRNO} (Alex): main hand [Iron Hoe]x1; off hand empty; armour [Leather Cap]x1; backpack [Wheat]x12"
+        f"{CIRNO} (Alex): main hand [Fishing Rod]x1; off hand empty; "
+        "armour [Leather Cap]x1; backpack [Wheat]x12; free slots 11/12; uses left in her main hand 64/64"
     )
 
 
@@ -168,8 +171,8 @@ async def test_with_maidbridge_what_needs_our_mod_says_so(nursery, autojump_cloc
     group = Group(await game_rig(nursery, "maidbridge"))
     group.list_players()
     await group.type("bind owner Alex")
-    for line in ("come", "why"):
-        assert await group.type(line, ALEXS) == "This game does not take that command."
+    for line in ("come", "home", "why"):
+        assert "It needs maidlink's own mod" in await group.type(line, ALEXS)
     assert await group.type("task farm", ALEXS) == f"{CIRNO}: switched to Farm"
 
 

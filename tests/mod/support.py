@@ -6,6 +6,7 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import msgpack
 import pytest
@@ -13,9 +14,10 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
 from bridge.base.client import Client
-from bridge.sim.demo.modhost import JARS, mod_host
+from bridge.sim.demo.modhost import JARS, java_tool, mod_host
 from bridge.sim.demo.processes import MAIDLINK, free_port, running, wait_for
 
+ROOT = Path(__file__).parents[2]
 TOKEN = "the-mods-own-secret"
 TLM = "touhou_little_maid:"
 STEVE = "00000000-0000-4000-8000-000000000001"
@@ -25,6 +27,18 @@ on_both_loaders = pytest.mark.parametrize("loader", JARS)
 
 def maidlink(*arguments, **options):
     return subprocess.run([*MAIDLINK, *map(str, arguments)], capture_output=True, text=True, **options)
+
+
+def differing(folder, stub, old, new, loader="neoforge"):
+    """A folder of classes, in which one stub has been changed."""
+    [source] = (ROOT / "mod/stubs/src").rglob(f"{stub}.java")
+    text = source.read_text(encoding="utf-8")
+    assert old in text
+    (changed := folder / source.name).write_text(text.replace(old, new), encoding="utf-8")
+    subprocess.run(
+        [java_tool("javac"), "-cp", JARS[loader][1], "-d", folder / "classes", changed], check=True
+    )
+    return folder / "classes"
 
 
 def dump(host):

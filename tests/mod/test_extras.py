@@ -24,7 +24,7 @@ def test_they_are_described_as_the_simulator_describes_them(linked):
     categories = {each["id"]: each for each in peer.catalog["categories"]}
     assert all(categories[each.id]["summary"] == each.summary for each in OUR_CATEGORIES)
     assert categories["maidlink_persona"]["interval_ms"] == 60_000
-    assert peer.catalog["tools"][-2:] == [
+    assert peer.catalog["tools"][-len(OUR_TOOLS) :] == [
         {"name": each.name, "summary": each.summary, "parameters": each.parameters} for each in OUR_TOOLS
     ]
 
@@ -34,7 +34,7 @@ def test_the_tools_that_go_into_every_request_stay_short(folder):
     with daemon.running(), mod_host(folder / "game", daemon.url, TOKEN):
         daemon.live()
         tools = daemon.ask("model_tools")
-    assert {"come_to_owner", "check_work"} <= {tool["name"] for tool in tools}
+    assert {"come_to_owner", "go_home", "check_work"} <= {tool["name"] for tool in tools}
     assert characters_in_a_request(tools) <= MOST_TOOL_CHARACTERS
 
 
@@ -50,6 +50,8 @@ def test_her_details(linked):
         "experience": "0",
         "home": hers["maidlink_home"].partition(" in ")[0] + " in minecraft:overworld",
         "owner_online": "yes",
+        "free_slots": "8 of 12",
+        "uses_left": "None",
         "persona": "None",
     }
     peer.call(id, "switch_follow_state", follow=True)

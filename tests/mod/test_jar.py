@@ -7,31 +7,17 @@ import shutil
 import subprocess
 import tomllib
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from bridge import __version__
 from bridge.sim.demo.modhost import JARS, java_tool, mod_host
 from bridge.sim.demo.processes import wait_for
-from tests.mod.support import TLM, dump, games_own, logged, on_both_loaders, peer_and_host
+from tests.mod.support import ROOT, TLM, differing, dump, games_own, logged, on_both_loaders, peer_and_host
 
-ROOT = Path(__file__).parents[2]
 MEMBERS = "maidlink/tlm/game-members.txt"
 METADATA = {"neoforge": ["META-INF/neoforge.mods.toml"], "forge": ["META-INF/mods.toml", "pack.mcmeta"]}
 TABLE = ROOT / "mod/forge/srg.tsv"
-
-
-def differing(folder, stub, old, new, loader="neoforge"):
-    """A folder of classes, in which one stub has been changed."""
-    [source] = (ROOT / "mod/stubs/src").rglob(f"{stub}.java")
-    text = source.read_text(encoding="utf-8")
-    assert old in text
-    (changed := folder / source.name).write_text(text.replace(old, new), encoding="utf-8")
-    subprocess.run(
-        [java_tool("javac"), "-cp", JARS[loader][1], "-d", folder / "classes", changed], check=True
-    )
-    return folder / "classes"
 
 
 def files_of(jar_file):
@@ -124,7 +110,8 @@ def test_in_a_game_that_differs_it_says_what_is_missing_and_the_game_runs_on(fol
 @pytest.mark.parametrize(
     ("stub", "member", "lost"),
     [
-        ("ServerPlayer", "getLanguage", "/maidlink"),
+        ("IModFileInfo", "versionString", "/maidlink"),
+        ("SchedulePos", "getIdlePos", "go_home"),
         ("FavorabilityManager", "getLevel", "maidlink_details"),
         ("EntityMaid", "teleportToOwner", "come_to_owner"),
         ("Pair", "getSecond", "check_work"),
@@ -141,7 +128,8 @@ def test_an_extra_that_lacks_a_member_costs_only_itself(folder, stub, member, lo
         found = {each["id"] for each in peer.catalog["categories"]} | peer.events(1)[0]["data"].keys()
         found |= {each["name"] for each in peer.catalog["tools"]}
         found |= {"/maidlink"} if logged(host, "notice Steve: [maidlink]") else set()
-        assert {"/maidlink", "maidlink_details", "come_to_owner", "check_work", "tombstone"} - found == {lost}
+        extras = {"/maidlink", "maidlink_details", "come_to_owner", "go_home", "check_work", "tombstone"}
+        assert extras - found == {lost}
         assert not logged(host, "failed.")
 
 

@@ -19,7 +19,7 @@ def stop(host):
 
 
 @pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("end", ["kill", "vanish"])
+@pytest.mark.parametrize("end", ["kill", "erase"])
 def test_she_comes_back_without_her_name_tag_and_with_her_old_uuid(linked, end, way):
     peer, host = linked
     assert "revivals" in peer.all("hello")[0]["features"]
@@ -35,7 +35,7 @@ def test_a_slab_a_chunk_and_a_portal_are_no_revival_and_forget_none(linked):
     dead = host.tell("kill 灵梦")
     revived, other = host.tell("altar 灵梦"), peer.id_of("咲夜")
     for id in (revived, other):
-        for verb in ("store", "load", "unload", "load", "portal"):
+        for verb in ("slab", "load", "unload", "load", "portal"):
             host.tell(f"{verb} {id}")
         wait_for("the Nether", lambda id=id: seen(peer, id)["values"]["dimension"] == "Nether")
     assert peer.maids[revived]["was"] == dead and "earlier" not in peer.maids[revived]
@@ -69,7 +69,7 @@ def test_lives_that_no_scan_saw_are_in_her_events_and_the_last_16_are_kept(linke
 @pytest.mark.parametrize("way", WAYS)
 def test_the_mark_outlives_the_process_in_her_film_and_on_a_maid_who_loads_with_the_world(folder, way):
     with mod_host(folder) as host:  # No daemon is set up, so nothing reads the maids.
-        dead, earlier = host.tell("vanish 灵梦"), host.tell("kill 咲夜")
+        dead, earlier = host.tell("erase 灵梦"), host.tell("kill 咲夜")
         living = host.tell("altar 咲夜")
         stop(host)
     with peer_and_host(folder) as (peer, host):

@@ -20,6 +20,7 @@ def test_the_catalog_comes_from_the_registers(linked):
         "switch_schedule",
         "teahouse_serve",
         "come_to_owner",
+        "go_home",
         "check_work",
     ]
     assert repr(tools["teahouse_serve"]["properties"]["cups"]["maximum"]) == "8"
@@ -31,7 +32,7 @@ def test_the_catalog_comes_from_the_registers(linked):
 
 def test_tools_are_listed_before_there_is_a_maid(folder):
     with peer_and_host(folder, maids=0) as (peer, host):
-        assert len(peer.catalog["tools"]) == 6
+        assert len(peer.catalog["tools"]) == 7
         id = host.tell("untamed")
         wait_for("her", lambda: id in peer.maids)
         assert peer.maids[id].keys() == {"name", "aliases", "owner", "values"}
@@ -46,13 +47,13 @@ def test_each_way_of_leaving_has_its_word(linked):
     ways = {
         "kill 灵梦": "died",
         "unload 咲夜": "unloaded",
-        "store 琪露诺": "stored",
+        "slab 琪露诺": "stored",
         "hide 魔理沙": "unloaded",
     }
     expected = {host.tell(line): word for line, word in ways.items()}
     expected[host.tell("untamed")] = "removed"
     peer.id_of("露米娅")
-    host.tell("discard 露米娅")
+    host.tell("vanish 露米娅")
     moved = host.tell("portal 妖梦")
     wait_for("the Nether", lambda: peer.maids[moved]["values"]["dimension"] == "Nether")
     wait_for("five to leave", lambda: peer.left == expected)

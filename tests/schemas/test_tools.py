@@ -21,6 +21,12 @@ def test_schemas_come_from_the_catalog():
     assert [tool.name for tool in others] == list(TOOLS)
 
 
+def test_no_model_is_left_to_think_that_staying_keeps_her_home():
+    for portable in (False, True):
+        tools = {each.name: each for each in tool_schemas([CATALOG], portable=portable)}
+        assert "moves her home to where she stands" in tools["switch_follow_state"].description
+
+
 def test_with_no_catalog_ids_are_free():
     assert [tool.name for tool in tool_schemas([])] == ["query_game_context", "switch_work_task"]
     assert "enum" not in str(tool_schemas([]))

@@ -14,7 +14,7 @@ from .settings import plugin
 NAMES = (
     "help=帮助 status=状态 where=位置 bag=背包 why=为什么 history=历史 tasks=工作列表 bindings=绑定列表 "
     "task=工作 sit=坐下 follow=跟随 schedule=作息 come=过来 ok=确认 pair=配对 unpair=解除配对 share=公开 "
-    "forget=忘记 alerts=提醒 voice=对话 greet=问候 list=列表 bind=绑定 unbind=解绑 report=收获"
+    "forget=忘记 alerts=提醒 voice=对话 greet=问候 list=列表 bind=绑定 unbind=解绑 report=收获 home=回家"
 )
 _WRITTEN_MENTION = re.compile(r"\[@id:([^;@\]]+)(?:;nickname:(.*?))?@\]")
 Rest = Annotated[str, Arg("参数 / arguments", positional=True, greedy=True)]

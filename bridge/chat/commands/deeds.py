@@ -108,7 +108,7 @@ async def _call(exchange: Exchange, rows: list[MaidRow], tool: str, args: dict[s
     else:
         results = (await exchange.ask(methods.CallMany(maids=list(handles), **asked)))["results"]
     if all(each["code"] == Code.INVALID for each in results):
-        raise Refusal(refusal(exchange.words, results[0].get("problem", {})))
+        raise Refusal(refusal(exchange.words, tool, results[0].get("problem", {})))
     for each in results:
         each["name"] = handles.get(reference(each), each["name"])
     return results

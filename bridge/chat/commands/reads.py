@@ -17,7 +17,7 @@ from bridge.game.mirror.records import DIED
 from bridge.game.mirror.vitals import CARRIED, DIMENSION_KEY, EMPTY, POSITION_KEY
 from bridge.journal.wording import entry_words
 from bridge.maids.roster import GONE, GONE_MEANS, State, state_line
-from protocol.messages import SWITCH_TASK
+from protocol.messages import FREE_SLOTS, SWITCH_TASK, USES_LEFT
 
 HISTORY_SECONDS = 24 * 3600.0
 MAX_HISTORY_SECONDS = 10**9
@@ -26,6 +26,7 @@ BAGS_ON_A_PAGE = 3
 TASKS_IN_A_LINE = 6
 # Each group is asked for by itself, so that routine entries cannot crowd out a death.
 _HISTORY_KINDS = (["died", "revived", "vanished"], ["hurt", "link"], ["task", "backpack_full", "tool_broke"])
+_AMOUNTS = {FREE_SLOTS: ("空位", "free slots"), USES_LEFT: ("主手剩余耐久", "uses left in her main hand")}
 
 _NOT_KNOWN = ("游戏没有提供", "the game does not say")
 _HELD_BACK = (
@@ -109,15 +110,20 @@ async def _place(exchange: Exchange, her: MaidRow) -> str | None:
     return place.strip() or exchange.say(_NOT_KNOWN)
 
 
+def _amount(exchange: Exchange, key: str, value: str) -> str:
+    if key in _AMOUNTS:
+        return plain(value).replace(" of ", "/")
+    return exchange.say(("空", "empty")) if value == EMPTY else plain(value, 800)
+
+
 async def _things(exchange: Exchange, her: MaidRow) -> str | None:
     if her.get("left_reason") == DIED:
         return None
     values: Mapping[str, str] = her["values"]
-    empty = exchange.say(("空", "empty"))
     parts = [
-        f"{exchange.say(place)} {empty if values[key] == EMPTY else plain(values[key], 800)}"
-        for key, place in CARRIED.items()
-        if values.get(key)
+        f"{exchange.say(place)} {_amount(exchange, key, values[key])}"
+        for key, place in (CARRIED | _AMOUNTS).items()
+        if values.get(key, "") not in ("", "None")
     ]
     return exchange.say(("；", "; ")).join(parts) or exchange.say(_NOT_KNOWN)
 

@@ -10,7 +10,7 @@ from attrs import frozen
 from bridge.base.words import Phrase, Words
 from bridge.chat.commands import accounts, bindings, deeds, forget, line, orders, reads, settings
 from bridge.chat.commands.exchange import Exchange, Misuse
-from bridge.game.schemas.game_words import CHECK_WORK, COME, SWITCH_FOLLOW, SWITCH_SIT
+from bridge.game.schemas.game_words import CHECK_WORK, COME, GO_HOME, SWITCH_FOLLOW, SWITCH_SIT
 
 Group = Literal["read", "command", "player", "chat", "admin"]
 
@@ -76,7 +76,7 @@ COMMANDS = (
     Command("where", "位置", "read", reads.where, _MAID_PAGE,
             ("她在哪里", "where she is"), "在哪 在哪里 坐标"),
     Command("bag", "背包", "read", reads.bag, _MAID_PAGE,
-            ("她带着什么", "what she carries"), "物品 inventory"),
+            ("她带着什么，背包空位和耐久", "her things, room and wear"), "物品 inventory"),
     Command("why", "为什么", "read", partial(deeds.without_arguments, CHECK_WORK), _MAID,
             ("她为什么不干活", "what keeps her from her task"), "为啥 為什麼"),
     Command("history", "历史", "read", reads.history, ("[女仆] [小时数]", "[MAID] [HOURS]"),
@@ -96,6 +96,8 @@ COMMANDS = (
              "follow her owner; off moves her home to where she stands"), "跟隨"),
     Command("come", "过来", "command", partial(deeds.without_arguments, COME), _MAID,
             ("传送到主人身边并跟随", "teleport to her owner, and follow him"), "過來 召回"),
+    Command("home", "回家", "command", partial(deeds.without_arguments, GO_HOME), _MAID,
+            ("回到她原来的家", "go back to the home that she had")),
     Command("schedule", "作息", "command", deeds.schedule, ("白班|夜班|全天 [女仆]", "day|night|all [MAID]"),
             ("她什么时候工作", "when she works"), "日程"),
     Command("say", "说", "command", deeds.say, ("[女仆：] 内容", "[MAID:] TEXT"),

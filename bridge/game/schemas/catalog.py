@@ -7,7 +7,7 @@ from typing import Any
 from attrs import Factory, evolve, frozen
 
 from bridge.base.text import inline, joined
-from bridge.game.schemas.game_words import CHECK_WORK, is_from_add_on
+from bridge.game.schemas.game_words import CHECK_WORK, is_from_add_on, summary_of
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Category, Task, Tool
 
 Schema = dict[str, Any]
@@ -63,7 +63,7 @@ def on_demand(categories: Iterable[Category]) -> list[Category]:
 def listed_tool(tool: Tool) -> ListedTool:
     """With the name and the schema that the game gave."""
     maker = Maker.ADD_ON if is_from_add_on(tool.name) else Maker.GAME
-    return ListedTool(tool.name, joined(tool.summary), tool.parameters, maker, tool.name == CHECK_WORK)
+    return ListedTool(tool.name, joined(summary_of(tool)), tool.parameters, maker, tool.name == CHECK_WORK)
 
 
 def built_in_tools(catalogs: Sequence[Catalog], *, portable: bool = False) -> list[ListedTool]:

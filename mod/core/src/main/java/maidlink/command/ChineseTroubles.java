@@ -14,8 +14,8 @@ final class ChineseTroubles {
             case UNKNOWN_HOST -> "找不到这个主机。请检查 url 里的主机名。";
             case NO_ROUTE -> "网络到不了这个地址。请检查本机的网络，它可能不支持 IPv6。";
             case NO_ANSWER -> "对方没有回应。请检查地址，以及沿途的防火墙。";
-            case NOT_LISTENING -> "这个端口上没有程序在监听。请启动后台程序（maidlink run），并检查它配置里的 [listen]。";
-            case PROXY -> "经过 Java 的代理和直接连接都失败了。请先启动后台程序（maidlink run）；如果必须走代理，请检查该代理。";
+            case NOT_LISTENING -> "这个端口上没有程序在监听。请启动后台程序（maidlink start），并检查它配置里的 [listen]。";
+            case PROXY -> "经过 Java 的代理和直接连接都失败了。请先启动后台程序（maidlink start）；如果必须走代理，请检查该代理。";
             case TOKEN -> "后台程序拒绝了连接。令牌或服务器名与它的配置不一致，请再运行一次 maidlink setup。";
             case BAD_GATEWAY -> "反向代理连不上后台程序。请启动后台程序，并确认代理转发到它的 [listen] 地址。";
             case REVERSE_PROXY -> "反向代理拦下了连接。请让它把 WebSocket 和 Authorization 头转发到后台程序的 [listen] 地址。";

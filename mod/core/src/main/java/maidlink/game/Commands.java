@@ -25,6 +25,7 @@ final class Commands<M> {
 
     private final Game<M> game;
     private final Speech<M> speech;
+    private final Watch<M> watch;
     private final LongSupplier nanos;
     private final LongSupplier clockMs;
     private final Faults faults;
@@ -32,9 +33,10 @@ final class Commands<M> {
     /** The connection that waits for the unfinished commands. */
     private Exchange asker;
 
-    Commands(Game<M> game, Speech<M> speech, LongSupplier nanos, LongSupplier clockMs, Faults faults) {
+    Commands(Game<M> game, Speech<M> speech, Watch<M> watch, LongSupplier nanos, LongSupplier clockMs, Faults faults) {
         this.game = game;
         this.speech = speech;
+        this.watch = watch;
         this.nanos = nanos;
         this.clockMs = clockMs;
         this.faults = faults;
@@ -80,12 +82,17 @@ final class Commands<M> {
             return switch (command.tool()) {
                 case Speech.SAY -> speech.say(id, maid, command.args(), clockMs.getAsLong());
                 case Speech.DECLINE -> Progress.done(speech.decline(id, command.args(), clockMs.getAsLong()));
-                default ->
-                    maid == null ? Progress.done(NOT_LOADED) : game.perform(maid, command.tool(), command.args());
+                default -> maid == null ? Progress.done(NOT_LOADED) : perform(maid, command);
             };
         } catch (Throwable error) {
             return Progress.done(failed(command, error));
         }
+    }
+
+    /** A switch of her task can take items out of a backpack that she wears, and she has not gathered those. */
+    private Progress perform(M maid, Command command) {
+        watch.excuse(maid);
+        return game.perform(maid, command.tool(), command.args());
     }
 
     /** Answers it, or keeps it for the next step. */

@@ -33,6 +33,7 @@ public final class Engine<M> {
     private final Injuries injuries = new Injuries();
     private final Speech<M> speech;
     private final Commands<M> commands;
+    private final Watch<M> watch;
     /** The game makes a tombstone just after a death, or none, so deaths wait here until the next step or event. */
     private final List<Death> deaths = new ArrayList<>();
 
@@ -52,7 +53,27 @@ public final class Engine<M> {
         this.faults = faults;
         origin = lastStep = nanos.getAsLong();
         speech = new Speech<>(game, faults);
-        commands = new Commands<>(game, speech, nanos, this::now, faults);
+        Watch.Listener<M> recorder = new Watch.Listener<>() {
+            @Override
+            public void gathered(M maid, Map<String, Integer> items) {
+                events.gathered(now(), game.id(maid), game.identity(maid), items);
+            }
+
+            @Override
+            public void happened(String kind, M maid, Map<String, Object> data) {
+                record(kind, maid, data);
+            }
+        };
+        watch = new Watch<>(game, recorder, this::now, faults);
+        commands = new Commands<>(game, speech, watch, nanos, this::now, faults);
+    }
+
+    public Watch<M> watch() {
+        return watch;
+    }
+
+    public boolean isLinked() {
+        return link.get() != null;
     }
 
     /** The clock of the frames' {@code at}. Any thread may read it. */
@@ -83,6 +104,9 @@ public final class Engine<M> {
         recordDeaths();
         Exchange current = link.get();
         speech.review((began - origin) / 1_000_000, current != null);
+        if (watch.step(sampler == null || sampler.isDue()) && current != null) {
+            events.numberTallies();
+        }
         try {
             if (current != exchange) {
                 exchange = current;
@@ -90,6 +114,7 @@ public final class Engine<M> {
                 sampler = current == null ? null : new Sampler<>(game, current, nanos, faults);
             } else if (sampler != null) {
                 commands.run(exchange, sampler, began);
+                watch.endExcuses();
             }
             if (sampler != null) {
                 sampler.step(began, tickMs);
@@ -123,6 +148,7 @@ public final class Engine<M> {
     /** All but the cause may be null. */
     public void died(M maid, String cause, String by, List<Integer> position, String dimension) {
         expectChange();
+        watch.remove(maid);
         Map<String, Object> data = Frames.map("cause", cause, "by", by, "position", position, "dimension", dimension);
         deaths.add(new Death(now(), game.id(maid), game.identity(maid), data));
     }
@@ -133,6 +159,15 @@ public final class Engine<M> {
             if (death.maid().equals(game.id(maid))) {
                 death.data().put("tombstone", tombstone);
             }
+        }
+    }
+
+    /** The server is stopping. What the link cannot send any more is saved. */
+    void finish() {
+        recordDeaths();
+        watch.lookAtAll();
+        if (isLinked()) {
+            events.numberTallies();
         }
     }
 
@@ -155,7 +190,7 @@ public final class Engine<M> {
         data.put("text", Text.plain(Text.cut(text, EventLog.TEXT_LENGTH)));
         data.put("language", Text.plain(Text.cut(language, 16)));
         speech.heard(record("chat", maid, data), game.id(maid), who.name(), language, now(), line);
-        speech.review(now(), link.get() != null);
+        speech.review(now(), isLinked());
     }
 
     private long record(String kind, M maid, Map<String, Object> data) {

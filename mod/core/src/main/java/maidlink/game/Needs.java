@@ -90,4 +90,9 @@ public record Needs(String task, boolean enabled, Map<String, Boolean> condition
     private boolean is(String key, boolean met) {
         return conditions != null && Boolean.valueOf(met).equals(conditions.get(key));
     }
+
+    /** Why a maid whom the game does not let move cannot come or go. */
+    public static String immobile(boolean sitting, boolean asleep) {
+        return "She cannot move, since she is " + (sitting ? "sitting" : asleep ? "asleep" : "riding or leashed");
+    }
 }

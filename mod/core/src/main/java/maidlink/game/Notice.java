@@ -3,13 +3,18 @@ package maidlink.game;
 import java.util.Locale;
 import maidlink.text.Text;
 
-/** What a player is told when his line gets no answer. A server has no language files, so the words are here. */
+/** What a player is told when his maid cannot answer. A server has no language files, so the words are here. */
 public enum Notice {
     LINK_DOWN(
             "%s cannot answer now: the server's link to maidlink is down.",
             "%s 现在无法回答：服务器与 maidlink 的连接已断开。",
             "%s 現在無法回答：伺服器與 maidlink 的連線已中斷。",
             "%s は今は返事ができません。サーバーと maidlink の接続が切れています。"),
+    DOWN_AT_LOGIN(
+            "The server's link to maidlink is down, so %s cannot answer you until it is back. Please tell an admin.",
+            "服务器与 maidlink 的连接已断开，恢复之前 %s 无法回答你。请告诉管理员。",
+            "伺服器與 maidlink 的連線已中斷，恢復之前 %s 無法回答你。請告訴管理員。",
+            "サーバーと maidlink の接続が切れているため、復旧するまで %s は返事ができません。管理者に知らせてください。"),
     NO_VOICE(
             "No chat answers for %s yet. With your bot's commands, bind her to a chat and turn her voice on.",
             "还没有聊天替 %s 回答。请用机器人的指令把她绑定到一个聊天，并开启游戏内对话（voice）。",

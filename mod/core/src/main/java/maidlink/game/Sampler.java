@@ -84,6 +84,11 @@ final class Sampler<M> {
         scanWanted = true;
     }
 
+    /** Whether the next step will read maids. */
+    boolean isDue() {
+        return step + 1 >= workDueAt;
+    }
+
     /** The living maid with this UUID, or null. */
     M find(UUID id) {
         if (scanWanted) {
@@ -180,8 +185,8 @@ final class Sampler<M> {
                 all.remove();
                 maid.gone = true;
                 String why = game.whyGone(maid.maid);
-                if (why.equals("died") && nanos.getAsLong() - deadline < 0) {
-                    readPrompts(maid); // Or else her last known health would be what she had before the blow.
+                if (nanos.getAsLong() - deadline < 0) {
+                    readLast(maid, why);
                 }
                 reader.add(new Update.Left(maid.id, why));
             }
@@ -190,10 +195,11 @@ final class Sampler<M> {
         rotations.forEach(Rotation::dropGone);
     }
 
-    private void readPrompts(Tracked<M> maid) {
-        for (Rotation<M> rotation : rotations) {
-            if (rotation.prompt) {
-                reader.read(maid, rotation.index, step);
+    /** The dead would else keep the health that they had before the blow. Of one who vanished, all is worth knowing. */
+    private void readLast(Tracked<M> maid, String why) {
+        for (int category = 0; category < catalog.categories().size(); category++) {
+            if (why.equals("removed") || why.equals("died") && rotations.get(category).prompt) {
+                reader.read(maid, category, step);
             }
         }
     }

@@ -60,7 +60,7 @@ public final class Session<M> implements Link.Server {
 
     public void stop(boolean onPurpose) {
         stopped = true;
-        engine.recordDeaths();
+        engine.finish();
         link.stop(onPurpose);
     }
 

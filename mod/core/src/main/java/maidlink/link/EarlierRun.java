@@ -38,8 +38,11 @@ final class EarlierRun {
         return saved.server().isEmpty() || saved.server().equals(server);
     }
 
-    int size() {
-        return saved.events().size();
+    /** Counts of what was gathered take no other event's room. */
+    long eventsBesideTallies() {
+        return saved.events().stream()
+                .filter(event -> !Tally.KIND.equals(event.get("kind")))
+                .count();
     }
 
     List<Map<String, Object>> unacknowledged() {
@@ -54,6 +57,7 @@ final class EarlierRun {
     }
 
     boolean isDelivered() {
-        return acknowledged.get() >= (Long) saved.events().get(size() - 1).get("n");
+        return acknowledged.get()
+                >= (Long) saved.events().get(saved.events().size() - 1).get("n");
     }
 }

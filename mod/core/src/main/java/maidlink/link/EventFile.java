@@ -26,7 +26,10 @@ import maidlink.wire.MsgPackWriter;
  */
 record EventFile(String server, List<Map<String, Object>> events) {
     /** The log counts two bytes for a character, which may take three here. */
-    static final int MOST_BYTES = 2 * EventLog.MOST_BYTES;
+    static final int MOST_BYTES = 2 * (EventLog.MOST_BYTES + EventLog.MOST_TALLY_BYTES);
+
+    /** The room for tallies holds fewer than a log's events, both before and after they are numbered. */
+    static final int MOST_EVENTS = 3 * Limits.KEPT_EVENTS;
 
     static final byte[] MAGIC = "maidlink events 1\n".getBytes(StandardCharsets.US_ASCII);
     private static final int MOST_RECORD_BYTES = 64 * 1024;
@@ -79,7 +82,7 @@ record EventFile(String server, List<Map<String, Object>> events) {
         List<Map<String, Object>> events = new ArrayList<>();
         long last = 0;
         do {
-            if (events.size() == Limits.KEPT_EVENTS
+            if (events.size() == MOST_EVENTS
                     || !(readRecord(in) instanceof Map<?, ?> fields
                             && fields.get("n") instanceof Long n
                             && n > last

@@ -143,7 +143,7 @@ public final class WorldFolder {
                     replace(file, new byte[0]);
                 } else {
                     runs.add(0, readRun(file));
-                    count += runs.get(0).size();
+                    count += runs.get(0).eventsBesideTallies();
                     bytes += runs.get(0).bytes;
                 }
             } catch (IOException error) { // A backup or a virus scanner may be holding it.

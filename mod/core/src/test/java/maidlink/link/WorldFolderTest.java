@@ -213,4 +213,32 @@ class WorldFolderTest {
         }
         assertTrue(accepted > rounds / 10 && accepted < rounds * 9 / 10);
     }
+
+    @Test
+    void countsPushNoDeathOutOfTheLogOrTheFolder() throws Exception {
+        new Run("s").record("died");
+        for (int runs = 0; runs < 3; runs++) {
+            Run run = new Run("s");
+            for (int i = 0; i < 20_000; i++) {
+                run.events.gathered(0, new UUID(1, i % 2000), WHO, Map.of("minecraft:wheat", 1));
+            }
+            run.record();
+        }
+        Run last = new Run("s");
+        List<String> told = last.told();
+        assertEquals(List.of("1 died", 6001), List.of(told.get(0), told.size()));
+        assertEquals(
+                Map.of("items", Map.of("minecraft:wheat", 10L)),
+                last.daemon.all("earlier_event").get(6000).get("data"));
+    }
+
+    @Test
+    void talliesThatFindNoRoomLeaveAGap() throws Exception {
+        Run run = new Run("s");
+        for (int i = 0; i < 5000; i++) {
+            run.events.gathered(0, new UUID(1, i), WHO, Map.of("minecraft:wheat", 1));
+        }
+        run.record("died");
+        assertEquals(List.of("2 died", "3 gathered"), new Run("s").told().subList(0, 2));
+    }
 }

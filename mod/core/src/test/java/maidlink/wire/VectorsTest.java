@@ -120,6 +120,9 @@ class VectorsTest {
                         "去种地吧",
                         "language",
                         "zh_cn");
+            case "backpack_full" -> event(4, name, WHO);
+            case "tool_broke" -> event(5, name, WHO, "item", "minecraft:bow", "item_name", "Bow");
+            case "gathered" -> event(6, name, WHO, "items", Map.of("minecraft:wheat", 300));
             default -> fail("no frame is built for the vector " + name);
         };
     }

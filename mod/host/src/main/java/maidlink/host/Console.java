@@ -28,6 +28,7 @@ final class Console {
     private static final String HELP = "stall [SECONDS], cut [SECONDS], restart [SECONDS], unload MAID, load MAID,"
             + " kill MAID, revive MAID, hurt MAID [HEALTH], chat MAID TEXT, give MAID PLAYER,"
             + " spawn MODEL_ID, name MAID TEXT, altar MAID, untamed, tame, join PLAYER, leave PLAYER,"
+            + " slab MAID, vanish MAID, gather MAID ITEM [COUNT], empty MAID, wear MAID [USES],"
             + " run PLAYER COMMAND, stop."
             + " Console.java has more, for tests";
 
@@ -99,7 +100,7 @@ final class Console {
             case "mark" -> {
                 // Changes a prompt value and another, and gives the time, so that their ages can be measured.
                 EntityMaid maid = find(first, World::isLoaded, "loaded");
-                maid.backpack.put("Torch", Integer.parseInt(given(rest)));
+                maid.maidInv.stacks[Things.find(maid, "Torch")].count = 1 + Integer.parseInt(given(rest));
                 maid.health = 11 + Integer.parseInt(rest) / 1024f;
                 return System.nanoTime();
             }
@@ -111,8 +112,9 @@ final class Console {
             }
             case "unload",
                     "hide",
-                    "store",
-                    "discard",
+                    "slab",
+                    "photo",
+                    "erase",
                     "portal",
                     "kill",
                     "fall",
@@ -148,15 +150,15 @@ final class Console {
         switch (verb) {
             case "unload" -> world.leave(maid, Entity.RemovalReason.UNLOADED_TO_CHUNK);
             case "hide" -> world.leave(maid, null);
-            case "discard" -> world.leave(maid, Entity.RemovalReason.DISCARDED);
-            case "store" -> world.store(maid);
-            case "portal" -> {
+            case "vanish" -> world.leave(maid, Entity.RemovalReason.DISCARDED);
+            case "slab", "photo" -> world.store(maid);
+            case "portal" -> { // TLM keeps her out of portals, but other mods take her along.
                 world.leave(maid, Entity.RemovalReason.CHANGED_DIMENSION);
                 world.restore(maid, maid.level == world.nether ? world.overworld : world.nether);
             }
             case "kill" -> world.strike(maid, 0);
             case "fall" -> world.fall(maid);
-            case "vanish" -> { // Another mod removes her as killed. No death is posted, but she leaves her film.
+            case "erase" -> { // Another mod removes her as killed. No death is posted, but she leaves her film.
                 world.dropFilm(maid);
                 world.leave(maid, Entity.RemovalReason.KILLED);
             }

@@ -13,6 +13,7 @@ import java.util.function.Function;
 import net.minecraft.world.entity.Entity;
 import net.minecraft.world.entity.LivingEntity;
 import net.minecraft.world.entity.schedule.Activity;
+import net.minecraft.world.item.ItemStack;
 
 /** The game's context items, with its keys and labels, and one of the Teahouse add-on. They format as the game's do. */
 final class Contexts {
@@ -68,8 +69,8 @@ final class Contexts {
         add(world, "biome", "Biome", maid -> "minecraft:" + (maid.x < 0 ? "plains" : "forest"));
 
         ContextCategory equipment = new ContextCategory("equipment", "What she holds, wears and carries", false);
-        add(equipment, "mainhand_item", "Main-hand item", maid -> stack(maid.hand, 1));
-        add(equipment, "offhand_item", "Off-hand item", maid -> stack(null, 0));
+        add(equipment, "mainhand_item", "Main-hand item", maid -> stack(maid.mainHand));
+        add(equipment, "offhand_item", "Off-hand item", maid -> stack(maid.offHand));
         add(equipment, "inventory_items", "Backpack items", Contexts::backpack);
         add(equipment, "armor_items", "Equipped armor", maid -> stack("Leather Cap", 1));
 
@@ -138,9 +139,17 @@ final class Contexts {
         return item == null ? "Empty" : "[%s]x%d".formatted(item, count);
     }
 
+    private static String stack(ItemStack stack) {
+        return stack(stack.isEmpty() ? null : stack.getItem().name, stack.count);
+    }
+
     private static String backpack(EntityMaid maid) {
         List<String> stacks = new ArrayList<>();
-        maid.backpack.forEach((item, count) -> stacks.add(stack(item, count)));
+        for (ItemStack stack : maid.maidInv.stacks) {
+            if (!stack.isEmpty()) {
+                stacks.add(stack(stack));
+            }
+        }
         return stacks.isEmpty() ? "Empty" : String.join(", ", stacks);
     }
 

@@ -138,6 +138,7 @@ public final class Host {
             NeoForge.EVENT_BUS.post(new ServerStoppingEvent(server));
         }
         Saves.write(Saves.WORLD, world.save());
+        world.unloadAll();
         server.stopped = true;
         NeoForge.EVENT_BUS.post(new ServerStoppedEvent(server));
         crashing = false;

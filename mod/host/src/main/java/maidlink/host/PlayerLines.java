@@ -6,6 +6,7 @@ import com.github.tartaricacid.touhoulittlemaid.ai.manager.setting.CharacterSett
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.SchedulePos;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import net.minecraft.core.BlockPos;
 import net.minecraft.network.chat.Component;
 import net.minecraft.resources.ResourceLocation;
@@ -25,12 +26,22 @@ final class PlayerLines {
             case "tts" -> named.get().getAiChatManager().voiceMillis = Long.valueOf(rest);
             case "prompt" -> named.get().getAiChatManager().chat(rest); // As an add-on does, in her owner's name.
             case "self_talk" -> SelfTalkAddOn.install(named.get().getAiChatManager(), String.valueOf(rest));
-            case "carry" -> named.get().backpack.put(rest, 1);
-            case "drop" -> named.get().backpack.remove(rest);
             case "operator" -> Chat.operate(String.valueOf(first));
             case "skill" -> SkillLoader.SKILLS.put(first, new SkillInstance(first, "From a data pack", rest, false));
             case "entity" -> {
                 return number(world, first, named);
+            }
+            case "move" -> {
+                int[] place = Stream.of(String.valueOf(rest).split(" "))
+                        .mapToInt(Integer::parseInt)
+                        .toArray();
+                EntityMaid maid = named.get();
+                maid.x = place[0];
+                maid.y = place.length > 1 ? place[1] : maid.y;
+            }
+            case "homeless" -> {
+                named.get().following = true;
+                named.get().getSchedulePos().stayedAt = new BlockPos(0, 0, 0);
             }
             case "leash" -> named.get().leashed = true;
             case "ysm" -> named.get().ysmModel = rest;
@@ -46,7 +57,7 @@ final class PlayerLines {
                 world.fall(maid);
             }
             default -> {
-                return Players.obey(world, verb, first, rest);
+                return WorkLines.obey(world, verb, rest, named) ? "done" : Players.obey(world, verb, first, rest);
             }
         }
         return "done";
@@ -57,6 +68,7 @@ final class PlayerLines {
         SchedulePos home = maid.getSchedulePos();
         home.point = new BlockPos(maid.x + Integer.parseInt(words[words.length - 1]), maid.y, maid.z);
         home.dimension = new ResourceLocation(words[0]);
+        home.restrictTo(maid);
     }
 
     /** The number by which a command names a maid, or Alex or his wolf, who come near for it. */

@@ -42,10 +42,7 @@ final class Saves {
         values.put("Favorability", maid.favorability);
         BlockPos home = maid.getSchedulePos().stayedAt;
         values.put("Home", new int[] {home.getX(), home.getY(), home.getZ()});
-        values.put("Hand", maid.hand);
-        CompoundTag inventory = new CompoundTag();
-        inventory.values.putAll(maid.backpack);
-        values.put("Inventory", inventory);
+        values.put("Things", Things.save(maid));
         MaidAIChatManager chat = maid.getAiChatManager();
         values.put("Chat", new String[] {chat.llmSite, chat.customSetting, chat.chatLanguage});
         values.put("History", Chat.history(maid).toArray(String[]::new));
@@ -56,7 +53,7 @@ final class Saves {
     /** What she leaves when she dies. Her things go into the tombstone. */
     static CompoundTag film(EntityMaid maid) {
         CompoundTag tag = save(maid);
-        tag.values.keySet().removeAll(List.of("Pos", "Health", "Hand", "Inventory"));
+        tag.values.keySet().removeAll(List.of("Pos", "Health", "Things"));
         return tag;
     }
 
@@ -91,8 +88,10 @@ final class Saves {
         if (values.get("Home") instanceof int[] home) {
             maid.getSchedulePos().stayedAt = new BlockPos(home[0], home[1], home[2]);
         }
-        maid.hand = (String) values.get("Hand");
-        tag.getCompound("Inventory").values.forEach((item, count) -> maid.backpack.put(item, (Integer) count));
+        maid.getSchedulePos().restrictTo(maid);
+        if (values.get("Things") instanceof String[] things) {
+            Things.load(maid, things);
+        }
         MaidAIChatManager chat = maid.getAiChatManager();
         String[] settings = (String[]) values.get("Chat");
         chat.llmSite = settings[0];

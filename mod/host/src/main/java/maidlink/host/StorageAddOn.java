@@ -68,7 +68,7 @@ final class StorageAddOn {
         if (!args.get("item").getAsString().equals("Bread")) {
             return failure("She gave up on the way");
         }
-        maid.backpack.merge("Bread", 1, Integer::sum);
+        Things.add(maid, "Bread", 1);
         return "[{\"collected\":1}]";
     }
 

@@ -65,24 +65,20 @@ final class Tasks {
         private static boolean has(EntityMaid maid, String wanted) {
             String item = wanted.replace("+", "");
             return item.equals("*")
-                    || item.equals(maid.hand)
-                    || wanted.startsWith("+") && maid.backpack.containsKey(item);
+                    || Things.holds(maid, item)
+                    || wanted.startsWith("+") && Things.find(maid, item) >= 0;
         }
 
         @Override
         public FunctionCallSwitchResult onFunctionCallSwitch(EntityMaid maid) {
             if (tool == null) {
                 return FunctionCallSwitchResult.OK;
-            } else if (tool.equals(maid.hand)) {
+            } else if (Things.holds(maid, tool)) {
                 return FunctionCallSwitchResult.NO_CHANGE;
-            } else if (maid.backpack.remove(tool) != null) {
-                if (maid.hand != null) {
-                    maid.backpack.put(maid.hand, 1);
-                }
-                maid.hand = tool;
+            } else if (Things.equip(maid, tool)) {
                 return FunctionCallSwitchResult.OK;
             }
-            boolean hasBottles = id.text().endsWith(":honey") && maid.backpack.containsKey("Glass Bottle");
+            boolean hasBottles = id.text().endsWith(":honey") && Things.find(maid, "Glass Bottle") >= 0;
             return hasBottles ? FunctionCallSwitchResult.PARTIAL_OK : FunctionCallSwitchResult.MISSING_REQUIRED_ITEM;
         }
     }
@@ -128,8 +124,8 @@ final class Tasks {
     static void work(EntityMaid maid) {
         String task = maid.task.getUid().text();
         if (task.equals(TLM + "farm")) {
-            maid.backpack.merge("Wheat", 1, (had, more) -> Math.min(had + more, 64));
-        } else if (task.equals(BREW_TEA) && "Teapot".equals(maid.hand)) {
+            Things.add(maid, "Wheat", 1);
+        } else if (task.equals(BREW_TEA) && Things.holds(maid, "Teapot")) {
             maid.cups = Math.min(maid.cups + 1, 8);
         }
     }

@@ -20,6 +20,7 @@ import net.minecraft.world.damagesource.DamageSource;
 import net.minecraft.world.entity.Entity;
 import net.minecraft.world.entity.LivingEntity;
 import net.minecraft.world.entity.schedule.Activity;
+import net.minecraft.world.item.ItemStack;
 import net.minecraft.world.level.Level;
 import net.neoforged.neoforge.common.NeoForge;
 import net.neoforged.neoforge.common.UsernameCache;
@@ -61,7 +62,9 @@ final class World {
     /** What the game keeps of each maid who has left: a chunk's data, an item's, or her film. */
     final Map<EntityMaid, CompoundTag> saved = new HashMap<>();
 
-    private final Map<EntityMaid, Long> corpses = new HashMap<>();
+    /** What is yet to happen, by its tick. */
+    private final Map<Long, Runnable> agenda = new HashMap<>();
+
     long tick;
     private int nextNumber = ZOMBIE;
 
@@ -148,10 +151,10 @@ final class World {
         maid.model = model;
         maid.owner = owner;
         maid.getSchedulePos().setHomeModeEnable(maid);
-        maid.backpack.put("Iron Sword", 1);
-        maid.backpack.put("Glass Bottle", 3);
-        maid.backpack.put("Torch", 16);
-        maid.backpack.put("Teapot", 1);
+        Things.add(maid, "Iron Sword", 1);
+        Things.add(maid, "Glass Bottle", 3);
+        Things.add(maid, "Torch", 16);
+        Things.add(maid, "Teapot", 1);
         maid.getAiChatManager().llmSite = "maidlink";
         maids.add(maid);
         join(maid);
@@ -169,18 +172,23 @@ final class World {
         entity.level.entities.put(entity.number, entity);
     }
 
-    /** The reason is null if only her tracking ends. */
+    /** The reason is null if only her tracking ends. That is also the first step when her chunk is unloaded. */
     void leave(EntityMaid maid, Entity.RemovalReason reason) {
         if (reason != null && reason != Entity.RemovalReason.KILLED) {
             saved.putIfAbsent(maid, Saves.save(maid));
         }
         maid.level.entities.remove(maid.number);
+        maid.removal = reason == Entity.RemovalReason.UNLOADED_TO_CHUNK ? null : reason;
         NeoForge.EVENT_BUS.post(new EntityLeaveLevelEvent(maid));
         maid.removal = reason;
+        if (reason == Entity.RemovalReason.CHANGED_DIMENSION && !maid.mainHand.isEmpty()) {
+            maid.mainHand.count = 0; // Her copy has it now.
+        }
     }
 
-    /** Puts her into a slab. The event comes after she has been saved. */
+    /** Puts her into a slab or a photo. The event comes after she has been saved, and before she is discarded. */
     void store(EntityMaid maid) {
+        maid.setHomeModeEnable(false);
         toItem(maid, Saves.save(maid));
         leave(maid, Entity.RemovalReason.DISCARDED);
     }
@@ -241,7 +249,7 @@ final class World {
         if (health <= 0
                 && !NeoForge.EVENT_BUS.post(new LivingDeathEvent(maid, source)).isCanceled()) {
             maid.getCombatTracker().lastBlow = "died";
-            corpses.put(maid, tick + CORPSE_TICKS);
+            after(CORPSE_TICKS, () -> leave(maid, Entity.RemovalReason.KILLED));
             dropFilm(maid);
             bury(maid);
         }
@@ -263,20 +271,31 @@ final class World {
         NeoForge.EVENT_BUS.addListener(MaidTombstoneEvent.class, event -> event.setCanceled(true));
     }
 
-    /** Only a maid with an owner leaves one. */
+    /** Only a maid with an owner leaves one, and her things are taken first. */
     void dropFilm(EntityMaid maid) {
         if (maid.owner != null) {
+            Things.remove(maid, null);
+            maid.mainHand = maid.offHand = ItemStack.EMPTY;
             toItem(maid, Saves.film(maid));
         }
     }
 
+    void after(int ticks, Runnable work) {
+        agenda.merge(tick + ticks, work, (first, second) -> () -> {
+            first.run();
+            second.run();
+        });
+    }
+
+    /** A server that stops unloads its levels, after it has saved them. */
+    void unloadAll() {
+        maids.stream().filter(World::isLoaded).forEach(maid -> leave(maid, Entity.RemovalReason.UNLOADED_TO_CHUNK));
+    }
+
     void step() {
         tick++;
-        for (EntityMaid maid : List.copyOf(corpses.keySet())) {
-            if (corpses.get(maid) <= tick) {
-                corpses.remove(maid);
-                leave(maid, Entity.RemovalReason.KILLED);
-            }
+        if (agenda.containsKey(tick)) {
+            agenda.remove(tick).run();
         }
         if (still) {
             return;

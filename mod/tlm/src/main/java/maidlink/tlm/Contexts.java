@@ -14,8 +14,12 @@ import maidlink.text.Faults;
 
 /** The categories and items in the game's register, add-ons' included. */
 final class Contexts {
+    /** A category that promises its readers this age is read every 2 s. */
+    static final int PATIENT_MS = 2400;
+
     /** One names every stack that she has, and the other sorts every creature near her. They are read half as often. */
-    private static final Map<String, Integer> FRESH_ENOUGH_MS = Map.of("equipment", 2400, "nearby_entities", 2400);
+    private static final Map<String, Integer> FRESH_ENOUGH_MS =
+            Map.of("equipment", PATIENT_MS, "nearby_entities", PATIENT_MS);
 
     private final Faults faults;
     /** The game's private map from keys to items, or null if it cannot be reached. No public call gives one value. */

@@ -10,7 +10,12 @@ enum Extra {
     PERSONA("the category maidlink_persona"),
     SUMMONS("the tool come_to_owner"),
     WORK("the tool check_work, and the unmet conditions after a switch"),
-    LOGINS("the event owner_joined"),
+    HOME("the tool go_home"),
+    ROOM("the category maidlink_work"),
+    GATHERING("the events gathered, backpack_full and tool_broke"),
+    WEAR("the event tool_broke"),
+    LOGINS("the event owner_joined, and the notice at a login"),
+    OUTAGES("the notice at a login while the link is down"),
     TOMBSTONES("the tombstone in a death's event");
 
     /** Marks a class, with those nested in it. The list of members is parted by this. */

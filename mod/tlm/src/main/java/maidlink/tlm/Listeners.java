@@ -10,6 +10,7 @@ import java.util.function.Supplier;
 import maidlink.config.ConfigFile;
 import maidlink.game.Naming;
 import maidlink.game.Session;
+import maidlink.game.Watch;
 import maidlink.text.Faults;
 import maidlink.text.Log;
 import net.minecraft.server.MinecraftServer;
@@ -28,7 +29,11 @@ final class Listeners {
             Names names,
             Lives lives,
             Voice voice,
-            Runnable logins) {}
+            Runnable logins) {
+        Watch<EntityMaid> watch() {
+            return session.engine().watch();
+        }
+    }
 
     private final Log log;
     private final Faults faults;
@@ -52,6 +57,9 @@ final class Listeners {
                 .storing(event.getMaid()));
         if (Extra.TOMBSTONES.isOn()) {
             Tombstones.passTo(self);
+        }
+        if (Extra.GATHERING.isOn()) {
+            Belongings.passTo(self);
         }
         return self;
     }
@@ -85,13 +93,14 @@ final class Listeners {
         Names names = new Names(naming);
         Lives lives = new Lives();
         Maids maids = new Maids(server, names, lives, faults);
-        maids.forEachMaid(lives::mark); // These joined while the world loaded.
         Path world = server.getWorldPath(LevelResource.ROOT);
         Session<EntityMaid> session =
                 new Session<>(Startup.resource("name.txt"), config, world, maids, naming, server, log, faults);
         Voice voice = new Voice(session, maids, log, faults);
         Runnable logins = Extra.LOGINS.isOn() ? new Logins(server, maids, session.engine()) : () -> {};
-        running = new Running(server, session, maids, names, lives, voice, logins);
+        Running now = new Running(server, session, maids, names, lives, voice, logins);
+        maids.forEachMaid(maid -> joined(now, maid)); // These came while the world loaded.
+        running = now;
         session.start();
         voice.start();
     }
@@ -117,6 +126,9 @@ final class Listeners {
         moved(now, entity);
         if (entity instanceof EntityMaid maid) {
             now.lives().mark(maid);
+            if (Extra.GATHERING.isOn()) {
+                Belongings.watch(now, maid);
+            }
         }
     }
 

@@ -3,7 +3,10 @@ package maidlink.tlm;
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import maidlink.game.Engine;
 import net.minecraft.server.MinecraftServer;
@@ -21,6 +24,9 @@ final class Logins implements Runnable {
     /** For each player who was online at the last look, the tick at which he was first seen. */
     private Map<UUID, Long> seenSince = new HashMap<>();
 
+    /** Those who have been told of the present outage. */
+    private final Set<UUID> told = new HashSet<>();
+
     private long tick;
 
     Logins(MinecraftServer server, Maids maids, Engine<EntityMaid> engine) {
@@ -37,6 +43,9 @@ final class Logins implements Runnable {
         if (++tick % LOOK_EVERY_TICKS != 0) {
             return;
         }
+        if (engine.isLinked()) {
+            told.clear();
+        }
         Map<UUID, Long> before = seenSince;
         seenSince = new HashMap<>();
         for (ServerPlayer player : server.getPlayerList().getPlayers()) {
@@ -49,7 +58,14 @@ final class Logins implements Runnable {
     }
 
     private void tellOf(ServerPlayer player) {
-        maids.ownedBy(player.getUUID()).stream()
+        List<EntityMaid> his = maids.ownedBy(player.getUUID());
+        if (Extra.OUTAGES.isOn()
+                && !engine.isLinked()
+                && !told.contains(player.getUUID())
+                && Outages.tell(player, his, maids)) {
+            told.add(player.getUUID());
+        }
+        his.stream()
                 .min(Comparator.comparingDouble(maid -> distance(maid, player)))
                 .ifPresent(maid -> engine.ownerJoined(
                         maid, player.getUUID(), player.getName().getString()));

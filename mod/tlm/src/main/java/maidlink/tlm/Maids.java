@@ -109,6 +109,9 @@ final class Maids implements Game<EntityMaid> {
         if (Extra.DETAILS.isOn()) {
             Details.list(content, names);
         }
+        if (Extra.ROOM.isOn()) {
+            Room.list(content);
+        }
         if (Extra.PERSONA.isOn()) {
             Persona.list(content, faults);
         }

@@ -2,6 +2,7 @@ package maidlink.tlm;
 
 import com.github.tartaricacid.touhoulittlemaid.entity.passive.EntityMaid;
 import java.util.Map;
+import maidlink.game.Needs;
 import maidlink.wire.Code;
 import maidlink.wire.Outcome;
 import net.minecraft.world.entity.LivingEntity;
@@ -39,8 +40,7 @@ final class Summons {
         } else if (maid.canBrainMoving()) {
             return null;
         }
-        return "She cannot move, since she is "
-                + (maid.isMaidInSittingPose() ? "sitting" : maid.isSleeping() ? "asleep" : "riding or leashed");
+        return Needs.immobile(maid.isMaidInSittingPose(), maid.isSleeping());
     }
 
     /** In home mode the game would take her back within two seconds. */

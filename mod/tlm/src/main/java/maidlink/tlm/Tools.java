@@ -55,6 +55,7 @@ final class Tools {
             });
         });
         add(Extra.SUMMONS, "come_to_owner", "Teleport her to her owner", maid -> Summons.perform(maid, this));
+        add(Extra.HOME, "go_home", "Send her back to the home that she had", maid -> Homecoming.perform(maid, this));
         add(Extra.WORK, "check_work", "Say why she is not doing her task", maid -> Work.check(maid, faults));
     }
 

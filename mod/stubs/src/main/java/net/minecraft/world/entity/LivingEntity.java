@@ -1,9 +1,13 @@
 package net.minecraft.world.entity;
 
 import net.minecraft.world.damagesource.CombatTracker;
+import net.minecraft.world.item.ItemStack;
 
 public class LivingEntity extends Entity {
     public float health = 20;
+    public ItemStack mainHand = ItemStack.EMPTY;
+    public ItemStack offHand = ItemStack.EMPTY;
+    public boolean usingItem;
 
     private CombatTracker combat;
 
@@ -29,5 +33,17 @@ public class LivingEntity extends Entity {
             combat = new CombatTracker(this);
         }
         return combat;
+    }
+
+    public ItemStack getMainHandItem() {
+        return mainHand;
+    }
+
+    public ItemStack getOffhandItem() {
+        return offHand;
+    }
+
+    public boolean isUsingItem() {
+        return usingItem;
     }
 }

@@ -2,7 +2,7 @@ package net.minecraft.world.entity;
 
 import java.util.UUID;
 
-public abstract class TamableAnimal extends LivingEntity {
+public abstract class TamableAnimal extends Mob {
     public UUID owner;
 
     public UUID getOwnerUUID() {

@@ -2,6 +2,7 @@ package net.minecraft.world.level;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import net.minecraft.core.BlockPos;
 import net.minecraft.resources.ResourceKey;
 import net.minecraft.resources.ResourceLocation;
 import net.minecraft.server.MinecraftServer;
@@ -32,5 +33,10 @@ public abstract class Level {
     public Entity getEntity(int number) {
         server.checkThread();
         return entities.get(number);
+    }
+
+    /** The players stand at 0, 0, and see ten chunks far. */
+    public boolean isLoaded(BlockPos place) {
+        return Math.max(Math.abs(place.getX()), Math.abs(place.getZ())) < 160;
     }
 }

@@ -1,6 +1,7 @@
 package com.github.tartaricacid.touhoulittlemaid.entity.passive;
 
 import com.github.tartaricacid.touhoulittlemaid.ai.manager.entity.MaidAIChatManager;
+import com.github.tartaricacid.touhoulittlemaid.api.backpack.IMaidBackpack;
 import com.github.tartaricacid.touhoulittlemaid.api.entity.data.TaskDataKey;
 import com.github.tartaricacid.touhoulittlemaid.api.task.IMaidTask;
 import com.github.tartaricacid.touhoulittlemaid.entity.ai.brain.MaidSchedule;
@@ -9,23 +10,33 @@ import com.github.tartaricacid.touhoulittlemaid.entity.data.MaidTaskDataMaps;
 import com.github.tartaricacid.touhoulittlemaid.entity.favorability.FavorabilityManager;
 import com.github.tartaricacid.touhoulittlemaid.entity.task.TaskManager;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
+import net.minecraft.core.BlockPos;
 import net.minecraft.network.chat.Component;
 import net.minecraft.world.entity.LivingEntity;
 import net.minecraft.world.entity.TamableAnimal;
 import net.minecraft.world.entity.schedule.Activity;
 import net.minecraft.world.level.Level;
+import net.neoforged.neoforge.items.ItemStackHandler;
 
 public class EntityMaid extends TamableAnimal {
     /** The name of each model that the server's packs list: a text, or a key in braces. */
     public static final Map<String, String> MODELS = new HashMap<>();
 
+    public static final IMaidBackpack SMALL_BACKPACK = new IMaidBackpack() {
+        @Override
+        public int getAvailableMaxContainerIndex() {
+            return 12;
+        }
+    };
+
     public final MaidTaskDataMaps taskData = new MaidTaskDataMaps();
     public String model;
 
-    public final Map<String, Integer> backpack = new LinkedHashMap<>();
-    public String hand;
+    public final ItemStackHandler maidInv = new ItemStackHandler(36);
+    public final ItemStackHandler hideInv = new ItemStackHandler(1);
+    public boolean guiOpening;
+    public BlockPos restrictCenter = new BlockPos(0, 0, 0);
     public IMaidTask task;
     public MaidSchedule schedule = MaidSchedule.ALL;
     public boolean sitting;
@@ -53,6 +64,28 @@ public class EntityMaid extends TamableAnimal {
 
     public boolean isHomeModeEnable() {
         return !following;
+    }
+
+    public void setHomeModeEnable(boolean on) {
+        following = !on;
+    }
+
+    @Override
+    public boolean isWithinRestriction() {
+        return following || Math.hypot(restrictCenter.getX() - x, restrictCenter.getZ() - z) < 12;
+    }
+
+    public ItemStackHandler getMaidInv() {
+        level.server.checkThread();
+        return maidInv;
+    }
+
+    public ItemStackHandler getHideInv() {
+        return hideInv;
+    }
+
+    public IMaidBackpack getMaidBackpackType() {
+        return SMALL_BACKPACK;
     }
 
     public SchedulePos getSchedulePos() {

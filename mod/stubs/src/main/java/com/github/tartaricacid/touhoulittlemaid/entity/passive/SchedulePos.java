@@ -31,9 +31,24 @@ public final class SchedulePos {
             stayedAt = new BlockPos(maid.x, maid.y, maid.z);
             dimension = maid.level.dimension().location();
         }
+        maid.restrictCenter = getWorkPos();
     }
 
     public BlockPos getNearestPos(EntityMaid maid) {
         return point;
+    }
+
+    public BlockPos getIdlePos() {
+        return getWorkPos();
+    }
+
+    public BlockPos getSleepPos() {
+        return getWorkPos();
+    }
+
+    public void restrictTo(EntityMaid maid) {
+        if (maid.isHomeModeEnable()) {
+            maid.restrictCenter = getWorkPos();
+        }
     }
 }

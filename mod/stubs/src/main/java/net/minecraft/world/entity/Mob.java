@@ -1,0 +1,7 @@
+package net.minecraft.world.entity;
+
+public abstract class Mob extends LivingEntity {
+    public boolean isWithinRestriction() {
+        return true;
+    }
+}

@@ -1,0 +1,3 @@
+package net.minecraft.world.inventory;
+
+public abstract class AbstractContainerMenu {}
