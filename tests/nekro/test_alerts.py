@@ -12,8 +12,8 @@ from qq import REFUSED, SILENCE, STEVE, STRANGER, TIMED_OUT
 def deliver(nekro, group):
     """Hands the plugin a post for the group, and gives the outcome that it would report."""
 
-    def deliver(**more):
-        item = nekro.module("client").Item(1, "post", group.key, "她死了", [f"onebot_v11:{STEVE}"], **more)
+    def deliver():
+        item = nekro.module("client").Item(1, "post", group.key, "她死了", [f"onebot_v11:{STEVE}"])
         return nekro.run(nekro.module("bot").Nekro().deliver(item))
 
     return deliver
@@ -93,11 +93,13 @@ def test_a_reply_to_somebody_else_is_not_the_alert(nekro, daemon, group):
     assert reply == "今天天气不错" and REIMU in alert
 
 
-def test_what_the_model_cannot_tell_is_posted_as_text(nekro, group, deliver):
+def test_what_the_model_cannot_tell_is_posted_as_text(nekro, daemon, group):
+    observed = Chat(nekro)
+    observed.send("/maid bind owner Steve")
+    for each in (group, observed):
+        each.send("/maid alerts agent")
+    observed.set_status("observe")
     nekro.expect(FAIL)
-    assert (deliver(for_model="tell it"), group.received()) == ("sent", [f"{{@{STEVE}}} 她死了"])
-    assert nekro.exchange.prompts
-    nekro.expect()
-    group.set_status("observe")
-    assert (deliver(for_model="tell it"), group.received()) == ("sent", [f"{{@{STEVE}}} 她死了"])
-    assert not nekro.exchange.prompts
+    daemon.game.tell(f"kill {REIMU}")
+    assert f"{REIMU}（Steve）死了" in group.hear() and f"{REIMU}（Steve）死了" in observed.hear()
+    assert len(nekro.exchange.prompts) == nekro.config.AI_CHAT_LLM_API_MAX_RETRIES, "only the group's run"
