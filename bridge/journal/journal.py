@@ -1,7 +1,8 @@
 """The journal's one door. The rest of the daemon uses nothing that lies behind it."""
 
 from collections.abc import Iterable
-from itertools import islice
+from functools import partial
+from itertools import islice, pairwise
 
 import trio
 from attrs import evolve
@@ -21,6 +22,7 @@ from bridge.journal.erasing import Doomed
 from bridge.journal.observer import Observer
 from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
+from bridge.journal.rewriting import Rewriter
 from bridge.journal.saver import Saver
 from bridge.journal.writer import Writer
 from protocol.messages import GATHERED
@@ -31,12 +33,14 @@ MAX_DRAFTS_SEARCHED = 1000
 class Journal:
     def __init__(self, database: Database, events: Events, bound: BoundTargets, chats: Chats) -> None:
         self._database, self._now = database, events.now
-        self._may_hold_scraps = True  # Of what an earlier run has deleted.
         self._backlog = backlog = Backlog()
         self._reader = Reader(database)
         self._saver = Saver(database, events, bound, backlog, self._reader)
         self._retention = Retention(database, events)
-        self._writer = Writer(database, events, backlog, self._reader, self._saver, self._retention)
+        self._rewriter = Rewriter(database, self._saver.has_game)
+        self._writer = Writer(
+            database, events, backlog, self._reader, self._saver, self._retention, self._rewriter
+        )
         self._observer = Observer(events, backlog, chats)
 
     # Its life.
@@ -50,6 +54,7 @@ class Journal:
     async def load(self) -> None:
         await self._reader.load()
         await self._retention.load()
+        await self._rewriter.catch_up()
 
     async def attach(self, mirror: Mirror) -> None:
         """Give a new mirror what the store has of its server, and record it from now on."""
@@ -90,28 +95,36 @@ class Journal:
 
     async def count(self, doomed: Doomed) -> int:
         await self.flush(HOLD_AT_MOST)
-        return await self._database.read(lambda db: erasing.count(db, doomed))
+        slices = await self._slices()
+        return sum(
+            [await self._database.read(partial(erasing.count, doomed=doomed, ids=ids)) for ids in slices]
+        )
+
+    async def _slices(self) -> list[tuple[int, int]]:
+        ends = [0]
+        while end := await self._database.read(partial(erasing.slice_end, after=ends[-1])):
+            ends.append(end)
+        return list(pairwise(ends))
 
     async def erase(self, doomed: Doomed) -> int:
         """Give how many entries went. The file may hold scraps of them until `scrub`."""
         await self.save_everything()
         if self.failing:
             raise StoreError("the store cannot be written now, so nothing was erased")
+        erased = 0
         with trio.CancelScope(shield=True):  # Or readers could go on getting them from memory.
-            erased = await self._database.write(lambda db: erasing.erase(db, doomed))
-            self._reader.drop_cache()
-            self._may_hold_scraps |= erased > 0 or doomed.with_totals
+            for ids in await self._slices():
+                if gone := await self._database.write(partial(erasing.erase, doomed=doomed, ids=ids)):
+                    erased += gone
+                    self._reader.drop_cache()
+                    self._rewriter.may_hold_scraps = True
+            if doomed.with_totals:
+                await self._database.write(partial(erasing.erase_totals, doomed=doomed))
+                self._rewriter.may_hold_scraps = True
         return erased
 
     async def scrub(self) -> None:
-        """Rewriting a large file holds all other work up, so asking again and again does not cause that."""
-        if self._may_hold_scraps:
-            self._may_hold_scraps = False
-            try:
-                await self._database.rewrite()
-            except StoreError:
-                self._may_hold_scraps = True
-                raise
+        await self._rewriter.scrub()
 
     # Reading, of what is on disk.
 

@@ -75,6 +75,9 @@ class Saver:
         self._servers.pop(server, None)
         self._all_saved_as_of.pop(server, None)
 
+    def has_game(self) -> bool:
+        return any(server.mirror.connected for server in self._servers.values())
+
     def _unix_time(self, server: _Restored, time: float) -> float:
         """A time from the store goes back as it came, even if the date was wrong at the start."""
         return time + (server.shift if time < server.at else self._events.now() - server.mirror.clock())

@@ -21,6 +21,7 @@ from bridge.journal.entries import Row
 from bridge.journal.kinds import LINK
 from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
+from bridge.journal.rewriting import Rewriter
 from bridge.journal.saver import SLICE, Saver
 from protocol.messages import CHAT, GATHERED, NOT_RECORDED
 
@@ -43,12 +44,13 @@ class Writer:
         reader: Reader,
         saver: Saver,
         retention: Retention,
+        rewriter: Rewriter,
     ) -> None:
         self._backlog = backlog
         self.max_bytes = math.inf
         self.failing = False
         self._database, self._events, self._reader = database, events, reader
-        self._saver, self._retention = saver, retention
+        self._saver, self._retention, self._rewriter = saver, retention, rewriter
         self._save_due = self._expiry_due = 0.0
         self._too_large = False
         self._counts = 0  # Added to the totals since those were pruned.
@@ -116,7 +118,7 @@ class Writer:
             self._counts = 0
         if expiring or self._too_large:
             await self._prune()
-            await self._shrink()
+            await self._rewriter.catch_up()
         if expiring:
             self._expiry_due = now + EXPIRE_EVERY
 
@@ -137,12 +139,6 @@ class Writer:
                 self._too_large = False
                 return
             await self._write_entries()
-
-    async def _shrink(self) -> None:
-        try:
-            await self._database.shrink()
-        except StoreError as error:  # It takes room for a copy, and nothing depends on it.
-            log.warning("cannot shrink the store's file: %s", error)
 
     async def _write_entries(self) -> None:
         """Write only those that wait now, so that a flood cannot starve the other jobs."""

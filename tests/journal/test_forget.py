@@ -6,6 +6,7 @@ import trio
 from bridge.access.pairing_table import Pairing
 from bridge.base.errors import MaidlinkError, StoreError
 from bridge.journal import entry_table as table
+from bridge.journal import erasing, rewriting
 from bridge.journal.entries import Row
 from bridge.maids.caller import Caller
 from tests.journal.test_worlds import B, in_a, roster
@@ -72,6 +73,31 @@ async def test_erased_talk_is_nowhere_in_the_stores_folder(folder):
         assert (await forget(live, talk=True, player=STEVE))["entries"] == 251
         stored = b"".join(each.read_bytes() for each in (folder / "state").iterdir() if each.is_file())
     assert b"secret" not in stored and b"public" in stored
+
+
+@pytest.mark.parametrize("then", ["restart", "the game closes"])
+async def test_a_large_file_is_not_rewritten_while_a_game_is_connected(
+    nursery, autojump_clock, monkeypatch, then
+):
+    monkeypatch.setattr(rewriting, "QUICK_BYTES", 1)
+    monkeypatch.setattr(erasing, "SLICE", 1)
+    stage, statements = await talking(nursery), []
+    stage.database._connection.set_trace_callback(statements.append)
+    assert (await forget(stage, talk=True, player=STEVE))["entries"] == 2
+    assert sum(each.startswith("DELETE FROM journal NOT INDEXED") for each in statements) == 4
+    assert await stage.kinds() == ["chat", "hurt"]
+    stage.service.journal._writer.expire_now()
+    await trio.sleep(60)
+    assert "VACUUM" not in statements
+    if then == "restart":
+        await stage.restart(clean=False)
+    else:
+        stage.rig.up = False
+        stage.mod.end.drop()
+        await trio.sleep(3700)
+    assert statements.count("VACUUM") == 1
+    await stage.restart()
+    assert statements.count("VACUUM") == 1
 
 
 async def test_a_store_that_cannot_be_written_is_not_said_to_have_forgotten(nursery, autojump_clock):

@@ -4,6 +4,7 @@ import sqlite3
 
 FIRST_HOUR = "first_hour"  # The totals before it have been dropped.
 JOURNAL_BYTES = "journal_bytes"
+HAS_SCRAPS = "has_scraps"  # 1 while the file waits to be rewritten after `forget`.
 STORE_ID = "store_id"
 TRUSTED_TIME = "trusted_time"
 
