@@ -1,5 +1,6 @@
 """Giving an order for later, and the methods that list and cancel orders."""
 
+import heapq
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -26,7 +27,7 @@ from bridge.orders.book import MAX_OF_A_MAID, MAX_OF_STRANGERS, MAX_ORDERS, Give
 from protocol.codes import Code
 from protocol.messages import OWNER_JOINED, SAY
 
-MAX_LISTED = 100  # In the text.
+MAX_LISTED = 100
 # A trigger -> a key that only a game which tells of it has.
 _KEY_NEEDED = {
     DAWN: "game_time",
@@ -133,20 +134,22 @@ def list_orders(service: Service, asker: Asker, request: methods.Orders) -> Orde
         maids = maids_that_fit(service, asker, owner, request.server)
     else:
         maids = [service.chooser.pick(asker, request.maid, request.server, owner).her]
-    rows = [_row(service, asker, her, order) for her in maids for order in service.orders.of_maid(her.key)]
-    return _listing(sorted(rows, key=lambda row: row["order"]))
+    hers = {id: her for her in maids for id in service.orders.ids_of(her.key)}
+    oldest = filter(None, map(service.orders.get, heapq.nsmallest(MAX_LISTED, hers)))
+    rows = [_row(service, asker, hers[order.id], order) for order in oldest]
+    return _listing(rows, len(hers) - len(rows))
 
 
-def _listing(rows: list[OrderRow]) -> OrdersResult:
+def _listing(rows: list[OrderRow], more: int = 0) -> OrdersResult:
     lines = [
         f"- {inline(outcome_words.order_line(ENGLISH, row))}"
         + (f" {inline(cut(dumps(row['args']), 200))}" if row["args"] and is_from_add_on(row["tool"]) else "")
-        for row in rows[:MAX_LISTED]
+        for row in rows
     ]
-    if len(rows) > MAX_LISTED:
-        lines.append(f"{len(rows) - MAX_LISTED} more are not listed; ask for one maid's.")
+    if more:
+        lines.append(f"{more} more are not listed; ask for one maid's.")
     lines.append(held_back_note(each for row in rows for each in row.get("held_back", ())))
-    return {"text": "\n".join(filter(None, lines)) or "No order waits.", "orders": rows}
+    return {"text": "\n".join(filter(None, lines)) or "No order waits.", "orders": rows, "more": more}
 
 
 def _row(service: Service, asker: Asker, her: MaidRecord, order: Order) -> OrderRow:

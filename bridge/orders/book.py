@@ -2,7 +2,7 @@
 
 import heapq
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import trio
@@ -19,6 +19,7 @@ from bridge.orders.clock import Clock
 MAX_OF_A_MAID = 10
 MAX_OF_STRANGERS = 3  # Of those ten, from people who may only ask why, so that they crowd no owner out.
 MAX_ORDERS = 50_000
+_ONCE = "once:"  # In the index, before the UUID that she had when the order was given.
 
 
 @frozen
@@ -110,11 +111,11 @@ class Book:
     def get(self, id: int) -> Order | None:
         return self._orders.get(str(id))
 
-    def _once_of(self, key: Target) -> list[Order]:
-        return [self._orders[str(id)] for id in self._ids.get(key, ())]
+    def ids_of(self, key: Target) -> Iterable[int]:
+        return self._ids.get(key, ())
 
     def of_maid(self, key: Target) -> list[Order]:
-        return [each for each in self._once_of(key) if each.maid == key[1]]
+        return [self._orders[str(id)] for id in self.ids_of(key)]
 
     def with_trigger(self, server: str, trigger: str) -> list[int]:
         return list(self._ids.get((server, trigger), ()))
@@ -173,18 +174,19 @@ class Book:
 
     def follow(self, key: Target) -> None:
         """An order goes with her through a revival, and back if that turns out to be none."""
-        for order in self._once_of(key):
+        for order in self.of_maid(key) + self.of_maid((key[0], _ONCE + key[1])):
             if link := self._links.get(order.server):
                 mirror = link.mirror
                 lives = [mirror.lineage.newest(each) for each in (order.given_to, order.maid)]
                 known = next((id for id in lives if id in mirror.maids or id in mirror.departed), order.maid)
                 if known != order.maid:
                     self.put(evolve(order, maid=known))
+                if known != key[1]:
                     self.look_at((order.server, known))
 
     def look_at(self, key: Target) -> None:
         """Have the runner see whether one of her orders can run, or has to end."""
-        if key in self._ids:
+        if key in self._ids or (key[0], _ONCE + key[1]) in self._ids:
             self._to_look_at[key] = None
             self._has_work.set()
 
@@ -215,7 +217,8 @@ class Book:
 
 
 def _keys_of(order: Order) -> set[tuple[str, str]]:
-    return {(order.server, each) for each in (order.maid, order.given_to, order.when.trigger)}
+    moved = [_ONCE + order.given_to] if order.given_to != order.maid else []
+    return {(order.server, each) for each in (order.maid, order.when.trigger, *moved)}
 
 
 def _times_of(order: Order | None) -> set[float]:

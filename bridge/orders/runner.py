@@ -119,7 +119,12 @@ class Runner:
             return None
         if maid := link.mirror.maids.get(order.maid):  # After a crash, a stored record may have an old owner.
             return Ending(Code.FORBIDDEN, reason="new_owner") if owner_of(maid) != order.owner else None
-        return None if order.maid in link.mirror.departed else Ending(Code.OFFLINE, reason="forgotten")
+        if order.maid in link.mirror.departed:
+            return None
+        if link.mirror.state() == "live":
+            return Ending(Code.OFFLINE, reason="forgotten")
+        self._put_off(order.key)  # A crash may have lost only her record.
+        return None
 
     async def _serve(self, order: Order, send: Callable[[Order], Awaitable[CallResult]]) -> None:
         book = self._book

@@ -58,3 +58,11 @@ async def test_a_stranger_cannot_make_her_speak_where_the_chat_has_her_voice(gro
     await group.type("voice on")
     assert "Only her owner" in await group.type("say 灵梦: hello", STRANGERS)
     assert not group.rig.game.screen.bubbles
+
+
+async def test_a_long_list_is_cut_and_a_named_maid_still_has_hers(group, autojump_clock, monkeypatch):
+    monkeypatch.setattr("bridge.handlers.orders.MAX_LISTED", 2)
+    for name in ("灵梦", "灵梦", "灵梦", "咲夜"):
+        await group.type(f"at 1h sit {name}", STEVES)
+    assert (await group.type("orders")).splitlines()[2].startswith("There are 2 more")
+    assert (await group.type("orders 咲夜")).startswith(f"4. {SAKUYA}")

@@ -183,3 +183,13 @@ async def test_many_orders_at_once_do_not_use_up_their_bots_rate(nursery, start,
     await stage.event("owner_joined", "m0")
     await trio.sleep(3)
     assert len(stage.commands) == 6 and (await order(stage, None, maid="m0"))["code"] == "OK"
+
+
+async def test_a_revival_while_it_is_being_given_does_not_strand_it(nursery, start, autojump_clock):
+    stage = await start()
+    slow_down(stage, 5)
+    nursery.start_soon(order, stage, "loaded")
+    await until(lambda: len(stage.service.orders))
+    await stage.delta(remove={"a": "died"}, add={"a2": her(**after("a"))})
+    await trio.sleep(60)
+    assert [each["maid"] for each in stage.commands] == ["a2"]

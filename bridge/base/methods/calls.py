@@ -102,6 +102,7 @@ class OrderRow(TypedDict):
 class OrdersResult(TypedDict):
     text: str
     orders: list[OrderRow]
+    more: int  # How many are not among them.
 
 
 class Confirmed(CallManyResult):

@@ -54,13 +54,13 @@ async def at(exchange: Exchange, given: list[str]) -> str:
 
 
 async def show(exchange: Exchange, given: list[str]) -> str:
-    rows = (await exchange.ask(methods.Orders(**exchange.sender)))["orders"]
-    if line.bare(*given):
-        meant = set(map(reference, (await select(exchange, given, to_read=True)).rows))
-        rows = [row for row in rows if reference(row) in meant]
+    named = (await select(exchange, given, to_read=True)).rows if line.bare(*given) else None
+    maids = [None] if named is None else list(map(reference, named))
+    found = [await exchange.ask(methods.Orders(maid=each, **exchange.sender)) for each in maids]
+    rows = sorted((row for each in found for row in each["orders"]), key=lambda row: row["order"])
     lines = [order_line(exchange.words, row) for row in rows[:MAX_SHOWN]]
-    if len(rows) > MAX_SHOWN:
-        lines.append(exchange.say(_MORE, len(rows) - MAX_SHOWN))
+    if more := len(rows) - len(lines) + sum(each["more"] for each in found):
+        lines.append(exchange.say(_MORE, more))
     return "\n".join(lines) or exchange.say(_NONE)
 
 
