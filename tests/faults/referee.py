@@ -25,6 +25,12 @@ PROMISES = {
     14: "a turn tells the net change of a maid's comings and goings",
     # totals_referee.py judges this.
     15: "the totals of what was gathered equal the game's",
+    # orders.py judges these.
+    16: "an order runs at most once for each time that it is due",
+    17: "no order runs early",
+    18: "no order runs after it was cancelled, replaced or refused",
+    19: "no order runs for a former owner, or on another maid",
+    20: "an order ends in an entry that is true of the game, or still has something to wait for",
 }
 
 

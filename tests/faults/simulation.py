@@ -17,25 +17,29 @@ from bridge.app.daemon.daemon import SAVE_WITHIN
 from bridge.base.config.settings import PluginsConfig
 from bridge.base.errors import LinkError, MaidlinkError, NotFound
 from bridge.game.transport.wire import CLOSE_TIMEOUT
+from bridge.orders import book
 from bridge.plugins import interrupt, runner
 from bridge.sim.content import PLAYERS, TASKS
 from bridge.sim.game import Game
 from bridge.sim.maidbridge import MaidBridge
+from bridge.sim.maidbridge_api import uuid_in
 from bridge.sim.native import NativeMod
 from bridge.sim.world import World
 from protocol.codes import ACTED, Code
 from protocol.events import EventLog
-from protocol.limits import MAX_KEPT_EVENTS
+from protocol.limits import MAX_KEPT_EVENTS, MAX_LAG
 from protocol.results import target_outcome, task_code
 from tests.faults.clients import Clients
 from tests.faults.disk import SLOWEST, Disk, Mount
 from tests.faults.journal_referee import CLIENTS, JournalReferee
+from tests.faults.orders import FIRST_MARK, SHORTEST_REPEAT, Orders, week_of
 from tests.faults.referee import Call, Referee
 from tests.support.rig import Rig, served
 
 FAULTS_FOR = 16.0
 SETTLE_WITHIN = 120.0  # A half-open link to MaidBridge takes 60 s here, where there are no pings.
 TICKS_A_STEP = 5
+POLLED_OWNER_AGE = 12.0  # How old a poll may be, and then the command's timeout.
 OLDER_MODS = [(), (), (), ("was",), ("events",), ("events", "speech", "was", "owner_name")]
 
 
@@ -110,7 +114,9 @@ class WatchedMod(NativeMod):
     def _perform(self, command):
         result = super()._perform(command)
         if result.code in ACTED and "entity_id" in command.args:
-            self.simulation.referee.ran(command.args["entity_id"], str(result.code))
+            left = (command.deadline - self._game.clock_ms()) / 1000
+            age = self.simulation.rig.service.config.timeout - left + MAX_LAG + self.simulation.unseen_delay()
+            self.simulation.ran(command.args["entity_id"], command.maid, str(result.code), age)
         return result
 
 
@@ -147,6 +153,7 @@ class Simulation:
         self.journal_referee = JournalReferee(self.referee, self.disk)
         self.journal_referee.meet(self.world.maids.values())
         self.clients = Clients(self.random, self.journal_referee)
+        self.orders, self.has_always_had_events = Orders(self), True
         self.journal_megabytes = 256
         self.busy = True
         self.mods, self.fates, self.sessions = [], [], set()
@@ -161,6 +168,7 @@ class Simulation:
                 await trio.sleep(self.random.expovariate(1 / 1.1))
                 await self.inject_fault()
             await self.settle()
+            await self.orders.finish(self.rig)
             await self.settle_journal()
             await self.stop_daemon()
             await trio.sleep(1)
@@ -194,6 +202,8 @@ class Simulation:
         self.game.screen.show_bubble = lambda maid, text: self.journal_referee.shown(text)
         self.referee.note(f"the game starts {run}, without {sorted(self.game.without)}")
         self.game.after_tick.append(self.after_tick)
+        self.has_always_had_events &= "events" not in self.game.without
+        self.orders.look()
         self.referee.look()
         self.bridge = MaidBridge(self.game)
         if not self.native:
@@ -205,7 +215,7 @@ class Simulation:
             code = task_code(Code(action["switch_result"]), action["same_task"])
             if "target_result" in action:
                 code, _ = target_outcome(code, action["target_result"], "", None, True)
-            self.referee.ran(ask["entity_id"], str(code))
+            self.ran(ask["entity_id"], uuid_in(ask), str(code), POLLED_OWNER_AGE)
             return reply
 
         self.bridge.api.routes["maid.api.call.maid_action"] = watched
@@ -214,9 +224,20 @@ class Simulation:
             self.game_nursery.start_soon(self.bridge.run)
             task_status.started(self.game_nursery.cancel_scope)
 
+    def ran(self, mark, maid, code, age):
+        if mark < FIRST_MARK:
+            self.referee.ran(mark, code)
+        else:
+            self.orders.ran(mark, maid, code, age)
+            self.referee.look()
+
+    def has_pruned(self):
+        return len(self.journal_referee.rows) > self.disk.store.sql("SELECT count(*) FROM journal")[0][0]
+
     def after_tick(self):
         """Things happen to maids here, because nothing happens in a game while its thread is stalled."""
         random = self.random
+        self.orders.look()
         self.journal_referee.meet(self.world.maids.values())
         if self.busy and random.random() < 0.3:
             self.fates.append((random.choice(["line"] * 5 + ["injury", "death"] * 2 + ["new owner"]), 2))
@@ -237,6 +258,7 @@ class Simulation:
 
     def restore_world(self):
         world = self.world
+        self.orders.look()
         world.maids, world._away, world.left = deepcopy(self.saved_world)
         self.journal_referee.counts["restored worlds"] += 1
 
@@ -250,10 +272,13 @@ class Simulation:
             self.world.gather(maid, self.random.choice(["Wheat", "Cod"]), self.random.randint(1, 9))
         elif fate == "injury":
             self.world.hurt(maid.id, 20.0 if maid.badly_hurt else 4.0, zombie)
+            if maid.badly_hurt:
+                self.orders.happened(maid, "hurt")
         elif fate == "new owner":
             if maid not in self.never_given:
                 [maid.owner] = PLAYERS.keys() - {maid.owner}
                 self.journal_referee.meet([maid])
+                self.orders.look()
         else:
             reason = "died" if fate == "death" else "unloaded"
             self.world.remove(maid.id, reason, seconds * self.random.uniform(0.1, 1.5), zombie)
@@ -274,6 +299,7 @@ class Simulation:
             await self.configure()
             self.referee.note("the daemon has started")
             self.clients.start(rig, users)
+            users.start_soon(self.orders.keep_ordering, rig)
             for work in (self.keep_reading, self.keep_calling, self.keep_calling, self.watch_slowly):
                 users.start_soon(work, rig)
             if self.mode == "listen":
@@ -525,6 +551,7 @@ def simulate(seed):
         with (
             patch.object(interrupt, "start_alarm", lambda seconds, ring: None),
             patch.object(runner, "time", SimpleNamespace(perf_counter=trio.current_time)),
+            patch.multiple(book, SHORTEST_REPEAT=SHORTEST_REPEAT, SINGLE_LASTS=week_of(seed)),
         ):
             trio.run(simulation.run, clock=JumpingClock())
     finally:

@@ -6,6 +6,7 @@ from attrs import evolve
 from bridge.access.binding_table import Binding
 from bridge.access.chats import Chats
 from bridge.access.rights import Rights
+from bridge.base.when import When
 from bridge.chat.voice import Voice
 from bridge.game.link.link import Link
 from bridge.game.link.maidbridge.poller import Poller
@@ -19,6 +20,9 @@ from bridge.journal.entries import Selection
 from bridge.journal.history import History
 from bridge.journal.news import News
 from bridge.maids.tools.commands import Commands
+from bridge.orders import runner
+from bridge.orders.book import Book
+from bridge.orders.runner import Runner
 from protocol.modclock import ModClock
 from protocol.receiver import Receiver
 from tests.faults.simulation import mode_of, plot_of, report, simulate
@@ -175,6 +179,56 @@ def count_in_a_later_transaction(patch):
     patch(totals, "add", late)
 
 
+def send_an_order_again_if_its_outcome_is_unknown(patch):
+    patch(runner, "_NEVER_SENT", (*runner._NEVER_SENT, "UNKNOWN"))
+
+
+def store_an_order_as_never_sent(patch):
+    index = Book.index_the_stored
+
+    def forgetful(self):
+        for order in self:
+            if order.is_sent:
+                self._orders[str(order.id)] = evolve(order, is_sent=False, due_since=order.made)
+        index(self)
+
+    patch(Book, "index_the_stored", forgetful)
+
+
+def shorten_delays(patch):
+    patch(When, "next_time", lambda self, now: now + self.seconds / 2 if self.seconds else None)
+
+
+def cancel_nothing(patch):
+    swap = Book._swap
+    patch(Book, "_swap", lambda self, gone, new: swap(self, (), new))
+
+
+def keep_orders_under_a_new_owner(patch):
+    why = Runner._why_it_ends
+
+    def lenient(self, order):
+        return None if (ending := why(self, order)) and ending.reason == "new_owner" else ending
+
+    patch(Runner, "_why_it_ends", lenient)
+
+
+def drop_an_order_that_was_sent_before_a_crash(patch):
+    async def silently(self, order):
+        self._book.remove(order)
+
+    patch(Runner, "_in_the_journal", silently)
+
+
+def forget_an_order_that_was_put_off(patch):
+    patch(Runner, "_put_off", lambda self, key: None)
+
+
+def call_every_order_done(patch):
+    as_entry = runner._as_entry
+    patch(runner, "_as_entry", lambda order, ending: as_entry(order, ending) | {"code": "OK"})
+
+
 PLOT_NEEDED = {part_her_lives_in_a_restored_world: "restores", take_a_namesake_for_her: "twins"}
 
 
@@ -203,6 +257,14 @@ PLOT_NEEDED = {part_her_lives_in_a_restored_world: "restores", take_a_namesake_f
         (14, tell_every_step),
         (15, keep_only_the_last_count_of_an_hour),
         (15, count_in_a_later_transaction),
+        (16, send_an_order_again_if_its_outcome_is_unknown),
+        (16, store_an_order_as_never_sent),
+        (17, shorten_delays),
+        (18, cancel_nothing),
+        (19, keep_orders_under_a_new_owner),
+        (20, drop_an_order_that_was_sent_before_a_crash),
+        (20, forget_an_order_that_was_put_off),
+        (20, call_every_order_done),
     ],
 )
 def test_the_referee_catches(promise, sabotage, monkeypatch):
