@@ -26,6 +26,10 @@ _JOINER = re.compile(f"[{_JOINERS}]")
 _STRAY_JOINERS = re.compile(f"(?<![^\x00-\x7f])[{_JOINERS}]++(?!\u20e3)|(?<=[{_JOINERS}]{{2}})[{_JOINERS}]+")
 _MAY_HIDE = re.compile(f"[§{_BLANKS}{_JOINERS}]")
 _DURATION_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})\s*([^0-9.\s]*)\s*")
+_NUMERAL = re.compile(
+    r"(?<![0-9.])(?:([二三四五六七八九]?十)?([一二两三四五六七八九]?)|半)(?=个?小时|[秒分点天周])"
+)
+_DIGITS = dict(zip("一二两三四五六七八九", (1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _MODEL_KEY = re.compile(
     r"(?<![a-z0-9_.])model\.[a-z0-9_-]{1,64}\.([a-z0-9][a-z0-9_./-]{0,200}?)\.name(?![a-z0-9_])"
 )
@@ -125,10 +129,19 @@ def listed(names: Iterable[str], most: int = 64) -> str:
     return (", ".join(inline(name, 200) for name in names[:most]) or "none") + more
 
 
+def with_digits(text: str) -> str:
+    """A time with digits for `十五分钟`, `半小时` or `八点`, and in one width and case."""
+
+    def number(found: re.Match[str]) -> str:
+        tens = _DIGITS.get(found[1][0], 1) if found[1] else 0
+        return "0.5" if found[0] == "半" else found[0] and str(10 * tens + _DIGITS.get(found[2], 0))
+
+    return _NUMERAL.sub(number, unicodedata.normalize("NFKC", text).casefold().strip())
+
+
 def parse_duration(text: str) -> float:
     """Seconds, from what people type: `90`, `500ms`, `30m`, `1.5 hours`, `1h30m` or `8小时`."""
-    text = unicodedata.normalize("NFKC", text).casefold().strip()
-    parts = _DURATION_PART.findall(text)
+    parts = _DURATION_PART.findall(text := with_digits(text))
     units = [unit for _, unit in parts]
     # Only the last number may lack a unit: `1.5.2` and `1 000` are no sums.
     if not parts or _DURATION_PART.sub("", text) or "" in units[:-1] or set(units) - _SECONDS_IN.keys():

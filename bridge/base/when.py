@@ -1,13 +1,12 @@
 """When an order for later is due: as people and models write it, as it is stored, and in words."""
 
 import re
-import unicodedata
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
 from bridge.base.errors import Invalid
-from bridge.base.text import inline, parse_duration
+from bridge.base.text import inline, parse_duration, with_digits
 from bridge.base.words import Phrase, Words
 
 LOADED, DAWN, DUSK = "loaded", "dawn", "dusk"
@@ -108,7 +107,7 @@ def is_at_once(text: str | None) -> bool:
 
 @lru_cache(1024)
 def parse(text: str) -> When:
-    typed = unicodedata.normalize("NFKC", text[:MAX_LENGTH]).casefold().strip()
+    typed = with_digits(text[:MAX_LENGTH])
     every = _EVERY.match(typed)
     moment = _FILLERS.sub("", typed[every.end() :] if every else typed)
     if len(text) > MAX_LENGTH or (when := _moment(moment, bool(every))) is None:

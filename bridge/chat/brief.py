@@ -7,6 +7,7 @@ no code of their own. What an add-on or a plugin brings stays as it is, since a 
 from collections.abc import Mapping
 from typing import Any
 
+from bridge.base.errors import Invalid
 from bridge.base.when import TRIGGERS
 from bridge.chat import offered
 from bridge.game.schemas.catalog import ListedTool, Schema, choice_lines, properties_of
@@ -29,28 +30,30 @@ READ, COMMAND = "read_maids", "tell_maids"
 
 Call = tuple[str, dict[str, Any]]
 
-# What each may be asked beside the categories and the tasks -> the tool that does it, and its arguments.
+# What each may be asked beside the categories and the tasks, and then what else models write for it
+# -> the tool that does it, and its arguments.
 _READS: dict[str, Call] = {
-    "roster": ("get_roster", {}),
-    "history": ("get_history", {}),
-    "report": ("get_report", {}),
-    "orders": ("get_orders", {}),
-    "why": (CHECK_WORK, {}),
+    "roster status state world list 状态 列表": ("get_roster", {}),
+    "history 历史": ("get_history", {}),
+    "report 收获": ("get_report", {}),
+    "orders 预约": ("get_orders", {}),
+    "why 为什么": (CHECK_WORK, {}),
 }
 _COMMANDS: dict[str, Call] = {
-    "sit": (SWITCH_SIT, {"sit": True}),
-    "stand": (SWITCH_SIT, {"sit": False}),
-    "follow": (SWITCH_FOLLOW, {"follow": True}),
-    "stay": (SWITCH_FOLLOW, {"follow": False}),
-    "come": (COME, {}),
-    "go_home": (GO_HOME, {}),
-    "day_shift": (SWITCH_SCHEDULE, {"schedule": "DAY"}),
-    "night_shift": (SWITCH_SCHEDULE, {"schedule": "NIGHT"}),
-    "all_day": (SWITCH_SCHEDULE, {"schedule": "ALL"}),
-    "why": (CHECK_WORK, {}),
-    "say": ("say", {}),
-    "cancel": ("cancel_order", {}),
+    "sit sit_down 坐下": (SWITCH_SIT, {"sit": True}),
+    "stand stand_up get_up 起来 站起来": (SWITCH_SIT, {"sit": False}),
+    "follow follow_me 跟随 跟着我": (SWITCH_FOLLOW, {"follow": True}),
+    "stay 别跟着": (SWITCH_FOLLOW, {"follow": False}),
+    "come come_here 过来": (COME, {}),
+    "go_home home 回家": (GO_HOME, {}),
+    "day_shift day 白班": (SWITCH_SCHEDULE, {"schedule": "DAY"}),
+    "night_shift night 夜班": (SWITCH_SCHEDULE, {"schedule": "NIGHT"}),
+    "all_day 全天": (SWITCH_SCHEDULE, {"schedule": "ALL"}),
+    "why 为什么": (CHECK_WORK, {}),
+    "say speak 说": ("say", {}),
+    "cancel 取消": ("cancel_order", {}),
 }
+_BLANKS = ("", "null", "none", "n/a", "[]")
 _ABOUT_READ = (
     "Read the Minecraft maids. report: what they gathered. why: why she is not working. "
     "maidlink_work: free slots, wear. roster takes containing, an item."
@@ -79,7 +82,7 @@ def brief_tools(tools: list[ListedTool]) -> list[ListedTool]:
 def _choices(calls: Mapping[str, Call], tools: Mapping[str, ListedTool], tool: str) -> Schema:
     """Only what this game has. A model knows what `farm` means, so only an add-on's choice keeps its line."""
     choices = tools[tool].choices if tool in tools else {}
-    schema = _TEXT | {"enum": [*(word for word, (name, _) in calls.items() if name in tools), *choices]}
+    schema = _TEXT | {"enum": [*(key.split()[0] for key in calls if calls[key][0] in tools), *choices]}
     unknown = [id for id in choices if id not in CATEGORY_WORDS and f"{NAMESPACE}:{id}" not in TASKS]
     if unknown:
         schema["description"] = "\n".join(choice_lines({id: choices[id] for id in unknown}))
@@ -94,16 +97,20 @@ def _shortened(tool: ListedTool) -> ListedTool:
 
 def unfold(tool: str, given: Mapping[str, Any]) -> Call:
     """Models fill every argument in, so the empty ones go, and so do those that are for another choice."""
-    args = {key: value for key, value in given.items() if value not in (None, "", [])}
-    choice = args.pop("what" if tool == READ else "do", "")
-    calls = {loosen(word): call for word, call in (_READS if tool == READ else _COMMANDS).items()}
+    args = {key: value for key, value in given.items() if str(value).strip().lower() not in _BLANKS}
+    key, table = ("what", _READS) if tool == READ else ("do", _COMMANDS)
+    if not isinstance(choice := args.pop(key, None), str):
+        raise Invalid(f"Give {key}, as one of its choices. For several, call {tool} once for each.")
+    if "maids" in args and "maid" not in args:
+        args["maid"] = args.pop("maids")
+    calls = {loosen(word): call for words, call in table.items() for word in words.split()}
     otherwise = (
         (QUERY_CONTEXT, {"category_id": choice}) if tool == READ else (SWITCH_TASK, {"task_id": choice})
     )
-    name, fixed = calls.get(loosen(str(choice)), otherwise)
+    name, fixed = calls.get(loosen(choice), otherwise)
     optional = {key: args.pop(key) for key in ("within", "containing", "text", "entity_id") if key in args}
     if name == "cancel_order":
-        return name, {"order": optional.get("text")}
+        return name, {"order": str(args.get("order", optional.get("text", ""))).lstrip("#")}
     if name == "get_roster":
         maid = args.pop("maid", "all")
         is_of_many = isinstance(maid, str) and (several.means_his_own(maid) or several.means_everyones(maid))
@@ -113,4 +120,4 @@ def unfold(tool: str, given: Mapping[str, Any]) -> Call:
         args.setdefault("maid", "all")
     taken = {"get_roster": "containing", "get_history": "within", "get_report": "within", "say": "text"}
     key = taken.get(name, "entity_id" if name == SWITCH_TASK and optional.get("entity_id") else "")
-    return name, args | fixed | ({key: optional[key]} if key in optional else {})
+    return name, fixed | args | ({key: optional[key]} if key in optional else {})

@@ -61,6 +61,7 @@ class ModelRequest:
     done: dict[str, list[CallResult]] = field(factory=dict)  # By tool, for the receipt.
     held: list[Held] = field(factory=list)
     cancelled: Sequence[OrderRow] = ()
+    read_only: bool = False
 
     def note_done(self, tool: str, result: CallResult) -> None:
         self.done.setdefault(tool, []).append(result)

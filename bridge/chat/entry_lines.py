@@ -10,7 +10,7 @@ from bridge.journal.wording import entry_words
 
 JUST_NOW = 120.0  # What is older says how long ago it was.
 
-_TIMES = ("共 {} 次", "{} times")
+_TIMES = ("共 {} 次，这是最近一次", "the latest of {}")
 _ALSO = ("还有：{}", "Also: {}")
 
 

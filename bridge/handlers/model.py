@@ -9,13 +9,14 @@ from bridge.base import methods
 from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
 from bridge.base.jsontext import dumps
 from bridge.base.methods import CallResult, ModelAnswer, OfferedTool
-from bridge.base.text import inline, parse_duration
+from bridge.base.text import inline, name_key, parse_duration
 from bridge.chat import brief, offered
 from bridge.chat.confirmations import ModelRequest
 from bridge.game.schemas.arguments import check_arguments, find_tool
 from bridge.game.schemas.catalog import ListedTool, Maker, properties_of
 from bridge.game.schemas.checker import UnknownChoice
 from bridge.game.schemas.choices import loosen
+from bridge.game.schemas.game_words import CHECK_WORK
 from bridge.game.schemas.portable import portable_name
 from bridge.handlers.calls import call, call_many
 from bridge.handlers.confirm import tell_the_chat
@@ -36,6 +37,7 @@ from protocol.messages import QUERY_CONTEXT, Catalog, Tool
 MAX_LISTED = 200
 MAX_READ_APART = 10  # Maids whose context or history one call gives.
 _ABOUT_THE_PAST = (offered.GET_HISTORY, offered.GET_REPORT)
+_ONLY_READ = {QUERY_CONTEXT, CHECK_WORK}
 _OUR_NAMES = Catalog(tools=tuple(Tool(name, "", {}) for name in offered.OWN))
 
 Args = dict[str, Any]
@@ -59,7 +61,10 @@ async def model_call(service: Service, asker: Asker, request: methods.ModelCall)
     tools = offered.tools_by_name(tools_for(service, catalogs, portable=True))
     name, args, read_only = request.tool, request.args or {}, request.read_only or not asker.caller.control
     if name in (brief.READ, brief.COMMAND) and name not in tools:
-        name, args = brief.unfold(name, args)
+        try:
+            name, args = brief.unfold(name, args)
+        except Invalid as error:
+            return {"text": str(error), "failed": True}
     # A chat with no maid in reach has no game's tools. It should learn why, so its call goes on.
     if name not in tools and (catalogs or asker.chat is None):
         choices = [tool.name for tool in tools.values() if tool.read_only or not read_only]
@@ -67,7 +72,7 @@ async def model_call(service: Service, asker: Asker, request: methods.ModelCall)
             name = _name_meant(service, catalogs, name, choices)
         except Invalid as error:
             return {"text": f"{Code.INVALID}: {error}", "failed": True, "unknown_tool": True}
-    tool, model = tools.get(portable_name(name)), ModelRequest()
+    tool, model = tools.get(portable_name(name)), ModelRequest(read_only=bool(read_only))
     try:
         if read_only and not (tool.read_only if tool else name == QUERY_CONTEXT):
             raise Forbidden("this connection has read access only")
@@ -140,6 +145,8 @@ async def _call_game(
         loosen(key) for tool in found for key in properties_of(tool.parameters)
     }
     about_her = {key: args.pop(key) for key in list(args) if key == "maid" or loosen(key) in ours}
+    if isinstance(owner := about_her.get("owner"), str) and {tool.name for tool in found} <= _ONLY_READ:
+        about_her["owner"] = service.askers.owner_to_read(asker, owner)
     params = {"tool": name, "args": args}
     for key in [key for key in about_her if loosen(key) == "when"]:
         params["when"] = about_her.pop(key)
@@ -160,9 +167,11 @@ async def _call_own(
     service: Service, asker: Asker, tool: ListedTool, arguments: Args, model: ModelRequest
 ) -> Answer:
     given, maids = _mend_common_mistakes(tool, arguments), None
+    if tool.read_only and isinstance(owner := given.get("owner"), str):
+        given["owner"] = service.askers.owner_to_read(asker, owner)
     if tool in _ABOUT_THE_PAST and (whose := _whose_history(asker, given)) is not None:
         given = whose
-    elif tool in (*_ABOUT_THE_PAST, offered.GET_CONTEXT, offered.GET_ORDERS, offered.COMMAND_MAIDS):
+    elif tool is offered.COMMAND_MAIDS or "maid" in properties_of(tool.parameters):
         key = "maids" if tool is offered.COMMAND_MAIDS else "maid"
         if maids := _names(service, asker, given.get(key), given.get("owner")):
             del given[key]
@@ -196,8 +205,10 @@ async def _call_own(
     elif tool is offered.GET_HISTORY:
         results = [await get_history(service, asker, methods.History.parse(each)) for each in apart]
         text = "\n".join(dict.fromkeys(each["text"] for each in results))
+    elif len(apart) > 1:
+        raise Invalid("Not sent: one maid speaks at a time. Name one.")
     else:
-        return _outcome(await say(service, asker, methods.Say.parse(args), model), checked.note)
+        return _outcome(await say(service, asker, methods.Say.parse(apart[0]), model), checked.note)
     return "\n".join(filter(None, [text, checked.note])), failed
 
 
@@ -215,8 +226,10 @@ def _mend_common_mistakes(tool: ListedTool, arguments: Args) -> Args:
     """Mend what models do to our own tools, beyond what a schema can tell."""
     arguments = dict(arguments)
     if tool in _ABOUT_THE_PAST and isinstance(within := arguments.get("within"), str):
-        with suppress(ValueError):
-            arguments["within"] = parse_duration(within)
+        try:
+            arguments["within"] = parse_duration(within) if name_key(within) not in ("", "null") else None
+        except ValueError as error:
+            raise Invalid(f"Bad arguments: within: {error}.") from None
     if tool is offered.COMMAND_MAIDS:
         if arguments.get("maid") and not arguments.get("maids"):
             arguments["maids"] = arguments.pop("maid")

@@ -54,6 +54,8 @@ async def give(
     """The arguments have been checked."""
     her, book, result = choice.her, service.orders, partial(service.chooser.result_for, choice)
     asker.caller.need_control()
+    if model and model.read_only:
+        raise Forbidden("this connection has read access only, so it cannot give an order")
     service.rights.need(asker, action_for(tool), her)
     if (key := _KEY_NEEDED.get(when.trigger)) and key not in her.catalog.keys:
         text = f"Not ordered: this game does not tell of {when.trigger}. That needs maidlink's newest mod."

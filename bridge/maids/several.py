@@ -23,10 +23,10 @@ def means_everyones(name: str) -> bool:
 
 
 def names_in(given: object) -> list[str] | None:
-    """From one name, a list, or a list as JSON. None for what is neither, which a schema then judges."""
-    if isinstance(given, str) and given.lstrip().startswith('["'):
+    """From one name, a list, or a list as text. None for what is neither, which a schema then judges."""
+    if isinstance(given, str) and (quote := re.match(r"""\s*\[\s*(["'])""", given)):
         with suppress(Invalid):
-            given = loads(given)
+            given = loads(given.replace(quote[1], '"'))
     values = given if isinstance(given, list) else [given]
     if len(names := [each for each in values if isinstance(each, str)]) < len(values):
         return None
@@ -34,5 +34,6 @@ def names_in(given: object) -> list[str] | None:
 
 
 def split_list(name: str) -> list[str]:
-    """`灵梦、琪露诺` as its names. Try the whole first, since a name tag may hold a comma."""
-    return [each.strip() for each in re.split("[,，、]", name) if each.strip()]
+    """`灵梦、琪露诺` or `灵梦和琪露诺` as its names. Try the whole first: a name tag may hold a comma."""
+    parts = map(str.strip, re.split(r"[,，、]|(?<=[^\W和]{2}) ?和 ?(?=\w\w)", name))
+    return [each for each in parts if each not in ("", "和", "and")]

@@ -81,7 +81,7 @@ async def test_what_happened_while_the_bot_was_away_is_told_with_its_age_and_cou
     ]
     await stage.follow()
     text = (await stage.next_item())["text"]
-    assert text == "3 days ago: Ann (Steve) died (100 times)\nAlso: deaths ×3"
+    assert text == "3 days ago: Ann (Steve) died (the latest of 100)\nAlso: deaths ×3"
 
 
 async def test_an_alert_holds_only_what_the_chat_may_see_when_it_is_delivered(nursery, autojump_clock):

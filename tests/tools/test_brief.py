@@ -79,3 +79,41 @@ async def test_one_call_tells_how_much_was_gathered(nursery, autojump_clock, too
     for who in ({}, {"maid": REIMU}, {"maid": "everyone", "within": "8h"}, {"owner": "Steve"}):
         assert "37" in await answer(rig, tool, **args, **who), who
     assert "37" not in await answer(rig, tool, **args, maid=SAKUYA)
+
+
+async def test_a_reader_gives_no_order(nursery, autojump_clock):
+    rig = await quiet_game(nursery)
+    for tool, args in (("check_work", {}), ("read_maids", {"what": "why"})):
+        call = {"tool": tool, "args": args | {"maid": REIMU, "when": "10m"}, "read_only": True}
+        assert (await rig.ask("model_call", **call))["failed"] and not len(rig.service.orders)
+
+
+@pytest.mark.parametrize(
+    ("args", "field", "value"),
+    [
+        ({"do": "坐下", "maid": "['灵梦', '咲夜']"}, "sitting", True),
+        ({"do": "Sit down", "maid": "灵梦和咲夜", "when": "N/A", "owner": "None"}, "sitting", True),
+        ({"do": "night", "maids": [REIMU, SAKUYA], "text": " "}, "schedule", "NIGHT"),
+        ({"do": "sit", "maid": [REIMU, SAKUYA], "sit": False}, "sitting", False),
+    ],
+)
+async def test_a_command_as_models_really_write_it(nursery, autojump_clock, args, field, value):
+    rig = await quiet_game(nursery)
+    await answer(rig, "tell_maids", **args)
+    assert [getattr(her, field) for her in rig.maids[:2]] == [value] * 2
+
+
+async def test_a_slip_is_taken_or_its_own_argument_is_named(nursery, autojump_clock):
+    rig = await quiet_game(nursery)
+    assert "<context>" in await answer(rig, "read_maids", what="status", maid=REIMU, containing="null")
+    for number, args in enumerate([{"text": "#1"}, {"order": 2}], 1):
+        await answer(rig, "tell_maids", do="farm", maid=REIMU, when="十分钟后")
+        assert f"{number}. {REIMU}" in await answer(rig, "tell_maids", do="cancel", **args)
+    for tool, args, says in [
+        ("read_maids", {"action": "roster"}, "Give what"),
+        ("tell_maids", {"do": ["stand", "farm"]}, "Give do"),
+        ("read_maids", {"what": "history", "within": "昨晚"}, "such as 90s"),
+        ("tell_maids", {"do": "say", "maid": [REIMU, SAKUYA], "text": "Hi"}, "one maid speaks"),
+    ]:
+        text, failed = await use(rig, tool, args)
+        assert failed and says in text, text

@@ -51,6 +51,10 @@ _SURE = (
 )
 _UNBOUND = ("已解除绑定：{}。", "Unbound: {}.")
 _NONE_OF_HIS = ("本聊天没有绑定你的女仆。", "This chat is not bound to a maid of yours.")
+_ONLY_IN_A_GROUP = (
+    "私聊里你总能看到自己的坐标。要对一个群公开或不再公开，请在那个群里发送这条命令。",
+    "In private you always get your places. To show or hide them in a group, send this command there.",
+)
 _SHARE = {
     True: (
         "你的坐标在本聊天是公开的：这里的每个人都能看到你的女仆、她们的家和墓碑在哪里，还有你自己的位置和装备。",
@@ -213,6 +217,8 @@ async def share(exchange: Exchange, given: list[str]) -> str:
     on = switch_given(given)
     if not exchange.own_players:
         raise exchange.refusal(NOT_PAIRED)
+    if exchange.request.private:
+        raise exchange.refusal(_ONLY_IN_A_GROUP)
     if not (his := senders_own(exchange, await of_chat(exchange))):
         raise exchange.refusal(_NONE_OF_HIS)
     for row in his if on is not None else ():

@@ -1,13 +1,15 @@
 """The commands that make a maid do something. The methods decide whether the sender may."""
 
+import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 from bridge.base import methods
 from bridge.base.methods import CallResult, MaidRow
 from bridge.chat.commands import line
 from bridge.chat.commands.exchange import Exchange, Misuse, Refusal
-from bridge.chat.commands.selection import NoSuchMaid, handle, living, reference, select
+from bridge.chat.commands.selection import NoSuchMaid, handle, living, reference, select, the_one
 from bridge.chat.outcome_words import outcomes, refusal
 from bridge.game.schemas import game_words
 from bridge.game.schemas.choices import meanings
@@ -15,6 +17,7 @@ from protocol.codes import ACCEPTED, ACTED, Code
 from protocol.messages import SAY, SWITCH_TASK
 
 MAX_CHOICE_WORDS = 3
+_HER_NAME = re.compile(r"([^:：]*)[:：](?!//|(?<=[0-9].)[0-9])\s*(.*)")  # Not 12:30, and no address.
 
 _NOT_AT_WORK = (
     "她正坐着，/maid.sit 关 之后才会工作。",
@@ -51,19 +54,22 @@ async def switch(tool: str, argument: str, exchange: Exchange, given: list[str])
     return await _run(exchange, (await select(exchange, named)).rows, tool, {argument: on})
 
 
-async def without_arguments(tool: str, exchange: Exchange, given: list[str]) -> str:
-    return await _run(exchange, (await select(exchange, given)).rows, tool, {})
+async def without_arguments(tool: str, exchange: Exchange, given: list[str], **fixed: bool) -> str:
+    return await _run(exchange, (await select(exchange, given)).rows, tool, fixed)
 
 
 async def say(exchange: Exchange, given: list[str]) -> str:
-    """Her name, if any, ends with a colon."""
-    is_named = bool(given) and given[0].endswith((":", "："))
-    named, spoken = (given[:1], given[1:]) if is_named else ([], given)
-    if not line.bare(*spoken) or any(map(exchange.mentioned, spoken)):
+    """Her name, if any, ends with a colon. Several words before one may also be a part of the text."""
+    text, rows = line.as_sentence(given), []
+    if found := _HER_NAME.fullmatch(text):
+        try:
+            text, rows = found[2], (await select(exchange, found[1].split())).rows
+        except NoSuchMaid:
+            if " " not in found[1].strip():
+                raise
+    if not line.bare(text) or line.MENTION in text:
         raise Misuse
-    if len(rows := living((await select(exchange, named)).rows)) > 1:
-        raise Misuse(*named)
-    text = line.as_sentence(spoken)
+    rows = [the_one(exchange, living(rows or (await select(exchange, [])).rows))]
     result = await exchange.ask(
         methods.Say(text=text, maid=reference(rows[0]), when=exchange.when, **exchange.sender)
     )
@@ -90,6 +96,9 @@ async def _choice_and_maids(
     for choice, named in readings:
         if meanings(line.bare(*choice), known):
             return line.bare(*choice), (await select(exchange, named)).rows
+    with suppress(Refusal):
+        await select(exchange, given)
+        raise Misuse  # He has only said who.
     # It may be an add-on's task, or an alias from the config. Those are one word.
     try:
         return exchange.shown(line.bare(given[0])), (await select(exchange, given[1:])).rows

@@ -26,6 +26,10 @@ _NO_COMMAND = (
     'There is no command "{}". /maid.help lists them.',
 )
 _DID_YOU_MEAN = ("没有“{}”这条命令。你是不是要用：\n{}", 'There is no command "{}". Did you mean:\n{}')
+_FOR_PLAYERS = (  # Many bots call pairing 绑定.
+    "\n绑定自己的女仆请发送 /maid.pair 你的游戏名，解除请发送 /maid.unpair。",
+    "\nFor your own maids, send /maid.pair and your name in the game, or /maid.unpair.",
+)
 _CANNOT_WAIT = ("只有这些命令可以预约：{}", "Only these commands can be ordered: {}")
 _NOT_UNDERSTOOD = ("没看懂“{}”，所以什么都没做。\n", '"{}" does not fit there, so nothing was done.\n')
 _USAGE = ("用法：{}", "Usage: {}")
@@ -86,11 +90,12 @@ async def _run(exchange: Exchange) -> str:
     command, given = _command(exchange, given)
     if command.name == "at" and given:
         when, given = orders.when_and_command(exchange, given)
-        exchange, (command, given) = evolve(exchange, when=when), _command(exchange, given)
+        command, given = _command(exchange := evolve(exchange, when=when), given)
         if command.name not in CAN_WAIT:
             raise exchange.refusal(_CANNOT_WAIT, exchange.words.joined(CAN_WAIT))
     if command.group == "admin" and not request.admin:
-        raise exchange.refusal(ADMINS_ONLY)
+        advice = exchange.say(_FOR_PLAYERS) * (command.name != "list")
+        raise Refusal(exchange.say(ADMINS_ONLY) + advice)
     try:
         if any(word != line.bare(word) and line.bare(word) in _placeholders(command) for word in given):
             raise Misuse
@@ -117,8 +122,11 @@ def _command(exchange: Exchange, given: list[str]) -> tuple[Command, list[str]]:
         if typed[: len(name)].lower() == name and _is_two_words(typed[: len(name)], typed[len(name) :]):
             return BY_NAME[name], [typed[len(name) :].lstrip("."), *rest]
     word = exchange.shown(given[0])
-    if meanings(head, TASKS):
-        raise exchange.refusal(_DID_YOU_MEAN, word, f"{exchange.words.prefix}task {exchange.shown(*given)}")
+    start = exchange.words.prefix + (f"at {exchange.when} " if exchange.when else "")
+    if (second := BY_NAME.get(line.keyword(*rest[:1]))) and "[MAID]" in second.takes[1]:
+        raise exchange.refusal(_DID_YOU_MEAN, word, start + exchange.shown(rest[0], given[0], *rest[1:]))
+    if meanings(head, TASKS) or meanings(line.bare(*rest), TASKS):
+        raise exchange.refusal(_DID_YOU_MEAN, word, f"{start}task {exchange.shown(*given)}")
     if command := nearest(head.lower()):
         raise exchange.refusal(_DID_YOU_MEAN, word, command.usage(exchange.words))
     raise exchange.refusal(_NO_COMMAND, word)

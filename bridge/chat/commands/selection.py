@@ -17,7 +17,7 @@ from bridge.chat.commands.exchange import NOT_PAIRED, UNBOUND, Exchange, Refusal
 from bridge.game import names
 from bridge.maids.chooser import COMMAND_ID_LENGTH, TAG
 from bridge.maids.roster import absence
-from bridge.maids.several import means_everyones, means_his_own
+from bridge.maids.several import means_everyones, means_his_own, split_list
 
 MAX_CANDIDATES = 10
 _MY_MAID = ("my maid", "我的", "我的女仆")
@@ -115,8 +115,10 @@ async def select(exchange: Exchange, given: Sequence[str], *, to_read: bool = Fa
         )
     if owners := _owners_called(exchange, line.bare(*given), rows, to_read):
         return await _by_owner(exchange, owners)
-    several = [await _by_name(exchange, [word], rows) for word in given if line.bare(word)]
-    if all(several):
+    several = [
+        await _by_name(exchange, [word], rows) for word in split_list(",".join(given)) if line.bare(word)
+    ]
+    if several and all(several):
         return Selection(list({reference(her): her for her in several if her}.values()))
     raise NoSuchMaid(exchange.say(_NOT_FOUND, exchange.shown(*given), choices(exchange.words, rows)))
 

@@ -24,6 +24,11 @@ _VOICE = {
     ),
     False: ("游戏内对话已关闭。", "Voice is off."),
 }
+_VOICE_ELSEWHERE = (
+    "你的女仆在游戏里仍会回答，因为另一个聊天开着对话。不想要的话，请在她的聊天界面点 ✦ 换一个站点。",
+    "Your maids still answer in the game, since another chat has their voice. "
+    "To end that, pick another site in her chat screen.",
+)
 _VOICE_TAKEN = ("之前由另一个聊天回答。", "Until now another chat did.")
 _GREET_ON = (
     "问候已开启：主人上线时，女仆会先打招呼。每次问候调用一次模型；"
@@ -52,6 +57,14 @@ async def _bindings_to_set(exchange: Exchange, on: bool | None) -> list[BindingR
 
 def _has_voice(rows: list[BindingRow]) -> bool:
     return any(row["voice_in_effect"] for row in rows)
+
+
+async def _is_answered_elsewhere(exchange: Exchange) -> bool:
+    """Pairing gives the group the voice, and a player's "off" in private does not take it from there."""
+    rows = await exchange.ask(methods.Bindings()) if exchange.request.private else []
+    return _has_voice(
+        [row for row in bindings.senders_own(exchange, rows) if row["chat"] != exchange.request.chat]
+    )
 
 
 async def alerts(exchange: Exchange, given: list[str]) -> str:
@@ -89,6 +102,8 @@ async def voice(exchange: Exchange, given: list[str]) -> str:
             changed = await exchange.ask(methods.Bind(voice=on, **bindings.subject(row), **exchange.sender))
             is_taken |= any(each.get("voice_taken_from") for each in changed)
         rows = await _bindings_to_set(exchange, None)
+    if not _has_voice(rows) and await _is_answered_elsewhere(exchange):
+        return exchange.say(_VOICE_ELSEWHERE)
     return exchange.words.sentences(
         [exchange.say(_VOICE[_has_voice(rows)]), exchange.say(_VOICE_TAKEN) * is_taken]
     )
@@ -100,4 +115,5 @@ async def greet(exchange: Exchange, given: list[str]) -> str:
     if not (await exchange.ask(methods.ChatSettings(chat=exchange.request.chat, greet=on)))["greet"]:
         return exchange.say(_GREET_OFF)
     lines = [exchange.say(_GREET_ON, round(bot.greet_cooldown / 60, 1), bot.greetings_a_day)]
-    return "\n".join(lines + [exchange.say(_GREET_NEEDS_VOICE)] * (not _has_voice(rows)))
+    is_answered = _has_voice(rows) or await _is_answered_elsewhere(exchange)
+    return "\n".join(lines + [exchange.say(_GREET_NEEDS_VOICE)] * (not is_answered))

@@ -70,7 +70,7 @@ _SWITCH_MAID = ("[开|关] [女仆]", "[on|off] [MAID]")
 
 COMMANDS = (
     Command("help", "帮助", "read", _help, ("[命令]", "[COMMAND]"),
-            ("命令一览", "the commands"), "幫助 菜单"),
+            ("命令一览", "the commands"), "幫助 菜单 说明"),
     Command("status", "状态", "read", reads.status, _MAID_PAGE,
             ("生命和工作", "health and task"), "狀態"),
     Command("where", "位置", "read", reads.where, _MAID_PAGE,
@@ -78,7 +78,7 @@ COMMANDS = (
     Command("bag", "背包", "read", reads.bag, _MAID_PAGE,
             ("她带着什么，背包空位和耐久", "her things, room and wear"), "物品 inventory"),
     Command("why", "为什么", "read", partial(deeds.without_arguments, CHECK_WORK), _MAID,
-            ("她为什么不干活", "what keeps her from her task"), "为啥 為什麼"),
+            ("她为什么不干活", "what keeps her from her task"), "为啥 為什麼 为什么不干活"),
     Command("history", "历史", "read", reads.history, ("[女仆] [小时数]", "[MAID] [HOURS]"),
             ("发生了什么", "what happened"), "歷史 记录"),
     Command("report", "收获", "read", reads.report, ("[女仆] [小时数]", "[MAID] [HOURS]"),
@@ -86,14 +86,16 @@ COMMANDS = (
     Command("tasks", "工作列表", "read", reads.tasks, _PAGE,
             ("有哪些工作", "the tasks"), "任务列表"),
     Command("bindings", "绑定列表", "read", bindings.show, _PAGE,
-            ("本聊天的绑定", "this chat's bindings")),
+            ("本聊天的绑定", "this chat's bindings"), "配对列表"),
     Command("task", "工作", "command", deeds.task, ("工作名 [女仆]", "TASK [MAID]"),
             ("切换工作，如 /maid.task 种地", "switch her task, as in /maid.task farm"), "任务"),
     Command("sit", "坐下", "command", partial(deeds.switch, SWITCH_SIT, "sit"), _SWITCH_MAID,
             ("坐下或起来", "sit down or get up")),
+    Command("stand", "起来", "command", partial(deeds.without_arguments, SWITCH_SIT, sit=False), _MAID,
+            ("不再坐着", "get up"), "起來 站起来 起立 取消坐下"),
     Command("follow", "跟随", "command", partial(deeds.switch, SWITCH_FOLLOW, "follow"), _SWITCH_MAID,
             ("跟随主人；“关”会把她的家搬到她现在的位置",
-             "follow her owner; off moves her home to where she stands"), "跟隨"),
+             "follow her owner; off moves her home to where she stands"), "跟隨 跟着我 跟随我"),
     Command("come", "过来", "command", partial(deeds.without_arguments, COME), _MAID,
             ("传送到主人身边并跟随", "teleport to her owner, and follow him"), "過來 召回"),
     Command("home", "回家", "command", partial(deeds.without_arguments, GO_HOME), _MAID,
@@ -136,7 +138,7 @@ COMMANDS = (
     Command("unbind", "解绑", "admin", bindings.unbind, ("[主人 玩家|女仆]", "[owner PLAYER|MAID]"),
             ("解除绑定", "undo a binding, or all"), "解除绑定 取消绑定"),
 )  # fmt: skip
-CAN_WAIT = ("task", "sit", "follow", "come", "home", "schedule", "why", "say")
+CAN_WAIT = ("task", "sit", "stand", "follow", "come", "home", "schedule", "why", "say")
 BY_NAME = {name: each for each in COMMANDS for name in (each.name, each.chinese, *each.aliases.split())}
 
 
