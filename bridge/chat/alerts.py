@@ -54,8 +54,8 @@ class Alerts:
 
     async def word(self, post: Post) -> Worded | None:
         """As the chat may see it now, so what it has lost the right to meanwhile is left out."""
-        found = [await self._journal.get(id) for ids in post.entries.values() for id in ids]
-        if not (rows := self._wanted(post.chat, list(filter(None, found)))):
+        found = await self._journal.get_all([id for ids in post.entries.values() for id in ids])
+        if not (rows := self._wanted(post.chat, found)):
             return None
         asker, setting = self._asker(post.chat), self._settings.of(post.chat)
         words = self._bots.words(prefix := asker.caller.chat_prefix)

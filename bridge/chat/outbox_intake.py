@@ -2,15 +2,13 @@
 
 import trio
 
-from bridge.base.errors import StoreError
 from bridge.chat.alerts import Alerts
 from bridge.chat.bots import Bots
 from bridge.chat.lines import Lines
-from bridge.chat.records import RETRY_AFTER, Records
+from bridge.chat.records import Records
 from bridge.journal.entries import Selection
 from bridge.journal.journal import Journal
 
-AT_ONCE = 200
 # After a crash, entries that gave nothing are read again, and could reach a chat that was bound since.
 SAVE_PLACE_EVERY = 60.0
 _PLACE = "journal"
@@ -37,14 +35,9 @@ class Intake:
     async def run(self) -> None:
         saved = trio.current_time()
         while True:
-            await self._journal.wait_for_entry(self.place)
-            try:
-                page = await self._journal.read(_EVERYTHING, self.place, AT_ONCE)
-            except StoreError:
-                await trio.sleep(RETRY_AFTER)
-                continue
+            page = await self._journal.follow(lambda: _EVERYTHING, self.place)
             # The place moves first, so that an entry on which we fail costs only its page.
-            place = page.rows[-1].id if page.more else page.newest
+            place = page.end
             if self._bots.known and trio.current_time() - saved > SAVE_PLACE_EVERY:
                 self._places[_PLACE], saved = place, trio.current_time()
             self._places.set_quietly(_PLACE, place)

@@ -92,7 +92,7 @@ async def _read_up_to_now(service: Service, after: int) -> list[Row]:
     while after < service.intake.place:
         page = await service.journal.read(selection, after, 1000)
         rows += page.rows
-        after = page.rows[-1].id if page.more else page.newest
+        after = page.end
     return [row for row in rows if row.id <= service.intake.place]
 
 

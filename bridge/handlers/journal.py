@@ -1,7 +1,7 @@
 """Methods that read the journal."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 
 from attrs import evolve
 
@@ -9,7 +9,7 @@ from bridge.access.facts import TALK
 from bridge.access.rights import gets_talk
 from bridge.base import methods
 from bridge.base.config.parsers import player_or_maid_id
-from bridge.base.errors import NotFound, StoreLocked
+from bridge.base.errors import NotFound
 from bridge.base.methods import Entry, HistoryResult
 from bridge.base.methods.declare import Feed
 from bridge.base.text import duration
@@ -18,12 +18,13 @@ from bridge.handlers.service import Service
 from bridge.journal.backlog import HOLD_FOR
 from bridge.journal.entries import Selection
 from bridge.journal.history import Wanted
-from bridge.journal.kinds import kinds_meant, note_on_unknown, of_talk
+from bridge.journal.kinds import MISSED, kinds_meant, note_on_unknown, of_talk
 from bridge.maids.asker import Asker
 from bridge.maids.held_back import held_back_note
 
 DEFAULT_LIMIT = 50
 MAX_CHARACTERS = 2500
+TALK_SEARCHED = 20  # The newest. If he may read them all, his text has talk, and needs no note.
 WAIT_FOR_DISK = HOLD_FOR + 0.25
 
 
@@ -35,18 +36,10 @@ async def get_history(service: Service, asker: Asker, request: methods.History) 
     selection, after = history.selection(asker, wanted), request.after
     limit, notes = request.limit or DEFAULT_LIMIT, []
     is_overview = after is None and request.limit is None
-    try:
-        page = await journal.read(selection, after or 0, limit, newest=after is None)
-        for_text = await journal.overview(selection, 0) if is_overview and page.more else page
-    except StoreLocked:
-        if after is not None:  # That reader must get no gap.
-            raise
-        known = journal.in_memory(selection)
-        page = known._replace(rows=known.rows[-limit:], more=True)
-        for_text = known if is_overview else page
-        notes.append("The store is locked by another program, so only the latest entries could be read.")
+    page = await journal.read(selection, after or 0, limit, newest=after is None)
+    for_text = await journal.overview(selection, 0) if is_overview and page.more else page
     rows, told = page.rows, for_text.rows
-    if after is not None and (lost := history.lost_before(page, selection, after)):
+    if after is not None and (lost := history.lost_before(page, wanted.kinds, after)):
         rows = told = [lost, *rows]
     text = history.text(asker, told, MAX_CHARACTERS, more=for_text.more, asked_for=wanted.kinds or ())
     span = "" if request.within is None else f" in the last {duration(request.within)}"
@@ -62,13 +55,9 @@ async def get_history(service: Service, asker: Asker, request: methods.History) 
 async def _is_talk_held_back(service: Service, asker: Asker, selection: Selection, after: int) -> bool:
     """A model that is told of no talk would say that there was none."""
     wanted = of_talk() if selection.kinds is None else of_talk() & selection.kinds
-    held = evolve(
-        selection, kinds=wanted, gets_talk=lambda row: not gets_talk(asker, row.subject, "", as_entry=False)
-    )
-    with suppress(StoreLocked):
-        page = await service.journal.read(held, after, 8, newest=True) if wanted else None
-        return page is not None and any(row.kind in wanted for row in page.rows)
-    return False
+    talk = evolve(selection, kinds=wanted, without=frozenset({MISSED}), gets_talk=lambda row: True)
+    rows = (await service.journal.read(talk, after, TALK_SEARCHED, newest=True)).rows if wanted else []
+    return not all(gets_talk(asker, row.subject, "", as_entry=False) for row in rows)
 
 
 def tail(service: Service, asker: Asker, request: methods.Tail) -> AbstractContextManager[Feed[Entry]]:

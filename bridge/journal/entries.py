@@ -7,7 +7,7 @@ from attrs import field, frozen
 
 from bridge.access.rights import Subject
 from bridge.journal import kinds
-from bridge.journal.kinds import ARRIVED, CHANGE, COMMAND, LINK, MISSED
+from bridge.journal.kinds import ARRIVED, CHANGE, LINK, MISSED
 
 NEW_MAID = '{"reason":"new"}'  # The data of an `arrived` that is a change, unlike a return.
 
@@ -69,18 +69,16 @@ class Selection:
     groups: tuple[Group, ...] = ()  # An entry must be in each. The first is searched, so make it the least.
     kinds: frozenset[str] | None = None
     since: float | None = None
-    without_commands: bool = False
+    without: frozenset[str] = frozenset()  # Kinds.
 
     def matches(self, row: Row) -> bool:
         if self.visible_servers is not None and row.server not in self.visible_servers:
             return False
-        if self.since is not None and row.time < self.since:
+        if row.kind in self.without or (self.since is not None and row.time < self.since):
             return False
         if row.kind == MISSED:  # Nobody knows what was lost, so it may concern any reader of that world.
             return self.visible_worlds is None or row.world in self.visible_worlds
         if self.server not in (None, row.server) or (self.kinds is not None and row.kind not in self.kinds):
-            return False
-        if self.without_commands and row.kind == COMMAND:
             return False
         if row.kind != LINK and self.visible_owners is not None and row.owner not in self.visible_owners:
             return False

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, partial
 
-import trio
 from attrs import frozen
 
 from bridge.access.bindings import Bindings
 from bridge.access.chats import Chats
 from bridge.access.facts import PLACES
 from bridge.access.rights import Rights, gets_talk
-from bridge.base.errors import StoreError
 from bridge.base.jsontext import dumps, loads
 from bridge.base.methods import Entry
 from bridge.base.text import name_key
@@ -18,19 +16,15 @@ from bridge.game.mirror.targets import Target
 from bridge.journal import kinds
 from bridge.journal.digest import Digest
 from bridge.journal.entries import Group, Row, Selection
-from bridge.journal.entry_table import Page
 from bridge.journal.journal import Journal
 from bridge.journal.kinds import COMMAND, LINK, MISSED
-from bridge.journal.reader import highest_pruned
+from bridge.journal.searching import Page
 from bridge.journal.wording import entry_text, name_and_data
-from bridge.journal.writer import RETRY_AFTER
 from bridge.maids.asker import Asker
 from bridge.maids.caller import Caller
 from bridge.maids.directory import Directory, record
 from bridge.maids.held_back import held_back_note
 from bridge.maids.players import Players
-
-TAIL_AT_ONCE = 100
 
 
 @frozen
@@ -122,14 +116,14 @@ class History:
             viewed.append(row)
         return viewed, without_places
 
-    def lost_before(self, page: Page, selection: Selection, after: int, told: int = 0) -> Row | None:
+    def lost_before(self, page: Page, asked: Collection[str] | None, after: int, told: int = 0) -> Row | None:
         """The `missed` that a reader gets first, if entries after its place were pruned or never existed.
 
         Its id is one from which the reader can resume without losing any entry that is still there.
         """
         if after > page.newest:
             id, reason = page.newest, "unknown_id"
-        elif (pruned := highest_pruned(page, selection)) > max(after, told):
+        elif (pruned := _highest_pruned(page, asked)) > max(after, told):
             id, reason = min([pruned, *(row.id - 1 for row in page.rows[:1])]), "pruned"
         else:
             return None
@@ -237,19 +231,19 @@ class Tail:
 
     async def next(self) -> Sequence[Entry]:
         """If it is cancelled, the place does not move past any entry that was not returned."""
-        history, journal = self._history, self._journal
+        history, select = self._history, partial(self._history.selection, self._asker, self._wanted)
         while True:
-            if self._after <= journal.newest:
-                await journal.wait_for_entry(self._after)
-            selection = history.selection(self._asker, self._wanted)
-            try:
-                page = await journal.read(selection, self._after, TAIL_AT_ONCE)
-            except StoreError:  # `status` and the log tell of it. The reader only has to wait.
-                await trio.sleep(RETRY_AFTER)
-                continue
-            rows = page.rows
-            if lost := history.lost_before(page, selection, self._after, self._told_pruned):
-                rows, self._told_pruned = [lost, *rows], highest_pruned(page, selection)
-            self._after = page.rows[-1].id if page.more else page.newest
+            page = await self._journal.follow(select, self._after)
+            rows, asked = page.rows, self._wanted.kinds
+            if lost := history.lost_before(page, asked, self._after, self._told_pruned):
+                rows, self._told_pruned = [lost, *rows], _highest_pruned(page, asked)
+            self._after = page.end
             if rows:
                 return history.entries(self._asker, rows)
+
+
+def _highest_pruned(page: Page, asked: Collection[str] | None) -> int:
+    """The highest id that has been pruned, of the kinds that a reader asks for. All get `missed`."""
+    if asked is None:
+        return max(page.pruned.values(), default=0)
+    return max(page.pruned.get(kinds.of(kind).id, 0) for kind in (MISSED, *asked))

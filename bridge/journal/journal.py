@@ -1,6 +1,8 @@
 """The journal's one door. The rest of the daemon uses nothing that lies behind it."""
 
-from collections.abc import Iterable
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice, pairwise
 
@@ -14,33 +16,31 @@ from bridge.base.store.database import Database
 from bridge.base.supervise import supervised
 from bridge.game.mirror.mirror import Mirror
 from bridge.game.mirror.targets import BoundTargets
-from bridge.journal import erasing, server_table, totals
+from bridge.journal import erasing, searching, server_table, totals
 from bridge.journal.backlog import HOLD_AT_MOST, Backlog
 from bridge.journal.entries import Row, Selection
-from bridge.journal.entry_table import Page
 from bridge.journal.erasing import Doomed
 from bridge.journal.observer import Observer
-from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
 from bridge.journal.rewriting import Rewriter
 from bridge.journal.saver import Saver
-from bridge.journal.writer import Writer
+from bridge.journal.searching import Page
+from bridge.journal.writer import RETRY_AFTER, Writer
 from protocol.messages import GATHERED
 
 MAX_DRAFTS_SEARCHED = 1000
+FOLLOWED_AT_ONCE = 200
+WAIT_FOR_LOCK = 0.3
 
 
 class Journal:
     def __init__(self, database: Database, events: Events, bound: BoundTargets, chats: Chats) -> None:
         self._database, self._now = database, events.now
         self._backlog = backlog = Backlog()
-        self._reader = Reader(database)
-        self._saver = Saver(database, events, bound, backlog, self._reader)
+        self._saver = Saver(database, events, bound, backlog)
         self._retention = Retention(database, events)
         self._rewriter = Rewriter(database, self._saver.has_game)
-        self._writer = Writer(
-            database, events, backlog, self._reader, self._saver, self._retention, self._rewriter
-        )
+        self._writer = Writer(database, events, backlog, self._saver, self._retention, self._rewriter)
         self._observer = Observer(events, backlog, chats)
 
     # Its life.
@@ -52,7 +52,7 @@ class Journal:
             self._writer.expire_now()
 
     async def load(self) -> None:
-        await self._reader.load()
+        self._writer.newest = await self._database.read(searching.newest_id)
         await self._retention.load()
         await self._rewriter.catch_up()
 
@@ -112,11 +112,10 @@ class Journal:
         if self.failing:
             raise StoreError("the store cannot be written now, so nothing was erased")
         erased = 0
-        with trio.CancelScope(shield=True):  # Or readers could go on getting them from memory.
+        with trio.CancelScope(shield=True):  # Or only a part of them would be gone.
             for ids in await self._slices():
                 if gone := await self._database.write(partial(erasing.erase, doomed=doomed, ids=ids)):
                     erased += gone
-                    self._reader.drop_cache()
                     self._rewriter.may_hold_scraps = True
             if doomed.with_totals:
                 await self._database.write(partial(erasing.erase_totals, doomed=doomed))
@@ -131,22 +130,46 @@ class Journal:
     @property
     def newest(self) -> int:
         """The id of the last entry."""
-        return self._reader.newest
+        return self._writer.newest
 
     def cutoff(self) -> float:
         """The time before which nothing is kept."""
         return self._retention.cutoff()
 
-    async def wait_for_entry(self, after: int) -> None:
-        await self._reader.wait_for_entry(after)
-
     async def read(self, selection: Selection, after: int, limit: int, *, newest: bool = False) -> Page:
         """The first `limit` entries after an id, or the newest `limit` of them."""
-        return await self._reader.read(selection, after, limit, newest=newest)
+        return await self._page(
+            after, lambda db: searching.select(db, selection, after, limit, newest=newest)
+        )
 
     async def overview(self, selection: Selection, after: int) -> Page:
         """All the entries after an id or, if they are too many, the newest of each rank and of each maid."""
-        return await self._reader.overview(selection, after)
+        return await self._page(after, lambda db: searching.overview(db, selection, after))
+
+    async def _page(self, after: int, work: Callable[[sqlite3.Connection], Page]) -> Page:
+        if after >= self.newest:
+            return Page([], False, self.newest)
+        return await self._database.read(work, wait=WAIT_FOR_LOCK)
+
+    async def follow(self, select: Callable[[], Selection], after: int) -> Page:
+        """Wait for entries after an id, and give the first of them that are selected, which may be none.
+
+        A reader who is up to date gets them from the writer. For others it waits until the store can be read.
+        """
+        await trio.lowlevel.checkpoint_if_cancelled()
+        if after == self.newest and (written := await self._writer.next_rows())[0].id == after + 1:
+            return Page(list(filter(select().matches, written)), False, written[-1].id)
+        while True:
+            with suppress(StoreError):  # `status` and the log tell of it.
+                return await self.read(select(), after, FOLLOWED_AT_ONCE)
+            await trio.sleep(RETRY_AFTER)
+
+    async def get(self, id: int) -> Row | None:
+        return next(iter(await self.get_all([id])), None)
+
+    async def get_all(self, ids: Sequence[int]) -> list[Row]:
+        """Those that are still there."""
+        return await self._database.read(lambda db: searching.get(db, ids))
 
     async def has_missed(self, selection: Selection, since: float) -> bool:
         return bool((await self.read(evolve(selection, kinds=frozenset(), since=since), 0, 1)).rows)
@@ -155,10 +178,3 @@ class Journal:
         """What was gathered from the hour of that time on, or as far back as is kept; and from when."""
         since, now = max(since, self.cutoff()), self._now()
         return await self._database.read(lambda db: totals.read(db, selection, since, now))
-
-    def in_memory(self, selection: Selection) -> Page:
-        """The newest entries, as far as they can be had without the store."""
-        return self._reader.in_memory(selection, 0)
-
-    async def get(self, id: int) -> Row | None:
-        return await self._reader.get(id)

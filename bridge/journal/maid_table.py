@@ -36,10 +36,8 @@ class Saved(NamedTuple):
     first_id: str | None
 
 
-def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> bool:
-    """Whether any entries have moved to another world."""
+def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> None:
     digests: dict[int, str] = {}
-    moved = False
     for server, uuid, record, replacement, first_id in maids:
         _write_first_id(db, server, uuid, first_id)
         if record is None:
@@ -47,7 +45,7 @@ def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> bool:
         else:
             if id(record.catalog) not in digests:
                 digests[id(record.catalog)] = _write_catalog(db, record.catalog)
-            moved |= _move_entries(db, server, uuid, first_id or uuid, record.world)
+            _move_entries(db, server, uuid, first_id or uuid, record.world)
             row = (server, uuid, digests[id(record.catalog)], pack(record.maid), record.reason)
             rest = (record.left_at, record.true_at, record.seen, record.revival_told, record.world)
             db.execute(
@@ -59,16 +57,16 @@ def write(db: sqlite3.Connection, maids: Sequence[Saved]) -> bool:
         else:
             *link, names = replacement
             db.execute("REPLACE INTO revivals VALUES (?, ?, ?, ?, ?, ?)", (server, uuid, *link, dumps(names)))
-    return moved
 
 
-def _move_entries(db: sqlite3.Connection, server: str, uuid: str, first_id: str, world: str) -> bool:
+def _move_entries(db: sqlite3.Connection, server: str, uuid: str, first_id: str, world: str) -> None:
     """Her history goes with her, if her record was in another world."""
     query = "SELECT 1 FROM maids WHERE (server, uuid) = (?, ?) AND coalesce(world, server) != ?"
-    if not db.execute(query, (server, uuid, world)).fetchone():
-        return False
-    query = "UPDATE journal SET world = nullif(?, server) WHERE coalesce(first_id, maid) = ? AND server = ?"
-    return db.execute(query, (world, first_id, server)).rowcount > 0
+    if db.execute(query, (server, uuid, world)).fetchone():
+        db.execute(
+            "UPDATE journal SET world = nullif(?, server) WHERE coalesce(first_id, maid) = ? AND server = ?",
+            (world, first_id, server),
+        )
 
 
 def _write_first_id(db: sqlite3.Connection, server: str, uuid: str, first_id: str | None) -> None:

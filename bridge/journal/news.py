@@ -21,7 +21,7 @@ from bridge.journal.bookmark_table import Bookmark, Key
 from bridge.journal.entries import Row, Selection
 from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal
-from bridge.journal.kinds import ROUTINE
+from bridge.journal.kinds import COMMAND, MISSED, ROUTINE
 from bridge.maids.asker import Asker
 from bridge.maids.directory import Directory, MaidRecord
 
@@ -107,9 +107,7 @@ class News:
         after = max(places, default=journal.newest)
 
         def select() -> Selection:
-            return evolve(
-                history.selection(asker, wanted), gets_talk=lambda row: False, without_commands=True
-            )
+            return evolve(history.selection(asker, wanted), without=kinds.of_talk() | {COMMAND})
 
         selection = select()
         if journal.has_unwritten(selection):
@@ -117,7 +115,7 @@ class News:
             selection = select()  # A maid may have got a new UUID meanwhile.
         page = await journal.overview(selection, after)
         rows = [row for row in page.rows if not self._told(stored_chat, row)]
-        if lost := history.lost_before(page, evolve(selection, kinds=_NEWS), after):
+        if lost := history.lost_before(page, _NEWS, after):
             rows = [lost, *rows]
         lines = rows and history.text(asker, rows, MAX_CHARACTERS, more=page.more_news, for_turn=True)
         talk = await self._latest_talk(asker) if is_private and not asker.item else ""
@@ -138,10 +136,9 @@ class News:
     async def _latest_talk(self, asker: Asker) -> str:
         """It may have run in another conversation, and a turn's text is kept in none."""
         wanted = Wanted(kinds=kinds.of_talk(), since=self._now() - TALK_WITHIN)
-        selection = self._history.selection(asker, wanted)
+        selection = evolve(self._history.selection(asker, wanted), without=frozenset({MISSED}))
         page = await self._journal.read(selection, 0, TALK_LINES, newest=True)
-        rows = [row for row in page.rows if kinds.of(row.kind).is_talk]
-        return self._history.text(asker, rows, MAX_TALK, more=False, for_turn=True)
+        return self._history.text(asker, page.rows, MAX_TALK, more=False, for_turn=True)
 
     def _key_for(self, chat: str, server: str, id: str) -> Key:
         keys = [(chat, f"{server}/{each}") for each in self._directory.family(server, id)]

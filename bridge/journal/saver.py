@@ -17,7 +17,6 @@ from bridge.journal import maid_table as maids
 from bridge.journal import server_table as servers
 from bridge.journal.backlog import Backlog, records_changed_by
 from bridge.journal.maid_table import Saved
-from bridge.journal.reader import Reader
 
 # Maids are copied this many at a time, so that neither the event loop nor the store is held long.
 SLICE = 200
@@ -47,11 +46,8 @@ def _with_earlier(mirror: Mirror, uuids: Iterable[str]) -> dict[str, None]:
 
 
 class Saver:
-    def __init__(
-        self, database: Database, events: Events, bound: BoundTargets, backlog: Backlog, reader: Reader
-    ) -> None:
+    def __init__(self, database: Database, events: Events, bound: BoundTargets, backlog: Backlog) -> None:
         self._database, self._events, self._bound, self._backlog = database, events, bound, backlog
-        self._reader = reader
         self._servers: dict[str, _Restored] = {}
         self._saved_worlds: dict[str, list[World]] = {}
         self._all_saved_as_of: dict[str, float] = {}
@@ -109,15 +105,14 @@ class Saver:
         """One transaction. It has the worlds too, so that nothing on disk names a world that is not there."""
         worlds = self._unsaved_worlds()
 
-        def work(db: sqlite3.Connection) -> tuple[bool, T]:
+        def work(db: sqlite3.Connection) -> T:
             for server, each in worlds.items():
                 servers.write_worlds(db, server, each)
-            return maids.write(db, copies), also(db)
+            maids.write(db, copies)
+            return also(db)
 
-        moved, result = await self._database.write(work)
+        result = await self._database.write(work)
         self._saved_worlds |= worlds
-        if moved:
-            self._reader.drop_cache()
         return result
 
     def _unsaved_worlds(self) -> dict[str, list[World]]:

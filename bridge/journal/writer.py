@@ -19,7 +19,6 @@ from bridge.journal import totals
 from bridge.journal.backlog import Backlog, records_changed_by
 from bridge.journal.entries import Row
 from bridge.journal.kinds import LINK
-from bridge.journal.reader import Reader
 from bridge.journal.retention import Retention
 from bridge.journal.rewriting import Rewriter
 from bridge.journal.saver import SLICE, Saver
@@ -41,7 +40,6 @@ class Writer:
         database: Database,
         events: Events,
         backlog: Backlog,
-        reader: Reader,
         saver: Saver,
         retention: Retention,
         rewriter: Rewriter,
@@ -49,7 +47,9 @@ class Writer:
         self._backlog = backlog
         self.max_bytes = math.inf
         self.failing = False
-        self._database, self._events, self._reader = database, events, reader
+        self.newest = 0  # The id of the last entry on disk.
+        self._last_rows: list[Row] = []
+        self._database, self._events = database, events
         self._saver, self._retention, self._rewriter = saver, retention, rewriter
         self._save_due = self._expiry_due = 0.0
         self._too_large = False
@@ -88,6 +88,13 @@ class Writer:
             with trio.move_on_after(within):
                 while last in self._backlog.drafts and not self.failing:
                     await self._entries_written.park()
+
+    async def next_rows(self) -> list[Row]:
+        """Wait for new entries, and give those of the last transaction that had any."""
+        newest = self.newest
+        while self.newest == newest:
+            await self._entries_written.park()
+        return self._last_rows
 
     async def save_everything(self) -> None:
         """Return when the backlog and all the maids are on disk, or when one try at that has failed."""
@@ -132,13 +139,9 @@ class Writer:
 
     async def _prune(self) -> None:
         before, size, now = self._retention.cutoff(), self.max_bytes * PRUNE_TO, self._events.now()
-        while True:
-            pruning = await self._database.write(lambda db: table.prune(db, before, size, now))
-            self._reader.note_pruned(pruning.pruned)
-            if pruning.done:
-                self._too_large = False
-                return
+        while await self._database.write(lambda db: table.prune(db, before, size, now)):
             await self._write_entries()
+        self._too_large = False
 
     async def _write_entries(self) -> None:
         """Write only those that wait now, so that a flood cannot starve the other jobs."""
@@ -172,7 +175,7 @@ class Writer:
         self.failing = False
         self._backlog.written(taken, now)
         if rows:
-            self._reader.note_written(rows)
+            self.newest, self._last_rows = rows[-1].id, rows
         self._entries_written.unpark_all()
         for (server, run), n in runs.items():
             self._events.publish(EventsStored(server, now, run, n))

@@ -6,10 +6,9 @@ from functools import partial
 import trio
 from attrs import evolve
 
-from bridge.base.errors import StoreError
 from bridge.base.events import Arrived, Events, Forgotten, Revived
 from bridge.base.when import DAWN, DELAY, DUSK, EVENTS
-from bridge.chat.records import RETRY_AFTER, Records
+from bridge.chat.records import Records
 from bridge.game.link.link import Link
 from bridge.game.mirror.mirror import Mirror
 from bridge.journal.entries import Row, Selection
@@ -85,19 +84,13 @@ class Triggers:
             await self._change(self._book.with_trigger(mirror.server, trigger), partial(made_due, time))
 
     async def follow_journal(self) -> None:
+        def recent() -> Selection:
+            return Selection(kinds=frozenset(EVENTS), since=self._date() - EVENT_COUNTS_FOR)
+
         place = 0
         while True:
-            await self._journal.wait_for_entry(place)
-            if not len(self._book):
-                place = self._journal.newest
-                continue
-            recent = Selection(kinds=frozenset(EVENTS), since=self._date() - EVENT_COUNTS_FOR)
-            try:
-                page = await self._journal.read(recent, place, AT_ONCE)
-            except StoreError:
-                await trio.sleep(RETRY_AFTER)
-                continue
-            place = page.rows[-1].id if page.more else page.newest
+            page = await self._journal.follow(recent, place)
+            place = page.end
             for row in page.rows:
                 if link := self._links.get(row.server):
                     await self._hear(row, link.mirror)

@@ -10,7 +10,7 @@ from statistics import median
 import click
 
 from bridge.app.cli.output import table
-from tests.bench import against_asking, against_floor, everyday, journal
+from tests.bench import against_asking, against_floor, everyday, journal, report
 
 
 def say(text):
@@ -33,7 +33,9 @@ def ratio_table(measures, runs):
 
 @click.command()
 @click.option("--runs", type=click.IntRange(1), default=5, show_default=True, help="Each takes 70 s.")
-@click.option("--only", type=click.Choice(["floor", "journal", "asking", "everyday"]), help="Just one part.")
+@click.option(
+    "--only", type=click.Choice(["floor", "journal", "report", "asking", "everyday"]), help="Just one part."
+)
 @click.option(
     "--json", "file", type=click.Path(dir_okay=False, path_type=Path), help="Write every figure here."
 )
@@ -51,6 +53,9 @@ def main(runs, only, file):
     if only in (None, "journal"):
         results["journal"] = journal.measure(runs, say)
         print(ratio_table(journal.MEASURES, results["journal"]), flush=True)
+    if only in (None, "report"):
+        results["report"] = report.measure(runs, say)
+        print(ratio_table(report.MEASURES, results["report"]), flush=True)
     if only in (None, "everyday"):
         results["everyday"] = everyday.measure()
         rows = ([name, *(f"{each:.4g}" for each in pair)] for name, pair in results["everyday"].items())

@@ -35,7 +35,12 @@ MEASURES = {
     "an event's frame to a reader of tail, median": ("µs", 2, 1.2),
     "history of a maid at 1,000,000 entries, against 100,000": ("µs", 1.5, None),
     "history of a chat at 1,000,000 entries, against 100,000": ("µs", 1.5, None),
+    "history of a kind with no entries, likewise": ("µs", 1.5, 1.1),
+    "the same of a maid": ("µs", 1.5, 1.1),
+    "the same of a chat": ("µs", 1.5, 1.1),
 }
+# For each measure but the first: what `history` is asked about, and for which kinds.
+QUERIES = [("maid", None), ("chat", None), (None, "link"), ("maid", "link"), ("chat", "link")]
 
 
 class Mod:
@@ -122,11 +127,11 @@ def make_store(file, entries):
 
 
 def queries(stores):
-    """For a maid, and for a chat of five: the medians with each store, in microseconds."""
+    """For each of `QUERIES`: the medians with each store, in microseconds. A chat has five maids."""
     with ExitStack() as stack:
         (url, _), subjects = stack.enter_context(open_game(MAIDS)), []
         for store in stores:
-            prepare = partial(_put_store, store)
+            prepare = partial(put_store, store)
             config = "store.journal_megabytes = 1000"
             subjects.append(
                 subject := stack.enter_context(open_subject(url, MAIDS, config=config, prepare=prepare))
@@ -134,17 +139,18 @@ def queries(stores):
             with Client(subject.socket) as client:
                 for number in range(5 * IN_A_TURN):
                     client.ask("bind", chat=str(number // 5), maid=uuid_of(number))
-        took, random = {(key, each): [] for key in ("maid", "chat") for each in subjects}, Random(1)
+        took, random = {(key, each): [] for key in QUERIES for each in subjects}, Random(1)
         for _ in range(TURNS):
-            for (key, subject), times in took.items():
+            for ((key, kind), subject), times in took.items():
                 for number in range(IN_A_TURN):
                     value = uuid_of(random.randrange(MAIDS)) if key == "maid" else str(number)
-                    times.append(subject.timed("history", limit=50, **{key: value}))
+                    params = ({key: value} if key else {}) | ({"kinds": [kind]} if kind else {})
+                    times.append(subject.timed("history", limit=50, **params))
         medians = [median(times) * 1e6 for times in took.values()]
-        return medians[:2], medians[2:]
+        return list(zip(medians[::2], medians[1::2], strict=True))
 
 
-def _put_store(store, folder):
+def put_store(store, folder):
     (folder / "state").mkdir()
     shutil.copy(store, folder / "state/maidlink.db")
 

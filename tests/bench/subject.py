@@ -36,7 +36,9 @@ class Subject:
         reply = self._lines.readline()
         took = time.perf_counter() - started
         result = json.loads(reply)["result"]
-        assert result.get("code") == "OK" or any(map(result.get, ("fresh", "blocks", "entries"))), result
+        assert result.get("code") == "OK" or any(map(result.get, ("fresh", "blocks", "newest", "maids"))), (
+            result
+        )
         return took
 
     def cpu(self):

@@ -3,8 +3,7 @@
 import pytest
 import trio
 
-from bridge.journal import entry_table as table
-from bridge.journal import reader
+from bridge.journal import searching
 from tests.journal.test_reading import change_tasks, news
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import her, staged
@@ -15,8 +14,7 @@ TO_FARM = "changed task from tlm:idle to tlm:farm"
 
 @pytest.fixture
 def little_room(monkeypatch):
-    monkeypatch.setattr(reader, "CACHE_BYTES", 0)
-    monkeypatch.setattr(table, "NEWEST_OF_A_RANK", 10)
+    monkeypatch.setattr(searching, "NEWEST_OF_A_RANK", 10)
 
 
 async def household(nursery, size, features=()):

@@ -99,4 +99,4 @@ def test_talk_and_the_default_alerts():
 
 
 def test_a_model_is_offered_the_tables_kinds():
-    assert GET_HISTORY["parameters"]["properties"]["kinds"]["description"].split(", ") == kinds.offered()
+    assert GET_HISTORY.parameters["properties"]["kinds"]["description"].split(", ") == kinds.offered()

@@ -2,7 +2,6 @@
 
 import sqlite3
 
-import pytest
 import trio
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,18 +9,12 @@ from hypothesis import strategies as st
 from bridge.base.config.settings import PluginsConfig
 from bridge.base.store import schema
 from bridge.journal import entry_table as table
-from bridge.journal import reader
+from bridge.journal import searching
 from bridge.journal.entries import Group, Row, Selection
 from bridge.journal.kinds import ours
 from bridge.maids.caller import SOCKET, Caller
 from tests.support.rig import ALEX, STEVE
 from tests.support.stage import drain, her, staged
-
-
-@pytest.fixture(params=["cache", "disk"])
-def either_source(request, monkeypatch):
-    if request.param == "disk":
-        monkeypatch.setattr(reader, "CACHE_BYTES", 0)
 
 
 async def change_tasks(stage, times, maid="a"):
@@ -61,6 +54,7 @@ SELECTIONS = st.builds(
     st.lists(GROUPS, max_size=2).map(tuple),
     choices("died", "task", "link", "chat", "tea"),
     st.none() | st.integers(0, 9),
+    st.frozensets(st.sampled_from(["missed", "command", "tea"])),
 )
 
 
@@ -76,16 +70,16 @@ def test_the_indexes_find_exactly_what_a_selection_matches(drafts, selection, af
     db.executescript(";".join(schema.MIGRATIONS))
     rows = [table.append(db, [draft], draft.time)[0][0] for draft in drafts]
     matching = [row for row in rows if row.id > after and selection.matches(row)]
-    page = table.select(db, selection, after, limit, newest=newest)
+    page = searching.select(db, selection, after, limit, newest=newest)
     assert (page.rows, page.more) == (
         matching[-limit:] if newest else matching[:limit],
         len(matching) > limit,
     )
-    assert table.overview(db, selection, after).rows == matching
+    assert searching.overview(db, selection, after).rows == matching
     db.close()
 
 
-async def test_history_gives_the_newest_or_those_after_an_id(nursery, autojump_clock, either_source):
+async def test_history_gives_the_newest_or_those_after_an_id(nursery, autojump_clock):
     stage = await staged(nursery)
     await change_tasks(stage, 60)
     for params, ids, more in [
@@ -119,7 +113,7 @@ async def test_when_the_text_must_be_cut_deaths_and_injuries_stay(nursery, autoj
     assert "- Not shown, to save space: " in text
 
 
-async def test_an_entry_is_seen_by_whoever_could_see_her_then(nursery, autojump_clock, either_source):
+async def test_an_entry_is_seen_by_whoever_could_see_her_then(nursery, autojump_clock):
     stage = await staged(nursery)
     steve, alex = (Caller("c", owners=frozenset([each])) for each in (STEVE, ALEX))
     await change_tasks(stage, 1)
@@ -129,7 +123,7 @@ async def test_an_entry_is_seen_by_whoever_could_see_her_then(nursery, autojump_
     assert await stage.kinds(Caller("c", servers=frozenset("t"))) == []
 
 
-async def test_tail_resumes_with_no_gap_and_no_repeat(nursery, autojump_clock, either_source):
+async def test_tail_resumes_with_no_gap_and_no_repeat(nursery, autojump_clock):
     stage = await staged(nursery)
     await change_tasks(stage, 2)
     with await stage.ask("tail") as stream:
@@ -154,7 +148,7 @@ async def test_tail_follows_a_revival_and_a_new_binding(nursery, autojump_clock)
         assert [each["kind"] for each in await drain(chats)] == ["left"]
 
 
-async def test_routine_entries_are_pruned_first_and_a_reader_is_told(nursery, autojump_clock, either_source):
+async def test_routine_entries_are_pruned_first_and_a_reader_is_told(nursery, autojump_clock):
     stage = await staged(nursery, {"a": her(), "b": her("Bea")})
     stage.configure(journal_megabytes=0.01)
     await stage.delta(remove={"b": "died"})
@@ -227,7 +221,6 @@ async def test_each_chat_gets_the_news_since_it_was_bound_once(nursery, autojump
 
 
 async def test_news_is_not_lost_to_a_slow_disk_or_a_crash(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr(reader, "CACHE_BYTES", 0)
     stage = await staged(nursery)
     await stage.ask("bind", chat="c", maid="a")
     await stage.delta(remove={"a": "died"})

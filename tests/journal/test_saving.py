@@ -5,7 +5,6 @@ import trio
 
 from bridge.game.mirror import departed
 from bridge.journal import backlog
-from bridge.journal.entry_table import size_of
 from tests.support.rig import ALEX, unix_time
 from tests.support.stage import her, staged
 
@@ -158,16 +157,6 @@ async def test_a_wrong_date_is_not_believed_because_a_maid_was_saved_under_it(nu
     await stage.restart()
     await trio.sleep(1)
     assert sorted(saved(stage)) == ["a", "b"] and await stage.kinds() == ["left"]
-
-
-async def test_the_newest_entries_in_memory_stay_within_their_bytes(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr("bridge.journal.reader.CACHE_BYTES", 1000)
-    stage = await staged(nursery, features=["events"])
-    for _ in range(30):
-        await stage.event("tea")
-    journal = stage.service.journal._reader
-    assert 800 < sum(map(size_of, journal._cache)) <= 1000
-    assert [(await journal.get(id)).id for id in range(1, 31)] == list(range(1, 31))
 
 
 async def test_every_present_maid_is_saved_however_many_slices_they_take(

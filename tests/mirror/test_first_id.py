@@ -134,8 +134,7 @@ async def test_her_first_id_outlives_her_record(nursery, autojump_clock):
     assert [(each["id"], each["first_id"]) for each in await stage.ask("maids")] == [("b", "a")]
 
 
-async def test_reading_about_her_costs_the_same_after_many_lives(nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr("bridge.journal.reader.CACHE_BYTES", 0)
+async def test_reading_about_her_costs_the_same_after_many_lives(nursery, autojump_clock):
     stage, old, costs = await bound(nursery), "a", []
     for round in range(2):
         for new in (f"{round}-{number}" for number in range(150)):

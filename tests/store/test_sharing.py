@@ -65,16 +65,17 @@ async def test_a_write_that_gets_no_lock_says_so(folder, database, monkeypatch):
     assert "locked" in database.error
 
 
-async def test_on_a_locked_store_history_has_the_latest_entries(folder, database):
-    await fill(database, 600)
+async def test_on_a_locked_store_history_says_so_and_a_tail_waits(folder, database):
+    await fill(database, 3)
     async with live_daemon(folder) as live:
         await live.service.save()
-        with another_program(folder, "BEGIN EXCLUSIVE"):
-            told = await live.ask("history")
-            assert [each["id"] for each in told["entries"]] == list(range(551, 601))
-            assert "Ann: tea" in told["text"] and "The store is locked" in told["text"]
-            with pytest.raises(StoreLocked):
-                await live.ask("history", after=0)
+        with await live.ask("tail", after=1) as tail:
+            with another_program(folder, "BEGIN EXCLUSIVE"):
+                with pytest.raises(StoreLocked, match="close the other program"):
+                    await live.ask("history")
+                with trio.move_on_after(0.6) as waiting:
+                    await tail.next()
+            assert waiting.cancelled_caught and [each["id"] for each in await tail.next()] == [2, 3]
 
 
 async def test_pruning_shrinks_the_file(folder, database):

@@ -197,6 +197,13 @@ MIGRATIONS = [
         last INTEGER NOT NULL,   -- the Unix time of the last of them
         PRIMARY KEY (tally, hour)
     ) WITHOUT ROWID;
+    DROP INDEX journal_by_first_id;
+    DROP INDEX journal_by_owner;
+    DROP INDEX journal_by_rank;
+    CREATE INDEX journal_by_topic ON journal (rank || kind);
+    CREATE INDEX journal_by_maid ON journal (coalesce(first_id, maid), rank || kind);
+    CREATE INDEX journal_by_owner ON journal (owner, rank || kind);
+    CREATE INDEX journal_by_time ON journal (written);
     -- It tells a backup of this store from one of another.
     INSERT INTO numbers VALUES ('store_id', random() % 1000000000000);
     -- Bots, chats' settings and the outbox. Each shelf is a class in bridge/chat/, which names its fields.
