@@ -1,21 +1,81 @@
 """The table of bindings, in memory and in the store. It holds no rule about who may change it."""
 
-import logging
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
 
 import trio
+from attrs import astuple, evolve, field, fields, frozen
 
-from bridge.access import binding_table as stored
-from bridge.access.binding_table import Binding
-from bridge.base.errors import StoreError
-from bridge.base.store.database import Database
+from bridge.base.jsontext import dumps, loads
+from bridge.base.methods import Access
+from bridge.base.store.records import Records, Statement
 from bridge.game.mirror.targets import BoundTargets, Target
 
-log = logging.getLogger(__name__)
-
-RETRY_AFTER = 2.0
 MAX_IN_CHAT = 100
+MAID = "maid"
+OWNER = "owner"
+
+
+@frozen
+class Binding:
+    chat: str
+    kind: str
+    server: str  # "" for an owner.
+    uuid: str
+    access: Access
+    voice: int = 0  # 0 unless the chat has the voice. Of two that have it, the greater number is the newer.
+    her_owner: str | None = None  # When it was made; "" for none. None for an owner's, or until it is known.
+    lapsed: bool = field(default=False, converter=bool)
+    share: bool = field(default=False, converter=bool)  # Her owner lets the chat see places.
+    worlds: frozenset[str] | None = None  # Those in which an owner's binding holds. None is all.
+    # The account whose pairing made the binding, or only its voice. Unpairing undoes just those.
+    paired: str = ""
+    voice_paired: str = ""
+
+    @property
+    def target(self) -> Target:
+        return self.server, self.uuid
+
+    def holds_in(self, world: str) -> bool:
+        return self.worlds is None or world in self.worlds
+
+    def shares_places_of(self, owner: str) -> bool:
+        """An owner shares what happened in his own time only."""
+        return self.share and owner == (self.her_owner if self.server else self.uuid)
+
+    def under(self, owner: str | None) -> "Binding":
+        """What it is while she has this owner. What one owner allowed does not pass to the next."""
+        if not self.server or not owner:
+            return self
+        if self.her_owner is None:
+            return evolve(self, her_owner=owner.lower())
+        if self.her_owner != owner.lower() and (self.voice or self.share or self.access == "control"):
+            return evolve(self, access="read", voice=0, share=False, lapsed=True)
+        return self
+
+
+_KEY = "chat, kind, server, target"
+_OTHERS = "access, voice, her_owner, lapsed, share, worlds, paired, voice_paired"
+
+
+def _from_row(row: Sequence[Any]) -> Binding:
+    binding = Binding(*row)
+    return binding if row[-3] is None else evolve(binding, worlds=frozenset(loads(row[-3])))
+
+
+def _saving(binding: Binding) -> Statement:
+    """An update keeps the row's place, which is the order of binding."""
+    query = (
+        f"INSERT INTO bindings ({_KEY}, {_OTHERS}) VALUES ({', '.join('?' * len(fields(Binding)))}) "
+        f"ON CONFLICT ({_KEY}) DO UPDATE SET ({_OTHERS}) = (excluded.{_OTHERS.replace(', ', ', excluded.')})"
+    )
+    worlds = None if binding.worlds is None else dumps(sorted(binding.worlds))
+    return query, (*astuple(binding, recurse=False)[:-3], worlds, binding.paired, binding.voice_paired)
+
+
+def _deleting(chat: str, target: Target) -> Statement:
+    return "DELETE FROM bindings WHERE (chat, server, target) = (?, ?, ?)", (chat, *target)
 
 
 def prefix_of(chat: str) -> str:
@@ -27,20 +87,22 @@ def prefix_of(chat: str) -> str:
 class Bindings:
     """Chat keys are as stored here, with their client's prefix."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, records: Records) -> None:
         self.bound = BoundTargets()
         self.counts: Counter[str] = Counter()  # By `prefix_of`.
         self.newest_voice = 0
         self.changing = trio.StrictFIFOLock()  # Hold it from the checks to the end of a change.
-        self._database = database
+        # Each is told the key of a chat that has got its first binding, or has lost its last.
+        self.on_first: list[Callable[[str], None]] = []
+        self.on_last: list[Callable[[str], None]] = []
+        self._records = records
         self._by_chat: dict[str, dict[Target, Binding]] = {}
         self._by_target: dict[Target, dict[str, Binding]] = {}
-        self._unsaved: set[tuple[str, Target]] = set()
-        self._has_unsaved = trio.Event()
 
     async def load(self) -> None:
-        for binding in await stored.load(self._database):
-            self._add(binding)
+        query = f"SELECT {_KEY}, {_OTHERS} FROM bindings ORDER BY rowid"
+        for row in await self._records.database.read(lambda db: db.execute(query).fetchall()):
+            self._add(_from_row(row))
 
     def of_chat(self, chat: str) -> dict[Target, Binding]:
         """In the order bound. It is the table's own dict: do not change it."""
@@ -55,46 +117,29 @@ class Bindings:
                 yield from bindings.values()
 
     async def put(self, binding: Binding) -> None:
-        with trio.CancelScope(shield=True):  # Or the file and this table could end up different.
-            await stored.save(self._database, [binding])
+        await self._records.write_first([_saving(binding)])
+        for tell in () if self.of_chat(binding.chat) else self.on_first:
+            tell(binding.chat)
         self._add(binding)
 
     def amend(self, binding: Binding) -> None:
-        """Change one that exists, without waiting for the disk. `keep_saving` writes it."""
+        """Change one that exists, without waiting for the disk."""
         self._add(binding)
-        self._unsaved.add((binding.chat, binding.target))
-        self._has_unsaved.set()
+        self._records.note_change(self._as_it_is, (binding.chat, binding.target))
 
-    async def save(self) -> None:
-        """Try once to write those that were amended."""
-        async with self.changing:
-            keys, self._unsaved = self._unsaved, set()
-            amended = [each for chat, target in keys if (each := self.of_chat(chat).get(target))]
-            try:
-                if amended:
-                    with trio.CancelScope(shield=True):
-                        await stored.save(self._database, amended)
-            except StoreError as error:
-                self._unsaved |= keys
-                log.warning("cannot save the bindings whose maids have a new owner or world: %s", error)
-
-    async def keep_saving(self) -> None:
-        while True:
-            await self._has_unsaved.wait()
-            self._has_unsaved = trio.Event()
-            await self.save()
-            if self._unsaved:
-                self._has_unsaved.set()
-                await trio.sleep(RETRY_AFTER)
+    def _as_it_is(self, key: tuple[str, Target]) -> Statement:
+        binding = self.of_chat(key[0]).get(key[1])
+        return _saving(binding) if binding else _deleting(*key)
 
     async def remove(self, bindings: list[Binding]) -> None:
-        with trio.CancelScope(shield=True):
-            await stored.delete(self._database, bindings)
+        await self._records.write_first(_deleting(each.chat, each.target) for each in bindings)
         for binding in bindings:
             self._count(self._by_chat[binding.chat].pop(binding.target), -1)
             del self._by_target[binding.target][binding.chat]
             if not self._by_chat[binding.chat]:
                 del self._by_chat[binding.chat]
+                for tell in self.on_last:
+                    tell(binding.chat)
             if not self._by_target[binding.target]:
                 del self._by_target[binding.target]
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
-from bridge.access.binding_table import Binding
-from bridge.access.bindings import Bindings
+from bridge.access.bindings import Binding, Bindings
 from bridge.base.errors import Forbidden, MaidlinkError, NotFound
 from bridge.base.text import inline
 from bridge.game.mirror.targets import Target

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-import trio
+from attrs import astuple, field, frozen
 
-from bridge.access import pairing_table as stored
-from bridge.access.pairing_table import Pairing
-from bridge.base.store.database import Database
+from bridge.base.store.records import Records, Statement
 from bridge.base.text import name_key
 from bridge.base.words import plain
 from bridge.maids.caller import SOCKET, Caller
@@ -17,6 +15,41 @@ from bridge.maids.players import Players
 MAX_NICKNAME = 40
 MAX_CHATS_WITH_NICKNAMES = 2000  # Past that, the chat that has been quiet for longest loses its nicknames.
 MAX_NICKNAMES_IN_CHAT = 500
+
+
+_Key = tuple[str, str, str, str]
+
+
+@frozen
+class Pairing:
+    """An account that has paired in several worlds or chats has one of these for each."""
+
+    prefix: str  # The start of its client's stored chat keys.
+    account: str  # "platform:id"
+    world: str
+    chat: str  # As stored. It is "" for one from a bot of 0.3.0 that had made nothing in any chat.
+    player: str
+    player_name: str
+    nickname: str = ""
+    widened: bool = field(default=False, converter=bool)  # It added its world to an admin's binding.
+
+    @property
+    def key(self) -> _Key:
+        return self.prefix, self.account, self.world, self.chat
+
+    @property
+    def platform(self) -> str:
+        return platform_of(self.account)
+
+
+def platform_of(account: str) -> str:
+    return account.partition(":")[0]
+
+
+def _storing(key: _Key, pairing: Pairing | None) -> Statement:
+    if pairing is None:
+        return "DELETE FROM pairings WHERE (prefix, account, world, chat) = (?, ?, ?, ?)", key
+    return "REPLACE INTO pairings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", astuple(pairing)
 
 
 class Paired(NamedTuple):
@@ -28,16 +61,17 @@ class Paired(NamedTuple):
 class Pairings:
     """A `prefix` is a client's `chat_prefix`, and an account is `platform:id`."""
 
-    def __init__(
-        self, database: Database, players: Players, client_of: Callable[[str], Caller | None]
-    ) -> None:
-        self._database, self._players, self._client_of = database, players, client_of
+    def __init__(self, records: Records, players: Players, client_of: Callable[[str], Caller | None]) -> None:
+        self._records, self._players, self._client_of = records, players, client_of
         self._by_account: dict[tuple[str, str], dict[object, Pairing]] = {}
         self._listed: dict[str, dict[str, str]] = {}  # By prefix.
         self._nicknames: dict[str, dict[str, str]] = {}  # By stored chat key, and then by account.
 
     async def load(self) -> None:
-        self._add(await stored.load(self._database))
+        query = "SELECT * FROM pairings ORDER BY rowid"
+        self._apply(
+            await self._records.database.read(lambda db: [Pairing(*row) for row in db.execute(query)])
+        )
 
     def __iter__(self) -> Iterator[Pairing]:
         """Listed accounts are not among these."""
@@ -72,27 +106,26 @@ class Pairings:
 
     async def change(self, added: Iterable[Pairing] = (), removed: Iterable[Pairing] = ()) -> None:
         added, removed = list(added), list(removed)
-        with trio.CancelScope(shield=True):  # Or the file and this table could end up different.
-            await stored.change(self._database, added, removed)
-        self.change_in_memory(added, removed)
+        await self._records.write_first(
+            [*(_storing(each.key, None) for each in removed), *(_storing(each.key, each) for each in added)]
+        )
+        self._apply(added, removed)
 
-    async def save(self, changed: list[Pairing]) -> None:
-        """Make the store agree with this table about these."""
-        now = {each.key: each for each in self}
-        kept = [now[each.key] for each in changed if each.key in now]
-        if changed:
-            with trio.CancelScope(shield=True):
-                await stored.change(self._database, kept, [each for each in changed if each.key not in now])
+    def amend(self, added: list[Pairing], removed: list[Pairing]) -> None:
+        """As `change`, but without waiting for the disk."""
+        self._apply(added, removed)
+        for each in (*added, *removed):
+            self._records.note_change(self._as_it_is, each.key)
 
-    def change_in_memory(self, added: list[Pairing], removed: list[Pairing]) -> None:
+    def _as_it_is(self, key: _Key) -> Statement:
+        return _storing(key, self._by_account.get(key[:2], {}).get(key))
+
+    def _apply(self, added: Iterable[Pairing], removed: Iterable[Pairing] = ()) -> None:
         for each in removed:
             self._by_account.get(key := (each.prefix, each.account), {}).pop(each.key, None)
             if not self._by_account.get(key):
                 self._by_account.pop(key, None)
-        self._add(added)
-
-    def _add(self, pairings: list[Pairing]) -> None:
-        for each in pairings:
+        for each in added:
             self._by_account.setdefault((each.prefix, each.account), {})[each.key] = each
             if each.nickname:
                 self._remember(each.chat, each.account, each.nickname)

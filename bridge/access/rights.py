@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from bridge.access.binding_table import Binding
+from bridge.access.bindings import Binding
 from bridge.access.chats import Chats, in_order_of_showing
 from bridge.access.facts import PLACES, TALK, withheld_keys
 from bridge.base.cache import cached_per_object

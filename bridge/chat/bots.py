@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping
 import trio
 from attrs import frozen
 
-from bridge.access.bindings import prefix_of
+from bridge.base.store.records import Records
 from bridge.base.words import Words
-from bridge.chat.records import Records
 
 
 @frozen
@@ -25,11 +24,11 @@ class BotSettings:
 class Bots:
     """A bot is named by its caller's `chat_prefix`."""
 
-    def __init__(self, records: Records, is_a_clients: Callable[[str], bool]) -> None:
-        """`is_a_clients` says whether a stored chat key belongs to an HTTP client."""
+    def __init__(self, records: Records, prefix_of: Callable[[str], str]) -> None:
+        """`prefix_of` gives the `chat_prefix` of the caller that a stored chat key belongs to."""
         self.known = records.shelf("bots", BotSettings)
         self.introducing = trio.StrictFIFOLock()  # Held through a hand-over, so that it is made once.
-        self._is_a_clients = is_a_clients
+        self._prefix_of = prefix_of
 
     def settings(self, prefix: str) -> BotSettings:
         return self.known.get(prefix, BotSettings())
@@ -40,5 +39,5 @@ class Bots:
 
     def of_chat(self, chat: str) -> str | None:
         """The bot that serves a stored chat key. The socket never stands in for a client."""
-        prefix = prefix_of(chat) if self._is_a_clients(chat) else ""
+        prefix = self._prefix_of(chat)
         return prefix if prefix in self.known else None

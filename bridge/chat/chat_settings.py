@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from bridge.access.bindings import prefix_of
 from bridge.base.errors import Invalid
 from bridge.base.methods import AlertMode
-from bridge.chat.records import Records
+from bridge.base.store.records import Records
 from bridge.journal.kinds import default_alerts
 from bridge.maids.asker import Asker
 

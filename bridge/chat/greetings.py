@@ -6,10 +6,10 @@ from attrs import define, field
 
 from bridge.access.askers import Askers
 from bridge.access.pairings import Pairings
+from bridge.base.store.records import Records, Shelf
 from bridge.chat.bots import Bots
 from bridge.chat.chat_settings import ChatSettings
 from bridge.chat.entry_lines import fold
-from bridge.chat.records import Records, Shelf
 from bridge.journal.entries import Row
 from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal

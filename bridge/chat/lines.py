@@ -62,7 +62,7 @@ class Lines:
             return
         if not talk.chat or (bot := self._bots.of_chat(talk.chat)) is None:
             return
-        if not self._outbox.followers.get(bot) and self._voice.followers.follow(talk.chat):
+        if not self._outbox.followers.get(bot) and self._voice.is_followed(talk.chat):
             return  # A program reads it with `tail`.
         if not self._can_be_served(talk) or self._outbox.has_too_many_talks(bot):
             self._decline(row, "busy")

@@ -4,22 +4,16 @@ That release knew no worlds, so its maids may be from several saves, and all are
 When another save turns out to have some of them, what their owner had before the upgrade holds there too.
 """
 
-import logging
 from collections.abc import Collection
 
-import trio
 from attrs import evolve, frozen
 
-from bridge.access.bindings import RETRY_AFTER, Bindings
-from bridge.access.pairing_table import Pairing
+from bridge.access.bindings import Bindings
 from bridge.access.pairings import Pairings
-from bridge.base.errors import StoreError
 from bridge.base.events import Events, MaidsMoved
-from bridge.chat.records import Records
+from bridge.base.store.records import Records
 from bridge.maids.caller import SOCKET, Caller
 from bridge.maids.directory import Directory
-
-log = logging.getLogger(__name__)
 
 
 @frozen
@@ -37,8 +31,6 @@ class OldWorlds:
         self._owners = records.shelf("old_owners", OldOwner)
         # The store's migration fills it with the chats that were bound to an owner.
         self._chats = records.shelf("old_chats", bool)
-        self._unsaved: list[Pairing] = []
-        self._has_unsaved = trio.Event()
         events.listen(MaidsMoved, self._follow)
 
     def of(self, caller: Caller, owner: str) -> frozenset[str]:
@@ -67,7 +59,6 @@ class OldWorlds:
                     self._bindings.amend(evolve(binding, worlds=self.of(caller, binding.uuid)))
                     old = self._old(binding.uuid)
                     self._owners[binding.uuid] = evolve(old, chats=old.chats | {binding.chat})
-        await self._bindings.save()
         for chat in chats:
             self._chats.pop(chat, None)
 
@@ -96,26 +87,4 @@ class OldWorlds:
             who = pairing.prefix, pairing.account
             is_old = pairing.player in move.owners and who in self._old(pairing.player).accounts
             if (is_old or move.is_whole) and (pairing.prefix, move.world, pairing.player) not in taken:
-                moved, left = evolve(pairing, world=move.world), [pairing] * is_left(pairing.player)
-                self._pairings.change_in_memory([moved], left)
-                self._unsaved += [moved, pairing]
-                self._has_unsaved.set()
-
-    async def keep_saving(self) -> None:
-        while True:
-            await self._has_unsaved.wait()
-            self._has_unsaved = trio.Event()
-            if not await self.save():
-                await trio.sleep(RETRY_AFTER)
-
-    async def save(self) -> bool:
-        """Try once to write the pairings that have moved, as they are by now."""
-        async with self._bindings.changing:
-            changed, self._unsaved = self._unsaved, []
-            try:
-                await self._pairings.save(changed)
-            except StoreError as error:
-                log.warning("cannot save the pairings whose maids are in another world: %s", error)
-                self._unsaved += changed
-                self._has_unsaved.set()
-        return not self._unsaved
+                self._pairings.amend([evolve(pairing, world=move.world)], [pairing] * is_left(pairing.player))

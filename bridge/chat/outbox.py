@@ -16,9 +16,9 @@ from typing import Literal
 import trio
 from attrs import evolve, frozen
 
+from bridge.base.store.records import Records, Shelf
 from bridge.base.text import cut, inline
 from bridge.chat.bots import Bots
-from bridge.chat.records import Records, Shelf
 from bridge.chat.speech_text import MAX_POST
 from bridge.maids.caller import Caller
 from protocol.limits import REPLY_WITHIN

@@ -8,10 +8,10 @@ from attrs import define
 
 from bridge.base.errors import StoreError
 from bridge.base.methods import OutboxItem, PostItem
+from bridge.base.store.records import RETRY_AFTER, Records
 from bridge.chat.alerts import Alerts, Worded
 from bridge.chat.lines import Lines
 from bridge.chat.outbox import MODEL_TELLS_WITHIN, ONE_ALERT_IN, Outbox, Post, Talk
-from bridge.chat.records import RETRY_AFTER, Records
 
 LINE_WAITS_FOR_DISK = 0.2  # After that it goes unsaved, and a crash could only make the model hear it twice.
 

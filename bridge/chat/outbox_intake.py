@@ -2,10 +2,10 @@
 
 import trio
 
+from bridge.base.store.records import Records
 from bridge.chat.alerts import Alerts
 from bridge.chat.bots import Bots
 from bridge.chat.lines import Lines
-from bridge.chat.records import Records
 from bridge.journal.entries import Selection
 from bridge.journal.journal import Journal
 

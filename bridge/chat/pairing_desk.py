@@ -7,8 +7,7 @@ from uuid import UUID
 import trio
 
 from bridge.access.pairing_codes import PairingCodes, Request
-from bridge.access.pairing_table import Pairing, platform_of
-from bridge.access.pairings import Pairings
+from bridge.access.pairings import Pairing, Pairings, platform_of
 from bridge.base.errors import MaidlinkError
 from bridge.base.events import Events, PairingTyped
 from bridge.base.text import one_line

@@ -5,20 +5,16 @@ from collections.abc import Mapping
 
 from attrs import evolve, frozen
 
-from bridge.access.binding_table import OWNER, Binding
-from bridge.access.bindings import MAX_IN_CHAT, Bindings
+from bridge.access.bindings import MAX_IN_CHAT, OWNER, Binding, Bindings
 from bridge.access.chats import Chats
-from bridge.access.pairing_table import Pairing
-from bridge.access.pairings import Pairings
+from bridge.access.pairings import Pairing, Pairings
 from bridge.base.errors import MaidlinkError
 from bridge.base.words import Phrase, plain
 from bridge.chat.bots import Bots
 from bridge.chat.chat_settings import ChatSettings
 from bridge.chat.old_worlds import OldWorlds
 from bridge.chat.outbox import Outbox
-from bridge.chat.voice import Voice
 from bridge.journal.journal import Journal
-from bridge.journal.news import News
 from bridge.maids.caller import SOCKET, Caller
 from bridge.maids.directory import Directory
 
@@ -49,11 +45,9 @@ class PairingEffects:
     _directory: Directory
     _chats: Chats
     _journal: Journal
-    _news: News
     _bots: Bots
     _settings: ChatSettings
     _outbox: Outbox
-    _voice: Voice
     _old_worlds: OldWorlds
 
     async def pair(self, pairing: Pairing, server: str) -> None:
@@ -103,8 +97,6 @@ class PairingEffects:
             binding = evolve(binding, voice=self._bindings.newest_voice + 1, voice_paired=pairing.account)
         his = self._directory.current(SOCKET, server, pairing.player)
         await self._journal.save_maids(server, [her.id for her in his])  # For the chat, after a crash.
-        if not self._bindings.of_chat(chat):
-            self._news.start_chat(chat)
         await self._bindings.put(binding)
         if setting.alerts == "unset":
             self._settings.change(chat, alerts="text", alerts_by_pairing=True)
@@ -135,9 +127,6 @@ class PairingEffects:
                 for binding in self.bindings_about(pairing):
                     if (left := _without(pairing, binding, kept)) is None:
                         await self._bindings.remove([binding])
-                        if not self._bindings.of_chat(binding.chat):
-                            self._news.drop_chat(binding.chat)
-                            self._voice.drop_chat(binding.chat)
                     elif left != binding:
                         await self._bindings.put(left)
             for chat in {each.chat for each in gone} - {each.chat for each in kept}:

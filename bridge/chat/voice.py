@@ -2,13 +2,12 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 
 import trio
 
 from bridge.access.bindings import Bindings
-from bridge.access.followers import Followers
 from bridge.base.events import Events, LineUnheard
 from bridge.base.methods import DeclineReason, Entry, VoiceStatus
 from bridge.base.methods.declare import Feed
@@ -31,15 +30,33 @@ MAX_ANSWERS = 10_000
 
 class Voice:
     def __init__(
-        self, links: Mapping[str, Link], events: Events, bindings: Bindings, followers: Followers
+        self, links: Mapping[str, Link], events: Events, bindings: Bindings, prefix_of: Callable[[str], str]
     ) -> None:
-        self._links, self._events, self._bindings, self.followers = links, events, bindings, followers
+        """`prefix_of` gives the `chat_prefix` of the caller that a stored chat key belongs to."""
+        self._links, self._events, self._bindings, self._prefix_of = links, events, bindings, prefix_of
+        self._of_one: Counter[str] = Counter()  # Streams, by the stored key of the chat that they name.
+        self._of_all: Counter[str] = Counter()  # Those that name none, by their caller's prefix.
         # By stored chat key, and only for chats that have a binding.
         self._unanswered: Counter[str] = Counter()
         self._declined: Counter[str] = Counter()
         self._answered: dict[int, float] = {}  # When each `chat` entry was answered; the oldest first.
         self._to_decline, self._unheard = trio.open_memory_channel[LineUnheard](MAX_UNHEARD)
         events.listen(LineUnheard, self._queue)
+
+    @contextmanager
+    def following(self, caller: Caller, chat: str | None, kinds: Collection[str] | None) -> Iterator[None]:
+        """Hold this while a stream of the journal is open."""
+        streams = self._of_all if chat is None else self._of_one
+        own = Counter([caller.chat_prefix + (chat or "")] if not kinds or CHAT in kinds else [])
+        streams += own
+        try:
+            yield
+        finally:
+            streams -= own
+
+    def is_followed(self, chat: str) -> bool:
+        """A dead bot must not pass for a healthy one, so an admin's `tail` or a hook does not count."""
+        return chat in self._of_one or self._prefix_of(chat) in self._of_all
 
     def is_answered(self, entry: int) -> bool:
         return entry in self._answered
@@ -75,7 +92,7 @@ class Voice:
     def status(self, caller: Caller, chat: str) -> VoiceStatus:
         return {
             "chat": chat.removeprefix(caller.chat_prefix),
-            "followed": self.followers.follow(chat),
+            "followed": self.is_followed(chat),
             "unanswered": self._unanswered[chat],
             "declined": self._declined[chat],
         }
@@ -94,7 +111,7 @@ class Voice:
         """What the player said is private to the chat, so it stays out of the log."""
         if self._bindings.of_chat(chat):
             self._unanswered[chat] += 1
-        cause = "its agent gave none in time" if self.followers.follow(chat) else "nobody follows its lines"
+        cause = "its agent gave none in time" if self.is_followed(chat) else "nobody follows its lines"
         log.warning(
             "%s: the line %d to %s got no answer; the chat %s has her voice, and %s",
             *(line["server"], line["id"], inline(line["name"] or "", 60), inline(chat, 100), cause),

@@ -6,8 +6,7 @@ from functools import cache, partial
 
 from attrs import evolve
 
-from bridge.access.binding_table import MAID, OWNER, Binding
-from bridge.access.bindings import MAX_IN_CHAT, prefix_of
+from bridge.access.bindings import MAID, MAX_IN_CHAT, OWNER, Binding, prefix_of
 from bridge.access.rights import Action
 from bridge.base import methods
 from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound
@@ -41,7 +40,6 @@ async def bind(service: Service, asker: Asker, request: methods.Bind) -> list[Bi
             _check_may_share(service, asker, target, covered)
         for server in {her.server for her in covered}:  # So that the chat has her state after a crash.
             await service.journal.save_maids(server, [her.id for her in covered if her.server == server])
-        is_new = not bindings.of_chat(chat)
         her_owner = covered[0].owner if target[0] and covered else None
         before = service.chats.voices_over(target, covered)
         # What a paired player binds on his own right goes when his pairing does.
@@ -57,8 +55,6 @@ async def bind(service: Service, asker: Asker, request: methods.Bind) -> list[Bi
             if request.voice is not None and not is_withheld:
                 new = evolve(new, voice=bindings.newest_voice + 1 if request.voice else 0, voice_paired="")
             await bindings.put(new if request.share is None else evolve(new, share=request.share))
-        if is_new:
-            service.news.start_chat(chat)
     changes = zip(before, service.chats.voices_over(target, covered), strict=True)
     taken = _as_known_to(caller, (was for was, now in changes if was and was != chat == now))
     rows = _rows(service, caller, bindings.of_chat(chat).values())
@@ -123,9 +119,6 @@ async def unbind(service: Service, asker: Asker, request: methods.Unbind) -> lis
                 f"this chat is not bound to '{inline(name or request.owner or '')}'{hint}", reason="not_bound"
             )
         await bindings.remove(found)
-        if not bindings.of_chat(chat):
-            service.news.drop_chat(chat)
-            service.voice.drop_chat(chat)
     return _rows(service, caller, bindings.of_chat(chat).values())
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from bridge.access.binding_table import Binding
-from bridge.access.pairing_table import Pairing
+from bridge.access.bindings import Binding
+from bridge.access.pairings import Pairing
 from bridge.base import methods
 from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound
 from bridge.base.methods import ForgetResult, Forgettable
@@ -165,9 +165,6 @@ async def _drop(service: Service, plan: _Plan, bindings: list[Binding], pairings
             await service.bindings.put(evolve(binding, worlds=others))
         else:
             await service.bindings.remove([binding])
-        if not service.bindings.of_chat(binding.chat):
-            service.news.drop_chat(binding.chat)
-            service.voice.drop_chat(binding.chat)
     # She may have come back, or the world been opened, while the store was busy. Then the game's word stands.
     if plan.world is not None and not mirror.is_open(plan.world):
         mirror.forget_world(plan.world)

@@ -67,7 +67,7 @@ def tail(service: Service, asker: Asker, request: methods.Tail) -> AbstractConte
     def opened() -> Iterator[Feed[Entry]]:
         with (
             service.streams.counted(asker.caller, tail),
-            service.followers.following(asker.caller, request.chat, request.kinds),
+            service.voice.following(asker.caller, request.chat, request.kinds),
         ):
             yield tail
 

@@ -39,7 +39,7 @@ def follow(
     def opened() -> Iterator[Feed[OutboxItem]]:
         with (
             service.streams.counted(caller, feed),
-            service.followers.following(caller, None, None),
+            service.voice.following(caller, None, None),
             service.outbox.following(bot, feed),
         ):
             service.bots.known.setdefault(bot, BotSettings())

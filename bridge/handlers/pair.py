@@ -1,8 +1,7 @@
 """Methods that say which chat account is which player."""
 
 from bridge.access.pairing_codes import GOOD_FOR, Request
-from bridge.access.pairing_table import Pairing
-from bridge.access.pairings import MAX_NICKNAME
+from bridge.access.pairings import MAX_NICKNAME, Pairing
 from bridge.base import methods
 from bridge.base.errors import Invalid, NotFound, Unavailable
 from bridge.base.methods import PairingRow, PairResult, UnpairResult

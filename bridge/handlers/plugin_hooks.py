@@ -37,7 +37,7 @@ async def run_hooks(service: Service, task_status: trio.TaskStatus[None]) -> Non
                 hooked |= kinds
         task_status.started()
         if hooked:
-            with service.followers.following(SOCKET, None, hooked):
+            with service.voice.following(SOCKET, None, hooked):
                 await trio.sleep_forever()
 
 

@@ -10,7 +10,6 @@ from attrs import evolve
 from bridge.access.askers import Askers
 from bridge.access.bindings import Bindings, prefix_of
 from bridge.access.chats import Chats
-from bridge.access.followers import Followers
 from bridge.access.owners import Owners
 from bridge.access.pairings import Pairings
 from bridge.access.rights import Rights
@@ -18,6 +17,7 @@ from bridge.base.config.settings import Config, HttpClient
 from bridge.base.events import CatalogChanged, Events
 from bridge.base.methods import CallResult, ReloadResult
 from bridge.base.store.database import Database
+from bridge.base.store.records import Records
 from bridge.base.supervise import supervised
 from bridge.chat.alerts import Alerts
 from bridge.chat.bots import Bots
@@ -30,7 +30,6 @@ from bridge.chat.outbox import Outbox
 from bridge.chat.outbox_intake import Intake
 from bridge.chat.pairing_desk import PairingDesk
 from bridge.chat.pairing_effects import PairingEffects
-from bridge.chat.records import Records
 from bridge.chat.voice import Voice
 from bridge.game.link.link import Link
 from bridge.journal.history import History, Wanted
@@ -62,8 +61,9 @@ class Service:
         self.events = Events(now)
         self.directory = Directory(self.links)
         self.players = Players(self.links)
-        self.bindings = Bindings(database)
-        self.pairings = Pairings(database, self.players, self.client_of)
+        self.records = Records(database)
+        self.bindings = Bindings(self.records)
+        self.pairings = Pairings(self.records, self.players, self.client_of)
         self.chats = Chats(self.bindings, self.directory, self.client_of)
         self.rights = Rights(self.directory, self.chats, self.players)
         self.owners = Owners(self.bindings, self.directory, self.events)
@@ -74,8 +74,7 @@ class Service:
         self.contexts = Contexts(self.host)
         self.streams = Streams(self.events)
         self.commands = Commands(self.events)
-        self.followers = Followers(lambda chat: self.client_of(chat) is not None)
-        self.voice = Voice(self.links, self.events, self.bindings, self.followers)
+        self.voice = Voice(self.links, self.events, self.bindings, self.pairings.prefix_of)
         self.journal = Journal(database, self.events, self.bindings.bound, self.chats)
         self.history = History(
             self.journal, self.directory, self.bindings, self.chats, self.rights, self.players, now
@@ -83,8 +82,9 @@ class Service:
         self.news = News(
             database, self.journal, self.history, self.directory, self.bindings, self.rights, now
         )
-        self.records = Records(database)
-        self.bots = Bots(self.records, lambda chat: self.client_of(chat) is not None)
+        self.bindings.on_first.append(self.news.start_chat)
+        self.bindings.on_last += [self.news.drop_chat, self.voice.drop_chat]
+        self.bots = Bots(self.records, self.pairings.prefix_of)
         self.chat_settings = ChatSettings(self.records)
         self.outbox = Outbox(self.records, self.bots, now)
         self.askers.find_item = self.outbox.item
@@ -95,8 +95,8 @@ class Service:
         self.intake = Intake(self.records, self.bots, self.journal, self.alerts, self.lines)
         self.old_worlds = OldWorlds(self.records, self.bindings, self.pairings, self.directory, self.events)
         self.pairing_effects = PairingEffects(
-            *(self.pairings, self.bindings, self.directory, self.chats, self.journal, self.news),
-            *(self.bots, self.chat_settings, self.outbox, self.voice, self.old_worlds),
+            *(self.pairings, self.bindings, self.directory, self.chats, self.journal),
+            *(self.bots, self.chat_settings, self.outbox, self.old_worlds),
         )
         self.pairing_desk = PairingDesk(self.events, self.pairings, self.pairing_effects, self.client_of)
         self.orders = Book(self.records, self.links, now)
@@ -133,14 +133,12 @@ class Service:
             nursery.start_soon(supervised, "the clocks of orders", self.triggers.watch_clocks)
             nursery.start_soon(supervised, "the events of orders", self.triggers.follow_journal)
             nursery.start_soon(supervised, "the sending of orders", partial(self.runner.run, send_order))
-            nursery.start_soon(supervised, "the saving of bindings", self.bindings.keep_saving)
-            nursery.start_soon(supervised, "the saving of pairings", self.old_worlds.keep_saving)
             nursery.start_soon(supervised, "the answering of players who pair", self.pairing_desk.run)
             nursery.start_soon(supervised, "the saving of bookmarks", self.news.run)
             nursery.start_soon(supervised, "the declining of lines", self.voice.run)
             lines = self.history.tail(Asker(SOCKET), Wanted(kinds=frozenset({CHAT})), None)
             nursery.start_soon(supervised, "the watch on answers", partial(self.voice.watch_answers, lines))
-            nursery.start_soon(supervised, "the saving of what bots need", self.records.keep_saving)
+            nursery.start_soon(supervised, "the saving of records", self.records.keep_saving)
             nursery.start_soon(supervised, "the filling of the outbox", self.intake.run)
             nursery.start_soon(supervised, "the watch on lines for bots", self.lines.run)
             nursery.start_soon(supervised, "the watch on usercaches", self.players.watch)
@@ -151,8 +149,6 @@ class Service:
         await self.journal.save_everything()
         if not self.journal.failing:
             await self.news.save()
-            await self.old_worlds.save()
-            await self.bindings.save()
             await self.records.try_to_save()
 
     def caller(self, client: HttpClient) -> Caller:

@@ -10,8 +10,8 @@ from attrs import evolve, frozen
 
 from bridge.base import when as whens
 from bridge.base.errors import StoreError
+from bridge.base.store.records import Records
 from bridge.base.when import SHORTEST_REPEAT, SINGLE_LASTS, TIME_OF_DAY, When
-from bridge.chat.records import Records
 from bridge.game.link.link import Link
 from bridge.game.mirror.targets import Target
 from bridge.orders.clock import Clock

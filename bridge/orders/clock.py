@@ -6,8 +6,8 @@ from collections.abc import Callable
 import trio
 from attrs import frozen
 
+from bridge.base.store.records import Records
 from bridge.base.when import DAWN, DUSK
-from bridge.chat.records import Records
 from bridge.game.mirror.mirror import Mirror
 from bridge.journal.retention import ALLOWANCE
 

@@ -17,12 +17,12 @@ from bridge.base.errors import StoreError
 from bridge.base.events import Events, OrderEnded
 from bridge.base.jsontext import dumps, loads
 from bridge.base.methods import CallResult
+from bridge.base.store.records import RETRY_AFTER, Records
 from bridge.base.text import cut
 from bridge.base.words import Words, plain
 from bridge.chat import outcome_words
 from bridge.chat.bots import Bots
 from bridge.chat.outbox import Outbox
-from bridge.chat.records import RETRY_AFTER, Records
 from bridge.game.link.link import Link
 from bridge.game.mirror.index import owner_of
 from bridge.game.mirror.records import DIED

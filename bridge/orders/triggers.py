@@ -7,8 +7,8 @@ import trio
 from attrs import evolve
 
 from bridge.base.events import Arrived, Events, Forgotten, Revived
+from bridge.base.store.records import Records
 from bridge.base.when import DAWN, DELAY, DUSK, EVENTS
-from bridge.chat.records import Records
 from bridge.game.link.link import Link
 from bridge.game.mirror.mirror import Mirror
 from bridge.journal.entries import Row, Selection

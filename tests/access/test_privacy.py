@@ -13,7 +13,7 @@ from urllib.parse import quote
 import pytest
 import trio
 
-from bridge.access.pairing_table import Pairing
+from bridge.access.pairings import Pairing
 from bridge.base.config.settings import ServerConfig
 from bridge.base.errors import MaidlinkError
 from bridge.base.methods import METHODS, Asked

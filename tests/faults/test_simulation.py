@@ -3,7 +3,7 @@
 import pytest
 from attrs import evolve
 
-from bridge.access.binding_table import Binding
+from bridge.access.bindings import Binding
 from bridge.access.chats import Chats
 from bridge.access.rights import Rights
 from bridge.base.when import When

@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from bridge.access.pairing_table import Pairing
+from bridge.access.pairings import Pairing
 from bridge.base.errors import MaidlinkError, StoreError
 from bridge.journal import entry_table as table
 from bridge.journal import erasing, rewriting

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from bridge.access.binding_table import OWNER, Binding
+from bridge.access.bindings import OWNER, Binding
 from bridge.base import jsontext
 from tests.support.live import live_daemon
 from tests.support.rig import ALEX, STEVE

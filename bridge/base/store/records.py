@@ -1,12 +1,11 @@
-"""What the daemon remembers for bots: small frozen records, which are read from memory and stored as JSON.
+"""Small records that are read from memory: bindings, pairings, and the shelves of JSON for bots and orders.
 
 A change never waits for the disk. All changes up to a moment are written in one transaction, so an alert and
 the place in the journal from which it was made are on disk together or not at all.
 """
 
 import logging
-import sqlite3
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, MutableMapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -19,14 +18,18 @@ from bridge.base.store.database import Database
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 RETRY_AFTER = 2.0
+Statement = tuple[str, Sequence[object]]
 
 
 class Records:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._shelves: dict[str, Shelf[Any]] = {}
-        self._unsaved: dict[tuple[str, str], None] = {}  # In the order of the changes.
+        self._unsaved: dict[
+            tuple[Callable[[Any], Statement], Hashable], None
+        ] = {}  # In the order of the changes.
         self._changes = self._saved = 0  # How many there have been, and how many of them are on disk.
         self._wanted = trio.Event()
         self._saving = trio.StrictFIFOLock()
@@ -38,14 +41,15 @@ class Records:
 
     async def load(self) -> None:
         query = "SELECT shelf, key, value FROM chat_records ORDER BY rowid"
-        for name, key, value in await self._database.read(lambda db: db.execute(query).fetchall()):
+        for name, key, value in await self.database.read(lambda db: db.execute(query).fetchall()):
             try:
                 self._shelves[name].restore(key, value)
             except (KeyError, msgspec.DecodeError):
                 log.warning("one of the stored %s cannot be read, and is left out", name)
 
-    def note_change(self, shelf: str, key: str, *, urgent: bool = True) -> None:
-        self._unsaved[shelf, key] = None
+    def note_change(self, as_it_is: Callable[[K], Statement], key: K, *, urgent: bool = True) -> None:
+        """At the next write, `as_it_is(key)` gives the statement that makes the store agree with memory."""
+        self._unsaved[as_it_is, key] = None
         self._changes += 1
         if urgent:
             self._wanted.set()
@@ -57,14 +61,22 @@ class Records:
             if self._saved >= wanted:  # An earlier write took them along, so a later failure is not theirs.
                 return
             keys, self._unsaved, changes = self._unsaved, {}, self._changes
-            rows = [(name, key, self._shelves[name].encoded(key)) for name, key in keys]
             try:
-                await self._database.write(lambda db: _write(db, rows))
+                await self._write([as_it_is(key) for as_it_is, key in keys])
                 self._saved = changes
             except BaseException:
                 self._unsaved = keys | self._unsaved
                 self._wanted.set()
                 raise
+
+    async def write_first(self, statements: Iterable[Statement]) -> None:
+        """For a change that must fail if the disk does. Make it in memory before the next checkpoint."""
+        with trio.CancelScope(shield=True):  # Or the file and memory could end up different.
+            async with self._saving:
+                await self._write(list(statements))
+
+    async def _write(self, statements: list[Statement]) -> None:
+        await self.database.write(lambda db: [db.execute(*each).rowcount for each in statements])
 
     async def try_to_save(self) -> bool:
         """`status` tells of a failure, and `keep_saving` tries again."""
@@ -79,17 +91,6 @@ class Records:
             self._wanted = trio.Event()
             if not await self.try_to_save():
                 await trio.sleep(RETRY_AFTER)
-
-
-def _write(db: sqlite3.Connection, rows: list[tuple[str, str, str | None]]) -> None:
-    for name, key, value in rows:
-        if value is None:
-            db.execute("DELETE FROM chat_records WHERE (shelf, key) = (?, ?)", (name, key))
-        else:
-            query = (
-                "INSERT INTO chat_records VALUES (?, ?, ?) ON CONFLICT (shelf, key) DO UPDATE SET value = ?"
-            )
-            db.execute(query, (name, key, value, value))
 
 
 class Shelf(MutableMapping[str, T]):
@@ -111,19 +112,23 @@ class Shelf(MutableMapping[str, T]):
     def __setitem__(self, key: str, value: T) -> None:
         if self._values.get(key) != value:
             self._values[key] = value
-            self._records.note_change(self._name, key)
+            self._records.note_change(self._as_it_is, key)
 
     def __delitem__(self, key: str) -> None:
         del self._values[key]
-        self._records.note_change(self._name, key)
+        self._records.note_change(self._as_it_is, key)
 
     def set_quietly(self, key: str, value: T) -> None:
         """For a change that is not worth a write of its own. It goes to the disk with the next."""
         self._values[key] = value
-        self._records.note_change(self._name, key, urgent=False)
+        self._records.note_change(self._as_it_is, key, urgent=False)
 
     def restore(self, key: str, encoded: str) -> None:
         self._values[key] = msgspec.json.decode(encoded, type=self._type)
 
-    def encoded(self, key: str) -> str | None:
-        return msgspec.json.encode(self._values[key]).decode() if key in self._values else None
+    def _as_it_is(self, key: str) -> Statement:
+        if key not in self._values:
+            return "DELETE FROM chat_records WHERE (shelf, key) = (?, ?)", (self._name, key)
+        value = msgspec.json.encode(self._values[key]).decode()
+        query = "INSERT INTO chat_records VALUES (?, ?, ?) ON CONFLICT (shelf, key) DO UPDATE SET value = ?"
+        return query, (self._name, key, value, value)
