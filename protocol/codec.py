@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 import attrs
 import msgpack
@@ -48,6 +48,7 @@ from protocol.shapes import (
     parse_event_data,
     parse_maids,
     parse_past,
+    parse_record,
     required,
     word_or_none,
     words,
@@ -70,6 +71,7 @@ _TYPES: dict[type, str] = {
     Ack: "ack",
     Command: "command",
 }
+_FROM_DAEMON: dict[str, type[FromDaemon]] = {_TYPES[each]: each for each in get_args(FromDaemon)}
 
 
 def encode(message: FromMod | FromDaemon, at: int | None = None) -> bytes:
@@ -153,25 +155,10 @@ def decode_from_daemon(data: bytes | str) -> FromDaemon | None:
     """A message, or None for one of an unknown type."""
     fields, _ = unpack(data)
     kind = required(fields, "type", str, "frame")
-    if kind == "resync":
-        return Resync()
-    if kind == "ack":
-        return Ack(required(fields, "n", int, kind), optional(fields, "run", str, kind))
-    if kind == "pairing":
-        player, outcome = (required(fields, each, str, kind) for each in ("player", "outcome"))
-        more = (optional(fields, each, str, kind) for each in ("code", "account", "nickname"))
-        return PairingAnswer(player, outcome, *more)
-    if kind != "command":
-        return None
-    args = required(fields, "args", dict, kind)
-    check_json(args, "command.args")
-    return Command(
-        required(fields, "id", str, kind),
-        required(fields, "maid", str, kind),
-        required(fields, "tool", str, kind),
-        args,
-        required(fields, "deadline", int, kind),
-    )
+    if kind == "command":
+        check_json(fields.get("args"), "command.args")
+    record = _FROM_DAEMON.get(kind)
+    return parse_record(fields, record, kind) if record else None
 
 
 def _hello(fields: Fields) -> Hello:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 from attrs import define, field, frozen
+from msgspec import Meta
 
 from protocol.codes import Code
 
@@ -89,7 +90,7 @@ class Category:
     summary: str
     prompt: bool
     items: tuple[Item, ...]
-    interval_ms: int | None = None
+    interval_ms: Annotated[int, Meta(ge=0)] | None = None
 
 
 @frozen

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
+import msgspec
+
 from protocol.errors import ProtocolError
 from protocol.limits import (
     MAX_ALIASES,
@@ -25,10 +27,7 @@ from protocol.messages import (
     SWITCH_TASK,
     TOOL_BROKE,
     Catalog,
-    Category,
-    Item,
     Maid,
-    Task,
     Tool,
 )
 
@@ -48,6 +47,14 @@ def required(fields: Fields, name: str, kind: type[T], where: str) -> T:
 
 def optional(fields: Fields, name: str, kind: type[T], where: str) -> T | None:
     return None if fields.get(name) is None else required(fields, name, kind, where)
+
+
+def parse_record(fields: Fields, kind: type[T], where: str) -> T:
+    """For a record that forgives nothing but unknown fields, so that its annotations are all of its rules."""
+    try:
+        return msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        raise ProtocolError(f"{where}: {error}") from None
 
 
 def word_or_none(value: object) -> str | None:
@@ -166,43 +173,19 @@ def parse_event_data(kind: str, data: Fields) -> Fields:
 
 
 def parse_catalog(fields: Fields) -> Catalog:
-    categories = tuple(_category(*entry) for entry in entries(fields, "categories", "catalog"))
-    tasks = tuple(
-        Task(required(task, "id", str, place), optional(task, "summary", str, place))
-        for task, place in entries(fields, "tasks", "catalog")
-    )
-    tools = tuple(
-        _tool(tool, place)
-        for tool, place in entries(fields, "tools", "catalog")
-        if tool.get("name") not in (SWITCH_TASK, QUERY_CONTEXT)
-    )
+    parts = {name: required(fields, name, list, "catalog") for name in ("categories", "tasks")}
+    offered = []
+    for tool, place in entries(fields, "tools", "catalog"):
+        if tool.get("name") not in (SWITCH_TASK, QUERY_CONTEXT):
+            check_json(tool.get("parameters"), f"{place}.parameters")
+            offered.append(parse_record(tool, Tool, place))
+    catalog = parse_record(parts | {"tools": offered}, Catalog, "catalog")
+    categories = catalog.categories
     _check_names("items", [item.key for category in categories for item in category.items], MAX_ITEMS)
     _check_names("categories", [category.id for category in categories], len(categories))
-    _check_names("tasks", [task.id for task in tasks], MAX_TASKS)
-    _check_names("tools", [tool.name for tool in tools], MAX_TOOLS)
-    return Catalog(categories, tasks, tools)
-
-
-def _category(fields: Fields, where: str) -> Category:
-    interval = optional(fields, "interval_ms", int, where)
-    if interval is not None and interval < 0:
-        raise ProtocolError(f"{where}.interval_ms must not be negative")
-    return Category(
-        required(fields, "id", str, where),
-        required(fields, "summary", str, where),
-        required(fields, "prompt", bool, where),
-        tuple(
-            Item(required(item, "key", str, place), required(item, "label", str, place))
-            for item, place in entries(fields, "items", where)
-        ),
-        interval,
-    )
-
-
-def _tool(fields: Fields, where: str) -> Tool:
-    parameters = required(fields, "parameters", dict, where)
-    check_json(parameters, f"{where}.parameters")
-    return Tool(required(fields, "name", str, where), required(fields, "summary", str, where), parameters)
+    _check_names("tasks", [task.id for task in catalog.tasks], MAX_TASKS)
+    _check_names("tools", [tool.name for tool in catalog.tools], MAX_TOOLS)
+    return catalog
 
 
 def _check_names(what: str, names: list[str], limit: int) -> None:
