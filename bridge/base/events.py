@@ -7,7 +7,9 @@ then, so who may see a record never depends on when it is read.
 import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
+
+from msgspec import Struct
 
 from bridge.base.methods import LinkState
 from protocol.codes import Code
@@ -20,101 +22,79 @@ log = logging.getLogger(__name__)
 How = Literal["new", "returned", "stayed"]
 
 
-class Arrived(NamedTuple):
-    """She is in the mirror under a name or an owner that she did not have there a moment ago."""
-
+class Event(Struct, frozen=True):
     server: str
     time: float
+
+
+class MaidEvent(Event, frozen=True):
     maid: str
     owner: str | None
+
+
+class NamedMaidEvent(MaidEvent, frozen=True):
     name: str
+
+
+class Arrived(NamedMaidEvent, frozen=True):
+    """She is in the mirror under a name or an owner that she did not have there a moment ago."""
+
     how: How
 
 
-class Departed(NamedTuple):
-    server: str
-    time: float
-    maid: str
-    owner: str | None
-    name: str
+class Departed(NamedMaidEvent, frozen=True):
     reason: str
     seen: bool  # Whether the game gave that reason.
 
 
-class Revived(NamedTuple):
-    server: str
-    time: float
-    maid: str
-    owner: str | None
-    name: str
+class Revived(NamedMaidEvent, frozen=True):
     was: str
     guessed: bool
     restored: bool = False  # A restored world has brought back this older UUID, so it is no revival.
 
 
-class Forgotten(NamedTuple):
+class Forgotten(MaidEvent, frozen=True):
     """The mirror has dropped a departed maid's record."""
 
-    server: str
-    time: float
-    maid: str
-    owner: str | None
 
-
-class ValuesChanged(NamedTuple):
+class ValuesChanged(Event, frozen=True):
     """All the values that one frame changed. They stay one plain dict, because this is the hot path."""
 
-    server: str
-    time: float
     changes: Changes
     owners: Sequence[str | None]  # Of the maids in `changes`, in that order.
 
 
-class CatalogChanged(NamedTuple):
-    server: str
-    time: float
+class CatalogChanged(Event, frozen=True):
+    pass
 
 
-class StateChanged(NamedTuple):
-    server: str
-    time: float
+class StateChanged(Event, frozen=True):
     before: LinkState
     state: LinkState
 
 
-class WorldOpened(NamedTuple):
+class WorldOpened(Event, frozen=True):
     """The game has said hello, from the same world as before or from another."""
 
-    server: str
-    time: float
     is_other: bool
     is_new: bool
 
 
-class MaidsMoved(NamedTuple):
+class MaidsMoved(Event, frozen=True):
     """The open world has reported maids whose records were in another. It comes before any news of them."""
 
-    server: str
-    time: float
     before: str
     world: str
     owners: frozenset[str]
     is_whole: bool  # That other world had no id, and has turned out to be this one. All its maids have moved.
 
 
-class FrameSeen(NamedTuple):
-    server: str
-    time: float
+class FrameSeen(Event, frozen=True):
     direction: str  # "in" or "out"
     data: bytes | str
 
 
-class CommandEnded(NamedTuple):
-    server: str
-    time: float
-    maid: str
-    owner: str | None
-    name: str
+class CommandEnded(NamedMaidEvent, frozen=True):
     who: str  # The caller's name.
     tool: str
     args: str  # As JSON, and cut short.
@@ -125,26 +105,16 @@ class CommandEnded(NamedTuple):
     player: str | None
 
 
-class OrderEnded(NamedTuple):
+class OrderEnded(NamedMaidEvent, frozen=True):
     """One run of an order for later has had its outcome, or the order has ended without one."""
 
-    server: str
-    time: float
-    maid: str
-    owner: str | None
-    name: str
     data: Mapping[str, Any]
     chat_prefix: str
 
 
-class Spoke(NamedTuple):
+class Spoke(NamedMaidEvent, frozen=True):
     """She was made to speak."""
 
-    server: str
-    time: float
-    maid: str
-    owner: str | None
-    name: str
     who: str
     text: str
     reply_to: int | None
@@ -152,69 +122,38 @@ class Spoke(NamedTuple):
     voice: str | None  # The chat that had her voice when she was asked to speak.
 
 
-class LineUnheard(NamedTuple):
+class LineUnheard(MaidEvent, frozen=True):
     """A player spoke to her, and no agent will get the line in time."""
 
-    server: str
-    time: float
-    maid: str
-    owner: str | None
     run: str
     n: int
     reason: str
 
 
-class GameEvent(NamedTuple):
+class GameEvent(NamedMaidEvent, frozen=True):
     """An event from the game, on either dialect. It may come again, until `EventsStored` has covered it."""
 
-    server: str
-    time: float
-    maid: str
-    owner: str | None
-    name: str
     run: str
     n: int  # It counts from 1 within `run`, with no gaps unless events were lost.
     kind: str | None  # None if the event was malformed. Then only `run` and `n` mean anything.
     data: Mapping[str, Any]
 
 
-class EventsStored(NamedTuple):
+class EventsStored(Event, frozen=True):
     """Every `GameEvent` of this run, up to `n`, is on disk."""
 
-    server: str
-    time: float
     run: str
     n: int
 
 
-class PairingTyped(NamedTuple):
+class PairingTyped(Event, frozen=True):
     """A player has typed one of the mod's commands for pairing, and waits to be told the outcome."""
 
-    server: str
     world: str
     frame: Pair | Unpair
     answer: Callable[[PairingAnswer], None]
 
 
-Event = (
-    Arrived
-    | Departed
-    | Revived
-    | Forgotten
-    | ValuesChanged
-    | CatalogChanged
-    | StateChanged
-    | WorldOpened
-    | MaidsMoved
-    | FrameSeen
-    | CommandEnded
-    | OrderEnded
-    | Spoke
-    | LineUnheard
-    | GameEvent
-    | EventsStored
-    | PairingTyped
-)
 E = TypeVar("E", bound=Event)
 
 

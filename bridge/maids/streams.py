@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, Generic, TypeVar
 
 import trio
+from msgspec.structs import astuple
 
 from bridge.base.errors import Unavailable
 from bridge.base.events import (
@@ -152,7 +153,8 @@ class Watch(Reader[WatchEvent]):
         else:
             command = describe_command(self.caller, event)
             item = {"type": "command", "server": server, "maid": maid, "data": command}
-        self.offer([item], 1, _ITEM_BYTES + sum(len(each) for each in event if isinstance(each, str)))
+        texts = (each for each in astuple(event) if isinstance(each, str))
+        self.offer([item], 1, _ITEM_BYTES + sum(map(len, texts)))
 
     def _on_revival(self, event: Revived) -> None:
         """A watch of one maid goes on under her new UUID."""

@@ -84,8 +84,8 @@ class NativeSession:
                 self._answer(message)
             elif type(message) is Pair or type(message) is Unpair:
                 if FEATURE_PAIRING in self._receiver.features:  # An older mod's `pair` means something else.
-                    server, world = self._mirror.server, self._mirror.world
-                    self._mirror.events.publish(PairingTyped(server, world, message, self._tell_player))
+                    server, world, events = self._mirror.server, self._mirror.world, self._mirror.events
+                    events.publish(PairingTyped(server, events.now(), world, message, self._tell_player))
             elif type(message) is Event or type(message) is MalformedEvent:
                 self._publish(message)
 

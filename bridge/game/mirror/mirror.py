@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from attrs import evolve
+from msgspec.structs import replace
 
 from bridge.base.events import (
     CatalogChanged,
@@ -158,12 +159,12 @@ class Mirror:
         """Take an event from the game, and publish it with all that follows from it. `her` has no values."""
         her, uuid, (run, last) = named(her), event.maid, self._last_event
         if event.run == run and event.n <= last:  # It comes again, since the journal has not acknowledged it.
-            self.events.publish(event._replace(name=her.name))
+            self.events.publish(replace(event, name=her.name))
             return
         self._last_event = event.run, event.n
         self._decide({uuid: her} if uuid else {})
         happened = self.clock() - (self.events.now() - event.time)
-        news: list[Event] = [*self._meet(uuid, her, happened), event._replace(name=her.name)]
+        news: list[Event] = [*self._meet(uuid, her, happened), replace(event, name=her.name)]
         self._claim([uuid])
         # If she is here although she died in an earlier run, a crash has put the world back.
         if event.kind == DIED and (event.run == self.receiver.run or not self._is_surely_here(uuid)):
@@ -373,7 +374,7 @@ class Mirror:
             Departure(her, catalog, UNLOADED, happened, happened, self.world, False, told, glimpsed=True),
         )
         return [
-            revived[0]._replace(time=self.events.now() - (self.clock() - happened)),
+            replace(revived[0], time=self.events.now() - (self.clock() - happened)),
             *self._revivals.by_heirs(uuid, her),
         ]
 
