@@ -24,8 +24,8 @@ SWITCHES = {"博丽灵梦": "attack", "十六夜咲夜": "brew_tea", "琪露诺"
 def play(stage: Stage) -> None:
     for maid, task in SWITCHES.items():
         stage.ask("call", maid=maid, tool="switch_work_task", args={"task_id": task})
-    stage.tell_game("hurt 博丽灵梦")
-    stage.tell_game("unload 魂魄妖梦")
+    stage.game.tell("hurt 博丽灵梦")
+    stage.game.tell("unload 魂魄妖梦")
     wait_for("her to be gone for a while", lambda: stage.ask("maid", maid="魂魄妖梦")["age"] > 4)
     stage.ask("call", maid="魂魄妖梦", tool="switch_work_task", args={"task_id": "farm"})
 

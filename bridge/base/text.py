@@ -149,14 +149,6 @@ def parse_duration(text: str) -> float:
     return sum(float(number) * _SECONDS_IN[unit] for number, unit in parts)
 
 
-def duration(seconds: float) -> str:
-    """Coarse on purpose: the fewer ways a prompt can differ, the more often its cache hits."""
-    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * size:
-            return f"{int(seconds // size)} {unit}"
-    return f"{seconds:.0f} s"
-
-
 def version_numbers(version: str) -> tuple[int, ...]:
     """For comparing: the numbers that a version starts with, so (1, 5) for `1.5.0-forge+mc1.20.1`."""
     found = re.match(r"\s*v?([0-9]{1,9}(?:\.[0-9]{1,9}){0,9})", version)

@@ -45,6 +45,7 @@ class Words(NamedTuple):  # Not attrs, which the command line should not wait fo
         return self.say(("{}（{}）", "{} ({})"), text, joined) if joined else text
 
     def duration(self, seconds: float) -> str:
+        """Coarse on purpose: the fewer ways a prompt can differ, the more often its cache hits."""
         for unit, size in ((_DAYS, 86400), (_HOURS, 3600), (_MINUTES, 60)):
             if seconds >= 2 * size:
                 return self.say(unit, int(seconds // size))

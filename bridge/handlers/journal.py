@@ -12,7 +12,7 @@ from bridge.base.config.parsers import player_or_maid_id
 from bridge.base.errors import NotFound
 from bridge.base.methods import Entry, HistoryResult
 from bridge.base.methods.declare import Feed
-from bridge.base.text import duration
+from bridge.base.words import ENGLISH
 from bridge.game.mirror.targets import Target
 from bridge.handlers.service import Service
 from bridge.journal.backlog import HOLD_FOR
@@ -42,7 +42,7 @@ async def get_history(service: Service, asker: Asker, request: methods.History) 
     if after is not None and (lost := history.lost_before(page, wanted.kinds, after)):
         rows = told = [lost, *rows]
     text = history.text(asker, told, MAX_CHARACTERS, more=for_text.more, asked_for=wanted.kinds or ())
-    span = "" if request.within is None else f" in the last {duration(request.within)}"
+    span = "" if request.within is None else f" in the last {ENGLISH.duration(request.within)}"
     if journal.failing:
         notes.append("The journal cannot be written now, so the latest events may be missing.")
     if await _is_talk_held_back(service, asker, selection, after or 0):

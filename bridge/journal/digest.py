@@ -11,7 +11,8 @@ from typing import Any
 from attrs import frozen
 
 from bridge.base.jsontext import loads
-from bridge.base.text import duration, inline, keys_as_words, listed
+from bridge.base.text import inline, keys_as_words, listed
+from bridge.base.words import ENGLISH
 from bridge.game.mirror.records import UNLOADED
 from bridge.journal import kinds
 from bridge.journal.entries import Row
@@ -149,7 +150,7 @@ class Digest:
     def _ago(self, row: Row) -> str:
         if row.time > self.now + _JUST_NOW:  # The machine's date was wrong then, or is now.
             return "an unknown time ago"
-        return f"{duration(max(0.0, self.now - row.time))} ago"
+        return f"{ENGLISH.duration(max(0.0, self.now - row.time))} ago"
 
     def _summary(self, cut: list[Row]) -> str:
         counts = Counter(kinds.of(row.kind).id or "other" for row in cut)

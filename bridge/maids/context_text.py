@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from bridge.base.text import duration, inline
+from bridge.base.text import inline
+from bridge.base.words import ENGLISH
 from bridge.game.mirror.records import Freshness
 from protocol.messages import Category
 
@@ -18,7 +19,7 @@ def lines(starts: LineStarts, values: Mapping[str, str], freshness: Freshness) -
     """A line for each value that she has, and one more if they are not live."""
     found = [start + inline(values[key]) for key, start in starts if key in values]
     if not freshness.fresh:
-        age = f" The lines above are {duration(freshness.age)} old." if found else ""
+        age = f" The lines above are {ENGLISH.duration(freshness.age)} old." if found else ""
         found.append(f"- Data status: not live; {freshness.why}.{age}")
     return "\n".join(found)
 

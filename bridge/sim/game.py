@@ -141,13 +141,13 @@ class Game:
                 kind, maid, {key: each for key, each in data.items() if self.has_extras or key != "tombstone"}
             )
 
-    def chat(self, id: str, text: str, language: str = "zh_cn") -> None:
+    def chat(self, id: str, text: str) -> None:
         """Her owner speaks to her."""
         maid = self.world.maids[id]
         if maid.owner is None or self.intercept_chat(maid, text) or FEATURE_SPEECH not in self.features:
             return
         speaker = {"player": maid.owner, "player_name": PLAYERS.get(maid.owner, "Player")}
-        data = speaker | {"text": text, "language": language}
+        data = speaker | {"text": text, "language": "zh_cn"}
         event = self._log(CHAT, maid, data)
         self.speech.hear(event.n, id, maid.owner)
         if not self._connections:

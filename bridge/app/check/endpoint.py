@@ -30,12 +30,10 @@ async def check(server: ServerConfig, report: Report) -> None:
             await wire.close(1000, "the check is over")
     except* (LinkError, ProtocolError) as group:
         error = first_leaf(group)
-        text = str(error) if isinstance(error, CannotConnect) else hide_token(str(error), server.token)
-        if isinstance(error, ProtocolError):
-            text = f"the mod breaks the protocol: {text}"
-        elif isinstance(error, HungUp):
+        text = in_words(error, server.token)
+        if isinstance(error, HungUp):
             text = await _other_scheme(server) or text
-        elif not report.findings and not isinstance(error, NotListening):
+        elif not report.findings and not isinstance(error, ProtocolError | NotListening):
             text += await _other_dialect(server)
         report.add("FAIL", text)
     if not report.failed and server.dialect == NATIVE.name and server.token:  # MaidBridge's answer is known.
@@ -43,6 +41,11 @@ async def check(server: ServerConfig, report: Report) -> None:
             report.add("warn", "a wrong token is accepted too; it should get HTTP 401")
         else:
             report.add("ok", "a wrong token is refused")
+
+
+def in_words(error: BaseException, token: str | None) -> str:
+    text = str(error) if isinstance(error, CannotConnect) else hide_token(str(error), token)
+    return f"the mod breaks the protocol: {text}" if isinstance(error, ProtocolError) else text
 
 
 async def _other_scheme(server: ServerConfig) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 import trio
 from websockets.http11 import Request
 
-from bridge.app.check.endpoint import CHECKS
+from bridge.app.check.endpoint import CHECKS, in_words
 from bridge.app.check.report import Report
 from bridge.base.config.address import Address
 from bridge.base.config.tls import ServerTls
@@ -27,11 +27,7 @@ from protocol.limits import CLOSE_GOING_AWAY
 DIAL_WITHIN = 60.0
 
 
-def check_dialler(address: Address, token: str, tls: ServerTls | None, report: Report) -> None:
-    trio.run(_check, address, token, tls, report)
-
-
-async def _check(address: Address, token: str, tls: ServerTls | None, report: Report) -> None:
+async def check_dialler(address: Address, token: str, tls: ServerTls | None, report: Report) -> None:
     try:
         listeners = await open_listeners(address)
     except Unavailable as error:
@@ -59,9 +55,7 @@ async def _check(address: Address, token: str, tls: ServerTls | None, report: Re
             await CHECKS[NATIVE.name](wire, report).run()
             await wire.close(CLOSE_GOING_AWAY, "the check is over")
         except* (LinkError, ProtocolError) as group:
-            error = first_leaf(group)
-            fault = "the mod breaks the protocol: " if isinstance(error, ProtocolError) else ""
-            report.add("FAIL", fault + hide_token(str(error), token))
+            report.add("FAIL", in_words(first_leaf(group), token))
         nursery.cancel_scope.cancel()
 
     async with trio.open_nursery() as nursery:

@@ -127,6 +127,8 @@ def check(
       maidlink check --config maidlink.toml
       maidlink check --listen 127.0.0.1:8767 --token secret
     """
+    import trio
+
     from bridge.app.check.listen import check_dialler
     from bridge.app.check.report import Report
     from bridge.app.check.servers import check_config, check_url
@@ -143,7 +145,7 @@ def check(
             raise click.UsageError("--listen needs the mod's --token, and takes no URL, CA or other dialect")
         ours = load(file).listen if file.exists() else None  # A mod may trust only its certificate.
         tls = server_tls(ours) if ours else None
-        check_dialler(listen, token, tls._replace(also_clear=True) if tls else None, report)
+        trio.run(check_dialler, listen, token, tls._replace(also_clear=True) if tls else None, report)
     elif url:
         check_url(ServerConfig("game", url, token, dialect or dialect_of(url), ca_file), report)
     elif dialect or ca_file or was_typed("token"):

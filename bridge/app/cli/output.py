@@ -10,7 +10,8 @@ from bridge.base.client import Client
 from bridge.base.errors import MaidlinkError
 from bridge.base.methods import MaidRow, ServerStatus
 from bridge.base.system.terminal import output_is_read_as_utf8
-from bridge.base.text import duration, escape_controls, one_line
+from bridge.base.text import escape_controls, one_line
+from bridge.base.words import ENGLISH
 
 socket_option = click.option(
     "--socket",
@@ -61,7 +62,7 @@ def _width(text: str) -> int:
 
 
 def age(seconds: float | None) -> str | None:
-    return None if seconds is None else f"{seconds:.1f} s" if seconds < 10 else duration(seconds)
+    return None if seconds is None else f"{seconds:.1f} s" if seconds < 10 else ENGLISH.duration(seconds)
 
 
 def tick_rate(server: ServerStatus) -> str | float | None:

@@ -13,7 +13,8 @@ from attrs import define
 
 from bridge.app.daemon.log_writer import LogWriter, append_rotating, write_error_output
 from bridge.base.system.systemd import under_journald
-from bridge.base.text import duration, one_line
+from bridge.base.text import one_line
+from bridge.base.words import ENGLISH
 
 FIRST_WINDOW = 60.0
 LONGEST_WINDOW = 3600.0
@@ -63,7 +64,7 @@ class LogHandler(logging.Handler):
                 continue
             self._line(
                 repeats.level,
-                f"{repeats.text} (repeated {repeats.count} times in {duration(now - repeats.since)})",
+                f"{repeats.text} (repeated {repeats.count} times in {ENGLISH.duration(now - repeats.since)})",
             )
             repeats.since, repeats.count, repeats.window = now, 0, min(repeats.window * 2, LONGEST_WINDOW)
 

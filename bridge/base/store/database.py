@@ -16,7 +16,7 @@ import trio
 from bridge.base.errors import StoreError, StoreLocked, Unavailable, UnusableStore
 from bridge.base.store import schema
 from bridge.base.store.backup import keep_copy
-from bridge.base.system.locks import lock_folder
+from bridge.base.system.locks import lock_file
 
 log = logging.getLogger(__name__)
 
@@ -157,7 +157,7 @@ class Database:
     def _open(self) -> None:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._unlock_folder = lock_folder(self.path.parent)
+            self._unlock_folder = lock_file(self.path.with_name("maidlink.lock"))
             os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600))
         except BlockingIOError:
             raise Unavailable(

@@ -1,7 +1,4 @@
-"""Locks between daemons. The system lets go of one when its process ends, however that happens.
-
-Each function gives another that unlocks, or raises `BlockingIOError` if somebody else has the lock.
-"""
+"""Locks between daemons. The system lets go of one when its process ends, however that happens."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,11 +7,8 @@ from pathlib import Path
 import filelock
 
 
-def lock_folder(folder: Path) -> Callable[[], None]:
-    return lock_file(folder / "maidlink.lock")
-
-
 def lock_file(file: Path) -> Callable[[], None]:
+    """Gives a function that unlocks, or raises `BlockingIOError` if somebody else has the lock."""
     file.touch()  # filelock takes a folder that we may not write in for a lock that is held.
     lock = filelock.FileLock(file, thread_local=False)
     try:

@@ -11,11 +11,10 @@ from bridge.base.config.mod import write_mod_config
 from bridge.sim.demo.processes import DemoFailed, GameConsole, running_game
 
 BUILT = Path(__file__).parents[3] / "mod" / "target"
-MOD_JAR = BUILT / f"maidlink-neoforge-1.21.1-{__version__}.jar"
 HOST_JAR = BUILT / "stand-in-host.jar"
 # The mod and the stand-in, for each loader.
 JARS = {
-    "neoforge": (MOD_JAR, HOST_JAR),
+    "neoforge": (BUILT / f"maidlink-neoforge-1.21.1-{__version__}.jar", HOST_JAR),
     "forge": (BUILT / f"maidlink-forge-1.20.1-{__version__}.jar", BUILT / "stand-in-host-forge.jar"),
 }
 

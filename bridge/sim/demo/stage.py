@@ -59,13 +59,6 @@ class Stage:
         threading.Thread(target=read, daemon=True).start()
         return entries
 
-    def tell_game(self, line: str) -> None:
-        self.game.tell(line)
-
-    def hear(self, text: str) -> str:
-        """Wait for the game to print a line with this in it."""
-        return self.game.hear(text)
-
 
 @contextmanager
 def open_stage(dialect: str, loader: str | None = None) -> Iterator[Stage]:
@@ -84,7 +77,7 @@ def open_stage(dialect: str, loader: str | None = None) -> Iterator[Stage]:
         else:
             options = ["--dialect", dialect, "--listen", "127.0.0.1:0", "--token", token]
             stage.game = stack.enter_context(running_game([*MAIDLINK, "sim", *options]))
-            link = f'url = "{stage.hear("listening on ").split()[-1]}"\n'
+            link = f'url = "{stage.game.hear("listening on ").split()[-1]}"\n'
         players = "".join(f'{name} = "{uuid}"\n' for uuid, name in PLAYERS.items())
         stage.config.write_text(
             f'state_dir = "state"\n[debug]\nsocket = "debug.sock"\n[players]\n{players}'

@@ -77,7 +77,7 @@ def _switch(stage: Stage, task: str, code: str, **params: Any) -> None:
 
 
 def _introduce_mod(stage: Stage) -> None:
-    jar = stage.hear("loaded ").split()[-1]
+    jar = stage.game.hear("loaded ").split()[-1]
     print(f"A stand-in for Minecraft has loaded {jar}, which has dialled the daemon.")
     print(f"In its hello the mod calls itself: {_server(stage)['mod']}")
     maids = json.loads(stage.game.tell("dump"))["maids"].values()
@@ -88,7 +88,7 @@ def _introduce_mod(stage: Stage) -> None:
 def _name_tags(stage: Stage) -> None:
     _step("MaidBridge cannot translate a model's name, so Steve puts name tags on two of his maids")
     for name in (MAID, SECOND_MAID):
-        stage.tell_game(f"name {name} {name}")
+        stage.game.tell(f"name {name} {name}")
     wait_for("their names", lambda: {MAID, SECOND_MAID} <= {each["name"] for each in stage.ask("maids")})
 
 
@@ -142,7 +142,7 @@ def _everyday(stage: Stage) -> None:
     _step("A chat is bound to Steve's maids and to one of Alex's. Somebody asks how they all are")
     stage.ask("bind", chat=CHAT, owner="Steve", voice=True)
     stage.ask("bind", chat=CHAT, maid=_alexs_maid(stage))
-    stage.tell_game(f"hurt {ALEXS_MAID} 3")
+    stage.game.tell(f"hurt {ALEXS_MAID} 3")
 
     def roster() -> str | None:
         text = str(stage.ask("roster", chat=CHAT)["text"])
@@ -163,29 +163,29 @@ def _everyday(stage: Stage) -> None:
 def _speech(stage: Stage) -> None:
     _step("Steve speaks to her in the game. The chat that has her voice hears it, and answers")
     lines = stage.tail(chat=CHAT, kinds=["chat"])
-    stage.tell_game(f"chat {MAID} 你在做什么？")
+    stage.game.tell(f"chat {MAID} 你在做什么？")
     line = wait_for("his line", lambda: lines)[0]
     _say(f"The chat gets: {line['text']}")
     _expect((line["data"]["player_name"], line["data"]["text"]) == ("Steve", "你在做什么？"), "his own words")
     result = stage.ask("say", chat=CHAT, reply_to=line["id"], text="我在种地。", timeout=10)
     _say(f"say 我在种地。 -> {result['code']}: {result['text']}")
-    _say(f"The game shows: {(bubble := stage.hear('bubble '))}")
+    _say(f"The game shows: {(bubble := stage.game.hear('bubble '))}")
     _expect(result["code"] == "OK" and bubble == f"bubble {MAID}: 我在种地。", "the answer in her bubble")
 
 
 def _stall_native(stage: Stage) -> None:
     _step("The game stalls for 3 s. A command times out, and never runs later")
-    stage.tell_game("stall 3")
+    stage.game.tell("stall 3")
     _switch(stage, "attack", "UNKNOWN", timeout=0.5)
-    _say(f"The game wakes, and says: {stage.hear('command ')}")
+    _say(f"The game wakes, and says: {stage.game.hear('command ')}")
     wait_for("the game's late answer", lambda: _server(stage)["counters"]["late_results"])
     _say(f"Her task is still {(task := _task(stage))}")
-    _expect(task == TLM + "farm" and "EXPIRED" in stage.hear("command "), "the command to expire")
+    _expect(task == TLM + "farm" and "EXPIRED" in stage.game.hear("command "), "the command to expire")
 
 
 def _stall_maidbridge(stage: Stage) -> None:
     _step("The game stalls for 3 s. MaidBridge cannot cancel, so the model is told that, and made to wait")
-    stage.tell_game("stall 3")
+    stage.game.tell("stall 3")
     _switch(stage, "attack", "UNKNOWN", timeout=0.5)
     _switch(stage, "melon", "BUSY")
     wait_for("the late command to show", lambda: _task(stage) == TLM + "attack")
@@ -198,7 +198,7 @@ STALLS = {NATIVE.name: _stall_native, MAIDBRIDGE.name: _stall_maidbridge}
 def _cut(stage: Stage) -> None:
     _step("The link is cut. Her last state is still served, marked as old")
     task = _task(stage)
-    stage.tell_game("cut 2")
+    stage.game.tell("cut 2")
     wait_for("old state", lambda: not stage.ask("context", maid=MAID)["fresh"])
     old = stage.ask("context", maid=MAID)
     _say("…\n" + "\n".join(old["text"].splitlines()[-3:]))
@@ -214,7 +214,7 @@ def _death(stage: Stage, knows_deaths: bool) -> None:
     old_id = stage.ask("maid", maid=_alexs_maid(stage))["id"]
     last_read = stage.ask("history", chat=CHAT)["newest"]
     stage.stop_daemon()
-    stage.tell_game(f"kill {ALEXS_MAID}")
+    stage.game.tell(f"kill {ALEXS_MAID}")
     stage.start_daemon()
     news = stage.tail(chat=CHAT, maid=old_id, kinds=["died", "left", "arrived", "revived"], after=last_read)
     alert = wait_for("the news", lambda: news)[0]
@@ -228,7 +228,7 @@ def _death(stage: Stage, knows_deaths: bool) -> None:
         _expect(alert["kind"] == "left" and not alert["data"]["seen"], "a departure without a cause")
 
     _step("She is revived with a new UUID, and is still the chat's maid")
-    stage.tell_game(f"revive {ALEXS_MAID}")
+    stage.game.tell(f"revive {ALEXS_MAID}")
     revival = wait_for("her revival", lambda: [each for each in news if each["kind"] == "revived"])[0]
     _say(revival["text"])
     _expect(news == [alert, revival], "one entry for the death, and one for the revival")

@@ -94,14 +94,14 @@ class Poller:
             raise LinkError(f"cannot read MaidBridge's registry: {error}") from None
         self._state.learn_registry(registry)
         for name in self._tools_due:
-            self._problems.clear(f"tool {name}")
+            self._problems.set(f"tool {name}", None)
         self._tools_due = {name: Retry() for name in tools}
         self._list_retry = Retry(LONGEST_LIST_PAUSE)
         self._forget_failures(keep=())
 
     def _forget_failures(self, keep: Collection[str]) -> None:
         for key in self._failing.keep_only(keep, self._state.registry.keys):
-            self._problems.clear(f"key {key}")
+            self._problems.set(f"key {key}", None)
 
     async def _learn_tools(self) -> None:
         """One by one, so that an add-on's broken schema costs only its own tool."""
@@ -118,10 +118,10 @@ class Poller:
                     continue
                 self._tools_due[name].failed()
                 text = f"the tool {name} is not offered, since its schema fails: {error}"
-                self._problems.note(f"tool {name}", text)
+                self._problems.set(f"tool {name}", text)
             else:
                 del self._tools_due[name]
-                self._problems.clear(f"tool {name}")
+                self._problems.set(f"tool {name}", None)
                 self._state.publish()
 
     # Who is there.
@@ -141,14 +141,14 @@ class Poller:
             self._state.see_only(await self._queries.maids())
         except (Refusal, BadReply) as error:
             untamed = _says(error, NO_REASON)
-            self._problems.note("list", UNTAMED if untamed else f"the maid list fails: {error}")
+            self._problems.set("list", UNTAMED if untamed else f"the maid list fails: {error}")
             if isinstance(error, Refusal):
                 self._list_retry.failed()
                 self._state.publish()
             await self._probe()
         else:
             self._list_retry = Retry(LONGEST_LIST_PAUSE)
-            self._problems.clear("list")
+            self._problems.set("list", None)
             self._state.publish()
 
     async def _probe(self) -> None:
@@ -231,11 +231,11 @@ class Poller:
             except (Refusal, BadReply) as error:
                 await self._require_maid(uuid, error, urgent)
                 self._failing.failed(uuid, key)
-                self._problems.note(f"key {key}", f"the key {key} of {category.id} fails: {error}")
+                self._problems.set(f"key {key}", f"the key {key} of {category.id} fails: {error}")
             else:
                 if self._failing.fails(uuid, key):
                     self._failing.recovered(key)
-                    self._problems.clear(f"key {key}")
+                    self._problems.set(f"key {key}", None)
         return combined(readings) if readings else None
 
     async def _require_maid(self, uuid: str, error: Refusal | BadReply, urgent: bool) -> None:

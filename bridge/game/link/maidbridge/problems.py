@@ -14,20 +14,15 @@ class Problems:
         self._server = server
         self._texts: dict[str, str] = {}  # The registry bounds the number of subjects.
 
-    def note(self, subject: str, text: str) -> None:
+    def set(self, subject: str, text: str | None) -> None:
+        """None says that the problem is over."""
+        if text is None:
+            self._texts.pop(subject, None)
+            return
         text = one_line(text, 600)
         if subject not in self._texts:
             log.warning("%s: %s", self._server, text)
         self._texts[subject] = text
-
-    def set(self, subject: str, text: str | None) -> None:
-        if text:
-            self.note(subject, text)
-        else:
-            self.clear(subject)
-
-    def clear(self, subject: str) -> None:
-        self._texts.pop(subject, None)
 
     def texts(self) -> list[str]:
         return list(self._texts.values())

@@ -148,7 +148,7 @@ class MaidBridgeSession:
         try:
             try:
                 call.reply = await self._channel.reply(call.request)
-                self._problems.clear("actions")
+                self._problems.set("actions", None)
             except (Refusal, BadReply) as error:
                 call.reply = error
                 if not call.request.outgoing.sent or (isinstance(error, Refusal) and error.nothing_happened):
