@@ -106,7 +106,7 @@ class Chats:
         """The stored key of the chat that answers for her. Its client must see her, and have control."""
         *to_her, to_owner = self._targets(server, id, owner)
         link = self._directory.link(SOCKET, server)
-        world = link.mirror.world if link else server
+        world = link.mirror.world_of(id) if link else server
         for targets in (to_her, [to_owner]):
             voiced = (
                 each

@@ -1,6 +1,7 @@
 """What people type who have not read the help, and what the reply must not leave them believing."""
 
 import pytest
+import trio
 
 from tests.commands.conftest import ALEXS, STEVES, STRANGERS
 from tests.support.rig import CIRNO, REIMU, SAKUYA
@@ -106,3 +107,13 @@ async def test_a_model_reads_by_a_nickname_and_never_commands_by_one(group, auto
         assert not answer["failed"] and REIMU not in answer["text"], (what, answer)
     assert (await use("tell_maids", do="sit", owner="小李"))["failed"]
     assert not (await use("tell_maids", do="say", maid="all", text="Hi"))["failed"]
+
+
+async def test_a_voice_is_told_of_its_own_world_while_another_is_open(unpaired, autojump_clock):
+    await unpaired.pair(STEVES, "Steve")
+    before = await unpaired.type("bindings")
+    await unpaired.happen("open 2")
+    await trio.sleep(30)
+    await unpaired.pair(STEVES, "Steve", private=True)
+    assert await unpaired.type("bindings") == before
+    assert (await unpaired.type("voice on")).startswith("Voice is on")

@@ -44,8 +44,8 @@ _PROBLEMS: dict[str, Phrase] = {
     "not_bound": ("本聊天没有绑定这位女仆。", "This chat is not bound to that maid."),
     "not_owner": ("只有她的主人可以这样做。", "Only her owner may do that."),
     "nothing_waits": (
-        "没有等你确认的命令；它们两分钟后作废。",
-        "No such request waits for you. One lapses after two minutes.",
+        "没有等你确认的命令；它们两分钟后作废。配对要在游戏里确认：/maidlink confirm",
+        "No such request waits for you. One lapses after two minutes. A pairing is confirmed in the game.",
     ),
     "several_wait": (
         "有几条命令在等你确认，请写上编号：/maid.ok {}",
