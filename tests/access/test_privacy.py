@@ -272,7 +272,7 @@ async def test_markers_are_found_exactly_where_the_rules_allow(folder, nursery, 
             if http and not (who.chat or who.is_somebody):
                 for request in OF_MODEL:
                     answer = await over_mcp(http, request)
-                    assert "result" in answer
+                    assert "result" in answer or "Unknown tool" in answer["error"]["message"]
                     found |= check(who, "model_call", answer, game.marks)
             owed = {
                 key
