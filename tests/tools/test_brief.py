@@ -55,7 +55,7 @@ async def test_an_order_is_given_read_and_cancelled(nursery, autojump_clock):
     assert "number 1" in await answer(rig, "tell_maids", do="farm", maid=REIMU, when="10m")
     assert "farm" in (await answer(rig, "read_maids", what="orders")).lower()
     await answer(rig, "tell_maids", do="cancel", text="1")
-    assert await rig.ask("orders") == {"orders": [], "text": await answer(rig, "read_maids", what="orders")}
+    assert await answer(rig, "read_maids", what="orders") == "No order waits."
 
 
 async def test_the_roster_of_one_maid_is_her_context(nursery, autojump_clock):
