@@ -11,7 +11,7 @@ from bridge.base import methods
 from bridge.base.errors import NotFound
 from bridge.base.methods.declare import Method
 from bridge.base.text import name_key
-from bridge.maids.asker import Asker, Item
+from bridge.maids.asker import Asker, Talk
 from bridge.maids.caller import SOCKET, Caller
 from bridge.maids.directory import Directory
 from bridge.maids.players import Players
@@ -29,7 +29,7 @@ class Askers:
         """`client_of` gives the caller that a stored chat key belongs to."""
         self._directory, self._players, self._pairings = directory, players, pairings
         self._chats, self._client_of = chats, client_of
-        self.find_item: Callable[[Caller, int], Item | None] = lambda caller, id: None
+        self.find_item: Callable[[Caller, int], Talk | None] = lambda caller, id: None
 
     def of(self, caller: Caller, request: Method[Any]) -> Asker:
         chat = getattr(request, "chat", None)

@@ -1,13 +1,13 @@
 """Which chats are told of an entry unasked, and in what words."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from attrs import frozen
 
 from bridge.access.askers import Askers
 from bridge.access.bindings import Bindings
 from bridge.access.pairings import Pairings
+from bridge.base.methods import PostItem
 from bridge.chat.bots import Bots
 from bridge.chat.chat_settings import ChatSettings
 from bridge.chat.entry_lines import fold
@@ -28,12 +28,6 @@ _HOW_TO_GET_PLACES = (
 _FOR_MODEL = ("Minecraft 里的消息，请简短地告诉大家：\n{}", "News from Minecraft. Tell the chat briefly:\n{}")
 
 
-class Worded(NamedTuple):
-    text: str
-    mentions: Sequence[str] = ()
-    for_model: str | None = None
-
-
 @frozen
 class Alerts:
     _bots: Bots
@@ -52,13 +46,17 @@ class Alerts:
             for row in self._wanted(chat, rows):
                 self._outbox.alert(chat, row.kind, row.id)
 
-    async def word(self, post: Post) -> Worded | None:
+    async def word(self, id: int, post: Post) -> PostItem | None:
         """As the chat may see it now, so what it has lost the right to meanwhile is left out."""
+        chat = post.chat.removeprefix(prefix := self._pairings.prefix_of(post.chat))
+        item = PostItem(id=id, kind="post", chat=chat, text=post.text, mentions=[], for_model=None)
+        if not post.entries:
+            return item
         found = await self._journal.get_all([id for ids in post.entries.values() for id in ids])
         if not (rows := self._wanted(post.chat, found)):
             return None
         asker, setting = self._asker(post.chat), self._settings.of(post.chat)
-        words = self._bots.words(prefix := asker.caller.chat_prefix)
+        words = self._bots.words(prefix)
         cut = {kind: count for kind, count in post.cut.items() if any(row.kind == kind for row in rows)}
         entries = self._history.entries(asker, rows)
         text = fold(words, entries, self._now(), MAX_LINES, cut)
@@ -66,10 +64,10 @@ class Alerts:
             text += "\n" + words.say(_HOW_TO_GET_PLACES)
         owners = {} if asker.private else dict.fromkeys((row.owner, row.world) for row in rows if row.owner)
         accounts = dict.fromkeys(each for who in owners for each in self._pairings.accounts_of(prefix, *who))
-        is_for_model = setting.alerts == "agent" and not post.failures  # Or each try would cost a call.
-        return Worded(
-            text, list(accounts)[:MAX_MENTIONS], words.say(_FOR_MODEL, text) if is_for_model else None
-        )
+        item["text"], item["mentions"] = text, list(accounts)[:MAX_MENTIONS]
+        if setting.alerts == "agent" and not post.failures:  # Or each try would cost a call.
+            item["for_model"] = words.say(_FOR_MODEL, text)
+        return item
 
     def _asker(self, chat: str) -> Asker:
         account = self._settings.of(chat).private_of

@@ -2,32 +2,43 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from uuid import UUID
 
 import trio
 from attrs import define
 
+from bridge.access.askers import Askers
 from bridge.access.chats import Chats
 from bridge.access.pairings import Pairings
 from bridge.base.errors import StoreError
 from bridge.base.jsontext import dumps
 from bridge.base.methods import DeclineReason, TalkItem
+from bridge.base.store.records import Shelf
 from bridge.base.text import inline
 from bridge.base.words import plain
 from bridge.chat.bots import Bots
 from bridge.chat.chat_settings import ChatSettings
-from bridge.chat.greetings import Greetings
-from bridge.chat.outbox import Outbox, Talk
+from bridge.chat.entry_lines import fold
+from bridge.chat.outbox import Outbox
+from bridge.chat.pairing_desk import is_verified
 from bridge.chat.voice import Voice
 from bridge.journal.entries import Row
+from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal
+from bridge.journal.kinds import REVIVED
 from bridge.journal.wording import name_and_data
+from bridge.maids.asker import Talk
 from bridge.maids.players import Players
-from protocol.messages import CHAT, OWNER_JOINED
+from protocol.messages import CHAT, DIED, HURT, OWNER_JOINED
 
 BOTS_RETURN_WITHIN = 5.0  # After the daemon's start, a line waits that long for its bot to connect again.
 TIME_TO_ANSWER = 3.0  # With less left, no model is started.
 MAX_TEXT = 500
+DAY = 86400.0
+NEWS_AT_MOST = 7 * DAY
+MAX_NEWS_ENTRIES = 200
+MAX_NEWS_LINES = 8
+
+Greeted = tuple[tuple[float, str], ...]  # When, and which player.
 
 _LINE = ("[Minecraft] {0} 对{1}说：{2}", "[Minecraft] {0} said to {1}: {2}")
 _GREETING = (
@@ -45,10 +56,12 @@ class Lines:
     _journal: Journal
     _now: Callable[[], float]
     _outbox: Outbox
-    _greetings: Greetings
+    _history: History
+    _askers: Askers
     _chats: Chats
     _players: Players
     _voice: Voice
+    greeted: Shelf[Greeted]  # By the stored key of the chat whose ration they used.
     _is_starting: bool = True
 
     def hear(self, row: Row) -> None:
@@ -66,7 +79,7 @@ class Lines:
             return  # A program reads it with `tail`.
         if not self._can_be_served(talk) or self._outbox.has_too_many_talks(bot):
             self._decline(row, "busy")
-        elif row.kind == CHAT or self._greetings.take_ration(bot, talk.chat, row):
+        elif row.kind == CHAT or self._take_ration(bot, talk.chat, row):
             self._outbox.add_talk(talk)
 
     def _can_be_served(self, talk: Talk) -> bool:
@@ -109,7 +122,7 @@ class Lines:
             # As a JSON string, so that it cannot end the quotation and pass for another speaker.
             text = words.say(_LINE, player_name, name, dumps(inline(plain(data.get("text", ""), MAX_TEXT))))
         else:
-            news = await self._greetings.news(talk.chat, row)
+            news = await self._news(talk.chat, row)
             text = words.say(_GREETING, player_name, name) + (words.say(_NEWS, news) if news else "")
         return {
             "id": int(id),
@@ -125,11 +138,43 @@ class Lines:
         }
 
     def _account(self, bot: str, player: str, world: str) -> str | None:
-        """Only a UUID of version 4 proves who he is. Anybody can log in under an offline name."""
-        with suppress(ValueError):
-            if UUID(player).version == 4:
-                accounts = self._pairings.accounts_of(bot, player, world)
-                return min(
-                    accounts, key=lambda each: not self._settings.private_chat(bot, each), default=None
-                )
-        return None
+        """Only a login server proves who he is. Anybody can log in under an offline name."""
+        accounts = self._pairings.accounts_of(bot, player, world) if is_verified(player) else []
+        return min(accounts, key=lambda each: not self._settings.private_chat(bot, each), default=None)
+
+    # She speaks first when her owner logs in. Each greeting costs a call of the model, so they are rationed.
+
+    def _take_ration(self, bot: str, voice: str, login: Row) -> bool:
+        """Whether he is to be greeted. It counts from now, since a greeting that fails may cost as much."""
+        accounts = self._pairings.accounts_of(bot, login.owner, login.world)
+        own = filter(None, (self._settings.private_chat(bot, account) for account in accounts))
+        # What he has chosen in his private chat goes before the choice of the chat that has her voice.
+        chat = next((each for each in own if self._settings.of(each).greet is not None), voice)
+        if not self._settings.of(chat).greet:
+            return False
+        limits, now = self._bots.settings(bot), self._now()
+        # The times are compared both ways, so that a clock that is set back holds nothing up.
+        kept = [
+            each
+            for each in self.greeted.get(chat, ())
+            if abs(now - each[0]) < max(DAY, limits.greet_cooldown)
+        ]
+        is_too_soon = any(who == login.owner and abs(now - at) < limits.greet_cooldown for at, who in kept)
+        if is_too_soon or sum(abs(now - at) < DAY for at, _ in kept) >= limits.greetings_a_day:
+            return False
+        self.greeted[chat] = (*kept, (now, login.owner))
+        return True
+
+    async def _news(self, voice: str, login: Row) -> str:
+        """What befell his maids. The game does not say when he left, so it goes back to his last login."""
+        asker = self._askers.of_chat(voice)
+
+        async def latest(*kinds: str, limit: int, after: int = 0) -> list[Row]:
+            wanted = Wanted(owner=login.owner, kinds=frozenset(kinds), since=login.time - NEWS_AT_MOST)
+            page = await self._journal.read(self._history.selection(asker, wanted), after, limit, newest=True)
+            return [row for row in page.rows if row.kind in kinds]
+
+        last = max((row.id for row in await latest(OWNER_JOINED, limit=8) if row.id < login.id), default=0)
+        rows = await latest(DIED, REVIVED, HURT, limit=MAX_NEWS_ENTRIES, after=last)
+        words = self._bots.words(asker.caller.chat_prefix)
+        return fold(words, self._history.entries(asker, rows), self._now(), MAX_NEWS_LINES)

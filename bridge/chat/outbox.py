@@ -11,7 +11,6 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal
 
 import trio
 from attrs import evolve, frozen
@@ -20,8 +19,8 @@ from bridge.base.store.records import Records, Shelf
 from bridge.base.text import cut, inline
 from bridge.chat.bots import Bots
 from bridge.chat.speech_text import MAX_POST
+from bridge.maids.asker import Talk
 from bridge.maids.caller import Caller
-from protocol.limits import REPLY_WITHIN
 
 log = logging.getLogger(__name__)
 
@@ -61,24 +60,6 @@ class Post:
             kept[kind] = tuple(ordered[-MAX_ENTRIES_OF_A_KIND:])
             counts[kind] += len(ordered) - len(kept[kind])
         return evolve(self, entries=kept, cut=dict(+counts))
-
-
-@frozen
-class Talk:
-    """A line or a greeting. What was said stays in the journal."""
-
-    kind: Literal["line", "greeting"]
-    chat: str  # The one that has her voice.
-    line: int  # The id of the entry that began it.
-    time: float
-    server: str
-    maid: str
-    player: str
-    is_out: bool = False
-    run: str = ""
-
-    def seconds_left(self, now: float) -> float:
-        return REPLY_WITHIN - abs(now - self.time)
 
 
 class Outbox:

@@ -9,9 +9,10 @@ from attrs import define
 from bridge.base.errors import StoreError
 from bridge.base.methods import OutboxItem, PostItem
 from bridge.base.store.records import RETRY_AFTER, Records
-from bridge.chat.alerts import Alerts, Worded
+from bridge.chat.alerts import Alerts
 from bridge.chat.lines import Lines
-from bridge.chat.outbox import MODEL_TELLS_WITHIN, ONE_ALERT_IN, Outbox, Post, Talk
+from bridge.chat.outbox import MODEL_TELLS_WITHIN, ONE_ALERT_IN, Outbox, Post
+from bridge.maids.asker import Talk
 
 LINE_WAITS_FOR_DISK = 0.2  # After that it goes unsaved, and a crash could only make the model hear it twice.
 
@@ -64,24 +65,14 @@ class OutboxFeed:
 
     async def _hand_out_post(self, id: str, post: Post) -> Sequence[PostItem]:
         try:
-            if (worded := await self._alerts.word(post) if post.entries else Worded(post.text)) is None:
+            if (item := await self._alerts.word(int(id), post)) is None:
                 self._outbox.end_post(id)
                 return []
             if post.entries:
-                self._outbox.hold_alerts(post.chat, MODEL_TELLS_WITHIN if worded.for_model else ONE_ALERT_IN)
-            self._outbox.set_with_model(id, worded.for_model is not None)
+                self._outbox.hold_alerts(post.chat, MODEL_TELLS_WITHIN if item["for_model"] else ONE_ALERT_IN)
+            self._outbox.set_with_model(id, item["for_model"] is not None)
             await self._records.save()
         except (trio.Cancelled, StoreError):
             self._outbox.put_back(id)
             raise
-        chat, (text, mentions, for_model) = post.chat.removeprefix(self._bot), worded
-        return [
-            {
-                "id": int(id),
-                "kind": "post",
-                "chat": chat,
-                "text": text,
-                "mentions": list(mentions),
-                "for_model": for_model,
-            }
-        ]
+        return [item]

@@ -9,12 +9,10 @@ from bridge.base.methods import BotStatus, ChatSettingsRow
 from bridge.base.text import inline, listed, version_numbers
 from bridge.base.words import Words
 from bridge.chat.bots import BotSettings
-from bridge.chat.hand_over import Stored, read_stored
+from bridge.handlers.hand_over import take_over
 from bridge.handlers.service import Service
 from bridge.journal import kinds
-from bridge.journal.entries import Row, Selection
 from bridge.maids.asker import Asker
-from bridge.maids.caller import Caller
 
 _PLUGIN_IS_OLDER = (
     "插件（{}）比 maidlink（{}）旧。请管理员为这个机器人重新运行 maidlink setup，然后重启机器人。",
@@ -41,7 +39,7 @@ async def introduce(service: Service, asker: Asker, request: methods.Introduce) 
         if request.version is not None:  # It is a plugin of ours.
             await service.old_worlds.limit_bindings(asker.caller)
         if request.stored and any(request.stored.values()) and not has_handed_over:
-            await _take_over(service, asker.caller, read_stored(request.stored))
+            await take_over(service, asker.caller, request.stored)
             service.bots.known[bot] = evolve(settings, has_handed_over=True)
         await service.records.try_to_save()  # A full disk must not keep a bot from its reads and commands.
     return bot_status(service, bot)
@@ -54,46 +52,6 @@ def bot_status(service: Service, bot: str) -> BotStatus:
         "followed": bool(service.outbox.followers.get(bot)),
         "waiting": service.outbox.count_waiting(bot),
     }
-
-
-async def _take_over(service: Service, caller: Caller, stored: Stored) -> None:
-    """Pairings can be adopted twice. The rest is changed with no pause, so it is stored in one piece."""
-    bot = caller.chat_prefix
-    for account, pair in stored.pairs.items():
-        await service.pairing_effects.adopt(caller, account, pair.player, pair.name, pair.made)
-    places = [max(alerts.told, 0) for alerts in stored.alerts.values() if alerts.told is not None]
-    untold = await _read_up_to_now(service, min(places)) if places else []
-
-    settings = service.chat_settings
-    for chat, alerts in stored.alerts.items():
-        if settings.of(bot + chat).alerts == "unset":
-            chosen = [kind for kind in kinds.alertable() if kind in alerts.kinds]
-            is_default = set(chosen) == {"died", "revived", "hurt", "link"}  # It grows with later releases.
-            settings.change(bot + chat, alerts=alerts.mode, kinds=() if is_default else tuple(chosen))
-            if alerts.told is not None:  # Otherwise any old entry could be a repeat.
-                service.alerts.hear([row for row in untold if row.id > alerts.told], [bot + chat])
-    for chat, greetings in stored.greetings.items():
-        if settings.of(bot + chat).greet is None:
-            settings.change(bot + chat, greet=greetings.on)
-            service.greetings.greeted[bot + chat] = greetings.sent
-    # A chat that was bound keeps what it had: a later pairing switches on neither alerts nor the voice.
-    for chat in {binding.chat for binding in service.bindings.with_prefix(bot)}:
-        if service.bots.of_chat(chat) == bot:
-            if settings.of(chat).alerts == "unset":
-                settings.change(chat, alerts="off")
-            if not any(binding.voice for binding in service.bindings.of_chat(chat).values()):
-                settings.change(chat, voice_off=True)
-
-
-async def _read_up_to_now(service: Service, after: int) -> list[Row]:
-    """Later entries reach the chats through the intake."""
-    rows: list[Row] = []
-    selection = Selection(kinds=frozenset(kinds.alertable()))
-    while after < service.intake.place:
-        page = await service.journal.read(selection, after, 1000)
-        rows += page.rows
-        after = page.end
-    return [row for row in rows if row.id <= service.intake.place]
 
 
 async def chat_settings(service: Service, asker: Asker, request: methods.ChatSettings) -> ChatSettingsRow:

@@ -1,6 +1,8 @@
 """Methods that run a tool."""
 
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import trio
 
@@ -24,7 +26,7 @@ from bridge.maids.caller import Caller
 from bridge.maids.chooser import Choice
 from bridge.maids.naming import Handles
 from bridge.maids.tools.ignored_keys import check_ignored_keys
-from bridge.maids.tools.outcomes import outcome_text
+from bridge.maids.tools.outcomes import error_as_result, outcome_text
 from protocol.codes import ACCEPTED, Code
 from protocol.messages import DECLINE, QUERY_CONTEXT, SAY, Catalog, Tool
 
@@ -156,25 +158,34 @@ async def call_many(
     maids = [choice.her for choice in choices]
     handles = Handles(service.chooser, asker.caller, maids)
     names = [handles.of(her) for her in maids]
-    results: dict[int, CallResult] = {}
     is_query = _is_the_query(service, asker.caller, request.tool)
     by_plugin = bool(plugin_tools.find(service, request.tool, [her.catalog for her in maids]))
+    results = await run_together(
+        [service.chooser.result_for(Choice(her), Code.OK, "") for her in maids],
+        [partial(_run, service, asker, choice, request, model) for choice in choices],
+    )
+    return {"text": summary(names, results, by_plugin, is_query), "results": results}
 
-    async def run(number: int, choice: Choice, task_status: trio.TaskStatus[None]) -> None:
+
+async def run_together(
+    about: Sequence[CallResult], calls: Sequence[Callable[[], Awaitable[CallResult]]]
+) -> list[CallResult]:
+    """A call that is refused stops no other. Its item of `about` then says whom it was for."""
+    results = list(about)
+
+    async def run(number: int, task_status: trio.TaskStatus[None]) -> None:
         task_status.started()
         try:
-            results[number] = await _run(service, asker, choice, request, model)
+            results[number] = await calls[number]()
         except (Forbidden, RateLimited) as error:
-            code = Code.FORBIDDEN if isinstance(error, Forbidden) else Code.BUSY
-            results[number] = service.chooser.result_for(
-                Choice(choice.her), code, f"Not sent: {str(error).rstrip('.')}."
-            )
+            results[number] = about[number] | error_as_result(error)
+        except NotFound as error:  # She has left his reach since the call was made.
+            results[number] = about[number] | error_as_result(Forbidden(str(error)))
 
     async with trio.open_nursery() as nursery:
-        for number, choice in enumerate(choices):
-            await nursery.start(run, number, choice)  # In order, so that a client's rate cuts off the last.
-    ordered = [results[number] for number in range(len(maids))]
-    return {"text": summary(names, ordered, by_plugin, is_query), "results": ordered}
+        for number in range(len(calls)):
+            await nursery.start(run, number)  # In order, so that a client's rate cuts off the last.
+    return results
 
 
 def _maids_of(service: Service, asker: Asker, request: methods.CallMany) -> list[Choice]:

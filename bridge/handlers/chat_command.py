@@ -27,7 +27,6 @@ async def chat_command(
         partial(perform, service, asker.caller),
         partial(service.askers.players_of, reader),
         pairings.by_nickname(prefix + request.chat),
-        bot,
         service.events.now(),
     )
     return await reply(exchange)

@@ -1,16 +1,15 @@
 """Tells a group what its model has done with an owner's rights, and runs the rest on his word."""
 
-import trio
+from functools import partial
 
 from bridge.base import methods
-from bridge.base.errors import Forbidden, NotFound, RateLimited
 from bridge.base.jsontext import dumps
-from bridge.base.methods import CallResult, Confirmed
+from bridge.base.methods import Confirmed
 from bridge.base.words import Words, plain
 from bridge.chat import outcome_words
 from bridge.chat.confirmations import CONFIRM_WITHIN, Held, ModelRequest
 from bridge.game.schemas.game_words import is_from_add_on
-from bridge.handlers.calls import summary
+from bridge.handlers.calls import run_together, summary
 from bridge.handlers.service import Service
 from bridge.maids.asker import Asker
 from protocol.codes import ACCEPTED, Code
@@ -59,18 +58,9 @@ def _what_waits(words: Words, calls: list[Held]) -> str:
 async def confirm(service: Service, asker: Asker, request: methods.Confirm) -> Confirmed:
     asker.caller.need_control()
     calls = service.confirmations.take(asker, request.number)
-    results: list[CallResult] = [each.result for each in calls]
-
-    async def run(number: int, held: Held) -> None:
-        try:
-            results[number] = await held.run(asker)
-        except (Forbidden, NotFound, RateLimited) as error:  # She may have changed hands meanwhile.
-            code = Code.BUSY if isinstance(error, RateLimited) else Code.FORBIDDEN
-            results[number] = held.result | CallResult(code=code, text=f"Not sent: {error}.")
-
-    async with trio.open_nursery() as nursery:
-        for number, held in enumerate(calls):
-            nursery.start_soon(run, number, held)
+    results = await run_together(
+        [each.result for each in calls], [partial(each.run, asker) for each in calls]
+    )
     names = [", ".join(map(plain, each.names)) for each in calls]
     by_plugin = calls[0].tool in service.host.tools
     return {"text": summary(names, results, by_plugin), "results": results, "tool": calls[0].tool}

@@ -6,6 +6,7 @@ from bridge.base import methods
 from bridge.base.errors import Invalid, NotFound
 from bridge.base.methods import ContextText, MaidRow, RosterResult
 from bridge.base.text import inline
+from bridge.base.words import ENGLISH
 from bridge.game.mirror.records import Freshness
 from bridge.game.mirror.vitals import TASK_KEY, health_of
 from bridge.game.schemas.arguments import find_category
@@ -61,11 +62,13 @@ def roster_line(
     freshness = mirror.freshness(
         her.id, [*service.contexts.layout(her.catalog).vitals, *(extra.sources if extra else ())]
     )
-    owner = service.players.label(her.maid)
-    line = roster.roster_line(handles.of(her), owner, her.maid, her.departure, freshness, mirror.state())
+    row = _row(service, her, freshness)
+    row["values"] = her.maid.values
+    line = roster.state_line(ENGLISH, row, mirror.state())
+    text = f"- {handles.of(her)} ({service.players.label(her.maid) or 'no owner'}): {line.text}"
     if extra and extra.text:
-        return line._replace(text=f"{line.text} | {'Before she died: ' if her.is_dead else ''}{extra.text}")
-    return line
+        text += f" | {'Before she died: ' if her.is_dead else ''}{extra.text}"
+    return line._replace(text=text)
 
 
 def maids_that_fit(service: Service, asker: Asker, owner: str | None, server: str | None) -> list[MaidRecord]:

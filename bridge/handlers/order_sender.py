@@ -5,15 +5,15 @@ from typing import Any
 from attrs import evolve
 
 from bridge.base import methods
-from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
+from bridge.base.errors import Forbidden, MaidlinkError, NotFound
 from bridge.base.methods import CallResult
 from bridge.handlers.calls import call
 from bridge.handlers.orders import action_for
 from bridge.handlers.say import say
 from bridge.handlers.service import Service
 from bridge.maids.caller import SOCKET
+from bridge.maids.tools.outcomes import error_as_result
 from bridge.orders.book import Order
-from protocol.codes import Code
 from protocol.messages import SAY
 
 
@@ -36,12 +36,8 @@ async def send_order(service: Service, order: Order) -> CallResult:
         if order.tool == SAY:
             return await say(service, asker, methods.Say(text=order.args["text"], **params))
         return await call(service, asker, request)
-    except (
-        Forbidden,
-        NotFound,
-    ):  # Their words may name other maids, and every reader of her entries gets these.
-        return {"code": Code.FORBIDDEN, "text": "Not sent: its giver may no longer order this."}
-    except Invalid as error:
-        return {"code": Code.INVALID, "text": f"Not sent: {error}."}
+    except (Forbidden, NotFound):
+        # Their words may name other maids, and every reader of her entries gets these.
+        return error_as_result(Forbidden("its giver may no longer order this"))
     except MaidlinkError as error:
-        return {"code": Code.UNKNOWN, "text": f"{error}."}
+        return error_as_result(error)

@@ -11,12 +11,12 @@ from bridge.base.errors import MaidlinkError, NotFound
 from bridge.base.methods import CallResult, OutboxItem, RetoldResult
 from bridge.base.methods.declare import Feed
 from bridge.chat.bots import BotSettings
-from bridge.chat.outbox import ONE_ALERT_IN, Talk
+from bridge.chat.outbox import ONE_ALERT_IN
 from bridge.chat.outbox_feed import OutboxFeed
 from bridge.chat.speech_text import for_bubble, for_chat
 from bridge.handlers.say import say
 from bridge.handlers.service import Service
-from bridge.maids.asker import Asker
+from bridge.maids.asker import Asker, Talk
 from bridge.maids.caller import Caller
 from bridge.maids.directory import record
 from protocol.codes import ACTED, Code
@@ -120,8 +120,8 @@ async def retold(service: Service, asker: Asker, request: methods.Retold) -> Ret
     if post := service.outbox.handed_post(asker.caller, request.id):
         service.outbox.set_with_model(str(request.id), False)  # From now on it may be shown.
         await service.records.save()
-        if text := for_chat(request.text) or post.text:
+        if text := for_chat(request.text):
             return {"text": text}
-        if worded := await service.alerts.word(post):
-            return {"text": worded.text}
+        if item := await service.alerts.word(request.id, post):
+            return {"text": item["text"]}
     raise NotFound("that post has ended", reason="item_over")

@@ -11,16 +11,17 @@ import trio
 from attrs import define, field
 
 from bridge.base.config.settings import HttpClient
-from bridge.base.errors import Ambiguous, Forbidden, Invalid, MaidlinkError, NotFound, RateLimited
+from bridge.base.errors import MaidlinkError
+from bridge.base.methods import CallResult
 from bridge.base.supervise import supervised
 from bridge.handlers.dispatch import dispatch
 from bridge.handlers.service import Service
 from bridge.maids.caller import Caller
+from bridge.maids.tools.outcomes import error_as_result
 from bridge.plugins.views import Result
-from protocol.codes import Code
 
 CALLER_PREFIX = "plugin:"  # No client's name has a colon.
-_CUT_SHORT = Result(Code.UNKNOWN, "It may or may not have taken effect: it was cut short.")
+_CUT_SHORT = error_as_result(MaidlinkError("it was cut short"))
 
 
 @define
@@ -29,7 +30,7 @@ class _Request:
     method: str
     params: dict[str, Any]
     done: trio.Event = field(factory=trio.Event)
-    result: Result = _CUT_SHORT
+    result: CallResult = _CUT_SHORT
 
 
 async def serve_plugins(service: Service, task_status: trio.TaskStatus[None]) -> None:
@@ -38,12 +39,14 @@ async def serve_plugins(service: Service, task_status: trio.TaskStatus[None]) ->
     async def ask(caller: Caller, method: str, params: dict[str, Any]) -> Result:
         await sender.send(request := _Request(caller, method, params))
         await request.done.wait()
-        return request.result
+        return Result(request.result["code"], request.result["text"])
 
     async def answer(request: _Request, task_status: trio.TaskStatus[None]) -> None:
         task_status.started()
         try:
-            request.result = await _perform(service, request)
+            request.result = await dispatch(service, request.caller, request.method, request.params)
+        except MaidlinkError as error:
+            request.result = error_as_result(error)
         finally:
             request.done.set()
 
@@ -59,17 +62,3 @@ async def serve_plugins(service: Service, task_status: trio.TaskStatus[None]) ->
         runner.plugin._request = partial(ask, caller)
     task_status.started()
     await supervised("the answering of plugins' requests", answer_all)
-
-
-async def _perform(service: Service, request: _Request) -> Result:
-    try:
-        result = await dispatch(service, request.caller, request.method, request.params)
-    except RateLimited as error:
-        return Result(Code.BUSY, f"Not sent: {error}.")
-    except Forbidden as error:
-        return Result(Code.FORBIDDEN, f"Not sent: {error}.")
-    except (Invalid, NotFound, Ambiguous) as error:
-        return Result(Code.INVALID, f"Not sent: {error}.")
-    except MaidlinkError as error:
-        return Result(Code.UNKNOWN, f"It may or may not have taken effect: {error}.")
-    return Result(result["code"], result["text"])

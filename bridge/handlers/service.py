@@ -23,8 +23,7 @@ from bridge.chat.alerts import Alerts
 from bridge.chat.bots import Bots
 from bridge.chat.chat_settings import ChatSettings
 from bridge.chat.confirmations import Confirmations
-from bridge.chat.greetings import Greetings
-from bridge.chat.lines import Lines
+from bridge.chat.lines import Greeted, Lines
 from bridge.chat.old_worlds import OldWorlds
 from bridge.chat.outbox import Outbox
 from bridge.chat.outbox_intake import Intake
@@ -88,10 +87,10 @@ class Service:
         self.chat_settings = ChatSettings(self.records)
         self.outbox = Outbox(self.records, self.bots, now)
         self.askers.find_item = self.outbox.item
-        shared = self.bots, self.chat_settings, self.pairings, self.journal, now
-        self.alerts = Alerts(*shared, self.outbox, self.history, self.askers, self.bindings)
-        self.greetings = Greetings(*shared, self.records, self.history, self.askers)
-        self.lines = Lines(*shared, self.outbox, self.greetings, self.chats, self.players, self.voice)
+        shared = self.bots, self.chat_settings, self.pairings, self.journal, now, self.outbox, self.history
+        self.alerts = Alerts(*shared, self.askers, self.bindings)
+        greeted = self.records.shelf("greeted", Greeted)
+        self.lines = Lines(*shared, self.askers, self.chats, self.players, self.voice, greeted)
         self.intake = Intake(self.records, self.bots, self.journal, self.alerts, self.lines)
         self.old_worlds = OldWorlds(self.records, self.bindings, self.pairings, self.directory, self.events)
         self.pairing_effects = PairingEffects(

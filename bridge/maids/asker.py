@@ -1,23 +1,29 @@
 """Who is asking: a caller, and on whose behalf. `access/askers.py` makes one for every request."""
 
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple
+
+from attrs import frozen
 
 from bridge.maids.caller import Caller
+from protocol.limits import REPLY_WITHIN
 
 
-class Item(Protocol):
-    """A line or a greeting from a bot's outbox, which a run of its model answers."""
+@frozen
+class Talk:
+    """A line or a greeting, which a run of a bot's model answers. What was said stays in the journal."""
 
-    @property
-    def kind(self) -> str: ...
-    @property
-    def chat(self) -> str: ...  # The stored key of the chat that has her voice.
-    @property
-    def player(self) -> str: ...
-    @property
-    def server(self) -> str: ...
-    @property
-    def maid(self) -> str: ...
+    kind: Literal["line", "greeting"]
+    chat: str  # The stored key of the one that has her voice.
+    line: int  # The id of the entry that began it.
+    time: float
+    server: str
+    maid: str
+    player: str
+    is_out: bool = False
+    run: str = ""
+
+    def seconds_left(self, now: float) -> float:
+        return REPLY_WITHIN - abs(now - self.time)
 
 
 class Asker(NamedTuple):
@@ -29,7 +35,7 @@ class Asker(NamedTuple):
     by_model: bool = False
     # Who he is, as pairs of a world and a UUID. The world is None where he is that player in all of them.
     identities: frozenset[tuple[str | None, str]] = frozenset()
-    item: Item | None = None
+    item: Talk | None = None
 
     @property
     def chat_key(self) -> str | None:

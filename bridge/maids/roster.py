@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from bridge.base.methods import MaidRow
 from bridge.base.text import inline
 from bridge.base.words import ENGLISH, Phrase, Words
 from bridge.game import names
-from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, VANISHED, Departure, Freshness
+from bridge.game.mirror.records import DIED, UNLOADED, UNSEEN, VANISHED, Departure
 from bridge.game.mirror.vitals import TASK_KEY, health_of
 from protocol.messages import Maid
 
@@ -29,36 +30,19 @@ class RosterLine(NamedTuple):
     why_old: str  # "" if her state is live.
 
 
-class State(NamedTuple):
-    values: Mapping[str, str]
-    left_reason: str | None  # None while she is in the world.
-    left_seen: bool
-    fresh: bool
-    age: float
-    link_state: str
-
-
-def roster_line(
-    handle: str, owner: str, maid: Maid, departure: Departure | None, freshness: Freshness, link_state: str
-) -> RosterLine:
-    reason, seen = (departure.reason, departure.seen) if departure else (None, False)
-    line = state_line(ENGLISH, State(maid.values, reason, seen, freshness.fresh, freshness.age, link_state))
-    return line._replace(text=f"- {handle} ({owner or 'no owner'}): {line.text}")
-
-
-def state_line(words: Words, state: State, facts: str | None = None) -> RosterLine:
-    """Her health and task, or other `facts` of hers, and a note if they are not live."""
-    if state.left_reason == DIED:
-        return RosterLine(words.say(("已死亡 {}", "dead for {}"), words.duration(state.age)), "")
-    facts = facts or _vitals(words, state.values)
-    if state.fresh:
+def state_line(words: Words, her: MaidRow, link_state: str, facts: str | None = None) -> RosterLine:
+    """From a row with values: her health and task, or other `facts`, and a note if they are not live."""
+    if her.get("left_reason") == DIED:
+        return RosterLine(words.say(("已死亡 {}", "dead for {}"), words.duration(her["age"])), "")
+    facts = facts or _vitals(words, her["values"])
+    if her["fresh"]:
         return RosterLine(facts, "")
-    if state.left_reason:
-        why = absence(words, state.left_reason, state.left_seen)
+    if "left_reason" in her:
+        why = absence(words, her["left_reason"], her["left_seen"])
     else:
-        why = words.say(_LINK_STATES.get(state.link_state, _NOT_READ))
+        why = words.say(_LINK_STATES.get(link_state, _NOT_READ))
     old = ("{}；{}，{}前的旧数据", "{}; {}, {} old")
-    return RosterLine(words.say(old, facts, why, words.duration(state.age)), why)
+    return RosterLine(words.say(old, facts, why, words.duration(her["age"])), why)
 
 
 def _vitals(words: Words, values: Mapping[str, str]) -> str:

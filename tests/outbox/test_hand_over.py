@@ -71,7 +71,7 @@ async def test_astrbots_data_is_taken_whole_and_once(folder):
         assert await bot.settings(GROUP, "alerts", "greet", "voice_off") == ("text", True, False)
         assert await bot.settings(SECOND, "alerts", "kinds", "greet") == ("agent", ["died", "revived"], False)
         assert await bot.settings("qq:GroupMessage:10001_702", "alerts", "voice_off") == ("off", True)
-        assert bot.service.greetings.greeted[f"astrbot/{GROUP}"] == ((1798888855.969416, STEVE),)
+        assert bot.service.lines.greeted[f"astrbot/{GROUP}"] == ((1798888855.969416, STEVE),)
         untold = (await bot.live.ask("history", after=5, kinds=["died"]))["entries"][0]["name"]
         with await bot.ask("outbox") as feed, trio.fail_after(30):
             items = [(await feed.next())[0] for _ in range(await bot.waiting())]

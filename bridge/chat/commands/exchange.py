@@ -8,7 +8,6 @@ from attrs import frozen
 from bridge.base import methods
 from bridge.base.methods.declare import Method
 from bridge.base.words import Phrase, Words, plain
-from bridge.chat.bots import BotSettings
 from bridge.chat.commands import line
 
 PAGE_LINES = 15
@@ -54,7 +53,6 @@ class Exchange:
     ask: Ask
     players_of: Callable[[str], list[str]]  # The UUIDs of an account's players.
     accounts_by_nickname: Mapping[str, str]
-    bot: BotSettings
     now: float
     when: str | None = None  # After `/maid at`.
 

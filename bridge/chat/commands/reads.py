@@ -16,7 +16,7 @@ from bridge.game import names
 from bridge.game.mirror.records import DIED
 from bridge.game.mirror.vitals import CARRIED, DIMENSION_KEY, EMPTY, POSITION_KEY
 from bridge.journal.wording import entry_words
-from bridge.maids.roster import GONE, GONE_MEANS, State, state_line
+from bridge.maids.roster import GONE, GONE_MEANS, state_line
 from protocol.messages import FREE_SLOTS, SWITCH_TASK, USES_LEFT
 
 HISTORY_SECONDS = 24 * 3600.0
@@ -71,14 +71,10 @@ async def _each_maid(command: str, size: int, facts: Facts, exchange: Exchange, 
     servers, lines, notes = (await exchange.ask(methods.Status()))["servers"], [], {}
     for row in rows[(page - 1) * size : page * size]:
         her = await exchange.ask(methods.OneMaid(maid=reference(row), **exchange.sender))
-        reason, link_state = her.get("left_reason"), servers[her["server"]]["state"]
-        state = State(
-            her["values"], reason, her.get("left_seen", False), her["fresh"], her["age"], link_state
-        )
         told = await facts(exchange, her)
-        said = state_line(words, state, told)
+        said = state_line(words, her, servers[her["server"]]["state"], told)
         lines.append(words.named(label(words, row), said.text))
-        if reason == DIED and told:
+        if her.get("left_reason") == DIED and told:
             lines.append(told)
         if words.is_english and said.why_old == words.say(GONE):
             notes[GONE_MEANS] = True

@@ -111,9 +111,10 @@ async def voice(exchange: Exchange, given: list[str]) -> str:
 
 async def greet(exchange: Exchange, given: list[str]) -> str:
     on = switch_given(given)
-    rows, bot = await _bindings_to_set(exchange, on), exchange.bot
-    if not (await exchange.ask(methods.ChatSettings(chat=exchange.request.chat, greet=on)))["greet"]:
+    rows = await _bindings_to_set(exchange, on)
+    setting = await exchange.ask(methods.ChatSettings(chat=exchange.request.chat, greet=on))
+    if not setting["greet"]:
         return exchange.say(_GREET_OFF)
-    lines = [exchange.say(_GREET_ON, round(bot.greet_cooldown / 60, 1), bot.greetings_a_day)]
+    lines = [exchange.say(_GREET_ON, round(setting["greet_cooldown"] / 60, 1), setting["greetings_a_day"])]
     is_answered = _has_voice(rows) or await _is_answered_elsewhere(exchange)
     return "\n".join(lines + [exchange.say(_GREET_NEEDS_VOICE)] * (not is_answered))

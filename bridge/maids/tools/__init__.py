@@ -1,1 +1,1 @@
-"""Commands on their way to a game, and the tools that a model is offered."""
+"""Commands on their way to a game, and what came of them."""

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from bridge.base.errors import Ambiguous, Forbidden, Invalid, MaidlinkError, NotFound, RateLimited
+from bridge.base.methods import CallResult
 from bridge.base.text import inline, keys_as_words
 from protocol.codes import Code
 from protocol.limits import MAX_VALUE_LENGTH
@@ -18,6 +20,19 @@ _LINES: dict[Code, str] = {
     Code.REJECTED: "The game refused the command. Nothing changed.",
 }
 _CHECK = "Check her state before you claim anything."
+
+
+def error_as_result(error: MaidlinkError) -> CallResult:
+    """For a caller who gets an outcome whatever happens."""
+    refusals = (
+        (RateLimited, Code.BUSY),
+        (Forbidden, Code.FORBIDDEN),
+        ((Invalid, NotFound, Ambiguous), Code.INVALID),
+    )
+    for kinds, code in refusals:
+        if isinstance(error, kinds):
+            return {"code": code, "text": f"Not sent: {str(error).rstrip('.')}."}
+    return {"code": Code.UNKNOWN, "text": f"It may or may not have taken effect: {error}."}
 
 
 def speech_text(code: Code, text: str | None) -> str:
