@@ -48,7 +48,7 @@ OF_MODEL = [
     {"tool": "get_report", "args": {"maid": "everyone"}},
     *({"tool": "read_maids", "args": {"what": what, "maid": "everyone"}} for what in ("history", "position")),
     {"tool": "tell_all", "args": {}},
-    {"tool": "check_work", "args": {"maid": "nobody"}},
+    {"tool": "switch_work_task", "args": {"maid": "nobody", "task_id": "idle"}},
 ]
 LINES = [
     "status",

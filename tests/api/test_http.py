@@ -66,6 +66,8 @@ TABLE = [
     ("GET /v1/history?owner=Alex&after=0", None, (OK, OK, OK, OK)),
     ("GET /v1/history?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
     ("HEAD /v1/history/stream?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
+    ("GET /v1/report", None, (OK, OK, OK, OK)),
+    ("GET /v1/report?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
     ("GET /v1/orders", None, (OK, OK, OK, OK)),
     ("GET /v1/orders?maid=hIDDEN", None, (OK, OK, GONE, GONE)),
     ("POST /v1/cancel", {"order": 1}, (OK, NO, GONE, GONE)),
