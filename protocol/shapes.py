@@ -1,7 +1,7 @@
 """Checks of a decoded frame's fields. Nothing is coerced, and every error names the field."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import msgspec
@@ -127,31 +127,22 @@ def parse_maids(maids: Fields, where: str) -> dict[str, Maid]:
     return parsed
 
 
-def _is_text(value: object) -> bool:
-    return type(value) is str
-
-
-def _is_number(value: object) -> bool:
-    return type(value) in (int, float)
-
-
-def _is_position(value: object) -> bool:
-    return type(value) is list and len(value) == 3 and all(map(_is_number, value))
-
-
-_EVENT_DATA: dict[str, dict[str, Callable[[object], bool]]] = {
-    HURT: {"health": _is_number, "max_health": _is_number, "by": _is_text},
-    DIED: {
-        "cause": _is_text,
-        "by": _is_text,
-        "position": _is_position,
-        "dimension": _is_text,
-        "tombstone": _is_position,
-    },
-    OWNER_JOINED: {"player": _is_text, "player_name": _is_text},
-    TOOL_BROKE: {"item": _is_text, "item_name": _is_text},
-    CHAT: {"player": _is_text, "player_name": _is_text, "text": _is_text, "language": _is_text},
+_Position = tuple[float, float, float]
+_EVENT_DATA: dict[str, dict[str, object]] = {
+    HURT: {"health": float, "max_health": float, "by": str},
+    DIED: {"cause": str, "by": str, "position": _Position, "dimension": str, "tombstone": _Position},
+    OWNER_JOINED: {"player": str, "player_name": str},
+    TOOL_BROKE: {"item": str, "item_name": str},
+    CHAT: {"player": str, "player_name": str, "text": str, "language": str},
 }
+
+
+def _fits(value: object, kind: object) -> bool:
+    try:
+        msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        return False
+    return True
 
 
 def _counts(items: Fields) -> dict[str, int]:
@@ -168,8 +159,8 @@ def parse_event_data(kind: str, data: Fields) -> Fields:
         required(data, "text", str, "event.data")
     if kind == GATHERED:
         return {"items": _counts(required(data, "items", dict, "event.data"))}
-    checks = _EVENT_DATA.get(kind, {})
-    return {name: value for name, value in data.items() if name not in checks or checks[name](value)}
+    types = _EVENT_DATA.get(kind, {})
+    return {name: value for name, value in data.items() if name not in types or _fits(value, types[name])}
 
 
 def parse_catalog(fields: Fields) -> Catalog:
