@@ -114,11 +114,7 @@ class Outbox(Stream[OutboxItem], name="outbox", routes=[Route("GET", "/v1/outbox
 
 
 class Delivered(
-    Method[CallResult],
-    name="delivered",
-    routes=[Route("POST", "/v1/outbox/{id}")],
-    waits=True,
-    commands=True,
+    Method[CallResult], name="delivered", routes=[Route("POST", "/v1/outbox/{id}")], commands=True
 ):
     """Report what came of an item of the outbox. To repeat a report is harmless."""
 
@@ -139,11 +135,7 @@ class Retold(
 
 
 class ChatCommand(
-    Method[ChatReply],
-    name="chat_command",
-    routes=[Route("POST", "/v1/chats/{chat}/command")],
-    waits=True,
-    commands=True,
+    Method[ChatReply], name="chat_command", routes=[Route("POST", "/v1/chats/{chat}/command")], commands=True
 ):
     """Answer a /maid line that somebody has typed in a chat."""
 

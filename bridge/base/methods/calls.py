@@ -119,7 +119,6 @@ class Tools(
     maid: MaidName | None = None
     owner: HerOwner | None = None
     portable: Annotated[bool, About("Give names and schemas that every model provider accepts")] | None = None
-    chat: ChatKey | None = None
     server: ServerName | None = None
 
 
@@ -130,7 +129,6 @@ class Call(
         Route("POST", "/v1/maids/{maid}/tools/{tool}"),
         Route("POST", "/v1/chats/{chat}/tools/{tool}", "call_in_chat"),
     ],
-    waits=True,
     commands=True,
 ):
     """Run a tool and wait for its outcome."""
@@ -141,24 +139,16 @@ class Call(
     args: Arguments | None = None
     when: When | None = None
     timeout: Timeout | None = None
-    chat: ChatKey | None = None
     server: ServerName | None = None
 
 
-class CallMany(
-    Asked[CallManyResult],
-    name="call_many",
-    routes=[Route("POST", "/v1/calls")],
-    waits=True,
-    commands=True,
-):
+class CallMany(Asked[CallManyResult], name="call_many", routes=[Route("POST", "/v1/calls")], commands=True):
     """Run one tool for the maids that fit all of maids, owner and chat."""
 
     tool: ToolName
     args: Arguments | None = None
     maids: Annotated[list[str], About("Their names or UUIDs", 1, MAX_MAIDS_IN_CALL)] | None = None
     owner: Owner | None = None
-    chat: ChatKey | None = None
     when: When | None = None
     timeout: Timeout | None = None
     server: ServerName | None = None
@@ -167,7 +157,6 @@ class CallMany(
 class Orders(Asked[OrdersResult], name="orders", routes=[Route("GET", "/v1/orders")]):
     """List the orders that wait for later."""
 
-    chat: ChatKey | None = None
     maid: MaidName | None = None
     owner: Owner | None = None
     server: ServerName | None = None
@@ -177,7 +166,6 @@ class Cancel(Asked[OrdersResult], name="cancel", routes=[Route("POST", "/v1/canc
     """Take an order back."""
 
     order: Annotated[int, About("The order's id", 1, MAX_ID)]
-    chat: ChatKey | None = None
 
 
 class ModelTools(Asked[list[OfferedTool]], name="model_tools", routes=[Route("GET", "/v1/model/tools")]):
@@ -185,17 +173,12 @@ class ModelTools(Asked[list[OfferedTool]], name="model_tools", routes=[Route("GE
 
     for_model = True
 
-    chat: ChatKey | None = None
     read_only: ReadOnly | None = None
     brief: Annotated[bool, About("Fewer tools in fewer words, for use beside a chat's turn")] | None = None
 
 
 class ModelCall(
-    Asked[ModelAnswer],
-    name="model_call",
-    routes=[Route("POST", "/v1/model/calls")],
-    waits=True,
-    commands=True,
+    Asked[ModelAnswer], name="model_call", routes=[Route("POST", "/v1/model/calls")], commands=True
 ):
     """Run a model's call of a tool from model_tools, and give the text for the model."""
 
@@ -203,16 +186,11 @@ class ModelCall(
 
     tool: ToolName
     args: Arguments | None = None
-    chat: ChatKey | None = None
     read_only: ReadOnly | None = None
 
 
 class Confirm(
-    Asked[Confirmed],
-    name="confirm",
-    routes=[Route("POST", "/v1/chats/{chat}/confirm")],
-    waits=True,
-    commands=True,
+    Asked[Confirmed], name="confirm", routes=[Route("POST", "/v1/chats/{chat}/confirm")], commands=True
 ):
     """Run what a model asked for in a group, and what waits for this owner's word."""
 
@@ -220,26 +198,19 @@ class Confirm(
     number: Annotated[int, About("Which request, if several wait", 1, MAX_ID)] | None = None
 
 
-class Say(Asked[CallResult], name="say", routes=[Route("POST", "/v1/say")], waits=True, commands=True):
+class Say(Asked[CallResult], name="say", routes=[Route("POST", "/v1/say")], commands=True):
     """Make a maid speak in the game."""
 
     text: Annotated[str, About("What she says", 0, MAX_REQUEST_BYTES)]
     maid: MaidOrDefault | None = None
     owner: HerOwner | None = None
     reply_to: Annotated[int, About("The id of the chat entry that this answers", 1, MAX_ID)] | None = None
-    chat: ChatKey | None = None
     when: When | None = None
     timeout: Timeout | None = None
     server: ServerName | None = None
 
 
-class Decline(
-    Method[CallResult],
-    name="decline",
-    routes=[Route("POST", "/v1/decline")],
-    waits=True,
-    commands=True,
-):
+class Decline(Method[CallResult], name="decline", routes=[Route("POST", "/v1/decline")], commands=True):
     """Tell a player at once that his line will get no answer."""
 
     reply_to: Annotated[int, About("The id of the chat entry that gets no answer", 1, MAX_ID)]

@@ -126,8 +126,6 @@ class Unbind(Asked[list[BindingRow]], name="unbind", routes=[Route("DELETE", "/v
 class Bindings(Asked[list[BindingRow]], name="bindings", routes=[Route("GET", "/v1/chats/{chat}/maids")]):
     """List which maids the chats are about."""
 
-    chat: ChatKey | None = None
-
 
 class Pair(Method[PairResult], name="pair", routes=[Route("POST", "/v1/pair")]):
     """Ask to pair a chat account with a player, and give the code that he must type in the game."""

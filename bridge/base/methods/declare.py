@@ -87,7 +87,7 @@ class Method(Generic[R]):
 
     The docstring says what the method does, and the fields are its params. `waits` is for a method that
     may wait long, for the game, a plugin or the disk. `commands` is for one that sends the game a
-    command, so that a lost answer is not taken for a failure, and later requests on a socket may pass it.
+    command. It waits too, a lost answer is not taken for a failure, and later requests on a socket pass it.
     """
 
     name: ClassVar[str]
@@ -100,7 +100,7 @@ class Method(Generic[R]):
     ) -> None:
         super().__init_subclass__()
         if name:
-            cls.name, cls.routes, cls.waits, cls.commands = name, routes, waits, commands
+            cls.name, cls.routes, cls.waits, cls.commands = name, routes, waits or commands, commands
             METHODS[name] = cls
 
     def __init__(self, **params: Any) -> None:
@@ -160,13 +160,14 @@ class Stream(Method[AbstractContextManager[Feed[R]]]):
 
 
 def _read_params(method: type) -> dict[str, Param]:
-    """A method's own params come before those that it inherits."""
+    """A method's own params come before those that it inherits, which are never required."""
     hints = get_type_hints(method, include_extras=True)
     params = {}
     for name in dict.fromkeys([*method.__annotations__, *hints]):
         if get_origin(hint := hints[name]) is not ClassVar:
             kind, about = get_args(hint if get_origin(hint) is Annotated else get_args(hint)[0])
-            params[name] = Param(kind, about, required=not hasattr(method, name))
+            required = name in method.__annotations__ and name not in vars(method)
+            params[name] = Param(kind, about, required)
     return params
 
 

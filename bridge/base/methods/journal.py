@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from bridge.base.methods.declare import About, Feed, Route, Stream
-from bridge.base.methods.params import MAX_ID, Asked, ChatKey, MaidName, Owner, ServerName
+from bridge.base.methods.params import MAX_ID, Asked, MaidName, Owner, ServerName
 
 Kinds = Annotated[list[str], About("Only entries of these kinds, such as died and hurt", 0, 64)]
 After = Annotated[int, About("Only entries after this id", 0, MAX_ID)]
@@ -82,7 +82,6 @@ class ReportResult(TypedDict):
 class History(Asked[HistoryResult], name="history", routes=[Route("GET", "/v1/history")], waits=True):
     """Tell what happened, from the journal."""
 
-    chat: ChatKey | None = None
     maid: MaidName | None = None
     owner: Owner | None = None
     server: ServerName | None = None
@@ -95,7 +94,6 @@ class History(Asked[HistoryResult], name="history", routes=[Route("GET", "/v1/hi
 class Report(Asked[ReportResult], name="report", routes=[Route("GET", "/v1/report")], waits=True):
     """Tell what the maids have gathered, and who has stopped."""
 
-    chat: ChatKey | None = None
     maid: MaidName | None = None
     owner: Owner | None = None
     server: ServerName | None = None
@@ -110,7 +108,6 @@ class Forget(Asked[ForgetResult], name="forget", routes=[Route("POST", "/v1/forg
     talk: Annotated[bool, About("All that the player who asks and his maids said in the game")] | None = None
     confirm: Annotated[str, About("The code that the same request gave")] | None = None
     admin: Annotated[bool, About("Whoever asks is the bot's admin")] | None = None
-    chat: ChatKey | None = None
 
 
 class Tail(
@@ -123,7 +120,6 @@ class Tail(
 
     notification = "entry"
 
-    chat: ChatKey | None = None
     maid: MaidName | None = None
     owner: Owner | None = None
     server: ServerName | None = None

@@ -5,7 +5,6 @@ from typing import Annotated, NotRequired, TypedDict
 from bridge.base.methods.declare import About, Method, Route
 from bridge.base.methods.params import (
     Asked,
-    ChatKey,
     HerOwner,
     Keys,
     MaidName,
@@ -71,7 +70,6 @@ class Maids(Method[list[MaidRow]], name="maids", routes=[Route("GET", "/v1/maids
 class Roster(Asked[RosterResult], name="roster", routes=[Route("GET", "/v1/roster")]):
     """Give a short line for each maid, the badly hurt first."""
 
-    chat: ChatKey | None = None
     owner: Owner | None = None
     server: ServerName | None = None
     show: Annotated[list[str], About("Categories or keys, whose values follow each line", 0, 64)] | None = (
@@ -85,7 +83,6 @@ class OneMaid(Asked[MaidRow], name="maid", routes=[Route("GET", "/v1/maids/{maid
 
     maid: MaidName
     owner: HerOwner | None = None
-    chat: ChatKey | None = None
     server: ServerName | None = None
 
 
@@ -94,7 +91,6 @@ class Context(Asked[ContextText], name="context", routes=[Route("GET", "/v1/maid
 
     maid: MaidOrDefault
     owner: HerOwner | None = None
-    chat: ChatKey | None = None
     server: ServerName | None = None
 
 
@@ -104,5 +100,4 @@ class Query(Asked[ContextText], name="query", routes=[Route("GET", "/v1/maids/{m
     maid: MaidName
     owner: HerOwner | None = None
     category: Annotated[str, About("The id of a context category")]
-    chat: ChatKey | None = None
     server: ServerName | None = None

@@ -27,6 +27,7 @@ class Asked(Method[R]):
 
     for_model: ClassVar[bool] = False  # Whether a model has made it, or reads its answer.
 
+    chat: ChatKey | None = None
     player: Player | None = None
     account: Annotated[str, About("In place of player: his paired account, as platform:id")] | None = None
     private: Annotated[bool, About("Only that player reads the answer")] | None = None
