@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -36,7 +37,8 @@ def played(setup, folder, config):
 @pytest.fixture
 def terminal(monkeypatch):
     monkeypatch.setattr(
-        "bridge.app.cli.setup.sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True))
+        "bridge.app.cli.setup.sys",
+        SimpleNamespace(**vars(sys) | {"stdin": SimpleNamespace(isatty=lambda: True)}),
     )
 
 

@@ -1,5 +1,6 @@
 import re
 import shutil
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -74,7 +75,8 @@ def test_of_several_instances_it_asks_or_changes_nothing(setup, folder, monkeypa
     first, second = (make_game(folder / ".minecraft/versions" / name) for name in "ab")
     assert f"\n  {first}\n  {second}\nNothing was changed." in refusal(setup, folder, folder)
     monkeypatch.setattr(
-        "bridge.app.cli.setup.sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True))
+        "bridge.app.cli.setup.sys",
+        SimpleNamespace(**vars(sys) | {"stdin": SimpleNamespace(isatty=lambda: True)}),
     )
     monkeypatch.setattr("bridge.app.cli.setup.usual_astrbots", list)
     setup(input=f"{folder}\n\n3\n2\n")
