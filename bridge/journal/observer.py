@@ -294,6 +294,9 @@ class Observer:
         self._backlog.prolong_hold()
         if event.kind == DIED:
             server.deaths.note_told(event.maid)
+        elif event.kind == HURT:  # Or a later mod without events would have it told again.
+            server.hurt.pop(event.maid, None)
+            server.health_to_watch.add(event.maid)
         if n <= last:  # A repeat. If it is on disk, the game has missed the acknowledgement.
             if n <= (stored := server.memory.runs.get(run, 0)):
                 self._hub.publish(events.EventsStored(event.server, self._hub.now(), run, stored))
