@@ -10,7 +10,7 @@ from statistics import median
 import click
 
 from bridge.app.cli.output import table
-from tests.bench import against_asking, against_floor, everyday, journal, report
+from tests.bench import against_asking, against_floor, everyday, journal, orders, report
 
 
 def say(text):
@@ -34,7 +34,9 @@ def ratio_table(measures, runs):
 @click.command()
 @click.option("--runs", type=click.IntRange(1), default=5, show_default=True, help="Each takes 70 s.")
 @click.option(
-    "--only", type=click.Choice(["floor", "journal", "report", "asking", "everyday"]), help="Just one part."
+    "--only",
+    type=click.Choice(["floor", "journal", "report", "orders", "asking", "everyday"]),
+    help="Just one part.",
 )
 @click.option(
     "--json", "file", type=click.Path(dir_okay=False, path_type=Path), help="Write every figure here."
@@ -60,6 +62,11 @@ def main(runs, only, file):
         results["everyday"] = everyday.measure()
         rows = ([name, *(f"{each:.4g}" for each in pair)] for name, pair in results["everyday"].items())
         print(table([f"WITH {everyday.MAIDS} MAIDS", *map(str.upper, everyday.DIALECTS)], rows), flush=True)
+    if only in (None, "orders"):
+        say("orders for later")
+        results["orders"] = orders.measure(runs)
+        rows = ([name, *(f"{each:.1f}" for each in pair)] for name, pair in results["orders"].items())
+        print(table([f"WITH {orders.MAIDS} MAIDS", "10,000 ORDERS", "NONE"], rows), flush=True)
     if only in (None, "asking"):
         say("the mirror against asking")
         results["asking"] = against_asking.measure()
