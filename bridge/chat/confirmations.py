@@ -3,7 +3,7 @@
 What it does there with his rights gets a receipt if it can be undone. All else waits for his word.
 """
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -44,13 +44,12 @@ def can_be_undone(tool: str, args: Mapping[str, Any]) -> bool:
 
 @frozen
 class Held:
-    """One call, frozen to ids and arguments. `run` takes the owner who has confirmed it."""
+    """One call, frozen to ids and arguments. `result` has her id, unless it named no maid."""
 
     tool: str
     args: Mapping[str, Any]
-    names: list[str]
+    names: Mapping[tuple[str, str], str]  # Of its maids, by their keys.
     result: CallResult
-    run: Callable[[Asker], Awaitable[CallResult]]
 
 
 @define
@@ -67,17 +66,12 @@ class ModelRequest:
         self.done.setdefault(tool, []).append(result)
 
     def hold(
-        self,
-        tool: str,
-        args: Mapping[str, Any],
-        maids: Sequence[MaidRecord],
-        result: CallResult,
-        run: Callable[[Asker], Awaitable[CallResult]],
+        self, tool: str, args: Mapping[str, Any], maids: Sequence[MaidRecord], result: CallResult
     ) -> CallResult:
         """`result` says whom it is about. It comes back as the outcome for now."""
         waiting = result | CallResult(code=Code.UNCONFIRMED, text="Not done yet.")
         waiting.setdefault("args", args)
-        self.held.append(Held(tool, args, [her.maid.name for her in maids], waiting, run))
+        self.held.append(Held(tool, args, {her.key: her.maid.name for her in maids}, waiting))
         return waiting
 
 

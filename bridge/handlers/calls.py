@@ -58,11 +58,8 @@ def _is_the_query(service: Service, caller: Caller, tool: str) -> bool:
         return True
     if "query" not in loosen(tool):  # This spares nearly every command the search.
         return False
-    catalogs = (service.contexts.layout(each).callable for each in service.directory.catalogs(caller))
-    try:
-        return all(find_tool(tool, catalog).name == QUERY_CONTEXT for catalog in catalogs)
-    except Invalid:
-        return False
+    meant = service.contexts.tools_meant(tool, service.directory.catalogs(caller))
+    return all(isinstance(each, Tool) and each.name == QUERY_CONTEXT for each in meant)
 
 
 def _plugins_tool(service: Service, asker: Asker, request: methods.Call) -> str | None:
@@ -88,10 +85,6 @@ def _find(name: str, catalog: Catalog) -> Tool:
     if tool.name in (SAY, DECLINE):
         raise Invalid(f"{tool.name} is not a tool; use the method say", argument=None, choices=[])
     return tool
-
-
-def _usual_timeout(service: Service, tool: str) -> float:
-    return service.config.add_on_timeout if is_from_add_on(tool) else service.config.timeout
 
 
 async def _run(
@@ -128,8 +121,7 @@ async def _run(
     service.rights.need(asker, action, her)
     is_steered = action == Action.COMMAND and not problem and service.rights.can_be_steered(asker, her)
     if model and is_steered and not can_be_undone(name, args):
-        frozen = methods.Call(tool=name, maid=her.id, server=her.server, args=dict(args))
-        return model.hold(name, args, [her], result, lambda owner: call(service, owner, frozen))
+        return model.hold(name, args, [her], result)
     if is_command:
         service.commands.charge(asker.caller)
     if problem:
@@ -137,9 +129,8 @@ async def _run(
             service.commands.refuse(asker, her, name, args, Outcome(Code.INVALID))
         result["code"], result["text"], result["problem"] = Code.INVALID, str(problem), problem.data
     elif is_command:
-        outcome = await service.commands.send(
-            asker, her, name, args, timeout or _usual_timeout(service, name)
-        )
+        usual = service.config.add_on_timeout if is_from_add_on(name) else service.config.timeout
+        outcome = await service.commands.send(asker, her, name, args, timeout or usual)
         result["code"], result["text"] = outcome.code, outcome_text(outcome.code, outcome.text, name, args)
         result["args"] = args
         if model and is_steered:

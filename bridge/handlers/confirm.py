@@ -10,6 +10,7 @@ from bridge.chat import outcome_words
 from bridge.chat.confirmations import CONFIRM_WITHIN, Held, ModelRequest
 from bridge.game.schemas.game_words import is_from_add_on
 from bridge.handlers.calls import run_together, summary
+from bridge.handlers.later import run_held
 from bridge.handlers.service import Service
 from bridge.maids.asker import Asker
 from protocol.codes import ACCEPTED, Code
@@ -51,16 +52,15 @@ def _what_waits(words: Words, calls: list[Held]) -> str:
         request = outcome_words.request(words, each.tool, each.args, each.result.get("when"))
         if each.args and each.tool != SAY and (is_from_add_on(each.tool) or len(each.args) > 1):
             request += f" {plain(dumps(each.args), MAX_ARGUMENTS_SHOWN)}"
-        by_request.setdefault(request, []).extend(map(plain, each.names))
+        by_request.setdefault(request, []).extend(map(plain, each.names.values()))
     return words.joined(words.named(words.joined(names), request) for request, names in by_request.items())
 
 
 async def confirm(service: Service, asker: Asker, request: methods.Confirm) -> Confirmed:
     asker.caller.need_control()
     calls = service.confirmations.take(asker, request.number)
-    results = await run_together(
-        [each.result for each in calls], [partial(each.run, asker) for each in calls]
-    )
-    names = [", ".join(map(plain, each.names)) for each in calls]
+    runs = [partial(run_held, service, asker, each) for each in calls]
+    results = await run_together([each.result for each in calls], runs)
+    names = [", ".join(map(plain, each.names.values())) for each in calls]
     by_plugin = calls[0].tool in service.host.tools
     return {"text": summary(names, results, by_plugin), "results": results, "tool": calls[0].tool}

@@ -29,7 +29,7 @@ from bridge.handlers import (
     turn,
 )
 from bridge.handlers.chat_command import chat_command
-from bridge.handlers.order_sender import send_order
+from bridge.handlers.later import send_order
 from bridge.handlers.service import Service
 from bridge.maids.caller import Caller
 

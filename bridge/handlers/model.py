@@ -89,13 +89,10 @@ async def model_call(service: Service, asker: Asker, request: methods.ModelCall)
 
 def _name_meant(service: Service, catalogs: list[Catalog], given: str, choices: list[str]) -> str:
     """A misspelt name is forgiven if it can mean only one tool: a game's, a plugin's, or else one of ours."""
-    refusals = []
-    for catalog in (service.contexts.layout(each).callable for each in catalogs or [NO_GAME]):
-        try:
-            return find_tool(given, catalog).name
-        except Invalid as refusal:
-            refusals.append(refusal)
-    if not isinstance(first := refusals[0], UnknownChoice):
+    meant = list(service.contexts.tools_meant(given, catalogs or [NO_GAME]))
+    if isinstance(first := next((each for each in meant if isinstance(each, Tool)), meant[0]), Tool):
+        return first.name
+    if not isinstance(first, UnknownChoice):
         raise first
     with suppress(Invalid):
         return find_tool(given, _OUR_NAMES).name
@@ -136,10 +133,8 @@ def _one_maid(args: Args) -> Args:
 async def _call_game(
     service: Service, asker: Asker, catalogs: list[Catalog], name: str, given: Args, model: ModelRequest
 ) -> Answer:
-    args, found = dict(given), []
-    for catalog in catalogs:
-        with suppress(Invalid):
-            found.append(find_tool(name, service.contexts.layout(catalog).callable))
+    args = dict(given)
+    found = [each for each in service.contexts.tools_meant(name, catalogs) if isinstance(each, Tool)]
     # The maid is meant by these keys, however they are spelt, unless the tool has such an argument itself.
     ours = {"maid", "owner", "when"} - {
         loosen(key) for tool in found for key in properties_of(tool.parameters)

@@ -63,7 +63,7 @@ async def give(
     is_steered = action_for(tool) == Action.COMMAND and service.rights.can_be_steered(asker, her)
     about: CallResult = result(Code.ORDERED, "") | {"args": {} if tool == SAY else args, "when": str(when)}
     if model and is_steered and (when.repeats or not can_be_undone(tool, args)):
-        return model.hold(tool, args, [her], about, partial(_give_confirmed, service, her, tool, args, when))
+        return model.hold(tool, args, [her], about)
 
     service.commands.charge(asker.caller)
     await service.journal.save_maids(her.server, [her.id])  # Or after a crash she might be unknown.
@@ -106,14 +106,6 @@ async def give(
     if model and is_steered:
         model.note_done(tool, about)
     return about
-
-
-async def _give_confirmed(
-    service: Service, her: MaidRecord, tool: str, args: Mapping[str, Any], when: When, owner: Asker
-) -> CallResult:
-    return await give(
-        service, owner, service.chooser.pick(owner, her.id, her.server, None), tool, args, when, None
-    )
 
 
 def _is_full(hers: list[Order], is_a_strangers: bool) -> bool:

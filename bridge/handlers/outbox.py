@@ -1,7 +1,7 @@
 """The methods by which a bot follows its outbox, and reports what came of each item."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 
 import trio
 from attrs import evolve
@@ -29,25 +29,19 @@ _OVER: CallResult = {"code": Code.EXPIRED, "text": "Not sent: that item has ende
 _NO_WORDS: CallResult = {"code": Code.INVALID, "text": "Not sent: it holds only thinking and markup."}
 
 
-def follow(
-    service: Service, asker: Asker, request: methods.Outbox
-) -> AbstractContextManager[Feed[OutboxItem]]:
+@contextmanager
+def follow(service: Service, asker: Asker, request: methods.Outbox) -> Iterator[Feed[OutboxItem]]:
     caller, bot = asker.caller, asker.caller.chat_prefix
     feed = OutboxFeed(bot, request.run or "", service.outbox, service.records, service.alerts, service.lines)
-
-    @contextmanager
-    def opened() -> Iterator[Feed[OutboxItem]]:
-        with (
-            service.streams.counted(caller, feed),
-            service.voice.following(caller, None, None),
-            service.outbox.following(bot, feed),
-        ):
-            service.bots.known.setdefault(bot, BotSettings())
-            if request.run:
-                service.outbox.recover(bot, request.run, request.holding or ())
-            yield feed
-
-    return opened()
+    with (
+        service.streams.counted(caller, feed),
+        service.voice.following(caller, None, None),
+        service.outbox.following(bot, feed),
+    ):
+        service.bots.known.setdefault(bot, BotSettings())
+        if request.run:
+            service.outbox.recover(bot, request.run, request.holding or ())
+        yield feed
 
 
 async def delivered(service: Service, asker: Asker, request: methods.Delivered) -> CallResult:

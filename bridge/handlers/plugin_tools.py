@@ -15,8 +15,7 @@ from bridge.base.methods import CallResult
 from bridge.base.text import cut, defuse
 from bridge.chat.confirmations import ModelRequest
 from bridge.game.link.session import Outcome
-from bridge.game.mirror.targets import Target
-from bridge.game.schemas.arguments import check_call, find_tool
+from bridge.game.schemas.arguments import check_call
 from bridge.handlers.maids import maids_that_fit
 from bridge.handlers.service import Service
 from bridge.maids.asker import Asker
@@ -44,12 +43,8 @@ def find(service: Service, given: str, catalogs: Sequence[Catalog]) -> str | Non
     if not service.host.tools:
         return None
     name = None
-    for catalog in catalogs or [NO_GAME]:
-        try:
-            tool = find_tool(given, service.contexts.layout(catalog).callable)
-        except Invalid:
-            return None
-        if not is_one(service, tool):
+    for tool in service.contexts.tools_meant(given, catalogs or [NO_GAME]):
+        if isinstance(tool, Invalid) or not is_one(service, tool):
             return None
         name = tool.name
     return name
@@ -110,17 +105,10 @@ async def run(
             service.commands.refuse(asker, named, name, args, Outcome(Code.INVALID))
         return {"code": Code.INVALID, "text": str(problem), "problem": problem.data}
     if model and not tool.read_only and any(service.rights.can_be_steered(asker, her) for her in maids):
-        keys = [her.key for her in maids]
-        result = (
+        about = (
             service.chooser.result_for(choice, Code.OK, "") if choice else CallResult(code=Code.OK, text="")
         )
-        return model.hold(
-            name,
-            checked.args,
-            maids,
-            result,
-            partial(_run_confirmed, service, name, checked.args, keys, bool(choice)),
-        )
+        return model.hold(name, checked.args, maids, about)
     chat_key = asker.caller.chat_prefix + (asker.chat or "")
     ctx = AgentCtx(chat_key, tuple(map(service.contexts.for_plugins, maids)))
 
@@ -145,15 +133,3 @@ async def run(
     )
     text = "\n".join(filter(None, [outcome.text, checked.note]))
     return {"code": outcome.code, "text": text, "args": checked.args}
-
-
-async def _run_confirmed(
-    service: Service, name: str, args: Mapping[str, Any], keys: list[Target], is_named: bool, owner: Asker
-) -> CallResult:
-    """For those of the same maids whom he may still command."""
-    if not (maids := [her for her in maids_for(service, owner, None, None, name) if her.key in keys]):
-        raise Forbidden(f"only a maid's owner may run {name}", reason="not_owner")
-    if not is_named:
-        return await run(service, owner, name, args, None, maids)
-    result = service.chooser.result_for(choice := Choice(maids[0]), Code.OK, "")
-    return result | await run(service, owner, name, args, None, maids, None, choice)

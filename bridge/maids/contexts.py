@@ -1,20 +1,21 @@
 """A maid's context lines, from the mirror and the plugins. Nothing here waits, or asks a game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 from attrs import evolve, frozen
 
 from bridge import plugins
-from bridge.base.errors import Forbidden
+from bridge.base.errors import Forbidden, Invalid
 from bridge.base.methods import ContextText
 from bridge.game.mirror.records import Freshness
 from bridge.game.mirror.vitals import HEALTH_KEY, TASK_KEY
+from bridge.game.schemas.arguments import find_tool
 from bridge.maids.context_text import LineStarts, line_starts, lines
 from bridge.maids.directory import MaidRecord
 from bridge.maids.held_back import held_back_note
 from bridge.plugins.host import Host
-from protocol.messages import PERSONA, Catalog, Category
+from protocol.messages import PERSONA, Catalog, Category, Tool
 
 MAX_LAYOUTS = 64
 
@@ -74,6 +75,14 @@ class Contexts:
             state,
         )
         return layout
+
+    def tools_meant(self, name: str, catalogs: Iterable[Catalog]) -> Iterator[Tool | Invalid]:
+        """For each of these games, the tool that a name means there, or why it means none."""
+        for catalog in catalogs:
+            try:
+                yield find_tool(name, self.layout(catalog).callable)
+            except Invalid as refusal:
+                yield refusal
 
     def read(self, her: MaidRecord, category: str | None = None) -> ContextText:
         """The lines of one category of her layout, or else those of all the prompt categories."""

@@ -14,10 +14,9 @@ from bridge.base.store.database import Database
 from bridge.base.text import inline, listed, one_line
 from bridge.game.schemas.portable import portable_name
 from bridge.plugins.loader import load_plugin
-from bridge.plugins.plugin import Getter, Injector, Plugin, PluginError, PluginTool
+from bridge.plugins.plugin import Getter, Injector, Plugin, PluginTool
 from bridge.plugins.runner import PluginFailed, Runner
-from bridge.plugins.values import Values
-from bridge.plugins.views import AgentCtx, Maid
+from bridge.plugins.views import AgentCtx, Maid, PluginError
 from protocol.messages import QUERY_CONTEXT, SWITCH_TASK, Catalog, Category, Item, Tool
 
 log = logging.getLogger(__name__)
@@ -54,7 +53,7 @@ class Host:
             if taken:
                 raise PluginError(f"the {what} {min(taken)!r} is registered twice: another plugin has it")
         self._runners[name] = runner
-        runner.plugin.store._values = Values(database, name)
+        runner.plugin.store._database = database
         for id, (summary, prompt) in registered.categories.items():
             items = (Item(key, label) for key, (owner, label, _) in registered.items.items() if owner == id)
             self._categories[id] = Category(id, summary, prompt, tuple(items))

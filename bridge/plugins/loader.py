@@ -10,7 +10,8 @@ from types import ModuleType
 
 from bridge.base.errors import first_leaf
 from bridge.plugins.interrupt import Interrupted, run_interruptibly
-from bridge.plugins.plugin import Plugin, PluginError
+from bridge.plugins.plugin import Plugin
+from bridge.plugins.views import PluginError
 
 LOAD_SECONDS = 20.0
 

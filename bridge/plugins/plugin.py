@@ -3,9 +3,8 @@
 import inspect
 import json
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
-from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from typing import Any, TypeVar
 
 import trio
 from attrs import field, frozen
@@ -16,19 +15,12 @@ from bridge.base.text import joined
 from bridge.game.schemas.catalog import ListedTool, Maker
 from bridge.game.schemas.portable import portable_tool
 from bridge.game.schemas.shape import UnusableSchema, shape_of
-from bridge.plugins.views import AgentCtx, Entry, Maid, Result
+from bridge.plugins.store import PluginStore
+from bridge.plugins.views import AgentCtx, Entry, Maid, PluginError, Result
 from protocol.codes import Code
 from protocol.messages import DECLINE, SAY, Tool
 
-if TYPE_CHECKING:
-    from bridge.plugins.values import Values
-
 MAX_TOOL_NAME = 128
-MAX_STORE_REQUESTS = 8  # Of one plugin at once. The store has one queue, which the daemon needs too.
-
-
-class PluginError(Invalid):
-    """A plugin has used the API wrongly."""
 
 
 Getter = Callable[[Maid], str | None]
@@ -61,33 +53,6 @@ class Registered:
     hooks: list[tuple[frozenset[str], str, Hook]] = field(factory=list)  # kinds, name, hook
 
 
-class PluginStore:
-    """Strings by chat, user and key, private to one plugin. A write is on disk when it returns."""
-
-    def __init__(self) -> None:
-        self._values: Values | None = None
-        self._requests = trio.Semaphore(MAX_STORE_REQUESTS)
-
-    async def get(self, chat_key: str = "", user_key: str = "", store_key: str = "") -> str | None:
-        async with self._queued() as values:
-            return await values.get((chat_key, user_key, store_key))
-
-    async def set(self, chat_key: str = "", user_key: str = "", store_key: str = "", *, value: str) -> None:
-        async with self._queued() as values:
-            await values.set((chat_key, user_key, store_key), value)
-
-    async def delete(self, chat_key: str = "", user_key: str = "", store_key: str = "") -> None:
-        async with self._queued() as values:
-            await values.delete((chat_key, user_key, store_key))
-
-    @asynccontextmanager
-    async def _queued(self) -> AsyncIterator["Values"]:
-        if self._values is None:
-            raise PluginError("the store can be used only once the daemon has loaded the plugin")
-        async with self._requests:
-            yield self._values
-
-
 class Plugin:
     """A module becomes a plugin by having one of these, named `plugin`."""
 
@@ -103,7 +68,7 @@ class Plugin:
         self.module_name = module_name
         self.allow_sleep = bool(allow_sleep)
         self.sleep_brief = sleep_brief
-        self.store = PluginStore()
+        self.store = PluginStore(module_name)
         self._registered = Registered()
         # The daemon sets this. It takes a method's name and its params.
         self._request: Callable[[str, dict[str, Any]], Awaitable[Result]] | None = None

@@ -1,10 +1,11 @@
-"""The read-only values that a plugin's functions are given."""
+"""The read-only values that a plugin's functions are given, and the error that it may meet."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from attrs import Factory, field, frozen
 
+from bridge.base.errors import Invalid
 from protocol.codes import Code
 
 
@@ -60,3 +61,7 @@ class Result:
 
     code: Code
     text: str
+
+
+class PluginError(Invalid):
+    """A plugin has used the API wrongly."""

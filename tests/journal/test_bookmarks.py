@@ -3,7 +3,7 @@
 import trio
 
 from bridge.journal import news as recent
-from bridge.plugins.values import Values
+from bridge.plugins.store import PluginStore
 from tests.journal.test_reading import news
 from tests.support.stage import her, staged
 
@@ -40,9 +40,9 @@ async def test_a_bookmark_beyond_a_restored_journal_hides_no_news(nursery, autoj
 
 async def test_unbinding_a_chat_leaves_the_values_of_a_users_plugin_called_recent(nursery, autojump_clock):
     stage = await staged(nursery)
-    values, key = Values(stage.database, "recent"), ("c", "", "seen")
-    await values.set(key, "hers")
+    values, key = PluginStore("recent", stage.database), ("c", "", "seen")
+    await values.set(*key, value="hers")
     await stage.ask("bind", chat="c", maid="a")
     await stage.ask("unbind", chat="c", maid="a")
     await trio.sleep(2 * recent.SAVE_EVERY)
-    assert await values.get(key) == "hers"
+    assert await values.get(*key) == "hers"

@@ -11,8 +11,8 @@ import trio.testing
 
 from bridge.base.system.threads import Resolver, in_thread
 from bridge.plugins import Plugin, PluginError, loader, runner
-from bridge.plugins.plugin import MAX_STORE_REQUESTS
 from bridge.plugins.runner import MAX_STUCK, PluginFailed, Runner
+from bridge.plugins.store import MAX_STORE_REQUESTS
 from tests.plugins.test_plugins import HEAD, injector
 from tests.support.live import NOBODY, server, write_config
 from tests.support.process import MAIDLINK, daemon_process
@@ -118,11 +118,11 @@ async def test_a_plugin_cannot_fill_the_stores_queue(plugin, nursery):
     asked = []
 
     class SlowDisk:
-        async def get(self, key):
-            asked.append(key)
+        async def read(self, work):
+            asked.append(work)
             await trio.sleep_forever()
 
-    plugin.plugin.store._values = SlowDisk()
+    plugin.plugin.store._database = SlowDisk()
     for _ in range(100):
         nursery.start_soon(plugin.plugin.store.get)
     await trio.testing.wait_all_tasks_blocked()

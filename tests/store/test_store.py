@@ -19,8 +19,8 @@ from bridge.base.store.database import Database
 from bridge.journal import server_table as servers
 from bridge.journal.entries import Row
 from bridge.journal.kinds import ALL_RANKS
-from bridge.plugins import values
-from bridge.plugins.values import Values
+from bridge.plugins import store as plugin_store
+from bridge.plugins.store import PluginStore
 from tests.support.http import http_section
 from tests.support.live import NOBODY, live_daemon, server, start_game
 from tests.support.process import MAIDLINK, daemon_process
@@ -64,7 +64,7 @@ async def test_format_1_opens_whole(folder, stored, monkeypatch, later_steps):
         maids = {each["name"]: each["left_reason"] for each in await live.ask("maids")}
         assert maids == {REIMU: "unseen", SAKUYA: "unseen", CIRNO: "died"}
         assert "- Work task: touhou_little_maid:farm\n" in (await live.ask("context", maid=REIMU))["text"]
-        assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
+        assert await PluginStore("notes", live.service.database).get("群", "u", "k") == "买茶"
     assert sql(stored, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]
 
 
@@ -86,7 +86,7 @@ async def test_format_2_opens_whole(folder, stored, monkeypatch, later_steps):
         dead, revived = maids[CIRNO, "died"], maids[CIRNO, "unseen"]
         assert dead["replaced_by"] == revived["id"] == (await live.ask("maid", maid=CIRNO, chat="alex"))["id"]
         assert "- Work task: touhou_little_maid:farm\n" in (await live.ask("context", maid=REIMU))["text"]
-        assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
+        assert await PluginStore("notes", live.service.database).get("群", "u", "k") == "买茶"
 
         entries = (await live.ask("history"))["entries"]
         kinds = "chat task command said hurt died revived left arrived missed brewed left link"
@@ -134,7 +134,7 @@ async def test_format_3_opens_whole(folder, stored):
             ("revived", her["first_id"]),
         ] * 2
         assert "去种地吧" in str((await live.ask("history"))["entries"])
-        assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
+        assert await PluginStore("notes", live.service.database).get("群", "u", "k") == "买茶"
 
 
 async def test_format_4_opens_whole(folder, stored, caplog):
@@ -160,7 +160,7 @@ async def test_format_4_opens_whole(folder, stored, caplog):
         settings = await live.ask("chat_settings", bot, chat="群")
         assert (settings["alerts"], settings["greet"]) == ("text", True)
         assert live.service.chat_settings.private_chat("bot/", "qq:1001") == "bot/私聊"
-        assert await Values(live.service.database, "notes").get(("群", "u", "k")) == "买茶"
+        assert await PluginStore("notes", live.service.database).get("群", "u", "k") == "买茶"
         with trio.fail_after(20), await live.ask("outbox", bot) as feed:
             while not (
                 alerts := [each for each in await feed.next() if f"{SAKUYA}（Steve）死了" in each["text"]]
@@ -323,19 +323,19 @@ async def test_deltas_are_not_written_but_a_departure_and_a_stop_are(folder, nur
 
 
 async def test_a_plugins_values_are_its_own_and_bounded(folder, monkeypatch):
-    monkeypatch.setattr(values, "MAX_PLUGIN_BYTES", 1000)
+    monkeypatch.setattr(plugin_store, "MAX_PLUGIN_BYTES", 1000)
     async with live_daemon(folder) as live:
-        ours, theirs = (Values(live.service.database, name) for name in "ab")
+        ours, theirs = (PluginStore(name, live.service.database) for name in "ab")
         for _ in range(3):
-            await ours.set(key := ("chat", "user", "key"), "x" * 600)
-        assert await theirs.get(key) is None and await ours.get(("chat", "", "key")) is None
+            await ours.set(*(key := ("chat", "user", "key")), value="x" * 600)
+        assert await theirs.get(*key) is None and await ours.get("chat", "", "key") is None
         with pytest.raises(StoreError, match="delete something"):
-            await ours.set(("other", "", ""), "x" * 600)
+            await ours.set("other", value="x" * 600)
         with pytest.raises(ValueError, match="65536 at most"):
-            await ours.set(key, "茶" * 30_000)
-        await ours.delete(key)
-        await ours.set(("other", "", ""), "x" * 600)
-        assert await ours.get(key) is None
+            await ours.set(*key, value="茶" * 30_000)
+        await ours.delete(*key)
+        await ours.set("other", value="x" * 600)
+        assert await ours.get(*key) is None
 
 
 async def test_a_bound_chat_gets_old_state_after_a_kill_with_the_game_down(folder, nursery):
