@@ -112,8 +112,8 @@ def select(db: sqlite3.Connection, selection: Selection, after: int, limit: int,
 
 def overview(db: sqlite3.Connection, selection: Selection, after: int) -> Page:
     """The entries after an id, for a text. If they are too many, no rank or maid hides another."""
-    if not (page := select(db, selection, after, NEWEST_OF_A_RANK, newest=True)).more:
-        return page
+    if not (page := select(db, selection, after, NEWEST_OF_A_RANK // 10, newest=True)).more:
+        return page  # A turn's news is seldom more, and then takes one query.
     rows, overflowing = [], set()
     for rank in ALL_RANKS:
         rows += (found := _search(db, selection, after, NEWEST_OF_A_RANK + 1, ranks=[rank]))
