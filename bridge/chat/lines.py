@@ -21,10 +21,11 @@ from bridge.chat.entry_lines import fold
 from bridge.chat.outbox import Outbox
 from bridge.chat.pairing_desk import is_verified
 from bridge.chat.voice import Voice
+from bridge.game.mirror.records import VANISHED
 from bridge.journal.entries import Row
 from bridge.journal.history import History, Wanted
 from bridge.journal.journal import Journal
-from bridge.journal.kinds import REVIVED
+from bridge.journal.kinds import REAPPEARED, REVIVED
 from bridge.journal.wording import name_and_data
 from bridge.maids.asker import Talk
 from bridge.maids.players import Players
@@ -175,6 +176,6 @@ class Lines:
             return [row for row in page.rows if row.kind in kinds]
 
         last = max((row.id for row in await latest(OWNER_JOINED, limit=8) if row.id < login.id), default=0)
-        rows = await latest(DIED, REVIVED, HURT, limit=MAX_NEWS_ENTRIES, after=last)
+        rows = await latest(DIED, REVIVED, HURT, VANISHED, REAPPEARED, limit=MAX_NEWS_ENTRIES, after=last)
         words = self._bots.words(asker.caller.chat_prefix)
         return fold(words, self._history.entries(asker, rows), self._now(), MAX_NEWS_LINES)

@@ -162,12 +162,12 @@ def _values(
     group = selection.groups[0] if selection.groups else None
     if group is None and selection.visible_owners is not None:
         group = Group(owners=dict.fromkeys(selection.visible_owners))
-    lists = {
+    lists: dict[str, Collection[str] | None] = {
         "kinds": None if selection.kinds is None else {MISSED, *selection.kinds},
         "without": selection.without,
         "servers": selection.visible_servers if selection.server is None else [selection.server],
-        "maids": group and ["", *(uuid for _, uuid in group.maids)],
-        "owners": group and group.owners,
+        "maids": ["", *(uuid for _, uuid in group.maids)] if group else None,
+        "owners": group.owners if group else None,
     }
     values = {name: None if each is None else dumps(list(each)) for name, each in lists.items()}
     return {**values, "ranks": "".join(map(str, ranks)), "after": after, "before": 2**63 - 1}
