@@ -104,6 +104,8 @@ def run_case(jars, maids, slow_us, options):
             # Maids with the same health would share one call of its getter.
             for mark, maid in enumerate(daemon.ask("maids")[:100]):
                 host.tell(f"mark {maid['id']} {mark}")
+                if mark % 2:
+                    daemon.ask("call", maid=maid["id"], tool="switch_work_task", args={"task_id": "farm"})
             daemons.append(daemon)
             hosts.append(host)
         ticks(hosts, WARM_UP_TICKS, 0.002)

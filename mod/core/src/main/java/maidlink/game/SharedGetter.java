@@ -2,6 +2,7 @@ package maidlink.game;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import maidlink.text.Faults;
 
@@ -24,6 +25,10 @@ public final class SharedGetter<M> implements Function<M, String> {
     private final boolean lasting;
     private final Faults faults;
     private final Map<Object, String> values = new HashMap<>();
+    /** The last answer. The next maid mostly has the same fact, and the map is then left alone. */
+    private Object lastFact;
+
+    private String lastValue;
     private int sinceCheck;
     private boolean disproved;
 
@@ -53,7 +58,11 @@ public final class SharedGetter<M> implements Function<M, String> {
             return getter.apply(maid);
         }
         Object hers = fact.apply(maid);
-        String shared = values.get(hers);
+        if (lastValue == null || !Objects.equals(hers, lastFact)) {
+            lastFact = hers;
+            lastValue = values.get(hers);
+        }
+        String shared = lastValue;
         if (shared != null && ++sinceCheck < CHECK_EVERY) {
             return shared;
         }
@@ -79,6 +88,7 @@ public final class SharedGetter<M> implements Function<M, String> {
     void expire() {
         if (!lasting) {
             values.clear();
+            lastFact = lastValue = null;
         }
     }
 }

@@ -59,7 +59,7 @@ final class Contexts {
     static void register() {
         ContextCategory world = new ContextCategory("world", "The time, the weather and the place", true);
         add(world, "game_time", "Time", maid -> "%02d:%02d"
-                .formatted(maid.level.hour(), maid.level.dayTime % 1000 * 60 / 1000));
+                .formatted(maid.level.hour(), maid.level.dayTime % 1000 / 16));
         add(world, "weather", "Weather", maid -> maid.level.dayTime / 6000 % 4 == 3 ? "Raining" : "Sunny");
         add(
                 world,

@@ -20,7 +20,11 @@ final class Details {
                 new Source<>("maidlink_home", "Home", Details::home),
                 new Source<>("maidlink_owner_online", "Owner online", maid -> maid.getOwner() == null ? "no" : "yes"));
         content.category(
-                "maidlink_details", "Her model, favorability, experience, home; is her owner online", false, items);
+                "maidlink_details",
+                "Her model, favorability, experience, home; is her owner online",
+                false,
+                items,
+                Contexts.PATIENT_MS);
     }
 
     private static String model(EntityMaid maid, Names names) {

@@ -5,6 +5,7 @@ package maidlink.tlm;
  * classes use, so the rest of the glue must touch such a class only while {@link #isOn}.
  */
 enum Extra {
+    CLOCK("a cheaper way to read the time"),
     COMMAND("the command /maidlink"),
     DETAILS("the category maidlink_details"),
     PERSONA("the category maidlink_persona"),

@@ -16,6 +16,9 @@ final class Sharing {
     private Sharing() {}
 
     static Function<EntityMaid, String> of(String key, Function<EntityMaid, String> getter, Faults faults) {
+        if (key.equals("game_time") && Extra.CLOCK.isOn()) {
+            return SharedGetter.wording(maid -> Clock.minute(maid), key, getter, faults);
+        }
         return switch (key) {
             case "game_time", "weather", "dimension" -> SharedGetter.about(maid -> maid.level(), key, getter, faults);
             case "user_healthy", "user_mainhand", "user_armor", "user_position" ->

@@ -39,4 +39,8 @@ public abstract class Level {
     public boolean isLoaded(BlockPos place) {
         return Math.max(Math.abs(place.getX()), Math.abs(place.getZ())) < 160;
     }
+
+    public long getDayTime() {
+        return dayTime;
+    }
 }
