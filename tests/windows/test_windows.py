@@ -278,3 +278,10 @@ def test_mcp_over_stdio(home):
         call = {"name": "switch_work_task", "arguments": {"maid": "灵梦", "task_id": "种地"}}
         result = json.loads(request(id=2, method="tools/call", params=call))["result"]
     assert result["content"][0]["text"].startswith("Switched to") and server.returncode == 0
+
+
+def test_a_reader_of_a_stale_socket_file_does_not_stop_the_start(folder):
+    (path := folder / "s").touch()
+    threading.Timer(0.3, path.open().close).start()
+    with open_debug_listener(path) as debug:
+        assert debug.token in path.read_text()

@@ -10,6 +10,7 @@ import json
 import secrets
 import socket
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -65,7 +66,7 @@ def open_debug_listener(path: Path) -> Iterator[DebugListener]:
                 "token": debug.token,
                 "greeting": debug.greeting,
             }
-            write_secret(path, json.dumps(told).encode())
+            _replace_despite_readers(path, json.dumps(told).encode())
         except BlockingIOError:
             raise Unavailable(
                 f"the debug socket {path} is in use: another daemon is already running"
@@ -82,6 +83,15 @@ def open_debug_listener(path: Path) -> Iterator[DebugListener]:
 async def check_still_open(stream: trio.SocketStream) -> None:
     """Over TCP, a client that has only stopped writing looks like one that has gone. So it counts as gone."""
     raise BrokenPipeError
+
+
+def _replace_despite_readers(path: Path, data: bytes) -> None:
+    """Windows replaces no file that is open, and `start` keeps reading the one that a crash has left."""
+    for _ in range(40):
+        with suppress(PermissionError):
+            return write_secret(path, data)
+        time.sleep(0.05)
+    return write_secret(path, data)
 
 
 def _check_is_ours(path: Path) -> None:
