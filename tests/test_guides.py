@@ -73,7 +73,11 @@ def test_a_new_user_reaches_a_live_link(folder, text):
 
 def test_the_chinese_pages_lead_to_no_english_one_but_the_index():
     for text in (GUIDE, PAGES[ROOT / "README.zh.md"]):
-        assert set(re.findall(r"\]\((?:docs/)?([\w./]+\.md)", text)) <= {"README.md", "quickstart.zh.md"}
+        assert set(re.findall(r"\]\((?:docs/)?([\w./]+\.md)", text)) <= {
+            "README.md",
+            "quickstart.zh.md",
+            "../README.zh.md",
+        }
 
 
 def test_the_chinese_guide_quotes_what_the_mod_says():

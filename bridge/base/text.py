@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from datetime import datetime, time
 
 MAX_INLINE = 2000
 
@@ -147,6 +148,14 @@ def parse_duration(text: str) -> float:
     if not parts or _DURATION_PART.sub("", text) or "" in units[:-1] or set(units) - _SECONDS_IN.keys():
         raise ValueError("it must be a time such as 90s, 30m, 8h or 2d")
     return sum(float(number) * _SECONDS_IN[unit] for number, unit in parts)
+
+
+def parse_span(text: str) -> float:
+    """How many seconds back somebody wants to look: a duration, or `today`."""
+    if with_digits(text) not in ("today", "今天", "今日"):
+        return parse_duration(text)
+    now = datetime.now()
+    return now.timestamp() - datetime.combine(now, time.min).timestamp()
 
 
 def version_numbers(version: str) -> tuple[int, ...]:

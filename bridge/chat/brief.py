@@ -68,7 +68,7 @@ _WHEN: Schema = _TEXT | {"description": f"10m, 20:00, {', '.join(TRIGGERS)}; eve
 
 def brief_tools(tools: list[ListedTool]) -> list[ListedTool]:
     by_name = {tool.name: tool for tool in tools}
-    what, span = _choices(_READS, by_name, QUERY_CONTEXT), _TEXT | {"description": "such as 8h"}
+    what, span = _choices(_READS, by_name, QUERY_CONTEXT), _TEXT | {"description": "8h, today"}
     asked = {"what": what, "maid": _TEXT, "owner": _TEXT, "within": span, "containing": _TEXT}
     folded = [offered.own_tool(READ, _ABOUT_READ, ["what"], reads=True).taking(asked)]
     if not all(tool.read_only for tool in tools):

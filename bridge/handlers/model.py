@@ -9,7 +9,7 @@ from bridge.base import methods
 from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
 from bridge.base.jsontext import dumps
 from bridge.base.methods import CallResult, ModelAnswer, OfferedTool
-from bridge.base.text import inline, name_key, parse_duration
+from bridge.base.text import inline, name_key, parse_span
 from bridge.chat import brief, offered
 from bridge.chat.confirmations import ModelRequest
 from bridge.game.schemas.arguments import check_arguments, find_tool
@@ -222,7 +222,7 @@ def _mend_common_mistakes(tool: ListedTool, arguments: Args) -> Args:
     arguments = dict(arguments)
     if tool in _ABOUT_THE_PAST and isinstance(within := arguments.get("within"), str):
         try:
-            arguments["within"] = parse_duration(within) if name_key(within) not in ("", "null") else None
+            arguments["within"] = parse_span(within) if name_key(within) not in ("", "null") else None
         except ValueError as error:
             raise Invalid(f"Bad arguments: within: {error}.") from None
     if tool is offered.COMMAND_MAIDS:

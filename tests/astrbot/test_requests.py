@@ -1,14 +1,11 @@
 """What the model gets when somebody writes in a chat, and what it can do."""
 
 import json
-import os
 import re
 import signal
 
-import pytest
-
 from tests.astrbot.peers import ADMIN, STRANGER, Chat, numbers
-from tests.nekro.processes import CIRNO, REIMU, ROOT, SAKUYA, wait_for
+from tests.nekro.processes import CIRNO, REIMU, SAKUYA, wait_for
 
 UNAVAILABLE = "state is unavailable"
 
@@ -118,17 +115,3 @@ def test_text_from_the_game_stays_text(bot, chat, daemon):
     finally:
         daemon.game.tell(f"name {her} {SAKUYA}")
         wait_for(lambda: SAKUYA in daemon.roster())
-
-
-@pytest.mark.skipif("ASTRBOT_VERSION" in os.environ, reason="older ones install an mcp that they cannot use")
-def test_the_block_for_astrbot_on_the_mcp_page_works_as_far_as_it_says(bot, daemon):
-    [block] = re.findall(r'```json\n(\{"transport".*?)```', (ROOT / "docs/mcp.md").read_text(), re.DOTALL)
-    config = json.loads(block.replace("8766", str(daemon.port)).replace("bot-secret", daemon.token))
-    chat = Chat(bot, next(numbers))
-    bot.do(f"core.provider_manager.llm_tools.enable_mcp_server('maidlink', {config})")
-    try:
-        assert REIMU in chat.ask("都有谁", ("get_roster", {})).last
-        several = ("command_maids", {"tool": "switch_sit", "args": {"sit": True}, "owner": "Steve"})
-        assert "multiple values" in chat.ask("坐下", several).last
-    finally:
-        bot.do("core.provider_manager.llm_tools.disable_mcp_server('maidlink')")

@@ -1,7 +1,11 @@
 """`/maid report`, and the alerts about her work."""
 
+import time
+
+import pytest
 import trio
 
+from bridge.base.text import parse_span
 from tests.commands.conftest import STEVES
 from tests.support.rig import CIRNO, REIMU
 
@@ -20,6 +24,17 @@ async def test_report_in_chinese_for_all_for_one_and_for_a_player(group, autojum
         assert f"{REIMU}（Steve）：甘蔗 ×70" in reply and CIRNO not in reply
     assert "最近 168 小时" in await group.type("收获 7天")
     assert "没有叫" in await group.type("收获 魔理沙")
+
+
+@pytest.mark.parametrize("line", ["收获 今天", "report today 灵梦", "历史 灵梦 今日"])
+async def test_today_is_the_time_since_midnight(group, autojump_clock, line):
+    await group.happen(f"gather {REIMU} wheat 70")
+    await group.happen(f"kill {REIMU}")
+    assert REIMU in await group.type(line)
+    now = time.localtime()
+    assert parse_span("Today") == pytest.approx(
+        now.tm_hour * 3600 + now.tm_min * 60, abs=3700
+    )  # Summer time.
 
 
 async def test_his_private_chat_is_told_of_her_work_and_the_group_is_not(group, autojump_clock):

@@ -12,7 +12,7 @@ from bridge.app.cli.forms import Form
 from bridge.app.cli.output import connected, json_option, print_json, print_text, socket_option
 from bridge.base.errors import Invalid
 from bridge.base.methods.declare import Param, Stream
-from bridge.base.text import parse_duration
+from bridge.base.text import parse_span
 
 
 class MethodCommand(click.Command):
@@ -102,7 +102,7 @@ def _repeated(
 
 def _seconds(ctx: click.Context, option: click.Parameter, text: str | None) -> float | None:
     try:
-        return None if text is None else parse_duration(text)
+        return None if text is None else parse_span(text)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
-from bridge.base.text import one_line, parse_duration
+from bridge.base.text import one_line, parse_span
 
 MENTION = "\ufffc"  # A plugin writes this where a member is mentioned.
 MAX_WORDS = 20
@@ -57,10 +57,10 @@ def number(*given: str) -> int | None:
 
 
 def seconds(*given: str) -> float | None:
-    """From `30m` or `2天`. A number alone is hours."""
+    """From `30m`, `2天` or `今天`. A number alone is hours."""
     text = keyword(*given)
     try:
-        return parse_duration(f"{text}h" if re.fullmatch("[0-9.]+", text) else text) or None
+        return parse_span(f"{text}h" if re.fullmatch("[0-9.]+", text) else text) or None
     except ValueError:
         return None
 
