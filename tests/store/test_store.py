@@ -138,10 +138,11 @@ async def test_format_3_opens_whole(folder, stored):
 
 
 async def test_format_4_opens_whole(folder, stored, caplog):
-    """Steve paired and lost a maid while the bot was away. Then he opened another world."""
+    """Steve paired and lost a maid while the bot was away. Then he opened another world, and farmed elsewhere."""
     shutil.copy(FORMAT_4, stored)
     assert sql(stored, "PRAGMA user_version") == [(4,)]
-    config = DOWN + "[store]\nkeep_days = 36500\n" + http_section({"bot": 'access = "control"'})
+    config = DOWN + DOWN.replace(".s]", ".farm]") + "[store]\nkeep_days = 36500\n"
+    config += http_section({"bot": 'access = "control"'})
     async with live_daemon(folder, config) as live:
         bot = live.service.caller(live.service.config.clients[0])
         bindings = [(b["chat"], b["access"], b["voice"], b["share"]) for b in await live.ask("bindings")]
@@ -152,9 +153,12 @@ async def test_format_4_opens_whole(folder, stored, caplog):
         assert set(paired) == {("qq:1001", "Steve", "s"), ("1002", "Alex", None)}
         first, second = (each["world"] for each in live.status()["worlds"])
         for chat, world in ("bot/群", first), ("all", second):
-            assert {each["world"] for each in (await live.ask("roster", chat=chat))["maids"]} == {world}
-        kinds = [each["kind"] for each in (await live.ask("history"))["entries"]]
+            roster = await live.ask("roster", chat=chat, server="s")
+            assert {each["world"] for each in roster["maids"]} == {world}
+        kinds = [each["kind"] for each in (await live.ask("history", server="s"))["entries"]]
         assert kinds == ["chat", "said", "owner_joined", "task", "command", "died", "hurt"]
+        assert [each["when"] for each in (await live.ask("orders"))["orders"]] == ["every dawn"]
+        assert (await live.ask("report", within=10**9))["maids"][0]["items"] == {"minecraft:wheat": 37}
         his = await live.ask("history", bot, chat="私聊", account="qq:1001", private=True)
         assert "去种地吧" in his["text"] and "hurt" not in his["text"]
         settings = await live.ask("chat_settings", bot, chat="群")
