@@ -9,7 +9,7 @@ from bridge.base.text import inline
 from bridge.game.mirror.targets import Target
 from bridge.maids.asker import Asker
 from bridge.maids.caller import SOCKET, Caller
-from bridge.maids.directory import Directory, MaidRecord, record
+from bridge.maids.directory import Directory, MaidRecord
 
 
 class Chats:
@@ -33,8 +33,7 @@ class Chats:
         if not server:
             his = self._directory.current(caller, owner=uuid)
             return [her for her in his if worlds is None or her.world in worlds]
-        link = self._directory.link(caller, server)
-        her = link and record(caller, link, link.mirror.lineage.newest(uuid))
+        her = self._directory.find(caller, server, uuid, newest=True)
         return [her] if her else []
 
     def maids(self, caller: Caller, chat: str, server: str | None = None) -> list[MaidRecord]:

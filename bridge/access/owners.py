@@ -11,7 +11,7 @@ from bridge.access.bindings import Bindings
 from bridge.base.events import Arrived, Events, Revived
 from bridge.base.text import inline
 from bridge.maids.caller import SOCKET
-from bridge.maids.directory import Directory, record
+from bridge.maids.directory import Directory
 
 log = logging.getLogger(__name__)
 
@@ -24,9 +24,8 @@ class Owners:
 
     def fill_in(self) -> None:
         """A binding from an older store takes the owner that her record has, before any game is heard."""
-        for binding in list(self._bindings.with_prefix("")):
-            link = self._directory.link(SOCKET, binding.server) if binding.her_owner is None else None
-            if link and (her := record(SOCKET, link, link.mirror.lineage.newest(binding.uuid))):
+        for binding in [each for each in self._bindings.with_prefix("") if each.her_owner is None]:
+            if her := self._directory.find(SOCKET, *binding.target, newest=True):
                 self._bindings.amend(evolve(binding, her_owner=her.owner))
 
     def _review(self, her: Arrived | Revived) -> None:

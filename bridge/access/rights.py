@@ -17,7 +17,7 @@ from bridge.base.cache import cached_per_object
 from bridge.base.errors import Forbidden
 from bridge.base.text import inline
 from bridge.maids.asker import Asker
-from bridge.maids.directory import Directory, MaidRecord, record
+from bridge.maids.directory import Directory, MaidRecord
 from bridge.maids.players import Players
 from protocol.messages import Catalog
 
@@ -69,10 +69,9 @@ class Rights:
 
     def spoken_to(self, asker: Asker) -> MaidRecord | None:
         """The maid of the line or the greeting that is being answered."""
-        if asker.item and (link := self._directory.link(asker.caller, asker.item.server)):
-            her = record(asker.caller, link, link.mirror.lineage.newest(asker.item.maid))
-            return her and self.view(asker, her)
-        return None
+        item = asker.item
+        her = item and self._directory.find(asker.caller, item.server, item.maid, newest=True)
+        return self.view(asker, her) if her else None
 
     def reaches(self, asker: Asker, her: MaidRecord) -> bool:
         if asker.chat is None or _is_alone_with(asker, her) or self._bindings(asker, her):

@@ -1,6 +1,6 @@
 """Methods that say which maids a chat is about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache, partial
 
@@ -57,11 +57,7 @@ async def bind(service: Service, asker: Asker, request: methods.Bind) -> list[Bi
             await bindings.put(new if request.share is None else evolve(new, share=request.share))
     changes = zip(before, service.chats.voices_over(target, covered), strict=True)
     taken = _as_known_to(caller, (was for was, now in changes if was and was != chat == now))
-    rows = _rows(service, caller, bindings.of_chat(chat).values())
-    for row in rows if taken else ():
-        if (row.get("server", ""), row.get("maid") or row["owner"]) in (each.target for each in same):
-            row["voice_taken_from"] = taken
-    return rows
+    return _rows(service, caller, bindings.of_chat(chat).values(), {each.target: taken for each in same})
 
 
 def _sets_access(request: methods.Bind) -> bool:
@@ -175,7 +171,12 @@ def _check_room(service: Service, chat: str) -> None:
         raise Invalid(f"this client has {MAX_OF_CLIENT} bindings already; unbind some")
 
 
-def _rows(service: Service, caller: Caller, bindings: Iterable[Binding]) -> list[BindingRow]:
+def _rows(
+    service: Service,
+    caller: Caller,
+    bindings: Iterable[Binding],
+    taken: Mapping[Target, list[str | None]] = {},
+) -> list[BindingRow]:
     @cache  # Many chats may be bound to one owner.
     def about(target: Target, worlds: frozenset[str] | None) -> tuple[list[MaidSummary], list[str]]:
         covered = service.chats.covered(caller, target, worlds)
@@ -199,6 +200,8 @@ def _rows(service: Service, caller: Caller, bindings: Iterable[Binding]) -> list
         }
         if binding.voice and (others := [each for each in holders if each != binding.chat]):
             row["voice_lost_to"] = _as_known_to(caller, others)
+        if former := taken.get(binding.target):
+            row["voice_taken_from"] = former
         if binding.server:
             row["maid"], row["server"] = binding.uuid, binding.server
             row["name"] = maids[0]["name"] if maids else None

@@ -21,7 +21,7 @@ from bridge.handlers.maids import maids_that_fit
 from bridge.handlers.service import Service
 from bridge.maids.asker import Asker
 from bridge.maids.chooser import Choice
-from bridge.maids.directory import MaidRecord, record
+from bridge.maids.directory import MaidRecord
 from bridge.maids.held_back import held_back_note
 from bridge.orders.book import MAX_OF_A_MAID, MAX_OF_STRANGERS, MAX_ORDERS, Giver, Order
 from protocol.codes import Code
@@ -173,13 +173,8 @@ async def cancel(service: Service, asker: Asker, request: methods.Cancel) -> Ord
     """Gives the order that is gone."""
     asker.caller.need_control()
     order = service.orders.get(request.order)
-    link = service.directory.link(asker.caller, order.server) if order else None
-    if not (
-        order
-        and link
-        and (her := record(asker.caller, link, order.maid))
-        and service.rights.reaches(asker, her)
-    ):
+    her = order and service.directory.find(asker.caller, order.server, order.maid)
+    if not (order and her and service.rights.reaches(asker, her)):
         raise NotFound(f"no order {request.order} waits here", reason="no_order")
     is_the_admin = asker.chat is None and not asker.is_somebody
     if not (

@@ -18,7 +18,7 @@ from bridge.handlers.service import Service
 from bridge.journal.entries import Row
 from bridge.maids.asker import Asker
 from bridge.maids.chooser import Choice
-from bridge.maids.directory import MaidRecord, record
+from bridge.maids.directory import MaidRecord
 from bridge.maids.tools.ignored_keys import check_ignored_keys
 from bridge.maids.tools.outcomes import outcome_text, speech_text
 from protocol.codes import ACTED, Code
@@ -41,8 +41,7 @@ async def say(
     else:
         if not (line := await _line_to_answer(service, asker, request.reply_to)):
             return _no_line(request.reply_to)
-        link = service.directory.link(caller, line.server)
-        if not (addressed := link and record(caller, link, line.maid)):
+        if not (addressed := service.directory.find(caller, line.server, line.maid)):
             return {"code": Code.OFFLINE, "text": "Not sent: the maid who was spoken to has left the world."}
         her, choice = addressed, Choice(addressed)
         if _means_another(service, asker, request, her):

@@ -111,6 +111,11 @@ class Directory:
         names = listed(link.config.name for link in self.links(caller))
         raise NotFound(f"no server is called '{inline(server)}'; there are: {names}")
 
+    def find(self, caller: Caller, server: str, id: str, *, newest: bool = False) -> MaidRecord | None:
+        """With `newest`, it follows her through her revivals."""
+        link = self.link(caller, server)
+        return record(caller, link, link.mirror.lineage.newest(id) if newest else id) if link else None
+
     def visible(
         self, caller: Caller, server: str | None = None, owner: str | None = None
     ) -> Iterator[MaidRecord]:
