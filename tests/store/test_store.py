@@ -138,7 +138,7 @@ async def test_format_3_opens_whole(folder, stored):
 
 
 async def test_format_4_opens_whole(folder, stored, caplog):
-    """Steve paired and lost a maid while the bot was away. Then he opened another world, and farmed elsewhere."""
+    """Steve paired and lost a maid while the bot was away. Then he opened another world, and farmed."""
     shutil.copy(FORMAT_4, stored)
     assert sql(stored, "PRAGMA user_version") == [(4,)]
     config = DOWN + DOWN.replace(".s]", ".farm]") + "[store]\nkeep_days = 36500\n"
