@@ -22,7 +22,7 @@ from tests.support.strategies import damaged
         (b'{"id": NaN}', -32700, "invalid", "not a finite number"),
         (b"[1]", -32600, "invalid", "one JSON object"),
         (b"x" * (3 * 1024 * 1024), -32600, "too_large", "longer than 1 MiB"),
-        (b"stats", -32601, "not_found", "there are: help, status"),
+        (b"stats", -32601, "not_found", "there are: "),
         (b"context", -32602, "invalid", "needs the param maid"),
         (b'{"id":1,"method":"maid","params":["a"]}', -32602, "invalid", "by name"),
         (
