@@ -45,8 +45,10 @@ class Chats:
 
     def worlds_of(self, asker: Asker) -> frozenset[str] | None:
         """The worlds that he may see: those of his chat's bindings, and in private his own. None is all."""
+        if asker.chat_key is None:
+            return None
         mirrors = [link.mirror for link in self._directory.links(SOCKET)]
-        if asker.chat_key is None or sum(len(mirror.worlds) for mirror in mirrors) <= 1:
+        if sum(len(mirror.worlds) for mirror in mirrors) <= 1:
             return None
         worlds = {world for world, _ in asker.identities if asker.private}
         for binding in () if asker.item else self._bindings.of_chat(asker.chat_key).values():

@@ -7,7 +7,7 @@ import trio
 from attrs import evolve
 
 from bridge.base import methods
-from bridge.base.errors import MaidlinkError, NotFound
+from bridge.base.errors import MaidlinkError, NotFound, StoreError
 from bridge.base.methods import CallResult, OutboxItem, RetoldResult
 from bridge.base.methods.declare import Feed
 from bridge.chat.bots import BotSettings
@@ -113,7 +113,11 @@ async def _try_to_speak(
 async def retold(service: Service, asker: Asker, request: methods.Retold) -> RetoldResult:
     if post := service.outbox.handed_post(asker.caller, request.id):
         service.outbox.set_with_model(str(request.id), False)  # From now on it may be shown.
-        await service.records.save()
+        try:
+            await service.records.save()
+        except (StoreError, trio.Cancelled):  # The bot gets no text, and so shows nothing.
+            service.outbox.set_with_model(str(request.id), post.is_with_model)
+            raise
         if text := for_chat(request.text):
             return {"text": text}
         if item := await service.alerts.word(request.id, post):
