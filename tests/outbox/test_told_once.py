@@ -29,7 +29,7 @@ class Evening:
 
     def __init__(self, stage, random):
         self.stage, self.random = stage, random
-        self.deaths, self.shown, self.died_with_the_bot = [], Counter(), set()
+        self.deaths, self.shown, self.died_with_the_bot = [], Counter(), {}
         self.is_up, self.is_kind, self.bots = True, False, []
 
     async def death(self):
@@ -92,7 +92,7 @@ class Evening:
                     holding.add(str(item["id"]))
                     told = {(item["chat"], name) for name in self.deaths if name in item["text"]}
                     if not item["for_model"]:
-                        self.died_with_the_bot |= told
+                        self.died_with_the_bot[item["id"]] = told
                     nursery.start_soon(self.deliver, item, told)
 
     async def deliver(self, item, told):
@@ -101,12 +101,11 @@ class Evening:
         if item["for_model"]:
             while not self.is_up:
                 await trio.sleep(0.5)
-            was_safe = told - self.died_with_the_bot
-            self.died_with_the_bot |= told
+            self.died_with_the_bot[item["id"]] = told
             try:
                 await self.stage.bot("retold", id=item["id"], text="")
             except (NotFound, StoreError):  # Another run has it, or the disk is full.
-                self.died_with_the_bot -= was_safe
+                del self.died_with_the_bot[item["id"]]
                 outcome = "failed"
         if outcome in ("sent", "unknown"):
             self.shown.update(told)
@@ -114,12 +113,12 @@ class Evening:
             while not self.is_up:
                 await trio.sleep(0.5)
             if not repeat:
-                self.died_with_the_bot -= told
+                self.died_with_the_bot.pop(item["id"], None)
             await self.stage.report(item, outcome)
             await trio.sleep(self.random.choice([0, 45]))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 128])
 async def test_each_death_is_shown_once_unless_its_bot_was_killed_with_it(nursery, autojump_clock, seed):
     stage = await bot_stage(nursery, follow=False)
     await stage.bot("bind", chat="second", owner="Steve")
@@ -135,7 +134,7 @@ async def test_each_death_is_shown_once_unless_its_bot_was_killed_with_it(nurser
     await trio.sleep(500)
     assert set(evening.shown.values()) == {1}
     every = {(chat, name) for chat in CHATS for name in evening.deaths}
-    assert evening.shown.keys() | evening.died_with_the_bot == every
+    assert set(evening.shown).union(*evening.died_with_the_bot.values()) == every
 
 
 async def posts_for(stage, run):
