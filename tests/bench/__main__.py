@@ -10,7 +10,7 @@ from statistics import median
 import click
 
 from bridge.app.cli.output import table
-from tests.bench import against_asking, against_floor, everyday, journal, orders, report
+from tests.bench import against_asking, against_floor, doors, everyday, journal, orders, report
 
 
 def say(text):
@@ -35,7 +35,7 @@ def ratio_table(measures, runs):
 @click.option("--runs", type=click.IntRange(1), default=5, show_default=True, help="Each takes 70 s.")
 @click.option(
     "--only",
-    type=click.Choice(["floor", "journal", "report", "orders", "asking", "everyday"]),
+    type=click.Choice(["floor", "journal", "report", "orders", "doors", "asking", "everyday"]),
     help="Just one part.",
 )
 @click.option(
@@ -67,6 +67,11 @@ def main(runs, only, file):
         results["orders"] = orders.measure(runs)
         rows = ([name, *(f"{each:.1f}" for each in pair)] for name, pair in results["orders"].items())
         print(table([f"WITH {orders.MAIDS} MAIDS", "10,000 ORDERS", "NONE"], rows), flush=True)
+    if only in (None, "doors"):
+        say("each door")
+        results["doors"] = doors.measure(runs)
+        rows = ([name, *(f"{each:.1f}" for each in pair)] for name, pair in results["doors"].items())
+        print(table(["MILLISECONDS", *(f"{each} MAIDS" for each in doors.SIZES)], rows), flush=True)
     if only in (None, "asking"):
         say("the mirror against asking")
         results["asking"] = against_asking.measure()
