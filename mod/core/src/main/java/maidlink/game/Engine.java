@@ -105,7 +105,7 @@ public final class Engine<M> {
         Exchange current = link.get();
         speech.review((began - origin) / 1_000_000, current != null);
         if (watch.step(sampler == null || sampler.isDue()) && current != null) {
-            events.numberTallies();
+            events.releaseTallies();
         }
         try {
             if (current != exchange) {
@@ -167,7 +167,7 @@ public final class Engine<M> {
         recordDeaths();
         watch.lookAtAll();
         if (isLinked()) {
-            events.numberTallies();
+            events.releaseTallies();
         }
     }
 

@@ -17,6 +17,9 @@ public final class SharedGetter<M> implements Function<M, String> {
     /** A prime, so that the checks do not keep falling on the same few maids. */
     static final int CHECK_EVERY = 101;
 
+    /** After a check, none is made for so many steps that read, which is about two seconds. */
+    static final int STEPS_BETWEEN_CHECKS = 10;
+
     static final int MOST_VALUES = 4096;
 
     private final String key;
@@ -30,6 +33,7 @@ public final class SharedGetter<M> implements Function<M, String> {
 
     private String lastValue;
     private int sinceCheck;
+    private int stepsToWait;
     private boolean disproved;
 
     private SharedGetter(String key, Function<M, String> getter, Function<M, ?> fact, boolean lasting, Faults faults) {
@@ -63,7 +67,7 @@ public final class SharedGetter<M> implements Function<M, String> {
             lastValue = values.get(hers);
         }
         String shared = lastValue;
-        if (shared != null && ++sinceCheck < CHECK_EVERY) {
+        if (shared != null && (stepsToWait > 0 || ++sinceCheck < CHECK_EVERY)) {
             return shared;
         }
         String value = getter.apply(maid);
@@ -74,6 +78,7 @@ public final class SharedGetter<M> implements Function<M, String> {
             values.put(hers, value);
         } else if (shared.equals(value)) {
             sinceCheck = 0;
+            stepsToWait = STEPS_BETWEEN_CHECKS;
         } else {
             disproved = true;
             values.clear();
@@ -86,6 +91,7 @@ public final class SharedGetter<M> implements Function<M, String> {
 
     /** Says that the game may have changed since the last call. */
     void expire() {
+        stepsToWait = Math.max(0, stepsToWait - 1);
         if (!lasting) {
             values.clear();
             lastFact = lastValue = null;

@@ -25,6 +25,7 @@ public final class EventLog {
     /** Three texts of this length fit the 16 KiB that an event's data may have. */
     public static final int TEXT_LENGTH = 1200;
 
+    private static final int MOST_GAINS = 4096;
     private static final int BYTES_BESIDE_TEXT = 600;
     private static final int BYTES_OF_UUID = 40;
 
@@ -35,11 +36,13 @@ public final class EventLog {
 
     private final String run = UUID.randomUUID().toString();
     private final TreeMap<Long, Dated> kept = new TreeMap<>();
+    private final List<Tally> gains = new ArrayList<>();
     private final Map<Gatherer, Tally> tallies = new LinkedHashMap<>();
     /** So many of the kept events are tallies. */
     private int numberedTallies;
 
     private long tallyBytes;
+    private boolean talliesReleased;
     private boolean tallyLost;
     private long last;
     private long bytes;
@@ -63,11 +66,25 @@ public final class EventLog {
         return last;
     }
 
-    /** Counts that find no room are lost, and a number is skipped so that the daemon sees that. */
+    /** The adding up is left to the mod's own threads, of which one comes to save within seconds. */
     public synchronized void gathered(long happened, UUID maid, Identity who, Map<String, Integer> items) {
-        Gatherer her = new Gatherer(maid, who.owner());
+        gains.add(new Tally(happened, System.currentTimeMillis(), maid, who, items));
+        changes++;
+        if (gains.size() >= MOST_GAINS) {
+            addUp();
+        }
+    }
+
+    private void addUp() {
+        gains.forEach(this::addUp);
+        gains.clear();
+    }
+
+    /** Counts that find no room are lost, and a number is skipped so that the daemon sees that. */
+    private void addUp(Tally gain) {
+        Gatherer her = new Gatherer(gain.maid(), gain.who().owner());
         Tally before = tallies.get(her);
-        Tally after = new Tally(happened, System.currentTimeMillis(), maid, who.fitted(), items).after(before);
+        Tally after = gain.after(before);
         long more = size(after) - (before == null ? 0 : size(before));
         if (tallyBytes + more <= MOST_TALLY_BYTES) {
             tallies.put(her, after);
@@ -76,14 +93,16 @@ public final class EventLog {
             tallyLost = true;
             last++;
         }
-        changes++;
     }
 
-    /** Call it now and then while a link is up. It waits until the last tallies have been acknowledged. */
-    public synchronized void numberTallies() {
-        if (numberedTallies > 0) {
-            return;
-        }
+    /** Call it now and then while a link is up. They wait on if the last ones have not been acknowledged. */
+    public synchronized void releaseTallies() {
+        talliesReleased = numberedTallies == 0;
+    }
+
+    private void numberTallies() {
+        talliesReleased = false;
+        addUp();
         for (var waiting = tallies.values().iterator(); waiting.hasNext() && numberedTallies < TALLIES_AT_ONCE; ) {
             Tally tally = waiting.next();
             waiting.remove();
@@ -98,6 +117,9 @@ public final class EventLog {
 
     /** The first event after number {@code n}, or null. */
     public synchronized MaidEvent after(long n) {
+        if (talliesReleased) {
+            numberTallies();
+        }
         Map.Entry<Long, Dated> next = kept.higherEntry(n);
         return next == null ? null : next.getValue().event();
     }
@@ -108,6 +130,7 @@ public final class EventLog {
         List<Tally> waiting;
         long n;
         synchronized (this) {
+            addUp();
             all = new ArrayList<>(kept.values());
             waiting = List.copyOf(tallies.values());
             n = last;

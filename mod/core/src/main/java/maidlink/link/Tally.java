@@ -20,7 +20,7 @@ record Tally(long happened, long unixMs, UUID maid, Identity who, Map<String, In
     Tally after(Tally earlier) {
         Map<String, Integer> sums = new LinkedHashMap<>(earlier == null ? Map.of() : earlier.items);
         items.forEach((id, count) -> sums.merge(Text.cut(id, Limits.WORD_LENGTH), count, Tally::sum));
-        return new Tally(happened, unixMs, maid, who, sums);
+        return new Tally(happened, unixMs, maid, who.fitted(), sums);
     }
 
     private static int sum(int some, int more) {

@@ -54,7 +54,7 @@ class SharedGetterTest extends Rig {
                 "status",
                 getter -> SharedGetter.wording(maid -> maid.values.get("status"), "status", getter, game.faults));
         ticks(400);
-        assertEquals(1 + 999 / SharedGetter.CHECK_EVERY, game.calls.get("status"));
+        assertEquals(1 + 5, game.calls.get("status"), "the first call, and a check every four seconds");
         reimu.values.put("status", "hurt");
         ticks(1);
         assertEquals(List.of("hurt", "0"), List.of(seen(reimu, "status"), seen(game.maids.get(2), "status")));

@@ -238,7 +238,7 @@ class WorldFolderTest {
         for (int i = 0; i < 5000; i++) {
             run.events.gathered(0, new UUID(1, i), WHO, Map.of("minecraft:wheat", 1));
         }
-        run.record("died");
+        run.record().record("died");
         assertEquals(List.of("2 died", "3 gathered"), new Run("s").told().subList(0, 2));
     }
 }

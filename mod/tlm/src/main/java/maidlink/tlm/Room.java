@@ -9,6 +9,9 @@ import net.minecraft.world.item.ItemStack;
 /** The category that tells whether she can go on working. */
 @Extra.Part(Extra.ROOM)
 final class Room {
+    /** Few texts occur, and making one costs more than counting the slots. */
+    private static final String[][] TEXTS = new String[37][37];
+
     private Room() {}
 
     static void list(Content.Builder<EntityMaid> content) {
@@ -30,7 +33,10 @@ final class Room {
         for (int slot = 0; slot < slots; slot++) {
             free += maid.getMaidInv().getStackInSlot(slot).isEmpty() ? 1 : 0;
         }
-        return free + " of " + slots;
+        if (TEXTS[free][slots] == null) {
+            TEXTS[free][slots] = free + " of " + slots;
+        }
+        return TEXTS[free][slots];
     }
 
     private static String usesLeft(EntityMaid maid) {
