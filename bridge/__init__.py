@@ -1,3 +1,3 @@
 """maidlink. Only `bridge.plugins` is public Python; docs/contributing/architecture.md maps the rest."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

@@ -19,7 +19,7 @@ from urllib.parse import quote
 
 import httpx
 
-RELEASE = "0.3.0"
+RELEASE = "0.4.0"
 READ_TIMEOUT = 5.0
 CALL_TIMEOUT = 65.0  # The daemon answers within its own timeout, which is 60 s at most.
 STREAM_TIMEOUT = 45.0  # Three of the daemon's keep-alives.
