@@ -29,9 +29,15 @@ class Triggers:
         self._book, self._links, self._journal, self._date = book, links, journal, events.now
         # By world. A clock is stored no later than the orders that it has made due, so no dawn counts twice.
         self._clocks = records.shelf("game_clocks", GameClock)
-        events.listen(Arrived, lambda her: book.look_at((her.server, her.maid)))
+        events.listen(Arrived, self._note_arrival)
         events.listen(Forgotten, lambda her: book.look_at((her.server, her.maid)))
         events.listen(Revived, lambda her: book.follow((her.server, her.was)))
+
+    def _note_arrival(self, her: Arrived) -> None:
+        """A crash can keep a revival and lose her new record, so orders may wait under an earlier life."""
+        if len(self._book) and (link := self._links.get(her.server)):
+            for life in (her.maid, *link.mirror.lineage.before(her.maid)):
+                self._book.look_at((her.server, life))
 
     async def _change(self, ids: Iterable[int], change: Callable[[Order], Order | None]) -> None:
         """Thousands may be due at one dawn, so other work goes on in between."""

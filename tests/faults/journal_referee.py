@@ -255,7 +255,8 @@ class JournalReferee:
         own = self._bound.get(stored(client, chat), {})
         # An event that names her earlier UUIDs is hers, even if no delta ever showed that life.
         named = event.earlier if row.maid and (event := self._events.get((row.run, row.n))) else ()
-        if self.counts["restored worlds"]:  # Unless a restored world has undone that life.
+        # Unless a restored world has undone that life, or the daemon lost her trail under an older mod.
+        if self.counts["restored worlds"] or self.counts["runs that named no earlier life"]:
             named = ()
         targets = (row.owner, *self._earlier_ids(row.maid, row.id), *named)
         return any(own[each] < row.time for each in targets if each in own)

@@ -107,7 +107,9 @@ class Referee:
             # From just after the run, so that the state which it replaced does not count.
             tasks = {state["work_task"] for state in self._states_since(call.maid, call.runs[0][0] + 1e-9)}
             task = read["text"].rpartition("Work task: ")[2]
-            self.require(5, task in tasks | {call.wrote}, f"after call {call.mark}, {task} was read as fresh")
+            later = (each for each in self.calls if each.runs and each.runs[0][0] >= call.runs[0][0])
+            tasks |= {each.wrote for each in later if each.maid == call.maid}
+            self.require(5, task in tasks, f"after call {call.mark}, {task} was read as fresh")
 
     def check_calls(self):
         for call in self.calls:

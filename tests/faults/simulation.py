@@ -202,6 +202,7 @@ class Simulation:
         self.game.screen.show_bubble = lambda maid, text: self.journal_referee.shown(text)
         self.referee.note(f"the game starts {run}, without {sorted(self.game.without)}")
         self.game.after_tick.append(self.after_tick)
+        self.journal_referee.counts["runs that named no earlier life"] += "was" in self.game.without
         self.has_always_had_events &= "events" not in self.game.without
         self.orders.look()
         self.referee.look()

@@ -28,7 +28,7 @@ from protocol.receiver import Receiver
 from tests.faults.simulation import mode_of, plot_of, report, simulate
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 1354])
 def test_the_promises_hold(seed):
     referee = simulate(seed).referee
     assert not referee.violations, report(seed, referee)
