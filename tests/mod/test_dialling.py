@@ -183,7 +183,7 @@ def test_a_config_in_gbk_is_named_and_works_once_it_is_saved_again(folder):
     text = f"url = {daemon.url}\r\ntoken = “{TOKEN}”\r\n"
     with daemon.running(), running_game(folder) as game:
         game.settings.write_bytes(text.encode("gbk"))
-        assert "save the file as UTF-8" in game.host.hear("line 2 cannot be read")
+        assert "save it as UTF-8" in game.host.hear("line 2 cannot be read")
         game.settings.write_bytes(text.encode())
         daemon.live()
 

@@ -107,7 +107,7 @@ class Caller(threading.Thread):
 def act(chance, host, daemon, ids):
     """One step of a history. A line that does not fit the maid's state is refused by the host."""
     maid, seconds = chance.choice(ids), round(chance.uniform(0.2, 0.9), 2)
-    verbs = ["unload", "hide", "store", "load", "load", "load", "portal", "kill", "revive", "altar"]
+    verbs = ["unload", "hide", "slab", "load", "load", "load", "portal", "kill", "revive", "altar"]
     luck = chance.random()
     if luck < 0.05:
         daemon.process.send_signal(signal.SIGSTOP)

@@ -387,11 +387,11 @@ async def test_on_a_full_disk_reads_and_commands_go_on(folder, nursery):
     async with daemon_process(folder, server(game.url)) as daemon:
         await daemon.live()
         await daemon.ask("bind", chat="c", maid=REIMU)
-        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (0, -1))
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
         with pytest.raises(DaemonError, match="is the disk full"):
             await daemon.ask("bind", chat="d", maid=SAKUYA)
         assert "<context>" in (await daemon.ask("turn", chat="c", message=""))["text"]
         assert (await daemon.ask("call", maid=REIMU, tool="switch_sit", args={"sit": True}))["code"] == "OK"
         assert (await daemon.ask("status"))["store_error"] and not await daemon.ask("bindings", chat="d")
-        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (-1, -1))
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         assert await daemon.ask("bind", chat="d", maid=SAKUYA)
