@@ -209,6 +209,11 @@ async def test_errors_are_json_that_names_the_cause(folder, nursery, monkeypatch
         ]:
             response = await http.request(verb, path, content=body)
             assert response.status_code == status and says in response.json()["error"]["message"]
+            if status == 413 or body in (
+                b"",
+                b"[]",
+            ):  # After a body that was not read, no request may follow.
+                assert (response.headers.get("connection") == "close") == (status == 413)
 
 
 async def read_events(lines):

@@ -95,7 +95,19 @@ class Connection:
             self.socket.close()
 
     async def _request(self, handler: Handler, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = dict(scope["headers"])
+        is_unread = b"transfer-encoding" in headers or headers.get(b"content-length", b"0") != b"0"
+
+        async def receive_noting_the_end() -> Message:
+            nonlocal is_unread
+            message = await receive()
+            is_unread = is_unread and message.get("more_body", False)
+            return message
+
         async def send_in_pieces(message: Message) -> None:
+            if is_unread and message["type"] == "http.response.start" and scope["http_version"] == "1.1":
+                # hypercorn may close the connection, and must not take the client's next request with it.
+                message = {**message, "headers": [*message.get("headers", ()), (b"connection", b"close")]}
             body, more = message.get("body", b""), message.get("more_body", False)
             for start in range(0, len(body) or 1, PIECE_BYTES):
                 if len(body) > PIECE_BYTES:
@@ -108,7 +120,7 @@ class Connection:
         self.slot.busy = True
         self._life.deadline = self.stalled_since + WRITE_TIMEOUT
         try:
-            await handler(self, scope, receive, send_in_pieces)
+            await handler(self, scope, receive_noting_the_end, send_in_pieces)
         finally:
             self._requests -= 1
             self.slot.busy, self.slot.since = self._requests > 0, trio.current_time()
