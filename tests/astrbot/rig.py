@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
@@ -48,18 +47,6 @@ class Daemon(processes.Daemon):
         settings = json.loads((bot.root / SETTINGS).read_text())
         self.url, self.token = settings["url"], settings["token"]
         self.settings = {"URL": self.url, "TOKEN": self.token}
-
-    def start(self):
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen([*self.command, "run", "--config", self.config], stderr=log)
-
-        def is_live():
-            try:
-                return all(each["state"] == "live" for each in self.get("status")["servers"].values())
-            except OSError:
-                assert self.process.poll() is None, self.log.read_text()
-
-        wait_for(is_live)
 
     def wait_for_its_bot(self):
         wait_for(lambda: any(each["followed"] for each in self.get("status")["bots"]))

@@ -82,6 +82,8 @@ class Game:
 class Daemon:
     """With its game: `native` and `maidbridge` are the simulator, and `mod` is our jar on its host."""
 
+    command = (MAIDLINK,)
+
     def __init__(self, folder, dialect, maids, more_config):
         self.folder, self.dialect, self.count = folder, dialect, len(maids)
         self.config, self.log = folder / "maidlink.toml", folder / "daemon.log"
@@ -108,7 +110,7 @@ class Daemon:
 
     def start(self):
         with self.log.open("a") as log:
-            self.process = subprocess.Popen([MAIDLINK, "run", "--config", self.config], stderr=log)
+            self.process = subprocess.Popen([*self.command, "run", "--config", self.config], stderr=log)
 
         def is_live():
             try:
