@@ -16,10 +16,11 @@ from bridge.access.facts import PLACES, TALK, withheld_keys
 from bridge.base.cache import cached_per_object
 from bridge.base.errors import Forbidden
 from bridge.base.text import inline
+from bridge.game.schemas.game_words import CHECK_WORK
 from bridge.maids.asker import Asker
 from bridge.maids.directory import Directory, MaidRecord
 from bridge.maids.players import Players
-from protocol.messages import Catalog
+from protocol.messages import QUERY_CONTEXT, Catalog
 
 GREETING = "greeting"
 
@@ -29,6 +30,11 @@ class Action(Enum):
     COMMAND = auto()
     SPEAK = auto()  # Say something that answers no line. For a program, her voice is enough.
     SHARE = auto()  # Let a chat see her places.
+
+
+def action_for(tool: str) -> Action:
+    """The right that a game's tool needs."""
+    return Action.READ if tool in (QUERY_CONTEXT, CHECK_WORK) else Action.COMMAND
 
 
 class Subject(NamedTuple):
@@ -94,7 +100,7 @@ class Rights:
             case Action.READ:
                 return True
             case Action.SHARE:
-                return is_owner or not (asker.caller.chat_prefix or asker.is_somebody)
+                return is_owner or asker.is_operator
             case Action.SPEAK if asker.chat_key is not None and not (asker.by_model or asker.account):
                 has_voice = self._chats.voice_of(her.server, her.id, her.owner) == asker.chat_key
                 return has_voice or self.may(asker, Action.COMMAND, her)

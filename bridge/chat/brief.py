@@ -53,6 +53,10 @@ _COMMANDS: dict[str, Call] = {
     "say speak 说": ("say", {}),
     "cancel 取消": ("cancel_order", {}),
 }
+_BY_WORD = {
+    tool: {loosen(word): call for words, call in calls.items() for word in words.split()}
+    for tool, calls in ((READ, _READS), (COMMAND, _COMMANDS))
+}
 _BLANKS = ("", "null", "none", "n/a", "[]")
 _ABOUT_READ = (
     "Read the Minecraft maids. report: what they gathered. why: why she is not working. "
@@ -98,16 +102,15 @@ def _shortened(tool: ListedTool) -> ListedTool:
 def unfold(tool: str, given: Mapping[str, Any]) -> Call:
     """Models fill every argument in, so the empty ones go, and so do those that are for another choice."""
     args = {key: value for key, value in given.items() if str(value).strip().lower() not in _BLANKS}
-    key, table = ("what", _READS) if tool == READ else ("do", _COMMANDS)
+    key = "what" if tool == READ else "do"
     if not isinstance(choice := args.pop(key, None), str):
         raise Invalid(f"Give {key}, as one of its choices. For several, call {tool} once for each.")
     if "maids" in args and "maid" not in args:
         args["maid"] = args.pop("maids")
-    calls = {loosen(word): call for words, call in table.items() for word in words.split()}
     otherwise = (
         (QUERY_CONTEXT, {"category_id": choice}) if tool == READ else (SWITCH_TASK, {"task_id": choice})
     )
-    name, fixed = calls.get(loosen(choice), otherwise)
+    name, fixed = _BY_WORD[tool].get(loosen(choice), otherwise)
     optional = {key: args.pop(key) for key in ("within", "containing", "text", "entity_id") if key in args}
     if name == "cancel_order":
         return name, {"order": str(args.get("order", optional.get("text", ""))).lstrip("#")}

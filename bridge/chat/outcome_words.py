@@ -63,7 +63,10 @@ _BY_CODE: dict[str, Phrase] = {
     Code.EXPIRED: ("没有执行：游戏太卡，命令已作废", "not done: the game was too slow, and dropped it"),
     Code.FORBIDDEN: ("没有执行：只有她的主人可以下命令", "not done: only her owner may command her"),
     Code.REJECTED: ("没有执行：游戏拒绝了", "not done: the game refused"),
-    "UNCONFIRMED": ("还没有执行：等她的主人发送 /maid.ok", "not done yet: it waits for her owner's /maid.ok"),
+    Code.UNCONFIRMED: (
+        "还没有执行：等她的主人发送 /maid.ok",
+        "not done yet: it waits for her owner's /maid.ok",
+    ),
 }
 # The mod gives its reasons only as English clauses. We say these in our own words, and repeat no others,
 # since an add-on's could hold a place.

@@ -89,7 +89,7 @@ def _in_open_worlds(asker: Asker) -> Asker:
 def _check_may_share(service: Service, asker: Asker, target: Target, covered: list[MaidRecord]) -> None:
     for her in covered:
         service.rights.need(asker._replace(chat=None), Action.SHARE, her)
-    if not covered and target[1] not in asker.uuids and (asker.caller.chat_prefix or asker.is_somebody):
+    if not covered and target[1] not in asker.uuids and not asker.is_operator:
         raise Forbidden("only their owner may share his maids' places", reason="not_owner")
 
 

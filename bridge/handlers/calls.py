@@ -6,7 +6,7 @@ from functools import partial
 
 import trio
 
-from bridge.access.rights import Action
+from bridge.access.rights import Action, action_for
 from bridge.base import methods
 from bridge.base.errors import Ambiguous, Forbidden, Invalid, NotFound, RateLimited
 from bridge.base.methods import CallManyResult, CallResult
@@ -16,7 +16,7 @@ from bridge.chat.confirmations import ModelRequest, can_be_undone
 from bridge.game.link.session import Outcome
 from bridge.game.schemas.arguments import check_call, find_tool
 from bridge.game.schemas.choices import loosen
-from bridge.game.schemas.game_words import CHECK_WORK, is_from_add_on
+from bridge.game.schemas.game_words import is_from_add_on
 from bridge.handlers import orders, plugin_tools
 from bridge.handlers.listing import catalogs_in_reach
 from bridge.handlers.maids import maids_that_fit
@@ -117,7 +117,7 @@ async def _run(
         problem = error
 
     is_command = name != QUERY_CONTEXT  # Whether it goes to the game.
-    action = Action.READ if name in (QUERY_CONTEXT, CHECK_WORK) else Action.COMMAND
+    action = action_for(name)
     service.rights.need(asker, action, her)
     is_steered = action == Action.COMMAND and not problem and service.rights.can_be_steered(asker, her)
     if model and is_steered and not can_be_undone(name, args):

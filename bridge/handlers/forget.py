@@ -72,17 +72,16 @@ async def forget(service: Service, asker: Asker, request: methods.Forget) -> For
 
 
 def _plan(service: Service, asker: Asker, request: methods.Forget) -> _Plan:
-    is_operator = not (asker.caller.chat_prefix or asker.is_somebody)
     if request.world is not None:
-        if not (is_operator or request.admin) or asker.caller.owners is not None:
+        if not (asker.is_operator or request.admin) or asker.caller.owners is not None:
             raise Forbidden("only the bot's admin or the socket may forget a world", reason="admins_only")
         return _of_world(service, asker, request.world)
-    if not asker.identities and (request.talk or not is_operator):
+    if not asker.identities and (request.talk or not asker.is_operator):
         if asker.player is not None:
             raise service.players.refusal(asker.caller, asker.player)
         raise Forbidden("that is for the maids' owner; say which player asks", reason="unpaired")
     if request.maid is not None:
-        return _of_maid(service, asker, request.maid, is_operator)
+        return _of_maid(service, asker, request.maid)
     return _of_talk(service, asker)
 
 
@@ -102,7 +101,7 @@ def _of_talk(service: Service, asker: Asker) -> _Plan:
     )
 
 
-def _of_maid(service: Service, asker: Asker, name: str, is_operator: bool) -> _Plan:
+def _of_maid(service: Service, asker: Asker, name: str) -> _Plan:
     """A part of a name is not enough for what cannot be undone."""
     links, bare = service.chooser.split(asker.caller, name, None)
     his = (her for uuid in asker.uuids for her in service.directory.current(asker.caller, owner=uuid))
@@ -112,7 +111,7 @@ def _of_maid(service: Service, asker: Asker, name: str, is_operator: bool) -> _P
     fits = [known[key] for key in keys if key in known] or by_whole_name(bare, list(known.values()))
     if not fits:
         raise NotFound(f"no maid has '{inline(name, 60)}' as her whole name or id", reason="no_maid")
-    if not (own := [her for her in fits if is_operator or asker.owns(her.world, her.owner)]):
+    if not (own := [her for her in fits if asker.is_operator or asker.owns(her.world, her.owner)]):
         raise Forbidden(f"only her owner may forget {inline(name, 60)}", reason="not_owner")
     if not (departed := [her for her in own if her.departure]):
         raise Invalid(f"{inline(name, 60)} is still in the world", reason="still_here")

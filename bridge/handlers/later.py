@@ -5,13 +5,13 @@ from typing import Any
 
 from attrs import evolve
 
+from bridge.access.rights import action_for
 from bridge.base import methods
 from bridge.base.errors import Forbidden, MaidlinkError, NotFound
 from bridge.base.methods import CallResult
 from bridge.chat.confirmations import Held
 from bridge.handlers import plugin_tools
 from bridge.handlers.calls import call
-from bridge.handlers.orders import action_for
 from bridge.handlers.say import say
 from bridge.handlers.service import Service
 from bridge.maids.asker import Asker

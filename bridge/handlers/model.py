@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from bridge.access.rights import GREETING
+from bridge.access.rights import GREETING, Action, action_for
 from bridge.base import methods
 from bridge.base.errors import Forbidden, Invalid, MaidlinkError, NotFound
 from bridge.base.jsontext import dumps
@@ -16,7 +16,6 @@ from bridge.game.schemas.arguments import check_arguments, find_tool
 from bridge.game.schemas.catalog import ListedTool, Maker, properties_of
 from bridge.game.schemas.checker import UnknownChoice
 from bridge.game.schemas.choices import loosen
-from bridge.game.schemas.game_words import CHECK_WORK
 from bridge.game.schemas.portable import portable_name
 from bridge.handlers.calls import call, call_many
 from bridge.handlers.confirm import tell_the_chat
@@ -37,7 +36,6 @@ from protocol.messages import QUERY_CONTEXT, Catalog, Tool
 MAX_LISTED = 200
 MAX_READ_APART = 10  # Maids whose context or history one call gives.
 _ABOUT_THE_PAST = (offered.GET_HISTORY, offered.GET_REPORT)
-_ONLY_READ = {QUERY_CONTEXT, CHECK_WORK}
 _OUR_NAMES = Catalog(tools=tuple(Tool(name, "", {}) for name in offered.OWN))
 
 Args = dict[str, Any]
@@ -140,7 +138,8 @@ async def _call_game(
         loosen(key) for tool in found for key in properties_of(tool.parameters)
     }
     about_her = {key: args.pop(key) for key in list(args) if key == "maid" or loosen(key) in ours}
-    if isinstance(owner := about_her.get("owner"), str) and {tool.name for tool in found} <= _ONLY_READ:
+    only_reads = all(action_for(tool.name) == Action.READ for tool in found)
+    if isinstance(owner := about_her.get("owner"), str) and only_reads:
         about_her["owner"] = service.askers.owner_to_read(asker, owner)
     params = {"tool": name, "args": args}
     for key in [key for key in about_her if loosen(key) == "when"]:

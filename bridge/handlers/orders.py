@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from bridge.access.facts import PLACES, TALK
-from bridge.access.rights import Action, Subject, gets_talk
+from bridge.access.rights import Action, Subject, action_for, gets_talk
 from bridge.base import methods
 from bridge.base.errors import Forbidden, Invalid, NotFound
 from bridge.base.jsontext import dumps
@@ -16,7 +16,7 @@ from bridge.base.when import DAWN, DUSK, LOADED, When
 from bridge.base.words import ENGLISH
 from bridge.chat import outcome_words
 from bridge.chat.confirmations import ModelRequest, can_be_undone
-from bridge.game.schemas.game_words import CHECK_WORK, is_from_add_on
+from bridge.game.schemas.game_words import is_from_add_on
 from bridge.handlers.maids import maids_that_fit
 from bridge.handlers.service import Service
 from bridge.maids.asker import Asker
@@ -25,7 +25,7 @@ from bridge.maids.directory import MaidRecord
 from bridge.maids.held_back import held_back_note
 from bridge.orders.book import MAX_OF_A_MAID, MAX_OF_STRANGERS, MAX_ORDERS, Giver, Order
 from protocol.codes import Code
-from protocol.messages import OWNER_JOINED, SAY
+from protocol.messages import BACKPACK_FULL, FREE_SLOTS, OWNER_JOINED, SAY, TOOL_BROKE
 
 MAX_LISTED = 100
 # A trigger -> a key that only a game which tells of it has.
@@ -33,13 +33,9 @@ _KEY_NEEDED = {
     DAWN: "game_time",
     DUSK: "game_time",
     OWNER_JOINED: "maidlink_model",
-    "backpack_full": "maidlink_free_slots",
-    "tool_broke": "maidlink_free_slots",
+    BACKPACK_FULL: FREE_SLOTS,
+    TOOL_BROKE: FREE_SLOTS,
 }
-
-
-def action_for(tool: str) -> Action:
-    return Action.READ if tool == CHECK_WORK else Action.COMMAND
 
 
 async def give(

@@ -48,6 +48,11 @@ class Asker(NamedTuple):
         return self.player is not None or self.account is not None
 
     @property
+    def is_operator(self) -> bool:
+        """Whether it is no client and asks for nobody, as whoever runs the daemon does on its socket."""
+        return not (self.caller.chat_prefix or self.is_somebody)
+
+    @property
     def uuids(self) -> list[str]:
         """The first is who he is in a world that his chat sees."""
         ranked = sorted((not self.caller.sees_world(world), uuid) for world, uuid in self.identities)

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 
+from bridge.access.facts import PLACES
 from bridge.base import methods
 from bridge.base.methods import Entry, MaidRow
 from bridge.base.words import plain
@@ -78,7 +79,7 @@ async def _each_maid(command: str, size: int, facts: Facts, exchange: Exchange, 
             lines.append(told)
         if words.is_english and said.why_old == words.say(GONE):
             notes[GONE_MEANS] = True
-        if facts is _place and "places" in her.get("held_back", ()):
+        if facts is _place and PLACES in her.get("held_back", ()):
             notes[exchange.say(_HELD_BACK)] = True
     again = " ".join(
         [command, *(f"@{exchange.shown(word)}" if exchange.mentioned(word) else word for word in given)]
@@ -158,7 +159,7 @@ async def history(exchange: Exchange, given: list[str]) -> str:
             is_cut |= found["more"]
     text = fold(exchange.words, [entries[id] for id in sorted(entries)], exchange.now, PAGE_LINES)
     lines = [text or exchange.say(_NO_NEWS, round(within / 3600, 2))]
-    is_held_back = any("places" in each.get("held_back", ()) for each in entries.values())
+    is_held_back = any(PLACES in each.get("held_back", ()) for each in entries.values())
     return "\n".join(
         lines + [exchange.say(_ONLY_NEWEST)] * is_cut + [exchange.say(_HELD_BACK)] * is_held_back
     )

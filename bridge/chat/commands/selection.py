@@ -15,6 +15,7 @@ from bridge.base.words import Words, plain
 from bridge.chat.commands import line
 from bridge.chat.commands.exchange import NOT_PAIRED, UNBOUND, Exchange, Refusal
 from bridge.game import names
+from bridge.game.mirror.records import DIED
 from bridge.maids.chooser import COMMAND_ID_LENGTH, TAG
 from bridge.maids.roster import absence
 from bridge.maids.several import means_everyones, means_his_own, split_list
@@ -181,4 +182,4 @@ def _only_one(exchange: Exchange, rows: list[MaidRow]) -> MaidRow:
 
 def living(rows: list[MaidRow]) -> list[MaidRow]:
     """If all are dead, all, so that the reply is about them."""
-    return [her for her in rows if her.get("left_reason") != "died"] or rows
+    return [her for her in rows if her.get("left_reason") != DIED] or rows
